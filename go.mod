@@ -1,0 +1,3 @@
+module github.com/tatonne/tatonne
+
+go 1.26.0

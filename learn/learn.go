@@ -1,0 +1,46 @@
+// Package learn holds the rules by which players turn late, noisy gradients
+// into actions. A learner sees its own sets and its own feedback, nothing else.
+package learn
+
+import "github.com/tatonne/tatonne/set"
+
+// A Method makes learners. It is safe for concurrent use.
+type Method interface {
+	// New returns a learner for a family of like players. They begin at start,
+	// which lies in their sets, or where the method likes if start is nil.
+	New(sets set.Family, start []float64) (Learner, error)
+}
+
+// A Learner is the state of a block of players who each climb their own payoff.
+// The simulator drives blocks of hundreds; a live agent is a block of one. Calls
+// alternate: Act, then Learn for rounds 0, 1, 2 and so on, each followed by Act.
+type Learner interface {
+	// Act writes the players' present actions to x.
+	Act(x []float64)
+	// Learn ends round t with the feedback that arrived in it. It must neither
+	// change nor keep the arrivals.
+	Learn(t int, in *Arrivals)
+}
+
+// Arrivals sums up the gradients that reached a block of players in one round.
+// A message that arrives twice counts once, unless the method is [Unstamped].
+type Arrivals struct {
+	Sum   []float64 // for each coordinate, the sum of the gradients
+	Count []float64 // for each player, the number of messages
+	Age   []float64 // for each player, the rounds by which they are late, summed
+}
+
+// An Unstamped method does not know which round a gradient is from, as in the
+// games paper. Its learners count a repeat twice, and their Arrivals have no Age.
+type Unstamped interface {
+	Method
+	Unstamped()
+}
+
+// A Stateful learner can be saved and restored.
+type Stateful interface {
+	Learner
+	// State returns the learner's whole memory, not a copy. Writing it over that
+	// of a new learner, of the same method and sets, makes the two the same.
+	State() []float64
+}

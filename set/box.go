@@ -1,0 +1,62 @@
+package set
+
+import "math"
+
+// A Box is the set Lower ≤ x ≤ Upper.
+type Box struct{ Lower, Upper []float64 }
+
+// Size implements [Set].
+func (b Box) Size() int { return len(b.Lower) }
+
+// Project implements [Set].
+func (b Box) Project(x, y []float64) {
+	for k := range x {
+		x[k] = min(max(y[k], b.Lower[k]), b.Upper[k])
+	}
+}
+
+// Gap implements [Set].
+func (b Box) Gap(v, x []float64) float64 {
+	gap := 0.0
+	for k, slope := range v {
+		gap += max(slope*(b.Lower[k]-x[k]), slope*(b.Upper[k]-x[k]))
+	}
+	return gap
+}
+
+// Middle implements [Set].
+func (b Box) Middle(x []float64) {
+	for k := range x {
+		x[k] = b.Lower[k]/2 + b.Upper[k]/2
+	}
+}
+
+// Diameter implements [Set].
+func (b Box) Diameter() float64 {
+	d := 0.0
+	for k := range b.Lower {
+		d = math.Hypot(d, b.Upper[k]-b.Lower[k])
+	}
+	return d
+}
+
+// Boxes is a [Family] of boxes, with bounds for each coordinate.
+type Boxes struct {
+	Shape        Layout
+	Lower, Upper []float64
+}
+
+// Layout implements [Family].
+func (b Boxes) Layout() Layout { return b.Shape }
+
+// Member implements [Family].
+func (b Boxes) Member(i int) Set { return Box{b.Shape.Of(b.Lower, i), b.Shape.Of(b.Upper, i)} }
+
+// Slice implements [Family].
+func (b Boxes) Slice(lo, hi int) Family {
+	from, to := b.Shape.Offset(lo), b.Shape.Offset(hi)
+	return Boxes{b.Shape.Sub(lo, hi), b.Lower[from:to], b.Upper[from:to]}
+}
+
+// Project implements [Family].
+func (b Boxes) Project(x, y []float64) { Box{b.Lower, b.Upper}.Project(x, y) }

@@ -1,0 +1,47 @@
+package set
+
+import "slices"
+
+// A Family holds the sets of like players, whose points lie end to end in one
+// flat slice.
+type Family interface {
+	// Layout says where each player's coordinates lie.
+	Layout() Layout
+	// Member returns player i's set.
+	Member(i int) Set
+	// Slice returns the family of players lo to hi − 1.
+	Slice(lo, hi int) Family
+	// Project projects every player's part of y into x, which may be y.
+	Project(x, y []float64)
+}
+
+// Repeat returns the family of count players who all have the set s.
+func Repeat(s Set, count int) Family {
+	shape := Even(count, s.Size())
+	switch s := s.(type) {
+	case Box:
+		return Boxes{shape, slices.Repeat(s.Lower, count), slices.Repeat(s.Upper, count)}
+	case Simplex:
+		return Simplices{shape, slices.Repeat([]float64{s.Total}, count)}
+	case Budget:
+		return Budgets{shape, slices.Repeat([]float64{s.Total}, count)}
+	default:
+		return copies{shape, s}
+	}
+}
+
+// copies is a family of sets that have no flat form.
+type copies struct {
+	shape Layout
+	set   Set
+}
+
+func (c copies) Layout() Layout          { return c.shape }
+func (c copies) Member(int) Set          { return c.set }
+func (c copies) Slice(lo, hi int) Family { return copies{c.shape.Sub(lo, hi), c.set} }
+
+func (c copies) Project(x, y []float64) {
+	for i := range c.shape.Players() {
+		c.set.Project(c.shape.Of(x, i), c.shape.Of(y, i))
+	}
+}

@@ -1,0 +1,45 @@
+// Package sim plays learners against a game or a fleet, round by round, through
+// feedback that is late, noisy or lost. A run is a function of its settings and
+// its seed: the number of threads changes no bit of it.
+package sim
+
+import (
+	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/set"
+)
+
+// Config holds the settings of a run that do not depend on what is played.
+type Config struct {
+	Feedback  feedback.Model
+	Rounds    int
+	Seed      uint64
+	Threads   int // 0 means one for each processor
+	Observers []Observer
+}
+
+// An Observer watches some rounds of a run, on the goroutine that started it.
+type Observer interface {
+	// Next returns the first round from t on that the observer wants to see.
+	Next(t int) int
+	// Observe must neither change nor keep the frame. An error ends the run.
+	Observe(f *Frame) error
+}
+
+// A Frame shows one round as it is played.
+type Frame struct {
+	Round   int
+	Actions []float64 // the profile really played
+
+	// In a game, Learners[b] plays for Blocks[b].
+	Blocks   []set.Block
+	Learners []learn.Learner
+}
+
+// A Result says where a game's play ended.
+type Result struct {
+	Actions []float64    // the profile after the last update
+	Rounds  int          // the rounds played
+	Partial bool         // the context ended the run early
+	Method  learn.Method // the method, with its defaults filled in
+}
