@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"strconv"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/scenario"
+)
+
+// options holds the flags of every command that takes a scenario.
+type options struct {
+	json      bool
+	overrides []string
+	threads   int
+}
+
+// bind gives cmd the shared flags and its one argument, the scenario.
+func (o *options) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.BoolVar(&o.json, "json", false, "print the whole result as JSON")
+	flags.StringArrayVar(&o.overrides, "set", nil, "change the scenario: `KEY=VALUE`, a dotted path and a YAML value (repeatable)")
+	flags.IntVar(&o.threads, "threads", 0, "use at most `N` threads (default: one for each processor)")
+	cmd.Args = func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0:
+			return errors.New("give a scenario file, or - for standard input; 'tatonne example' lists some to start from")
+		case len(args) > 1:
+			return fmt.Errorf("give one scenario, not %q; quote a value that holds spaces", args)
+		case o.threads < 0:
+			return fmt.Errorf("--threads must be 1 or more, not %d", o.threads)
+		}
+		return nil
+	}
+	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt)
+}
+
+// open parses the scenario at path, or on standard input for "-", and applies --set.
+func (o *options) open(cmd *cobra.Command, path string) (*scenario.Document, error) {
+	if o.threads > 0 && o.threads < runtime.GOMAXPROCS(0) {
+		runtime.GOMAXPROCS(o.threads)
+	}
+	return interruptibly(cmd.Context(), func() (doc *scenario.Document, err error) {
+		if path == "-" {
+			doc, err = scenario.Read("<stdin>", cmd.InOrStdin(), scenario.Dir("."))
+		} else {
+			doc, err = scenario.Open(path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return doc.With(o.overrides...)
+	})
+}
+
+// load opens and builds the scenario.
+func (o *options) load(cmd *cobra.Command, path string) (*scenario.Scenario, error) {
+	doc, err := o.open(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	s, err := interruptibly(cmd.Context(), doc.Build)
+	if err != nil {
+		return nil, err
+	}
+	s.Config.Threads = o.threads
+	return s, nil
+}
+
+// interruptibly lets Ctrl-C abandon work that takes no context.
+func interruptibly[T any](ctx context.Context, work func() (*T, error)) (*T, error) {
+	var (
+		value *T
+		done  = make(chan error, 1)
+	)
+	go func() {
+		var err error
+		value, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return nil, exitf(statusInterrupted, "interrupted")
+	}
+}
+
+// print writes the result to standard output, as text or JSON.
+func (o *options) print(cmd *cobra.Command, result *report.Result) error {
+	out := cmd.OutOrStdout()
+	if o.json {
+		return result.WriteJSON(out)
+	}
+	return result.WriteText(out, isTerminal(out) && os.Getenv("NO_COLOR") == "" && runtime.GOOS != "windows")
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// A tolerance is the value of --tolerance, and 0 if that was not given.
+type tolerance float64
+
+func (t *tolerance) bind(cmd *cobra.Command, fallback string) {
+	cmd.Flags().Var(t, "tolerance", "the relative `GAP` that counts as settled (default "+fallback+")")
+}
+
+func (t *tolerance) or(fallback float64) float64 { return cmp.Or(float64(*t), fallback) }
+
+func (t *tolerance) String() string { return strconv.FormatFloat(float64(*t), 'g', -1, 64) }
+func (t *tolerance) Type() string   { return "number" }
+
+func (t *tolerance) Set(text string) error {
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil || param.Positive.Check("", x) != nil {
+		return fmt.Errorf("must be %v", param.Positive)
+	}
+	*t = tolerance(x)
+	return nil
+}

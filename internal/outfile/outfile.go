@@ -1,0 +1,92 @@
+// Package outfile writes a command's output files: whole or not at all, and
+// never over one of its inputs.
+package outfile
+
+import (
+	"bufio"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// ErrRefused marks a path that cannot take an output, which is the user's to fix.
+var ErrRefused = errors.New("cannot write")
+
+// A File is buffered, and appears under its name only when it is committed.
+type File struct {
+	*bufio.Writer
+	file   *os.File
+	target string // empty for a pipe or a device, which is written directly
+}
+
+// Create begins the file at path, unless that is one of the inputs under any
+// name. Call it before the work, so that a bad path costs nothing, and defer Discard.
+func Create(path string, inputs []string) (*File, error) {
+	file, target, err := open(path, inputs)
+	if err != nil {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err // the path in it is the temporary one
+		}
+		return nil, fmt.Errorf("%w %s: %w", ErrRefused, path, err)
+	}
+	return &File{bufio.NewWriterSize(file, 1<<16), file, target}, nil
+}
+
+func open(path string, inputs []string) (file *os.File, target string, err error) {
+	mode := fs.FileMode(0o666)
+	if old, err := os.Stat(path); err == nil {
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
+				return nil, "", errors.New("it is an input of this command; choose another name")
+			}
+		}
+		if !old.Mode().IsRegular() {
+			file, err = os.OpenFile(path, os.O_WRONLY, 0)
+			return file, "", err
+		}
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, "", err
+		}
+		mode = old.Mode().Perm()
+	}
+	temporary := filepath.Join(filepath.Dir(path), ".tatonne-"+rand.Text()+".tmp")
+	file, err = os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	return file, path, err
+}
+
+// Commit puts the finished file in place.
+func (f *File) Commit() error {
+	if f.target == "" {
+		return errors.Join(f.Flush(), f.file.Close())
+	}
+	err := errors.Join(f.Flush(), f.file.Sync(), f.file.Close())
+	if err == nil {
+		err = os.Rename(f.file.Name(), f.target)
+	}
+	if err != nil {
+		f.Discard()
+		return fmt.Errorf("writing %s: %w", f.target, err)
+	}
+	return nil
+}
+
+// Discard removes what was written. After Commit it does nothing.
+func (f *File) Discard() {
+	_ = f.file.Close()
+	if f.target != "" {
+		_ = os.Remove(f.file.Name())
+	}
+}
+
+// Write creates the file at path with data in it.
+func Write(path string, inputs []string, data []byte) error {
+	f, err := Create(path, inputs)
+	if err != nil {
+		return err
+	}
+	_, _ = f.Write(data) // the buffer keeps an error for Commit
+	return f.Commit()
+}

@@ -1,0 +1,89 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/tatonne/tatonne/game"
+)
+
+// Game adds the profile x of round t: the actions, payoffs and names, and what is
+// particular to the game's type.
+func (r *Result) Game(g game.Game, x []float64, t int) {
+	r.players(g, x, t)
+}
+
+// players adds every player's action to the JSON, and a few to the text.
+func (r *Result) players(g game.Game, x []float64, t int) {
+	sets := g.Sets()
+	var names []string
+	if namer, ok := g.(game.Namer); ok {
+		names = namer.Names()
+	}
+	if names != nil {
+		r.Set("names", names)
+	}
+	r.Set("actions", Profile{sets, x})
+	r.Table.Header = []string{"player", "action"}
+	var payoffs []float64
+	if payer, ok := g.(game.Payer); ok {
+		payoffs = make([]float64, sets.Players())
+		payer.Payoffs(payoffs, x, t)
+		r.Set("payoffs", payoffs)
+		r.Table.Header = append(r.Table.Header, "payoff")
+	}
+
+	n := sets.Players()
+	for _, i := range shown(n) {
+		if i < 0 {
+			r.Table.Rows = append(r.Table.Rows, []string{"…", "…", "…"}[:len(r.Table.Header)])
+			continue
+		}
+		row := []string{strconv.Itoa(i), Numbers(Profile{sets, x}.of(i))}
+		if names != nil {
+			row[0] = Name(names[i])
+		}
+		if payoffs != nil {
+			row = append(row, Number(payoffs[i]))
+		}
+		r.Table.Rows = append(r.Table.Rows, row)
+	}
+	if n > ShownRows {
+		r.Fact("actions", "%s; --json lists all", Spread(x))
+	}
+}
+
+// shown returns the rows of n that a table has room for, with −1 for the break.
+func shown(n int) []int {
+	var rows []int
+	for i := 0; i < n; i++ {
+		if i == ShownRows/2 && n > ShownRows {
+			rows, i = append(rows, -1), n-(ShownRows-1)/2
+		}
+		rows = append(rows, i)
+	}
+	return rows
+}
+
+// of returns player i's action.
+func (p Profile) of(i int) []float64 {
+	x := p.Actions
+	for _, family := range p.Sets {
+		shape := family.Layout()
+		if i < shape.Players() {
+			return shape.Of(x, i)
+		}
+		i, x = i-shape.Players(), x[shape.Size():]
+	}
+	return nil
+}
+
+// Spread sums up many numbers in a line.
+func Spread(x []float64) string {
+	least, most, sum := math.Inf(1), math.Inf(-1), 0.0
+	for _, v := range x {
+		least, most, sum = min(least, v), max(most, v), sum+v
+	}
+	return fmt.Sprintf("from %s to %s, mean %s", Number(least), Number(most), Number(sum/float64(len(x))))
+}

@@ -1,0 +1,63 @@
+// Package report presents results: as a screen of text, as JSON and as traces.
+package report
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Result is what a command found. Its exported fields make the text, which fits
+// a screen; the keys given to Set make the JSON, which is complete.
+type Result struct {
+	Verdict string // one sentence, shown first
+	Good    bool   // whether the verdict is the one hoped for
+	Facts   []Fact
+	Table   Table
+	Notes   []string // caveats, which the JSON has too
+
+	fields []field
+}
+
+// A Fact is a labelled line of text.
+type Fact struct{ Label, Value string }
+
+// A Table shows a few rows of what may be millions.
+type Table struct {
+	Header []string
+	Rows   [][]string
+}
+
+type field struct {
+	key   string
+	value any
+}
+
+// Fact adds a line to the text.
+func (r *Result) Fact(label, format string, args ...any) {
+	r.Facts = append(r.Facts, Fact{label, fmt.Sprintf(format, args...)})
+}
+
+// Set adds a key to the JSON, or replaces its value. A float64, []float64,
+// [][]float64 or [Profile] is written fast, with null for what is not finite; a
+// func() any is called only if JSON is wanted; the rest goes to encoding/json.
+func (r *Result) Set(key string, value any) {
+	if i := slices.IndexFunc(r.fields, func(f field) bool { return f.key == key }); i >= 0 {
+		r.fields[i].value = value
+		return
+	}
+	r.fields = append(r.fields, field{key, value})
+}
+
+// Judge gives the verdict on an equilibrium, with the keys that back it.
+func (r *Result) Judge(gap, relativeGap, tolerance float64) {
+	r.Good = relativeGap <= tolerance
+	r.Verdict = fmt.Sprintf("Not settled: the relative gap is %.3g, above the tolerance of %g.", relativeGap, tolerance)
+	if r.Good {
+		r.Verdict = fmt.Sprintf("Settled: the relative gap is %.3g, within the tolerance of %g.", relativeGap, tolerance)
+	}
+	r.Fact("gap", "%s", Number(gap))
+	r.Set("settled", r.Good)
+	r.Set("gap", gap)
+	r.Set("relative_gap", relativeGap)
+	r.Set("tolerance", tolerance)
+}

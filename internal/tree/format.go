@@ -1,0 +1,72 @@
+package tree
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// YAML returns the document as text, without comments or aliases.
+func (n *Node) YAML() []byte {
+	if n.Kind != Map || n.length == 0 {
+		return append(n.appendFlow(nil), '\n')
+	}
+	return n.appendBlock(nil, 0)
+}
+
+// appendBlock writes a list or a map over several lines, the first of which is
+// already indented.
+func (n *Node) appendBlock(b []byte, indent int) []byte {
+	for i, item := range n.Entries() {
+		if i > 0 {
+			b = append(b, strings.Repeat(" ", indent)...)
+		}
+		if n.Kind == Map {
+			b = append(n.keys[i].appendFlow(b), ':')
+		} else {
+			b = append(b, '-')
+		}
+		switch {
+		case item.flat():
+			b = append(item.appendFlow(append(b, ' ')), '\n')
+		case n.Kind == Map:
+			b = item.appendBlock(append(b, "\n"+strings.Repeat(" ", indent+2)...), indent+2)
+		default:
+			b = item.appendBlock(append(b, ' '), indent+2)
+		}
+	}
+	return b
+}
+
+// flat reports whether the node reads well on one line.
+func (n *Node) flat() bool {
+	const mostKeys = 4
+	return len(n.keys) <= mostKeys && !slices.ContainsFunc(n.items, func(item *Node) bool { return item.Kind == List || item.Kind == Map })
+}
+
+func (n *Node) appendFlow(b []byte) []byte {
+	switch n.Kind {
+	case Null:
+		return append(b, "null"...)
+	case Scalar:
+		if n.Quoted || simpleEnd(n.Text, 0) < len(n.Text) && !isNumber(n.Text) {
+			return strconv.AppendQuote(b, n.Text)
+		}
+		return append(b, n.Text...)
+	}
+	brackets := "[]"
+	if n.Kind == Map {
+		brackets = "{}"
+	}
+	b = append(b, brackets[0])
+	for i, item := range n.Entries() {
+		if i > 0 {
+			b = append(b, ", "...)
+		}
+		if n.Kind == Map {
+			b = append(n.keys[i].appendFlow(b), ": "...)
+		}
+		b = item.appendFlow(b)
+	}
+	return append(b, brackets[1])
+}

@@ -1,0 +1,185 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/table"
+	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/param"
+)
+
+const maxDataSize = 2 << 30
+
+var errDataTooLarge = errors.New("larger than the limit of 2 GiB for a data file")
+
+// Files gives a scenario its data files. An [embed.FS] is one.
+type Files interface {
+	// ReadFile returns the file that the scenario calls name.
+	ReadFile(name string) ([]byte, error)
+}
+
+// A Dir reads files from disk. Relative names start from the directory.
+type Dir string
+
+// ReadFile implements [Files].
+func (d Dir) ReadFile(name string) ([]byte, error) {
+	data, err := readFile(d.path(name), maxDataSize, errDataTooLarge)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", d.path(name), err)
+	}
+	return data, nil
+}
+
+// path takes either slash, so that a scenario written on Windows runs anywhere.
+func (d Dir) path(name string) string {
+	name = filepath.FromSlash(strings.ReplaceAll(name, `\`, "/"))
+	if filepath.IsAbs(name) || d == "." || d == "" {
+		return name
+	}
+	return string(d) + string(filepath.Separator) + name // Join would resolve .. past a symbolic link
+}
+
+// A Bundle holds files in memory, by the names that a scenario gives them. It
+// never touches the disk.
+type Bundle map[string][]byte
+
+// ReadFile implements [Files].
+func (b Bundle) ReadFile(name string) ([]byte, error) {
+	data, ok := b[name]
+	if !ok {
+		return nil, fmt.Errorf("%s: %w among those sent with the scenario", name, fs.ErrNotExist)
+	}
+	return data, nil
+}
+
+// readFile returns errors that leave the path to the caller.
+func readFile(path string, limit int64, tooLarge error) (data []byte, err error) {
+	defer func() {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			err = cause.Err
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			err = fmt.Errorf("%w%s", err, param.Suggest(filepath.Base(path), neighbours(path)))
+		}
+	}()
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return readAll(f, info.Size(), limit, tooLarge)
+}
+
+func neighbours(path string) []string {
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	list := make([]string, len(entries))
+	for i, entry := range entries {
+		list[i] = entry.Name()
+	}
+	return list
+}
+
+// readAll reads about size bytes, or more from a pipe, asking for memory as it goes.
+func readAll(r io.Reader, size, limit int64, tooLarge error) ([]byte, error) {
+	var data []byte
+	for ; size <= limit; size = int64(len(data)) {
+		room := min(max(size+512, 2*int64(len(data))), limit+1)
+		if err := memory.Check("reading it", float64(room)); err != nil {
+			return nil, err
+		}
+		data = slices.Grow(data, int(room)-len(data))
+		for len(data) < int(room) {
+			n, err := r.Read(data[len(data):room])
+			if data = data[:len(data)+n]; err == io.EOF && int64(len(data)) <= limit {
+				return data, nil
+			} else if err != nil && err != io.EOF {
+				return nil, err
+			}
+		}
+	}
+	return nil, tooLarge
+}
+
+// A library reads each file once, and remembers which were read.
+type library struct {
+	source Files
+
+	mu     sync.Mutex
+	data   Bundle
+	tables map[string]*table.Table
+}
+
+func newLibrary(source Files) *library {
+	if source == nil {
+		source = Bundle{}
+	}
+	return &library{source: source, data: Bundle{}, tables: map[string]*table.Table{}}
+}
+
+func (l *library) read(name string) ([]byte, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return remember(l.data, name, func() ([]byte, error) { return l.source.ReadFile(name) })
+}
+
+func (l *library) table(f file) (*table.Table, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return remember(l.tables, f.Name, func() (*table.Table, error) { return table.Parse(f.Name, f.Data) })
+}
+
+func (l *library) bundle() Bundle {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return maps.Clone(l.data)
+}
+
+func remember[T any](cache map[string]T, name string, load func() (T, error)) (T, error) {
+	if value, ok := cache[name]; ok {
+		return value, nil
+	}
+	value, err := load()
+	if err == nil {
+		cache[name] = value
+	}
+	return value, err
+}
+
+// A file is a field that is written as a path. Its Name is empty if it was left
+// out, and its Data must not be changed.
+type file struct {
+	Name string
+	Data []byte
+
+	library *library
+}
+
+func (f *file) decode(d *decoder, n *tree.Node) (err error) {
+	if n.Kind != tree.Scalar || n.Text == "" {
+		return fmt.Errorf("must be the path of a file, not %s", n.Describe())
+	}
+	f.Name, f.library = n.Text, d.files
+	f.Data, err = d.files.read(n.Text)
+	return err
+}
+
+func (*file) schema() schema {
+	return schema{"type": "string", "description": "a path, relative to the scenario"}
+}
+
+// table reads the file as a table.
+func (f file) table() (*table.Table, error) { return f.library.table(f) }

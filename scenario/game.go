@@ -1,0 +1,51 @@
+package scenario
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/param"
+)
+
+// gameTypes lists the values of game.type. Each has a file of its own, whose
+// description sets the scenario's Game, and may change its Tolerance and MethodName.
+var gameTypes = []form{}
+
+// gameScenario is a whole scenario that has a game.
+type gameScenario struct {
+	Game gameSection `json:"game" doc:"what the players play"`
+	play
+}
+
+func (g *gameScenario) build(s *Scenario) error {
+	if err := g.play.build(s); err != nil {
+		return err
+	}
+	s.Type = g.Game.kind
+	return param.At("game", g.Game.build(s))
+}
+
+// A gameSection is the description that game.type chooses.
+type gameSection struct {
+	kind string
+	description
+}
+
+func (g *gameSection) decode(d *decoder, n *tree.Node) error {
+	if n.Kind != tree.Map {
+		return fmt.Errorf("must be keys with values, such as {type: cournot, …}, not %s", n.Describe())
+	}
+	if kind := n.Get("type"); kind != nil {
+		g.kind = kind.Text
+	}
+	known := names(gameTypes)
+	if err := param.OneOf("type", g.kind, known...); err != nil {
+		return err
+	}
+	g.description = gameTypes[slices.Index(known, g.kind)].new()
+	return d.object(n, reflect.ValueOf(g.description).Elem(), "type")
+}
+
+func (*gameSection) schema() schema { return unionSchema(gameTypes) }

@@ -1,0 +1,111 @@
+// Package scenario turns a YAML description, and the data files that it names,
+// into a game or a fleet with its learner and feedback.
+//
+// [Load] does it in one call. To build many variants of one scenario, or to
+// build it on another machine, keep its [Document].
+package scenario
+
+import (
+	"errors"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/sim"
+)
+
+// A Scenario is ready to be played or solved.
+type Scenario struct {
+	Type   string // the game's type, or "fleet"
+	Game   game.Game
+	Method learn.Method
+	Config sim.Config
+
+	// MethodName is the game's learner.method, or its default.
+	MethodName string
+	// Tolerance is the relative gap within which a run counts as settled.
+	Tolerance float64
+	// Document is what the scenario was built from.
+	Document *Document
+
+	columns map[string]func(i int) string // by key, where the entries read from a table stand
+}
+
+// Load reads and builds the scenario at path, with overrides as in [Document.With].
+func Load(path string, overrides ...string) (*Scenario, error) {
+	doc, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	if doc, err = doc.With(overrides...); err != nil {
+		return nil, err
+	}
+	return doc.Build()
+}
+
+// Build checks the document, reads its data files and returns what it describes.
+// Every error is an [*Error].
+func (d *Document) Build() (*Scenario, error) {
+	s := &Scenario{Document: d, Tolerance: 1e-2, columns: map[string]func(int) string{}}
+	if err := s.build(); err != nil {
+		return nil, s.locate(err)
+	}
+	return s, nil
+}
+
+// A description is part of a scenario as it was written.
+type description interface {
+	// build fills in its part of s, or fails with a [param.Error] whose key is
+	// relative to the description.
+	build(s *Scenario) error
+}
+
+// A form is a named kind of description. New returns one with its defaults.
+type form struct {
+	name string
+	new  func() description
+}
+
+// subjects lists the top-level keys of which a scenario has exactly one.
+var subjects = []form{
+	{"game", func() description { return new(gameScenario) }},
+}
+
+func (s *Scenario) build() error {
+	root := s.Document.root
+	var chosen description
+	for _, subject := range subjects {
+		if root.Get(subject.name) == nil {
+			continue
+		}
+		if chosen != nil {
+			return param.Errorf(subject.name, "a scenario has either a game or a fleet, not both")
+		}
+		chosen = subject.new()
+	}
+	if chosen == nil {
+		return noSubject(root)
+	}
+	if err := (&decoder{files: s.Document.files, columns: s.columns}).into(root, chosen); err != nil {
+		return err
+	}
+	return chosen.build(s)
+}
+
+func noSubject(root *tree.Node) error {
+	for key := range root.Fields() {
+		if hint := param.Suggest(key, names(subjects)); hint != "" && root.Get(key) != nil {
+			return param.Errorf(key, "unknown key%s", hint)
+		}
+	}
+	return errors.New("a scenario needs the key `game` or `fleet`, with its settings indented below; `tatonne example` lists some to start from")
+}
+
+func names(forms []form) []string {
+	list := make([]string, len(forms))
+	for i, f := range forms {
+		list[i] = f.name
+	}
+	return list
+}
