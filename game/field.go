@@ -17,9 +17,9 @@ type Splitter interface {
 // A Field computes a game's gradients in three stages, and holds the workspace
 // of one run. Gather and Gradient run concurrently for different blocks, and
 // one block may be gathered for the next round while another still takes this
-// round's gradient. So Gather writes only what Combine reads, and Gradient reads
-// only what Combine wrote. Sums are taken in block order, which makes a run
-// independent of its threads.
+// round's gradient. So a block learns of the others only through what Combine
+// wrote. Sums are taken in block order, which makes a run independent of its
+// threads.
 type Field interface {
 	// Gather notes the actions x of block b.
 	Gather(b int, x []float64)

@@ -1,19 +1,38 @@
 package set
 
-import "math"
+import (
+	"math"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/param"
+)
 
 // A Box is the set Lower ≤ x ≤ Upper.
 type Box struct{ Lower, Upper []float64 }
+
+// NewBox returns the box of size coordinates between two bounds.
+func NewBox(lower, upper param.Vector, size int) (Box, error) {
+	lo, err := lower.Expand("lower", size, param.Finite)
+	if err != nil {
+		return Box{}, err
+	}
+	hi, err := upper.Expand("upper", size, param.Finite)
+	if err != nil {
+		return Box{}, err
+	}
+	for k := range lo {
+		if lo[k] > hi[k] {
+			return Box{}, param.Errorf("upper", "coordinate %d has upper bound %v, below its lower bound %v", k, hi[k], lo[k])
+		}
+	}
+	return Box{lo, hi}, nil
+}
 
 // Size implements [Set].
 func (b Box) Size() int { return len(b.Lower) }
 
 // Project implements [Set].
-func (b Box) Project(x, y []float64) {
-	for k := range x {
-		x[k] = min(max(y[k], b.Lower[k]), b.Upper[k])
-	}
-}
+func (b Box) Project(x, y []float64) { kernel.Clip(x, y, b.Lower, b.Upper) }
 
 // Gap implements [Set].
 func (b Box) Gap(v, x []float64) float64 {
@@ -59,4 +78,4 @@ func (b Boxes) Slice(lo, hi int) Family {
 }
 
 // Project implements [Family].
-func (b Boxes) Project(x, y []float64) { Box{b.Lower, b.Upper}.Project(x, y) }
+func (b Boxes) Project(x, y []float64) { kernel.Clip(x, y, b.Lower, b.Upper) }

@@ -3,6 +3,8 @@ package set
 import (
 	"math"
 	"slices"
+
+	"github.com/tatonne/tatonne/internal/kernel"
 )
 
 // A Budget is the set of N coordinates x ≥ 0 with Σx ≤ Total.
@@ -15,7 +17,9 @@ type Budget struct {
 func (b Budget) Size() int { return b.N }
 
 // Project implements [Set].
-func (b Budget) Project(x, y []float64) { waterfill(x, y, b.Total, 0) }
+func (b Budget) Project(x, y []float64) {
+	kernel.Rows{Width: b.N}.Waterfill(x, y, []float64{b.Total}, 0)
+}
 
 // Gap implements [Set].
 func (b Budget) Gap(v, x []float64) float64 {
@@ -27,7 +31,7 @@ func (b Budget) Gap(v, x []float64) float64 {
 }
 
 // Middle implements [Set].
-func (b Budget) Middle(x []float64) { fill(x, b.Total/float64(b.N+1)) }
+func (b Budget) Middle(x []float64) { kernel.Fill(x, b.Total/float64(b.N+1)) }
 
 // Diameter implements [Set].
 func (b Budget) Diameter() float64 { return b.Total * math.Sqrt(float64(min(b.N, 2))) }
@@ -51,7 +55,5 @@ func (b Budgets) Slice(lo, hi int) Family { return Budgets{b.Shape.Sub(lo, hi), 
 
 // Project implements [Family].
 func (b Budgets) Project(x, y []float64) {
-	for i, total := range b.Total {
-		waterfill(b.Shape.Of(x, i), b.Shape.Of(y, i), total, 0)
-	}
+	kernel.RowsOf(b.Shape).Waterfill(x, y, b.Total, 0)
 }

@@ -45,3 +45,15 @@ func (c copies) Project(x, y []float64) {
 		c.set.Project(c.shape.Of(x, i), c.shape.Of(y, i))
 	}
 }
+
+// Middle writes the middle of every player's set to x.
+func Middle(x []float64, f Family) {
+	if b, ok := f.(Boxes); ok {
+		Box{b.Lower, b.Upper}.Middle(x)
+		return
+	}
+	shape := f.Layout()
+	for i := range shape.Players() {
+		f.Member(i).Middle(shape.Of(x, i))
+	}
+}

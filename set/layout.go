@@ -1,5 +1,7 @@
 package set
 
+import "sort"
+
 // A Layout says where each player's coordinates lie in a flat slice.
 type Layout struct {
 	players, width int
@@ -31,6 +33,10 @@ func (l Layout) Size() int { return l.Offset(l.players) }
 // Width returns the number of coordinates that every player has, or 0 if they differ.
 func (l Layout) Width() int { return l.width }
 
+// Offsets returns where each player starts and the last ends, or nil if all have
+// one width. The caller must not change it.
+func (l Layout) Offsets() []int { return l.offsets }
+
 // Offset returns the index of player i's first coordinate.
 func (l Layout) Offset(i int) int {
 	if l.offsets == nil {
@@ -41,6 +47,11 @@ func (l Layout) Offset(i int) int {
 
 // Of returns player i's part of x.
 func (l Layout) Of(x []float64, i int) []float64 { return x[l.Offset(i):l.Offset(i+1)] }
+
+// Owner returns the player who has coordinate k.
+func (l Layout) Owner(k int) int {
+	return sort.Search(l.players, func(i int) bool { return l.Offset(i+1) > k })
+}
 
 // Sub returns the layout of players lo to hi − 1 by themselves.
 func (l Layout) Sub(lo, hi int) Layout {

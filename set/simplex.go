@@ -3,6 +3,8 @@ package set
 import (
 	"math"
 	"slices"
+
+	"github.com/tatonne/tatonne/internal/kernel"
 )
 
 // A Simplex is the set of N coordinates x ≥ 0 with Σx = Total.
@@ -15,13 +17,15 @@ type Simplex struct {
 func (s Simplex) Size() int { return s.N }
 
 // Project implements [Set].
-func (s Simplex) Project(x, y []float64) { waterfill(x, y, s.Total, math.Inf(-1)) }
+func (s Simplex) Project(x, y []float64) {
+	kernel.Rows{Width: s.N}.Waterfill(x, y, []float64{s.Total}, math.Inf(-1))
+}
 
 // Gap implements [Set].
 func (s Simplex) Gap(v, x []float64) float64 { return shortfall(v, x, slices.Max(v)) }
 
 // Middle implements [Set].
-func (s Simplex) Middle(x []float64) { fill(x, s.Total/float64(s.N)) }
+func (s Simplex) Middle(x []float64) { kernel.Fill(x, s.Total/float64(s.N)) }
 
 // Diameter implements [Set].
 func (s Simplex) Diameter() float64 { return s.Total * math.Sqrt2 }
@@ -45,32 +49,7 @@ func (s Simplices) Slice(lo, hi int) Family { return Simplices{s.Shape.Sub(lo, h
 
 // Project implements [Family].
 func (s Simplices) Project(x, y []float64) {
-	for i, total := range s.Total {
-		waterfill(s.Shape.Of(x, i), s.Shape.Of(y, i), total, math.Inf(-1))
-	}
-}
-
-// waterfill writes max(y − level, 0) to x, for the least level ≥ floor at which
-// the sum is at most total (Michelot's iteration).
-func waterfill(x, y []float64, total, floor float64) {
-	top := slices.Max(y)
-	level := max(floor-top, -total)
-	for {
-		sum, count := 0.0, 0.0
-		for _, v := range y {
-			if v-top > level {
-				sum, count = sum+(v-top), count+1
-			}
-		}
-		better := (sum - total) / count
-		if !(better > level) {
-			break
-		}
-		level = better
-	}
-	for k, v := range y {
-		x[k] = max(v-top-level, 0)
-	}
+	kernel.RowsOf(s.Shape).Waterfill(x, y, s.Total, math.Inf(-1))
 }
 
 // shortfall returns Σ x (best − v), whose terms cannot cancel.
@@ -80,10 +59,4 @@ func shortfall(v, x []float64, best float64) float64 {
 		sum += x[k] * (best - v[k])
 	}
 	return sum
-}
-
-func fill(x []float64, value float64) {
-	for k := range x {
-		x[k] = value
-	}
 }

@@ -6,6 +6,7 @@ package sim
 import (
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -16,6 +17,17 @@ type Config struct {
 	Seed      uint64
 	Threads   int // 0 means one for each processor
 	Observers []Observer
+}
+
+// Check returns an error that names the first setting at fault.
+func (c Config) Check() error {
+	if c.Rounds < 1 || c.Rounds > feedback.MaxRounds {
+		return param.Errorf("rounds", "must be from 1 to %d, not %d", feedback.MaxRounds, c.Rounds)
+	}
+	if c.Threads < 0 {
+		return param.Errorf("threads", "must be 0 (for all processors) or more, not %d", c.Threads)
+	}
+	return param.At("feedback", c.Feedback.Check())
 }
 
 // An Observer watches some rounds of a run, on the goroutine that started it.

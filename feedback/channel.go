@@ -1,0 +1,100 @@
+package feedback
+
+import (
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A Channel carries the messages of a block of players through a [Model]. In
+// each round from 0 on, call Send, and then Collect or Deliver.
+type Channel struct {
+	noiser  *Noiser
+	transit *Transit
+	mail    mailbox
+}
+
+// Channel returns the channel for a line's messages, whose sizes the layout
+// gives, in a run of so many rounds.
+func (m Model) Channel(line Line, shape set.Layout, rounds int) *Channel {
+	line.Players = shape.Players()
+	c := &Channel{noiser: m.Noise.Noiser(line.Seed, line.Block), transit: m.Transit(line)}
+	c.mail.init(shape, rounds)
+	return c
+}
+
+// Send adds noise to the values, in place, and posts each player's part of them.
+func (c *Channel) Send(t int, values []float64, s *Scratch) {
+	c.noiser.Add(values, s)
+	delays, repeats := c.transit.Draw(t, s)
+	c.mail.post(t, values, delays)
+	if repeats != nil {
+		c.mail.post(t, values, repeats)
+	}
+}
+
+// Collect sums up the messages that arrive in round t: the values of each
+// coordinate, and for each player their count and, unless age is nil, the rounds
+// by which they are late.
+func (c *Channel) Collect(t int, sum, count, age []float64) {
+	clear(sum)
+	clear(count)
+	clear(age)
+	shape := &c.mail.shape
+	for words := c.mail.open(t); words != nil; words = c.mail.more() {
+		if shape.Width() == 1 {
+			collectNumbers(words, sum, count, age)
+			continue
+		}
+		for len(words) > 0 {
+			player, delay := unpack(words[0])
+			into := shape.Of(sum, player)
+			kernel.Add(into, into, words[1:])
+			count[player]++
+			if age != nil {
+				age[player] += float64(delay)
+			}
+			words = words[1+len(into):]
+		}
+	}
+}
+
+// collectNumbers is Collect for messages of one number.
+func collectNumbers(words, sum, count, age []float64) {
+	count = count[:len(sum)]
+	for k := 1; k < len(words); k += 2 {
+		player, delay := unpack(words[k-1])
+		sum[player] += words[k]
+		count[player]++
+		if age != nil {
+			age[player] += float64(delay)
+		}
+	}
+}
+
+// Deliver hands over the messages that arrive in round t one by one, each with
+// its player's place in the block and the round in which it was sent. The values
+// last until receive returns.
+func (c *Channel) Deliver(t int, receive func(player, sent int, values []float64)) {
+	for words := c.mail.open(t); words != nil; words = c.mail.more() {
+		for len(words) > 0 {
+			player, delay := unpack(words[0])
+			end := c.mail.recordSize(player)
+			receive(player, t-delay, words[1:end])
+			words = words[end:]
+		}
+	}
+}
+
+// Memory estimates the bytes that the messages in flight take at their peak,
+// for players with so many numbers in all.
+func (m Model) Memory(players, numbers, rounds int) float64 {
+	delays, kept := m.Delay.Survey(rounds)
+	inFlight := 1.0
+	if len(delays) > 0 {
+		// A message is in flight for as long as its delay. That gives the mean over
+		// the run, which falls short of the peak where delays last much of it.
+		mean := kernel.Sum(delays) / float64(len(delays))
+		inFlight += mean * kept * (1 + 2*mean/float64(rounds)) * (1 - m.Loss) * (1 + m.Duplicate)
+	}
+	return 8 * inFlight * float64(numbers+2*players)
+}

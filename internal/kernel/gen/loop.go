@@ -1,0 +1,121 @@
+package main
+
+import "github.com/mmcloughlin/avo/operand"
+
+// loop runs body over elements 0 to n − 1, a vector at a time.
+func (e *emitter) loop(n integer, body func()) { e.span(e.zeroInteger(), n, 1, body) }
+
+// span runs body over elements lo to hi − 1. The last vector is always masked,
+// even if it is full, so that short rows of varying lengths take no branch that
+// is hard to predict. With unroll above 1, body can tell its copies by e.shift.
+func (e *emitter) span(lo, hi integer, unroll int, body func()) {
+	e.index = e.copyInteger(lo)
+	if unroll > 1 {
+		e.stride(hi, unroll, body)
+	}
+	e.stride(hi, 1, body)
+	e.live = e.firstLanes(hi)
+	body()
+	e.live = nil
+}
+
+// stride repeats body while more than count vectors remain.
+func (e *emitter) stride(hi integer, count int, body func()) {
+	top, done, limit := e.label(), e.label(), e.GP64()
+	e.LEAQ(operand.Mem{Base: hi, Disp: -count * e.lanes}, limit)
+	e.CMPQ(e.index, limit)
+	e.JGE(done)
+	e.mark(top)
+	for e.shift = 0; e.shift < count; e.shift++ {
+		body()
+	}
+	e.shift = 0
+	e.ADDQ(operand.U8(count*e.lanes), e.index)
+	e.CMPQ(e.index, limit)
+	e.JL(top)
+	e.mark(done)
+}
+
+// firstLanes returns the mask of the lanes from the index up to hi.
+func (e *emitter) firstLanes(hi integer) mask {
+	if e.wide() {
+		count, ones, k := e.copyInteger(hi), e.GP64(), e.K()
+		e.SUBQ(e.index, count)
+		e.MOVL(operand.U32(0xff), ones.As32())
+		e.BZHIQ(count, ones, ones)
+		e.KMOVB(ones.As32(), k)
+		return k
+	}
+	missing, ramp, m := e.copyInteger(e.index), e.GP64(), e.vec()
+	e.SUBQ(hi, missing)
+	e.LEAQ(e.data, ramp)
+	e.VMOVUPD(element(ramp, missing).Offset(rampBytes/2), m)
+	return m
+}
+
+// repeat runs body for i from 0 to n − 1.
+func (e *emitter) repeat(n integer, body func(i integer)) {
+	top, done, i := e.label(), e.label(), e.zeroInteger()
+	e.TESTQ(n, n)
+	e.JLE(done)
+	e.mark(top)
+	body(i)
+	e.INCQ(i)
+	e.CMPQ(i, n)
+	e.JL(top)
+	e.mark(done)
+}
+
+// rows runs body for each of n rows, whose elements are lo to hi − 1. The kernel
+// has the parameters width and offsets, as in kernel.Rows.
+func (e *emitter) rows(n integer, body func(i, lo, hi integer)) {
+	offsets, width, lo := e.slice("offsets"), e.word("width"), e.zeroInteger()
+	e.repeat(n, func(i integer) {
+		hi, even := e.GP64(), e.label()
+		e.LEAQ(operand.Mem{Base: lo, Index: width, Scale: 1}, hi)
+		e.TESTQ(offsets, offsets)
+		e.JZ(even)
+		e.MOVQ(element(offsets, i).Offset(8), hi)
+		e.mark(even)
+		body(i, lo, hi)
+		e.MOVQ(hi, lo)
+	})
+}
+
+func (e *emitter) here(base integer) operand.Mem {
+	return element(base, e.index).Offset(8 * e.lanes * e.shift)
+}
+
+// load returns the loop's present vector of a slice, with 0 past the end.
+func (e *emitter) load(base integer) vec {
+	v := e.vec()
+	switch {
+	case e.live == nil:
+		e.VMOVUPD(e.here(base), v)
+	case e.wide():
+		e.VMOVUPD_Z(e.here(base), e.live, v)
+	default:
+		e.VMASKMOVPD(e.here(base), e.live, v)
+	}
+	return v
+}
+
+// pad returns v with filler in the lanes past the end.
+func (e *emitter) pad(v, filler vec) vec {
+	if e.live == nil {
+		return v
+	}
+	return e.choose(e.live, v, filler)
+}
+
+// store writes the loop's present vector of a slice.
+func (e *emitter) store(base integer, v vec) {
+	switch {
+	case e.live == nil:
+		e.VMOVUPD(v, e.here(base))
+	case e.wide():
+		e.VMOVUPD(v, e.live, e.here(base))
+	default:
+		e.VMASKMOVPD(v, e.live, e.here(base))
+	}
+}

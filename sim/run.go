@@ -1,0 +1,191 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/team"
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/set"
+)
+
+// blockSize is the most coordinates in a block: few enough for a round's passes
+// over it to stay in the first-level cache. Random streams are keyed by block, so
+// it is part of what a seed means.
+const blockSize = 1024
+
+// Run plays a game with learners of one method. If the context ends first, Run
+// returns the result so far, marked as partial, and no error.
+func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result, error) {
+	if err := check(g, cfg); err != nil {
+		return nil, err
+	}
+	m, err := scaleStep(m, g, cfg)
+	if err != nil {
+		return nil, param.At("learner", err)
+	}
+	r, err := newRun(g, m, cfg)
+	if err != nil {
+		return nil, err
+	}
+	defer r.team.Close()
+
+	var stopped atomic.Bool
+	stopped.Store(ctx.Err() != nil)
+	defer context.AfterFunc(ctx, func() { stopped.Store(true) })()
+
+	audience, play := newAudience(cfg.Observers), r.play
+	for ; r.Round < cfg.Rounds && !stopped.Load(); r.Round++ {
+		if r.Round >= audience.next {
+			if err := audience.show(&r.Frame); err != nil {
+				return nil, err
+			}
+		}
+		r.field.Combine(r.Actions, r.Round)
+		r.team.Each(len(r.blocks), play)
+		if r.failed.Load() {
+			return nil, r.failure()
+		}
+	}
+	for b := range r.blocks {
+		if x := r.blocks[b].x; !kernel.Finite(x) {
+			return nil, r.notFinite(b, "action", x)
+		}
+	}
+	return &Result{Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds, Method: m}, nil
+}
+
+// check refuses a run that is malformed or cannot fit, before it allocates.
+func check(g game.Game, cfg Config) error {
+	if err := cfg.Check(); err != nil {
+		return err
+	}
+	sets := g.Sets()
+	if err := sets.Check(); err != nil {
+		return param.At("game", err)
+	}
+	const vectors = 12 // actions, learners' states, and the certificate of the result
+	bytes := 8*vectors*float64(sets.Size()) + cfg.Feedback.Memory(sets.Players(), sets.Size(), cfg.Rounds)
+	return param.At("game", memory.Check("the run, with its messages in flight,", bytes))
+}
+
+// A run is the state of a game in play.
+type run struct {
+	Frame
+	game   game.Game
+	field  game.Field
+	blocks []block
+	team   *team.Team
+	desks  []*desk // one for each member of the team
+	failed atomic.Bool
+}
+
+// A block is what a run holds for each of its set.Blocks.
+type block struct {
+	x       []float64
+	players int
+	learner learn.Learner
+	channel *feedback.Channel
+	err     error
+}
+
+// A desk is one thread's workspace, which serves block after block.
+type desk struct {
+	gradient   []float64
+	count, age []float64
+	arrivals   learn.Arrivals
+	scratch    feedback.Scratch
+}
+
+func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
+	sets := g.Sets()
+	r := &run{game: g, Frame: Frame{Actions: make([]float64, sets.Size()), Blocks: sets.Blocks(blockSize)}}
+	starts, err := startsOf(g, r.Blocks)
+	if err != nil {
+		return nil, err
+	}
+	_, unstamped := m.(learn.Unstamped)
+	if !unstamped {
+		cfg.Feedback.Duplicate = 0 // a repeat never comes first, so its learner would drop it
+	}
+	largest := 0
+	for b, span := range r.Blocks {
+		learner, err := m.New(span.Sets, starts[b])
+		if err != nil {
+			return nil, param.At("learner", err)
+		}
+		shape, line := span.Sets.Layout(), feedback.Line{Seed: cfg.Seed, Block: b, First: span.Player}
+		r.Learners = append(r.Learners, learner)
+		r.blocks = append(r.blocks, block{
+			x: r.Actions[span.Lo:span.Hi], players: shape.Players(),
+			learner: learner, channel: cfg.Feedback.Channel(line, shape, cfg.Rounds),
+		})
+		largest = max(largest, shape.Size())
+	}
+
+	r.team = team.New(cfg.Threads, min(len(r.blocks), sets.Size()/(blockSize/2)))
+	for range r.team.Size() {
+		d := &desk{gradient: make([]float64, largest), count: make([]float64, min(largest, blockSize))}
+		if !unstamped {
+			d.age = make([]float64, len(d.count))
+		}
+		r.desks = append(r.desks, d)
+	}
+	r.field = game.Split(g, r.Blocks, r.team)
+	for b, block := range r.blocks {
+		block.learner.Act(block.x)
+		r.field.Gather(b, block.x)
+	}
+	return r, nil
+}
+
+// startsOf returns the first actions of each block, nil where the game gives none.
+func startsOf(g game.Game, blocks []set.Block) ([][]float64, error) {
+	starts := make([][]float64, len(blocks))
+	starter, ok := g.(game.Starter)
+	if !ok {
+		return starts, nil
+	}
+	var rest []float64
+	for b, block := range blocks {
+		if b == 0 || block.Family != blocks[b-1].Family {
+			rest = starter.Start(block.Family)
+			if want := g.Sets()[block.Family].Layout().Size(); rest != nil && len(rest) != want {
+				return nil, fmt.Errorf("family %d starts at %d numbers, but has %d coordinates", block.Family, len(rest), want)
+			}
+		}
+		if rest != nil {
+			starts[b], rest = rest[:block.Hi-block.Lo], rest[block.Hi-block.Lo:]
+		}
+	}
+	return starts, nil
+}
+
+// play takes block b through the round, up to its actions for the next.
+func (r *run) play(member, b int) {
+	block, desk, t := &r.blocks[b], r.desks[member], r.Round
+	v := desk.gradient[:len(block.x)]
+	r.field.Gradient(b, v, block.x)
+	if !kernel.Finite(v) {
+		block.err = r.notFinite(b, "gradient", v)
+		r.failed.Store(true)
+		return
+	}
+	block.channel.Send(t, v, &desk.scratch)
+
+	in := &desk.arrivals
+	in.Sum, in.Count = v, desk.count[:block.players]
+	if desk.age != nil {
+		in.Age = desk.age[:block.players]
+	}
+	block.channel.Collect(t, in.Sum, in.Count, in.Age)
+	block.learner.Learn(t, in)
+	block.learner.Act(block.x)
+	r.field.Gather(b, block.x)
+}
