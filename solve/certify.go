@@ -1,0 +1,136 @@
+package solve
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// A Point is a state of play.
+type Point struct {
+	Actions []float64 // the profile
+	Prices  []float64 // one for each shared constraint; nil stands for zeros
+	Round   int       // matters only in a game that changes
+}
+
+// A Certificate says how far a point is from equilibrium.
+type Certificate struct {
+	// Gap is Σ max ⟨v_i(x), z − x_i⟩ over each player's actions z, in units of
+	// payoff. Shared constraints add the worth of their slack or violation.
+	Gap float64
+	// Relative is the distance to the equilibrium that Newton's method reaches
+	// from the point, over the size of the actions, or 1 if it reaches none.
+	// A [Certifier] has its own definition.
+	Relative float64
+	// Stationary is set if some payoff is not concave in its player's own action.
+	// Small gaps then show only that no player gains by a small move.
+	Stationary bool
+}
+
+// Settled reports whether the relative gap is within the tolerance.
+func (c Certificate) Settled(tolerance float64) bool { return c.Relative <= tolerance }
+
+// Certify measures how far a point is from an equilibrium of g. It fails if the
+// point does not fit the game, or if a gradient is undefined there.
+func Certify(g game.Game, at Point) (Certificate, error) {
+	if err := checkGame(g); err != nil {
+		return Certificate{}, err
+	}
+	if size := g.Sets().Size(); len(at.Actions) != size {
+		return Certificate{}, fmt.Errorf("the profile has %d coordinates; the game has %d", len(at.Actions), size)
+	}
+	if !kernel.Finite(at.Actions) || !kernel.Finite(at.Prices) {
+		return Certificate{}, errors.New("the actions and prices must be finite")
+	}
+	if own, ok := g.(Certifier); ok {
+		gap, relative := own.Gap(at.Actions, at.Round)
+		return Certificate{Gap: gap, Relative: relative}, nil
+	}
+	p := newProblem(g, at.Round)
+	if at.Prices != nil && len(at.Prices) != len(p.upper) {
+		return Certificate{}, fmt.Errorf("there are %d prices for %d shared constraints", len(at.Prices), len(p.upper))
+	}
+	x := at.Actions
+	if p.size > p.actions {
+		x = p.vector()
+		copy(x, at.Actions)
+		copy(x[p.actions:], at.Prices)
+	}
+	return p.certify(x)
+}
+
+func checkGame(g game.Game) error {
+	if g == nil || g.Sets().Size() == 0 {
+		return errors.New("the game has no players")
+	}
+	return nil
+}
+
+func (p *problem) certify(x []float64) (Certificate, error) {
+	v := p.vector()
+	if !p.field(v, x) {
+		return Certificate{}, p.undefined(v)
+	}
+	c := Certificate{Gap: p.gap(v, x), Stationary: !p.concave(x, v)}
+	if own, ok := p.game.(Locator); ok && p.size == p.actions {
+		if z := p.vector(); own.Locate(z, x) {
+			c.Relative = p.relative(x, z)
+			return c, nil
+		}
+	}
+	n := newNewton(p, slices.Clone(x), slices.Clone(v))
+	c.Relative = n.distance(x)
+	for k := p.actions; k < p.size; k++ {
+		// A violation counts even while its price is still 0.
+		price := x[k]
+		if v[k] > 0 {
+			price = max(price, n.center[k], n.rate[k]*v[k])
+		}
+		c.Gap += math.Abs(price * v[k])
+	}
+	return c, nil
+}
+
+// undefined returns the error for a field v that is not finite.
+func (p *problem) undefined(v []float64) error {
+	j := slices.IndexFunc(v, func(slope float64) bool { return math.IsNaN(slope) || math.IsInf(slope, 0) })
+	if j >= p.actions {
+		return fmt.Errorf("shared constraint %d is %v at these actions", j-p.actions, v[j])
+	}
+	player, _, _ := p.owner(j)
+	return fmt.Errorf("the gradient of %s is %v at these actions", p.name(player), v[j])
+}
+
+// name returns a phrase for a player.
+func (p *problem) name(player int) string {
+	if namer, ok := p.game.(game.Namer); ok {
+		if names := namer.Names(); player < len(names) {
+			return "player " + names[player]
+		}
+	}
+	return fmt.Sprint("player ", player)
+}
+
+// distance returns the relative gap of x, on which n is centered.
+func (n *newton) distance(x []float64) float64 {
+	relative := 0.0
+	arrived := n.descend(context.Background(), leastDamping, 60, func(s stride) bool {
+		way := n.apart(n.center, x)
+		relative = n.relative(x, n.center)
+		for k := n.actions; k < n.size; k++ {
+			relative = max(relative, math.Abs(x[k]-n.center[k])/max(x[k], n.unit[k]))
+		}
+		relative += s.left / math.Sqrt(float64(n.size))
+		// A first stride can hide a longer one, by freeing an action from a bound.
+		return s.taken <= max(way/4, s.left) || relative > 0.05
+	})
+	if !arrived {
+		return min(1, n.nearOrigin(x, n.center))
+	}
+	return relative
+}

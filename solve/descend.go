@@ -1,0 +1,47 @@
+package solve
+
+import (
+	"context"
+	"math"
+)
+
+// leastDamping is so weak that a proximal step ends at an equilibrium, yet just
+// strong enough to pick the nearest one from a set.
+const leastDamping = 1e-7
+
+// A stride is a proximal step at the least damping: an estimate of the whole way
+// from a point to equilibrium. Its lengths are in units.
+type stride struct {
+	taken, left float64
+}
+
+// descend moves the center toward an equilibrium by proximal steps, weakening the
+// damping while they succeed and strengthening it when they fail. It ends when
+// enough accepts a stride, and reports whether it did so within the given count
+// of steps.
+func (n *newton) descend(ctx context.Context, damping float64, steps int, enough func(stride) bool) bool {
+	n.damping = damping
+	n.rescale()
+	relax := 10.0
+	for range steps {
+		if ctx.Err() != nil || n.damping > 1e12 {
+			return false
+		}
+		left, ok := n.prox()
+		if !ok {
+			n.damping = max(n.damping*10, math.Sqrt(n.damping))
+			relax = 3
+			continue
+		}
+		taken := n.apart(n.now.z, n.center)
+		copy(n.center, n.now.z)
+		copy(n.slope, n.now.v)
+		if n.damping == leastDamping && enough(stride{taken, left}) {
+			return true
+		}
+		n.damping = max(n.damping/relax, leastDamping)
+		relax = min(relax*2, 100)
+		n.rescale()
+	}
+	return false
+}

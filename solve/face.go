@@ -1,0 +1,130 @@
+package solve
+
+import (
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A face is the derivative of the projection onto a problem's sets, at a point
+// y whose projection is z. Where the sets are flat it is the projection onto
+// the face that holds z.
+type face struct {
+	*problem
+	y, z []float64
+
+	// slopes holds, by block, the players' derivatives as square matrices, for
+	// sets whose projection is all that we know of them.
+	slopes  [][]float64
+	scratch []float64
+}
+
+// moveTo takes the derivative at y, and keeps y and z. A change of unit[j] in
+// coordinate j is a large one.
+func (f *face) moveTo(y, z, unit []float64) {
+	f.y, f.z = y, z
+	for k, b := range f.blocks {
+		switch b.Sets.Member(0).(type) {
+		case set.Box, set.Simplex, set.Budget, set.Ball:
+		default:
+			f.difference(k, unit)
+		}
+	}
+}
+
+// difference fills in the slopes of block k.
+func (f *face) difference(k int, unit []float64) {
+	if f.slopes == nil {
+		f.slopes, f.scratch = make([][]float64, len(f.blocks)), f.vector()
+	}
+	b := f.blocks[k]
+	shape := b.Sets.Layout()
+	f.slopes[k] = f.slopes[k][:0]
+	for i := range shape.Players() {
+		s, y, z := b.Sets.Member(i), shape.Of(f.y[b.Lo:], i), shape.Of(f.z[b.Lo:], i)
+		column, h := f.scratch[:len(y)], 1e-7*unit[b.Lo+shape.Offset(i)]
+		for j := range y {
+			copy(column, y)
+			column[j] += h
+			s.Project(column, column)
+			kernel.Sub(column, column, z)
+			kernel.Affine(column, 1/h, column, 0)
+			f.slopes[k] = append(f.slopes[k], column...)
+		}
+	}
+}
+
+// apply writes to dst how z moves when y moves by d. They must not overlap.
+func (f *face) apply(dst, d []float64) {
+	for k, b := range f.blocks {
+		dst, d, y, z := dst[b.Lo:b.Hi], d[b.Lo:b.Hi], f.y[b.Lo:b.Hi], f.z[b.Lo:b.Hi]
+		if _, ok := b.Sets.(set.Boxes); ok {
+			alongBox(dst, d, y, z)
+			continue
+		}
+		shape, used := b.Sets.Layout(), 0
+		for i := range shape.Players() {
+			dst, d, y, z := shape.Of(dst, i), shape.Of(d, i), shape.Of(y, i), shape.Of(z, i)
+			switch s := b.Sets.Member(i).(type) {
+			case set.Box:
+				alongBox(dst, d, y, z)
+			case set.Simplex:
+				alongSupport(dst, d, z, true)
+			case set.Budget:
+				alongSupport(dst, d, z, positivePart(y) > s.Total)
+			case set.Ball:
+				alongBall(dst, d, y, s)
+			default:
+				kernel.VecMat(dst, d, f.slopes[k][used:])
+				used += len(d) * len(d)
+			}
+		}
+	}
+}
+
+func alongBox(dst, d, y, z []float64) {
+	for j, move := range d {
+		if y[j] != z[j] {
+			move = 0
+		}
+		dst[j] = move
+	}
+}
+
+// alongSupport keeps the part of d where z is positive, less its mean if the
+// total is fixed.
+func alongSupport(dst, d, z []float64, fixed bool) {
+	sum, count := 0.0, 0.0
+	for j := range d {
+		if fixed && z[j] > 0 {
+			sum, count = sum+d[j], count+1
+		}
+	}
+	mean := ratio(sum, count)
+	for j := range d {
+		dst[j] = 0
+		if z[j] > 0 {
+			dst[j] = d[j] - mean
+		}
+	}
+}
+
+func alongBall(dst, d, y []float64, ball set.Ball) {
+	kernel.Sub(dst, y, ball.Center)
+	distance := length(dst)
+	if distance <= ball.Radius {
+		copy(dst, d)
+		return
+	}
+	shrink, outward := ball.Radius/distance, kernel.Dot(dst, d)/distance/distance
+	for j := range d {
+		dst[j] = shrink * (d[j] - outward*dst[j])
+	}
+}
+
+func positivePart(y []float64) float64 {
+	sum := 0.0
+	for _, entry := range y {
+		sum += max(entry, 0)
+	}
+	return sum
+}

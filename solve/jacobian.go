@@ -1,0 +1,136 @@
+package solve
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// A jacobian is the [linearizer] of small problems. It holds the field's
+// derivative as a matrix of difference quotients, and solves by elimination.
+type jacobian struct {
+	*problem
+	*scales
+	columns []float64 // column after column
+	at      []float64 // where they were taken
+
+	system      []float64
+	pivots      []int
+	h, terms, u []float64
+	moved       []float64
+}
+
+func newJacobian(p *problem, s *scales) *jacobian {
+	n := p.size
+	j := &jacobian{
+		problem: p, scales: s, columns: make([]float64, n*n), system: make([]float64, n*n), pivots: make([]int, n),
+		at: p.vector(), h: p.vector(), terms: p.vector(), u: p.vector(), moved: p.vector(),
+	}
+	for k, row := range p.matrix {
+		kernel.Affine(j.column(p.actions + k)[:p.actions], -1, row, 0)
+	}
+	return j
+}
+
+func (j *jacobian) column(k int) []float64 { return j.columns[k*j.size : (k+1)*j.size] }
+
+// differentiate takes the derivative at x, where the field is v.
+func (j *jacobian) differentiate(x, v []float64) {
+	copy(j.at, x)
+	j.nudges(j.h, j.problem, x)
+	kernel.Abs(j.terms, v)
+	for k := range j.actions {
+		column := j.column(k)
+		if !j.quotient(column, v, k, j.h[k]) {
+			if j.h[k] = -j.h[k]; !j.quotient(column, v, k, j.h[k]) {
+				clear(column)
+			}
+		}
+		for i, slope := range column {
+			j.terms[i] += math.Abs(slope * x[k])
+		}
+	}
+	if !has(j.game, Affine.Affine) {
+		for k := range j.actions {
+			j.sharpen(k, v)
+		}
+	}
+}
+
+// quotient writes to dst the field's slope over a step of h in coordinate k,
+// and reports whether it is finite.
+func (j *jacobian) quotient(dst, v []float64, k int, h float64) bool {
+	x := j.at[k]
+	j.at[k] += h
+	h = j.at[k] - x
+	j.field(dst, j.at)
+	j.at[k] = x
+	kernel.Sub(dst, dst, v)
+	kernel.Affine(dst, 1/h, dst, 0)
+	return kernel.Finite(dst)
+}
+
+// sharpen shortens the step of column k for as long as that changes the slope
+// by more than rounding could, as it does near a pole or a flat optimum.
+func (j *jacobian) sharpen(k int, v []float64) {
+	column, x := j.column(k), math.Abs(j.at[k])
+	others := j.terms[k] - math.Abs(column[k]*x) + j.charges(k, j.at)
+	for range 12 {
+		h := j.h[k] / 16
+		if !j.quotient(j.u, v, k, h) {
+			return
+		}
+		slope := math.Abs(j.u[k])
+		if math.Abs(j.u[k]-column[k]) <= slope/10 || slope*math.Abs(h) <= 1e3*epsilon*(others+slope*x) {
+			return
+		}
+		copy(column, j.u)
+		j.h[k] = h
+	}
+}
+
+func (j *jacobian) measure(x, v []float64) {
+	j.differentiate(x, v)
+	for i := range j.actions {
+		level := math.Abs(v[i]) + j.charges(i, x)
+		stiffness, terms := level, level
+		for k := range j.actions {
+			slope := math.Abs(j.columns[k*j.size+i])
+			stiffness, terms = stiffness+slope*j.unit[k], terms+slope*math.Abs(x[k])
+		}
+		j.rate[i], j.noise[i] = stiffness/j.unit[i], terms
+	}
+}
+
+func (j *jacobian) solve(step []float64, at *iterate, f *face, gain float64) bool {
+	if !has(j.game, Affine.Affine) && !slices.Equal(j.at, at.z) {
+		j.differentiate(at.z, at.v)
+	}
+	n := j.size
+	for k := range n {
+		clear(j.u)
+		j.u[k] = j.unit[k]
+		f.apply(j.moved, j.u)
+		column := j.system[k*n : (k+1)*n]
+		clear(column)
+		for i, move := range j.moved {
+			if move != 0 {
+				kernel.Axpy(column, move, j.column(i))
+			}
+		}
+		j.residualSlope(column, j.u, j.moved, gain)
+	}
+	transposed := blas64.General{Rows: n, Cols: n, Stride: n, Data: j.system}
+	if !lapack64.Getrf(transposed, j.pivots) {
+		return false
+	}
+	kernel.Affine(step, -1, at.residual, 0)
+	lapack64.Getrs(blas.Trans, transposed, blas64.General{Rows: n, Cols: 1, Stride: 1, Data: step}, j.pivots)
+	kernel.Mul(step, step, j.unit)
+	return kernel.Finite(step)
+}

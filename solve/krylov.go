@@ -1,0 +1,155 @@
+package solve
+
+import (
+	"math"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A krylov is the [linearizer] of large problems. It never forms the field's
+// derivative: it differences the field along one direction at a time, and solves
+// by GMRES. Players who meet through a few aggregates need a few directions.
+type krylov struct {
+	*problem
+	*scales
+	basis           [][]float64 // grown as needed
+	d, moved, probe []float64
+}
+
+func newKrylov(p *problem, s *scales) *krylov {
+	return &krylov{problem: p, scales: s, d: p.vector(), moved: p.vector(), probe: p.vector()}
+}
+
+// measure raises the even players' actions and then the odd players'. The
+// aggregates rise about equally both times, so the difference between the two
+// fields shows what each action does to its own gradient.
+func (k *krylov) measure(x, v []float64) {
+	h, even, odd := k.d, k.rate, k.noise
+	k.nudges(h, k.problem, x)
+	for _, b := range k.families {
+		equalize(h[b.Lo:b.Hi], b.Sets)
+	}
+	if !k.raise(even, x, h, 0) || !k.raise(odd, x, h, 1) {
+		copy(even, v)
+		copy(odd, v)
+	}
+	for _, b := range k.families {
+		_, box := b.Sets.(set.Boxes)
+		for j := b.Lo; j < b.Hi; j++ {
+			own := math.Abs((even[j] - odd[j]) / h[j])
+			level := math.Abs(v[j]) + k.charges(j, x)
+			terms := level + math.Abs(even[j]+odd[j]-2*v[j])/nudge
+			// Only a box is projected onto from far outside without loss of digits.
+			if !box || own*k.unit[j] < 1e-8*terms {
+				own += terms / k.unit[j]
+			}
+			k.rate[j], k.noise[j] = own, terms
+		}
+	}
+}
+
+// equalize gives each pair of neighbouring players the same steps, and keeps
+// their signs, which point into the set.
+func equalize(h []float64, sets set.Family) {
+	width := sets.Layout().Width()
+	for lo := 0; width > 0 && lo+2*width <= len(h); lo += 2 * width {
+		for j := lo; j < lo+width; j++ {
+			size := max(math.Abs(h[j]), math.Abs(h[j+width]))
+			h[j], h[j+width] = math.Copysign(size, h[j]), math.Copysign(size, h[j+width])
+		}
+	}
+}
+
+// raise writes to v the field where the players of one parity stand |h| above
+// the others, each within h of x. It reports whether the field is finite.
+func (k *krylov) raise(v, x, h []float64, parity int) bool {
+	copy(k.probe, x)
+	for _, b := range k.families {
+		shape := b.Sets.Layout()
+		for i := range shape.Players() {
+			up := (b.Player+i)%2 == parity
+			for j := b.Lo + shape.Offset(i); j < b.Lo+shape.Offset(i+1); j++ {
+				if up == (h[j] > 0) {
+					k.probe[j] += h[j]
+				}
+			}
+		}
+	}
+	return k.field(v, k.probe)
+}
+
+// multiply writes to dst the slope of the residual along u.
+func (k *krylov) multiply(dst, u []float64, at *iterate, f *face, gain float64) bool {
+	kernel.Mul(k.d, u, k.unit)
+	f.apply(k.moved, k.d)
+	kernel.Div(dst, k.moved, k.unit)
+	size := length(dst)
+	if size == 0 {
+		copy(dst, u)
+		return true
+	}
+	h := nudge / size
+	if has(k.game, Affine.Affine) {
+		h = 1 / size
+	}
+	for _, shrink := range [...]float64{1, -1, 1e-3, -1e-3} {
+		copy(k.probe, at.z)
+		kernel.Axpy(k.probe, h*shrink, k.moved)
+		if k.field(dst, k.probe) {
+			kernel.Sub(dst, dst, at.v)
+			kernel.Affine(dst, 1/(h*shrink), dst, 0)
+			k.residualSlope(dst, k.d, k.moved, gain)
+			return true
+		}
+	}
+	return false
+}
+
+// direction returns vector i of the basis.
+func (k *krylov) direction(i int) []float64 {
+	if i == len(k.basis) {
+		k.basis = append(k.basis, k.vector())
+	}
+	return k.basis[i]
+}
+
+// directions returns how many vectors the basis of a problem may hold.
+func directions(size int) int { return min(max(2e7/size, 10), 400) }
+
+func (k *krylov) solve(step []float64, at *iterate, f *face, gain float64) bool {
+	var (
+		triangle  [][]float64 // the columns of the Hessenberg matrix, rotated
+		rotations [][2]float64
+		target    = []float64{at.norm}
+	)
+	kernel.Affine(k.direction(0), -1/at.norm, at.residual, 0)
+	for n := 0; n < directions(k.size) && math.Abs(target[n]) > 1e-6*at.norm; n++ {
+		next, column := k.direction(n+1), make([]float64, n+1)
+		if !k.multiply(next, k.basis[n], at, f, gain) {
+			return false
+		}
+		for i := range column {
+			column[i] = kernel.Dot(next, k.basis[i])
+			kernel.Axpy(next, -column[i], k.basis[i])
+		}
+		below := length(next)
+		kernel.Affine(next, 1/below, next, 0)
+		for i, r := range rotations {
+			column[i], column[i+1] = r[0]*column[i]+r[1]*column[i+1], r[0]*column[i+1]-r[1]*column[i]
+		}
+		pivot := math.Hypot(column[n], below)
+		cos, sin := column[n]/pivot, below/pivot
+		column[n] = pivot
+		triangle, rotations = append(triangle, column), append(rotations, [2]float64{cos, sin})
+		target = append(target[:n], cos*target[n], -sin*target[n])
+	}
+	clear(step)
+	for n := len(triangle) - 1; n >= 0; n-- {
+		weight := target[n] / triangle[n][n]
+		kernel.Axpy(target[:n], -weight, triangle[n])
+		kernel.Axpy(step, weight, k.basis[n])
+	}
+	kernel.Mul(step, step, k.unit)
+	return math.Abs(target[len(triangle)]) <= 1e-2*at.norm && kernel.Finite(step)
+}

@@ -1,0 +1,211 @@
+package solve
+
+import (
+	"math"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A linearizer gives Newton's method what it needs of the field's derivative.
+type linearizer interface {
+	// measure writes what [scales.setRates] needs, at x where the field is v.
+	measure(x, v []float64)
+	// solve writes the Newton step from an iterate, and reports whether it found one.
+	solve(step []float64, at *iterate, f *face, gain float64) bool
+}
+
+// denseLimit is the size up to which a problem's Jacobian is formed.
+const denseLimit = 150
+
+// An iterate is a point y that may lie outside the sets. Its projection z is the
+// action, and y − z is the force with which the sets' edges hold it.
+type iterate struct {
+	y, z, v  []float64 // v is the field at z
+	residual []float64 // in units
+	norm     float64   // of the residual; +Inf where the field is undefined
+}
+
+// A newton takes proximal steps. From a center c with damping σ, it seeks the
+// equilibrium z of the game in which every player is also drawn toward c, as a
+// root of Robinson's normal map
+//
+//	y − z − (rate·v(z) − σ(z − c)) / (1 + σ),   z = Π(y),
+//
+// by a semismooth Newton method. Strong damping makes that easy, and the step a
+// gradient step. Weak damping makes z the equilibrium nearest to c.
+type newton struct {
+	*problem
+	scales
+	linear linearizer
+	face   face
+
+	center, slope []float64 // slope is the field at the center
+	damping       float64
+	now, trial    *iterate
+	step          []float64
+}
+
+// newNewton returns a newton centered on x, where the field is v. It keeps both.
+func newNewton(p *problem, x, v []float64) *newton {
+	n := &newton{problem: p, face: face{problem: p}, center: x, slope: v, step: p.vector()}
+	n.scales = scales{p.vector(), p.vector(), p.vector()}
+	n.now = &iterate{y: p.vector(), z: p.vector(), v: p.vector(), residual: p.vector()}
+	n.trial = &iterate{y: p.vector(), z: p.vector(), v: p.vector(), residual: p.vector()}
+	if p.size <= denseLimit {
+		n.linear = newJacobian(p, &n.scales)
+	} else {
+		n.linear = newKrylov(p, &n.scales)
+	}
+	return n
+}
+
+// rescale measures the problem's units at the center.
+func (n *newton) rescale() {
+	n.setUnits(n.problem, n.center)
+	n.linear.measure(n.center, n.slope)
+	n.setRates(n.problem, n.center)
+}
+
+// evaluate completes an iterate from its y.
+func (n *newton) evaluate(it *iterate) {
+	it.norm = math.Inf(1)
+	if !kernel.Finite(it.y) {
+		return
+	}
+	n.sets.Project(it.z, it.y)
+	if !n.field(it.v, it.z) {
+		return
+	}
+	gain := 1 / (1 + n.damping)
+	for j, z := range it.z {
+		pull := n.rate[j]*it.v[j] - n.damping*(z-n.center[j])
+		it.residual[j] = (it.y[j] - z - gain*pull) / n.unit[j]
+	}
+	if kernel.Finite(it.residual) {
+		it.norm = length(it.residual)
+	}
+}
+
+// residualSlope turns dv into the residual's change, when y changes by dy, z by
+// dz and the field by dv.
+func (s *scales) residualSlope(dv, dy, dz []float64, gain float64) {
+	for j, unit := range s.unit {
+		dv[j] = (dy[j] - gain*(dz[j]+s.rate[j]*dv[j])) / unit
+	}
+}
+
+// begin picks the first iterate: a gradient step from the center or, if that
+// overshoots, the center itself.
+func (n *newton) begin() {
+	step, still := n.now, n.trial
+	kernel.Mul(step.y, n.rate, n.slope)
+	kernel.Affine(step.y, 1/(1+n.damping), step.y, 0)
+	kernel.Add(step.y, step.y, n.center)
+	n.evaluate(step)
+	copy(still.y, n.center)
+	for _, b := range n.blocks {
+		if _, ok := b.Sets.(set.Boxes); !ok {
+			continue
+		}
+		for j := b.Lo; j < b.Hi; j++ {
+			if step.z[j] == n.center[j] {
+				still.y[j] = step.y[j]
+			}
+		}
+	}
+	if n.evaluate(still); still.norm < step.norm {
+		n.now, n.trial = still, step
+	}
+}
+
+// prox seeks the proximal point, and leaves it in n.now. It reports whether it
+// came near, and bounds in units the way that is left.
+func (n *newton) prox() (left float64, ok bool) {
+	n.begin()
+	for range 15 {
+		if n.now.norm == 0 || math.IsInf(n.now.norm, 1) {
+			return 0, n.now.norm == 0
+		}
+		n.face.moveTo(n.now.y, n.now.z, n.unit)
+		solved := n.linear.solve(n.step, n.now, &n.face, 1/(1+n.damping))
+		left = math.Inf(1)
+		if solved {
+			left = n.reach()
+		}
+		switch {
+		case n.rounded():
+			// What is left is noise, which a singular Jacobian would magnify.
+			return min(left, n.now.norm), true
+		case !solved:
+			return 0, false
+		}
+		near := left <= n.apart(n.now.z, n.center)/20
+		if !n.search() {
+			return left, near || left <= 1e-7*math.Sqrt(float64(n.size))
+		}
+		if near {
+			return left, true
+		}
+	}
+	return 0, false
+}
+
+// reach returns how far in units the Newton step moves z, by the larger of its
+// linear and its true effect. It leaves the stepped y in n.trial.
+func (n *newton) reach() float64 {
+	moved := n.trial.residual
+	n.face.apply(moved, n.step)
+	kernel.Div(moved, moved, n.unit)
+	linear := length(moved)
+	kernel.Add(n.trial.y, n.now.y, n.step)
+	n.sets.Project(n.trial.z, n.trial.y)
+	return max(linear, n.apart(n.trial.z, n.now.z))
+}
+
+// apart returns the distance in units between two points.
+func (n *newton) apart(a, b []float64) float64 {
+	difference := n.trial.residual
+	kernel.Sub(difference, a, b)
+	kernel.Div(difference, difference, n.unit)
+	return length(difference)
+}
+
+// rounded reports whether rounding can account for the whole residual.
+func (n *newton) rounded() bool {
+	for j, r := range n.now.residual {
+		if math.Abs(r)*n.unit[j] > n.noise[j] {
+			return false
+		}
+	}
+	return true
+}
+
+// search moves along the Newton step, and reports whether the residual fell.
+// The residual is smooth only in pieces, and its lowest piece can be narrow, so
+// the search bisects for the place where it stops falling as predicted.
+func (n *newton) search() bool {
+	start, at := n.now.norm, 0.0 // n.now lies this far along the step
+	lo, hi := 0.0, 1.0
+	for t := 1.0; t > 1e-10 && hi-lo > lo/64; {
+		copy(n.trial.y, n.now.y)
+		kernel.Axpy(n.trial.y, t-at, n.step)
+		n.evaluate(n.trial)
+		norm := n.trial.norm
+		if norm < n.now.norm {
+			n.now, n.trial, at = n.trial, n.now, t
+		}
+		switch {
+		case norm <= start/2 || t == 1 && norm <= 0.9*start:
+			return true
+		case norm <= (1-t/2)*start:
+			lo = t
+		default:
+			hi = t
+		}
+		if t = (lo + hi) / 2; lo == 0 && t < 0.25 {
+			t /= 2
+		}
+	}
+	return at > 0
+}

@@ -1,0 +1,91 @@
+package solve
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tatonne/tatonne/set"
+)
+
+// Distance returns the relative distance between a profile and an equilibrium
+// of the same length: |x − equilibrium| / |equilibrium|, or |x| if the
+// equilibrium is 0.
+func Distance(x, equilibrium []float64) float64 {
+	if len(x) != len(equilibrium) {
+		return math.NaN()
+	}
+	if size := length(equilibrium); size > 0 {
+		return separation(x, equilibrium) / size
+	}
+	return length(x)
+}
+
+// relative returns the error of the actions in x, relative to the longer of them
+// and those of the equilibrium z.
+func (p *problem) relative(x, z []float64) float64 {
+	x, z = x[:p.actions], z[:p.actions]
+	size := max(length(x), length(z))
+	relative := ratio(separation(x, z), size)
+	for _, b := range p.families {
+		// A price beside quantities in the millions would vanish in the whole.
+		if b.Hi-b.Lo < p.actions {
+			if width := diameter(b.Sets, size/10); 0 < width && width < size/10 {
+				relative = max(relative, separation(x[b.Lo:b.Hi], z[b.Lo:b.Hi])/width)
+			}
+		}
+	}
+	return min(relative, p.nearOrigin(x, z))
+}
+
+// diameter returns the diameter of a family's sets together, or any number from
+// enough up if it is that large.
+func diameter(f set.Family, enough float64) float64 {
+	squares := 0.0
+	for i := 0; i < f.Layout().Players() && squares < enough*enough; i++ {
+		d := f.Member(i).Diameter()
+		squares += d * d
+	}
+	return math.Sqrt(squares)
+}
+
+// nearOrigin returns the relative error of x if it heads through z for an
+// equilibrium at 0, and +Inf if not. Every x is 100% away from such an
+// equilibrium, so the yardstick must come from the game.
+func (p *problem) nearOrigin(x, z []float64) float64 {
+	size := length(x[:p.actions])
+	if length(z[:p.actions]) > 0.99*size {
+		return math.Inf(1)
+	}
+	atOrigin, ok := p.origin()
+	if !ok {
+		return math.Inf(1)
+	}
+	yardstick := 0.0
+	for _, start := range p.starts {
+		yardstick = math.Hypot(yardstick, length(start))
+	}
+	if push := length(atOrigin[:p.actions]); yardstick == 0 && push > 0 {
+		// The players press against bounds: use how far beyond they would go.
+		at, v := p.vector(), p.vector()
+		copy(at, x[:p.actions])
+		p.field(v, at)
+		yardstick = size * push / separation(v[:p.actions], atOrigin)
+	}
+	if !(yardstick > 0) || math.IsInf(yardstick, 1) {
+		yardstick = math.Sqrt(float64(p.actions))
+	}
+	room := 0.0
+	for _, b := range p.families {
+		room = math.Hypot(room, diameter(b.Sets, yardstick))
+	}
+	return size / min(yardstick, room)
+}
+
+// origin returns the field at 0, and reports whether 0 is an equilibrium.
+func (p *problem) origin() (v []float64, ok bool) {
+	zero, v := p.vector(), p.vector()
+	p.sets.Project(zero, zero)
+	ok = length(zero) == 0 && p.field(v, zero) && p.gap(v, zero) == 0 &&
+		!slices.ContainsFunc(v[p.actions:], func(excess float64) bool { return excess > 0 })
+	return v, ok
+}

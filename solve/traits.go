@@ -1,0 +1,63 @@
+// Package solve judges and finds equilibria with full knowledge of the game.
+//
+// [Certify] says how far a profile is from equilibrium, [Equilibrium] finds
+// one, and [Stability] says whether learners can be expected to. They work on
+// any [game.Game] from its gradients alone. A game that knows more can say so
+// through the small interfaces of this package.
+package solve
+
+import (
+	"context"
+
+	"github.com/tatonne/tatonne/game"
+)
+
+// A Certifier is a game that measures its own gaps.
+type Certifier interface {
+	// Gap returns the gap and the relative gap of the profile x in round t.
+	Gap(x []float64, t int) (gap, relative float64)
+}
+
+// A Solver is a game that finds its own equilibria.
+type Solver interface {
+	// Equilibrium returns a profile whose relative gap is within the tolerance,
+	// or else the best that it reached.
+	Equilibrium(ctx context.Context, tolerance float64) ([]float64, error)
+}
+
+// A Locator is a game whose structure gives away its equilibria.
+type Locator interface {
+	// Locate writes to z the equilibrium nearest to the profile x, to within
+	// rounding, and reports whether it succeeded.
+	Locate(z, x []float64) bool
+}
+
+// A Constrained game ties its players by the shared constraints Ax ≤ b. Its
+// sets and gradients leave out the prices of those constraints.
+type Constrained interface {
+	// Shared returns the rows of A, each as long as a profile, and b.
+	Shared() (matrix [][]float64, upper []float64)
+}
+
+// Affine is a game that knows whether its gradients are affine in the profile.
+type Affine interface{ Affine() bool }
+
+// Concave is a game that knows whether each payoff is concave in the player's
+// own action.
+type Concave interface{ Concave() bool }
+
+// Potential is a game that knows whether its gradients are those of one concave
+// function.
+type Potential interface{ Potential() bool }
+
+// Smooth is a game that knows whether its gradients are continuous.
+type Smooth interface{ Smooth() bool }
+
+// Varying is a game that knows whether it changes from round to round.
+type Varying interface{ Varies() bool }
+
+// has reports whether g implements the interface T and answers yes to it.
+func has[T any](g game.Game, ask func(T) bool) bool {
+	trait, ok := g.(T)
+	return ok && ask(trait)
+}

@@ -1,0 +1,42 @@
+package solve
+
+import (
+	"math"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// epsilon is the distance from 1 to the next float64.
+const epsilon = 0x1p-52
+
+// length returns |x|.
+func length(x []float64) float64 {
+	if squares := kernel.Dot(x, x); 1e-280 < squares && squares < 1e280 {
+		return math.Sqrt(squares)
+	}
+	norm := 0.0
+	for _, entry := range x {
+		norm = math.Hypot(norm, entry)
+	}
+	return norm
+}
+
+// separation returns |x − y|.
+func separation(x, y []float64) float64 {
+	var buffer [256]float64
+	norm := 0.0
+	for lo := 0; lo < len(x); lo += len(buffer) {
+		part := buffer[:min(len(buffer), len(x)-lo)]
+		kernel.Sub(part, x[lo:], y[lo:])
+		norm = math.Hypot(norm, length(part))
+	}
+	return norm
+}
+
+// ratio returns a/b, and 0 if a is 0 whatever b is.
+func ratio(a, b float64) float64 {
+	if a == 0 {
+		return 0
+	}
+	return a / b
+}
