@@ -22,7 +22,7 @@ func (n *Node) appendBlock(b []byte, indent int) []byte {
 			b = append(b, strings.Repeat(" ", indent)...)
 		}
 		if n.Kind == Map {
-			b = append(n.keys[i].appendFlow(b), ':')
+			b = append(appendKey(b, n.keys[i].Text), ':')
 		} else {
 			b = append(b, '-')
 		}
@@ -49,7 +49,7 @@ func (n *Node) appendFlow(b []byte) []byte {
 	case Null:
 		return append(b, "null"...)
 	case Scalar:
-		if n.Quoted || simpleEnd(n.Text, 0) < len(n.Text) && !isNumber(n.Text) {
+		if n.Quoted || !isSimple(n.Text) && !isNumber(n.Text) {
 			return strconv.AppendQuote(b, n.Text)
 		}
 		return append(b, n.Text...)
@@ -64,9 +64,21 @@ func (n *Node) appendFlow(b []byte) []byte {
 			b = append(b, ", "...)
 		}
 		if n.Kind == Map {
-			b = append(n.keys[i].appendFlow(b), ": "...)
+			b = append(appendKey(b, n.keys[i].Text), ": "...)
 		}
 		b = item.appendFlow(b)
 	}
 	return append(b, brackets[1])
+}
+
+func appendKey(b []byte, key string) []byte {
+	if isSimple(key) {
+		return append(b, key...)
+	}
+	return strconv.AppendQuote(b, key)
+}
+
+// isSimple reports whether text needs no quotes.
+func isSimple(text string) bool {
+	return text != "" && text[0] != '"' && text[0] != '\'' && simpleEnd(text, 0) == len(text)
 }

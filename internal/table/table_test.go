@@ -1,0 +1,196 @@
+package table
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func column(text, heading string) (Column, error) {
+	t, err := Parse("f.csv", []byte(text))
+	if err != nil {
+		return Column{}, err
+	}
+	return t.Column(heading)
+}
+
+func costs(text string) ([]float64, error) {
+	c, err := column(text, "cost")
+	if err != nil {
+		return nil, err
+	}
+	return c.Numbers()
+}
+
+func matrix(text string) ([][]float64, error) {
+	t, err := Parse("f.csv", []byte(text))
+	if err != nil {
+		return nil, err
+	}
+	return t.Matrix()
+}
+
+func utf16(text string) string {
+	encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
+}
+
+var savedColumns = map[string]string{
+	"clean":           "name,cost\nA,1.5\nB,-2000\n",
+	"windows":         "\ufeffname,cost\r\nA,1.5\r\nB,-2000",
+	"old mac":         "name,cost\rA,1.5\rB,-2000\r",
+	"utf-16":          utf16("name\tcost\r\nA\t1,5\r\nB\t-2000\r\n"),
+	"semicolons":      "name;cost\nA, Inc;1,5\nB;-2.000\n",
+	"excel hint":      "sep=;\nname;cost\nA;1.5\nB;-2000\n",
+	"titles":          "Cost\nFirms, 2024\n\nname,cost\nA,1.5\n,\n\nB,-2000\n\n",
+	"padded title":    "Firms;;\n;;\nname;cost;\nA;1,5;\nB;-2000;\n",
+	"spaces and case": " Name , COST \n A , 1.5 \n B ,\u00a0-2000\n",
+	"quotes":          "\"name\",\"cost\"\n\"A\n\"\"a\"\"; b\",\"1.5\"\n\"B, b\",\"-2,000\"\n",
+	"pandas":          ",name,cost\n0,A,15e-1\n1,B,-2000.0\n",
+	"one column":      "cost\n1,5\n−2\u202f000\n",
+	"aligned":         "name   cost\n1      1.5\n2    -2000\n",
+	"a firm, Total":   "name,cost\n#1,1.5\nTotal,-2000\n",
+	"latin-1 name":    "name,cost\nM\xfcller,1.5\nB,-2000\n",
+}
+
+func TestColumnAsSaved(t *testing.T) {
+	for name, text := range savedColumns {
+		if got, err := costs(text); err != nil || !slices.Equal(got, []float64{1.5, -2000}) {
+			t.Errorf("%s: got %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestMatrixAsSaved(t *testing.T) {
+	for _, text := range []string{
+		"1.5,2\n3,4\n", "x,y\n1.5,2\n3,4", "Limits, by row, 2024\n\nx1,x2\n1.5,2,\n3,4,\n", "1,5;2\n3;4\n", "# saved\n1.5e+00 2\n3  4 \n", "1.5\t2\n\n3\t4\n",
+	} {
+		if got, err := matrix(text); err != nil || !reflect.DeepEqual(got, [][]float64{{1.5, 2}, {3, 4}}) {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+}
+
+func TestColumnFaults(t *testing.T) {
+	for text, want := range map[string]string{
+		"name,cost\nA,1\n\nB,\n":           `f.csv, row 4, column "cost": the cell is empty`,
+		"cost\n1\n\"\"\n2\n":               `row 3, column "cost": the cell is empty`,
+		"name,cost,cap\nA,1,2\nB,1\n":      `row 3, column "cap": the cell is missing`,
+		"name,cost\nA,1,5\n":               "row 2: has 3 cells",
+		"name;cost\nA;1.234\n":             `row 2, column "cost": "1.234" is ambiguous`,
+		"name\tcost\nA\t1,234\n":           "ambiguous",
+		"name,cost\nA,NaN\n":               "not a finite number",
+		"name,cost\nA,12 kg\n":             "not a finite number",
+		"name;cost\nA;1.2.3\n":             "not a finite number",
+		"name,costs\nA,1\n":                `did you mean "costs"`,
+		"Cost,COST\n1,2\n":                 "two columns",
+		"name,cost\n":                      "no rows",
+		"name,cost\n\"A,1\nB,2\n":          "row 2, column 1: a quoted cell",
+		"name,cost\nA,1\nB,2\nTotal,3\n":   "row 4: \"Total\" looks like a row of totals",
+		"\n \n":                            "is empty",
+		"PK\x03\x04\x00\x00":               "save it as CSV",
+		"name,cost\n\"A\nB\",1\nC,1e999\n": "row 4",
+	} {
+		if got, err := costs(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+// A bad first row must not pass for a header.
+func TestMatrixFaults(t *testing.T) {
+	for text, want := range map[string]string{
+		"1,x\n3,4\n":        "row 1, column 2",
+		"x,2\n3,4\n":        "row 1, column 1",
+		"NA,NA\n3,4\n":      "row 1, column 1",
+		"1.5x\n2\n":         "row 1, column 1",
+		",2\n3,4\n":         "row 1, column 1: the cell is empty",
+		"1,\n3,4\n":         "row 1, column 2: the cell is empty",
+		"a,b,c\n1,2,\n3,4,": "row 2, column 3: the cell is empty",
+		"a,b\n":             "no row of numbers",
+	} {
+		if got, err := matrix(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, %v; want %q", text, got, err, want)
+		}
+	}
+}
+
+// Whatever encoding/csv writes reads back, in each dialect.
+func TestRoundTrip(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", "é", ",", ";", "\"", " ", "\n", "\t", "|"}
+	for range 500 {
+		var file bytes.Buffer
+		w := csv.NewWriter(&file)
+		w.Comma = []rune{',', ';', '\t'}[random.IntN(3)]
+		records := [][]string{{"name", "cost"}}
+		var names []string
+		var values []float64
+		for range 1 + random.IntN(5) {
+			name := "x" + pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))] + "y"
+			value := math.Round(random.NormFloat64()*1e5) / math.Pow10(random.IntN(6))
+			cell := strconv.FormatFloat(value, 'f', -1, 64)
+			if w.Comma == ';' {
+				cell = strings.Replace(cell, ".", ",", 1)
+			}
+			names, values, records = append(names, name), append(values, value), append(records, []string{name, cell})
+		}
+		if err := w.WriteAll(records); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := costs(file.String()); err != nil || !slices.Equal(got, values) {
+			t.Fatalf("%q: got %v, %v", &file, got, err)
+		}
+		c, _ := column(file.String(), "name")
+		if got, err := c.Strings(); err != nil || !slices.Equal(got, names) {
+			t.Fatalf("%q: got %q, %v", &file, got, err)
+		}
+	}
+}
+
+func FuzzTable(f *testing.F) {
+	for _, text := range savedColumns {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		table, err := Parse("f.csv", []byte(text))
+		if err != nil {
+			return
+		}
+		table.Header()
+		values, _ := table.Vector()
+		if c, err := table.Column("cost"); err == nil {
+			_, _ = c.Strings()
+			numbers, _ := c.Numbers()
+			values = append(values, numbers...)
+		}
+		for _, x := range values {
+			if math.IsNaN(x) || math.IsInf(x, 0) {
+				t.Fatalf("read %v", x)
+			}
+		}
+	})
+}
+
+func BenchmarkMillionRows(b *testing.B) {
+	data := []byte("name,cost,capacity\n")
+	for i := range 1_000_000 {
+		data = fmt.Appendf(data, "firm %d,%.4f,%d\n", i, 10+float64(i)/1e5, 20+i%7)
+	}
+	for b.Loop() {
+		t, _ := Parse("f.csv", data)
+		c, _ := t.Column("cost")
+		if _, err := c.Numbers(); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
