@@ -1,21 +1,28 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 )
 
 // gameTypes lists the values of game.type. Each has a file of its own, whose
 // description sets the scenario's Game, and may change its Tolerance and MethodName.
-var gameTypes = []form{}
+var gameTypes = []form{
+	{"cournot", func() description { return new(cournot) }},
+	{"kelly", func() description { return new(kelly) }},
+	{"congestion", func() description { return new(congestion) }},
+}
 
 // gameScenario is a whole scenario that has a game.
 type gameScenario struct {
-	Game gameSection `json:"game" doc:"what the players play"`
+	Game    gameSection `json:"game" doc:"what the players play"`
+	Learner learn.Spec  `json:"learner,omitzero" doc:"how the players learn"`
 	play
 }
 
@@ -23,8 +30,15 @@ func (g *gameScenario) build(s *Scenario) error {
 	if err := g.play.build(s); err != nil {
 		return err
 	}
-	s.Type = g.Game.kind
-	return param.At("game", g.Game.build(s))
+	s.Type, s.MethodName = g.Game.kind, "dmd"
+	if err := g.Game.build(s); err != nil {
+		return param.At("game", err)
+	}
+	s.MethodName = cmp.Or(g.Learner.Method, s.MethodName)
+	g.Learner.Method = s.MethodName
+	var err error
+	s.Method, err = g.Learner.Build()
+	return param.At("learner", err)
 }
 
 // A gameSection is the description that game.type chooses.

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/param"
@@ -17,12 +18,11 @@ type play struct {
 
 func (p *play) build(s *Scenario) (err error) {
 	s.Config.Rounds, s.Config.Seed = valueOr(p.Rounds, 10_000), valueOr(p.Seed, 1)
-	if s.Config.Rounds < 1 {
-		return param.Errorf("rounds", "must be 1 or more, not %d", s.Config.Rounds)
-	}
 	s.Config.Feedback = p.Feedback.Model
-	s.Config.Feedback.Delay, err = p.Feedback.Delay.resolve()
-	return param.At("feedback.delay", err)
+	if s.Config.Feedback.Delay, err = p.Feedback.Delay.resolve(); err != nil {
+		return param.At("feedback.delay", err)
+	}
+	return s.Config.Check()
 }
 
 func valueOr[T any](given *T, fallback T) T {
@@ -40,12 +40,10 @@ type feedbackSection struct {
 // A delay is a [feedback.Delay] whose values may come from a file.
 type delay struct {
 	feedback.Delay
-	Values [][]float64 `json:"values,omitempty" types:"replay?" doc:"a row of delays for each player, both repeated as needed"`
-	File   file        `json:"file,omitzero" types:"replay?"`
+	File file `json:"file,omitzero" types:"replay?"`
 }
 
 func (d delay) resolve() (feedback.Delay, error) {
-	d.Delay.Values = d.Values
 	if d.File.Name == "" {
 		return d.Delay, nil
 	}
@@ -54,7 +52,17 @@ func (d delay) resolve() (feedback.Delay, error) {
 	}
 	t, err := d.File.table()
 	if err == nil {
-		d.Delay.Values, err = t.Rows()
+		d.Values, err = t.Rows()
 	}
-	return d.Delay, param.At("file", err)
+	if err != nil {
+		return d.Delay, param.At("file", err)
+	}
+	// A bad delay is a fault of the file, not of the key `values`.
+	if bad, ok := errors.AsType[*param.Error](feedback.Model{Delay: d.Delay}.Check()); ok {
+		var row, entry int
+		if _, err := fmt.Sscanf(bad.Key, "delay.values.%d.%d", &row, &entry); err == nil {
+			return d.Delay, param.Errorf("file", "%s: %w", t.Place(row, entry), bad.Err)
+		}
+	}
+	return d.Delay, nil
 }

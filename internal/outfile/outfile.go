@@ -38,14 +38,14 @@ func Create(path string, inputs []string) (*File, error) {
 func open(path string, inputs []string) (file *os.File, target string, err error) {
 	mode := fs.FileMode(0o666)
 	if old, err := os.Stat(path); err == nil {
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
-				return nil, "", errors.New("it is an input of this command; choose another name")
-			}
-		}
 		if !old.Mode().IsRegular() {
 			file, err = os.OpenFile(path, os.O_WRONLY, 0)
 			return file, "", err
+		}
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
+				return nil, "", errors.New("it is an input of this command, or its standard output; choose another name")
+			}
 		}
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return nil, "", err

@@ -11,6 +11,9 @@ import (
 // Game adds the profile x of round t: the actions, payoffs and names, and what is
 // particular to the game's type.
 func (r *Result) Game(g game.Game, x []float64, t int) {
+	if market, ok := g.(*game.Cournot); ok {
+		r.cournot(market, x)
+	}
 	r.players(g, x, t)
 }
 

@@ -61,3 +61,10 @@ func (r *Result) Judge(gap, relativeGap, tolerance float64) {
 	r.Set("relative_gap", relativeGap)
 	r.Set("tolerance", tolerance)
 }
+
+// Interrupted marks the result of a run that was cut short.
+func (r *Result) Interrupted(played, planned int) {
+	r.Verdict = fmt.Sprintf("Partial result: interrupted after %d of %s.\n%s", played, Count(planned, "round"), r.Verdict)
+	r.Good = false
+	r.Set("partial", true)
+}

@@ -56,6 +56,9 @@ func (t *Table) Rows() ([][]float64, error) {
 	return rows, nil
 }
 
+// Place names the file, row and column of entry k in row i of [Table.Rows].
+func (t *Table) Place(i, k int) string { return t.place(t.body()+i, strconv.Itoa(k+1)) }
+
 // Matrix is like Rows, but all rows must have one length.
 func (t *Table) Matrix() ([][]float64, error) {
 	rows, err := t.Rows()

@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/set"
+	"github.com/tatonne/tatonne/sim"
+)
+
+type runOptions struct {
+	options
+	tolerance tolerance
+	trace     traceOptions
+}
+
+func newRun() *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run SCENARIO",
+		Short: "Play the learners, and say where they ended",
+		Long: `Play the learners of a scenario, and say where they ended and how far that is
+from equilibrium or the optimum. Give - to read the scenario from standard input.
+Ctrl-C prints the result so far.`,
+		Example: `  tatonne run market.yaml
+  tatonne run market.yaml --set feedback.delay.max=200 --set seed=7 --json
+  tatonne run market.yaml --trace play.csv --trace-every 100
+  tatonne example kelly | tatonne run -`,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
+	}
+	o.bind(cmd)
+	o.tolerance.bind(cmd, "1e-3 for traffic and finite games, else 1e-2")
+	o.trace.bind(cmd)
+	return cmd
+}
+
+func (o *runOptions) run(cmd *cobra.Command, path string) error {
+	s, err := o.load(cmd, path)
+	if err != nil {
+		return err
+	}
+	s.Tolerance = o.tolerance.or(s.Tolerance)
+
+	files := newOutputs(s.Document)
+	defer files.discard()
+	if err := o.trace.start(cmd, s, files); err != nil {
+		return err
+	}
+	bar := newProgress(cmd.ErrOrStderr(), s.Config.Rounds, "rounds")
+	s.Config.Observers = append(s.Config.Observers, bar)
+
+	result, rounds, err := play(cmd.Context(), s)
+	bar.clear()
+	if err != nil {
+		return s.Locate(err)
+	}
+	result.Set("rounds", rounds)
+	result.Set("seed", s.Config.Seed)
+	if rounds < s.Config.Rounds {
+		result.Interrupted(rounds, s.Config.Rounds)
+		if err := o.print(cmd, result); err != nil {
+			return err
+		}
+		return exitf(statusInterrupted, "interrupted; the result is partial%s", files.unwritten())
+	}
+	if err := files.commit(); err != nil {
+		return err
+	}
+	return o.print(cmd, result)
+}
+
+// play runs the scenario, and returns its result and the rounds that it played.
+func play(ctx context.Context, s *scenario.Scenario) (*report.Result, int, error) {
+	return playGame(ctx, s)
+}
+
+// layouts says whose coordinates are whose in the frames of a run.
+func layouts(s *scenario.Scenario) []set.Layout {
+	var shapes []set.Layout
+	for _, family := range s.Game.Sets() {
+		shapes = append(shapes, family.Layout())
+	}
+	return shapes
+}
+
+func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, error) {
+	end, err := sim.Run(ctx, s.Game, s.Method, s.Config)
+	if err != nil {
+		return nil, 0, err
+	}
+	r := new(report.Result)
+	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
+	describeMethod(r, s.MethodName, end.Method)
+	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
+	r.Game(s.Game, end.Actions, end.Rounds-1)
+	return r, end.Rounds, nil
+}
+
+// describeMethod shows the step too, since it may have been chosen for the user.
+func describeMethod(r *report.Result, name string, method learn.Method) {
+	r.Set("method", name)
+	descent := func(h learn.Regularizer, step learn.Step) {
+		r.Set("regularizer", h)
+		r.Set("step", step)
+		name += fmt.Sprintf(", %s, step %v", h, step)
+	}
+	switch m := method.(type) {
+	case learn.OMD:
+		descent(m.Regularizer, m.Step)
+	case learn.DMD:
+		descent(m.Regularizer, m.Step)
+	}
+	r.Fact("learner", "%s", name)
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/scenario"
+)
+
+type traceOptions struct {
+	path  string
+	every int
+}
+
+func (o *traceOptions) bind(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.path, "trace", "", "write the actions played to `FILE`, .csv or .parquet")
+	cmd.Flags().IntVar(&o.every, "trace-every", 1, "trace only every `K`th round, from round 0")
+	_ = cmd.MarkFlagFilename("trace", "csv", "parquet") // fails only if there is no such flag
+}
+
+// start adds the trace, if one was asked for, to the scenario's observers.
+func (o *traceOptions) start(cmd *cobra.Command, s *scenario.Scenario, files *outputs) error {
+	switch {
+	case o.every < 1:
+		return usagef("--trace-every must be 1 or more, not %d", o.every)
+	case o.path == "-" || o.path == "" && (cmd.Flags().Changed("trace") || cmd.Flags().Changed("trace-every")):
+		return usagef("name a file for the trace, as in --trace play.csv")
+	case o.path == "":
+		return nil
+	}
+	w, err := files.create(o.path)
+	if err != nil {
+		return err
+	}
+	trace, err := report.NewTrace(w, o.path, o.every, layouts(s))
+	if err != nil {
+		return usagef("--trace %w", err)
+	}
+	files.beforeCommit(trace.Close)
+	s.Config.Observers = append(s.Config.Observers, trace)
+	return nil
+}

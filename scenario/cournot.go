@@ -1,0 +1,34 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/param"
+)
+
+type cournot struct{ game.CournotSpec }
+
+func (c *cournot) build(s *Scenario) error {
+	g, err := game.NewCournot(c.CournotSpec)
+	if err != nil {
+		return err
+	}
+	s.Game = g
+	if s.columns["game.owner"] == nil {
+		return nil
+	}
+	// In a spreadsheet, Acme and ACME may be one firm or two, and the market differs.
+	seen := make(map[string]string, len(g.Names()))
+	for _, owner := range g.Names() {
+		folded := strings.ToLower(owner)
+		if other, ok := seen[folded]; ok {
+			return param.Errorf(fmt.Sprint("owner.", slices.Index(c.Owner, owner)),
+				"%q and %q differ only in letter case; spell one firm one way, or name two firms apart", other, owner)
+		}
+		seen[folded] = owner
+	}
+	return nil
+}
