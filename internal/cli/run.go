@@ -11,6 +11,7 @@ import (
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/set"
 	"github.com/tatonne/tatonne/sim"
+	"github.com/tatonne/tatonne/solve"
 )
 
 type runOptions struct {
@@ -93,11 +94,17 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	if err != nil {
 		return nil, 0, err
 	}
+	at := solve.Point{Actions: end.Actions, Round: max(end.Rounds-1, 0)}
+	certificate, err := solve.Certify(s.Game, at)
+	if err != nil {
+		return nil, 0, err
+	}
 	r := new(report.Result)
 	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
 	describeMethod(r, s.MethodName, end.Method)
 	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
-	r.Game(s.Game, end.Actions, end.Rounds-1)
+	r.Certify(certificate, s.Tolerance)
+	r.Game(s.Game, at.Actions, at.Round)
 	return r, end.Rounds, nil
 }
 
