@@ -5,8 +5,8 @@ import (
 	"github.com/tatonne/tatonne/set"
 )
 
-// A Channel carries the messages of a block of players through a [Model]. In
-// each round from 0 on, call Send, and then Collect or Deliver.
+// A Channel carries the messages of a block of players through a [Model], and
+// delivers them one by one. In each round from 0 on, call Send and then Deliver.
 type Channel struct {
 	noiser  *Noiser
 	transit *Transit
@@ -27,54 +27,14 @@ func (c *Channel) Send(t int, values []float64, s *Scratch) {
 	c.noiser.Add(values, s)
 	delays, repeats := c.transit.Draw(t, s)
 	c.mail.post(t, values, delays)
-	if repeats != nil {
-		c.mail.post(t, values, repeats)
-	}
+	c.mail.post(t, values, repeats)
 }
 
-// Collect sums up the messages that arrive in round t: the values of each
-// coordinate, and for each player their count and, unless age is nil, the rounds
-// by which they are late.
-func (c *Channel) Collect(t int, sum, count, age []float64) {
-	clear(sum)
-	clear(count)
-	clear(age)
-	shape := &c.mail.shape
-	for words := c.mail.open(t); words != nil; words = c.mail.more() {
-		if shape.Width() == 1 {
-			collectNumbers(words, sum, count, age)
-			continue
-		}
-		for len(words) > 0 {
-			player, delay := unpack(words[0])
-			into := shape.Of(sum, player)
-			kernel.Add(into, into, words[1:])
-			count[player]++
-			if age != nil {
-				age[player] += float64(delay)
-			}
-			words = words[1+len(into):]
-		}
-	}
-}
-
-// collectNumbers is Collect for messages of one number.
-func collectNumbers(words, sum, count, age []float64) {
-	count = count[:len(sum)]
-	for k := 1; k < len(words); k += 2 {
-		player, delay := unpack(words[k-1])
-		sum[player] += words[k]
-		count[player]++
-		if age != nil {
-			age[player] += float64(delay)
-		}
-	}
-}
-
-// Deliver hands over the messages that arrive in round t one by one, each with
-// its player's place in the block and the round in which it was sent. The values
-// last until receive returns.
+// Deliver hands over the messages that arrive in round t, each with its player's
+// place in the block and the round in which it was sent. The values last until
+// receive returns.
 func (c *Channel) Deliver(t int, receive func(player, sent int, values []float64)) {
+	c.mail.advance(t)
 	for words := c.mail.open(t); words != nil; words = c.mail.more() {
 		for len(words) > 0 {
 			player, delay := unpack(words[0])

@@ -1,7 +1,6 @@
 package feedback
 
 import (
-	"math"
 	"slices"
 	"testing"
 
@@ -46,18 +45,19 @@ func TestChannelDeliversEveryMessageInItsRound(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		chance := rapid.SampledFrom([]float64{0, 0.3})
 		m := Model{Delay: rapid.SampledFrom(delays).Draw(t, "delay"), Loss: chance.Draw(t, "loss"), Duplicate: chance.Draw(t, "duplicate")}
-		widest := rapid.SampledFrom([]int{1, 3, 60}).Draw(t, "widest")
-		shape := set.Ragged(rapid.SliceOfN(rapid.IntRange(1, widest), 1, 12).Draw(t, "sizes"))
+		widest := rapid.SampledFrom([]int{1, 3, 20}).Draw(t, "widest")
+		most := rapid.SampledFrom([]int{3, 70}).Draw(t, "players")
+		shape := set.Ragged(rapid.SliceOfN(rapid.IntRange(1, widest), most-2, most).Draw(t, "sizes"))
 		rounds, n, players := rapid.SampledFrom([]int{1, 40, 900}).Draw(t, "rounds"), shape.Size(), shape.Players()
 
-		summed, single, scratch := m.Channel(Line{}, shape, rounds), m.Channel(Line{}, shape, rounds), new(Scratch)
+		summed, single, scratch := m.Funnel(Line{}, shape, rounds, true), m.Channel(Line{}, shape, rounds), new(Scratch)
 		for round, want := range literal(m, shape, rounds, value) {
-			v, got, pieced := make([]float64, n), slices.Repeat([]float64{math.NaN()}, len(want)), make([]float64, len(want))
+			v, pieced := make([]float64, n), make([]float64, len(want))
 			for k := range v {
 				v[k] = value(round, k)
 			}
-			summed.Send(round, v, scratch)
-			summed.Collect(round, got[:n], got[n:n+players], got[n+players:])
+			tally := summed.Pass(round, v, scratch)
+			got := slices.Concat(tally.Sum, tally.Count, tally.Age)
 			single.Send(round, v, scratch)
 			single.Deliver(round, func(player, sent int, values []float64) {
 				for k, x := range values {

@@ -3,6 +3,7 @@ package feedback
 import (
 	"math"
 
+	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -20,6 +21,7 @@ type mailbox struct {
 	shape     set.Layout
 	rounds    int
 	chunkSize int
+	chunks    int // made so far
 	free      *chunk
 	reading   *chunk // the chunk that open or more returned last
 	near      [nearSlots]queue
@@ -29,6 +31,8 @@ type mailbox struct {
 const (
 	nearSlots = 256
 	farSlots  = 1024 // of nearSlots rounds each; later messages wait out more laps
+
+	prefetchLimit = 512 // the processor finds out longer runs of words by itself
 )
 
 type chunk struct {
@@ -86,12 +90,12 @@ func (m *mailbox) postNumbers(t int, values, delays []float64, i int, limit floa
 	for ; uint(i) < uint(len(delays)) && delays[i] < limit; i++ {
 		delay := int(delays[i])
 		q := &m.near[uint(t+delay)%nearSlots]
-		n := len(q.tail)
-		if n+2 > cap(q.tail) {
+		room := q.tail[len(q.tail):cap(q.tail)]
+		if len(room) < 2 {
 			break
 		}
-		q.tail = q.tail[:n+2]
-		q.tail[n], q.tail[n+1] = pack(i, delay), values[i]
+		room[0], room[1] = pack(i, delay), values[i]
+		q.tail = q.tail[:len(q.tail)+2]
 	}
 	return i
 }
@@ -118,10 +122,10 @@ func (m *mailbox) extend(q *queue, size int) []float64 {
 }
 
 func (m *mailbox) addChunk(q *queue) {
-	c := m.free
-	if c == nil {
-		c = &chunk{words: make([]float64, m.chunkSize)}
+	if m.free == nil {
+		m.grow()
 	}
+	c := m.free
 	m.free, c.next = c.next, nil
 	if q.first == nil {
 		q.first = c
@@ -131,13 +135,39 @@ func (m *mailbox) addChunk(q *queue) {
 	q.last, q.tail = c, c.words[:0]
 }
 
-// open empties round t's queue and returns its first run of records, or nil.
-func (m *mailbox) open(t int) []float64 {
+// grow adds an eighth to the chunks, side by side in memory.
+func (m *mailbox) grow() {
+	chunks := make([]chunk, 1+m.chunks/8)
+	words := make([]float64, len(chunks)*m.chunkSize)
+	for k := range chunks {
+		chunks[k] = chunk{words[k*m.chunkSize:][:m.chunkSize:m.chunkSize], m.free}
+		m.free = &chunks[k]
+	}
+	m.chunks += len(chunks)
+}
+
+// advance begins round t, before anything reads its queue.
+func (m *mailbox) advance(t int) {
 	if m.far != nil && t%nearSlots == 0 {
 		m.beginEpoch(t)
 	}
-	return m.read(&m.near[t%nearSlots])
 }
+
+// idle reports whether no message waits for round t.
+func (m *mailbox) idle(t int) bool { return m.near[uint(t)%nearSlots].first == nil }
+
+// prefetch starts to load round t's messages, which have long left the cache.
+func (m *mailbox) prefetch(t int) {
+	if m.chunkSize > prefetchLimit {
+		return
+	}
+	for c := m.near[t%nearSlots].first; c != nil; c = c.next {
+		kernel.Prefetch(c.words)
+	}
+}
+
+// open empties round t's queue and returns its first run of records, or nil.
+func (m *mailbox) open(t int) []float64 { return m.read(&m.near[t%nearSlots]) }
 
 func (m *mailbox) read(q *queue) []float64 {
 	if q.first == nil {

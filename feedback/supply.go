@@ -2,7 +2,7 @@ package feedback
 
 // Scratch is workspace that the channels served by one goroutine share, so that
 // it stays in cache. The zero Scratch is ready for use.
-type Scratch struct{ noise, delays, repeats, chances buffer }
+type Scratch struct{ noise, delays, repeats, chances, tally buffer }
 
 type buffer []float64
 

@@ -89,18 +89,15 @@ type run struct {
 // A block is what a run holds for each of its set.Blocks.
 type block struct {
 	x       []float64
-	players int
 	learner learn.Learner
-	channel *feedback.Channel
+	funnel  *feedback.Funnel
 	err     error
 }
 
 // A desk is one thread's workspace, which serves block after block.
 type desk struct {
-	gradient   []float64
-	count, age []float64
-	arrivals   learn.Arrivals
-	scratch    feedback.Scratch
+	gradient []float64
+	scratch  feedback.Scratch
 }
 
 func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
@@ -123,19 +120,15 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 		shape, line := span.Sets.Layout(), feedback.Line{Seed: cfg.Seed, Block: b, First: span.Player}
 		r.Learners = append(r.Learners, learner)
 		r.blocks = append(r.blocks, block{
-			x: r.Actions[span.Lo:span.Hi], players: shape.Players(),
-			learner: learner, channel: cfg.Feedback.Channel(line, shape, cfg.Rounds),
+			x:       r.Actions[span.Lo:span.Hi],
+			learner: learner, funnel: cfg.Feedback.Funnel(line, shape, cfg.Rounds, !unstamped),
 		})
 		largest = max(largest, shape.Size())
 	}
 
 	r.team = team.New(cfg.Threads, min(len(r.blocks), sets.Size()/(blockSize/2)))
 	for range r.team.Size() {
-		d := &desk{gradient: make([]float64, largest), count: make([]float64, min(largest, blockSize))}
-		if !unstamped {
-			d.age = make([]float64, len(d.count))
-		}
-		r.desks = append(r.desks, d)
+		r.desks = append(r.desks, &desk{gradient: make([]float64, largest)})
 	}
 	r.field = game.Split(g, r.Blocks, r.team)
 	for b, block := range r.blocks {
@@ -177,15 +170,7 @@ func (r *run) play(member, b int) {
 		r.failed.Store(true)
 		return
 	}
-	block.channel.Send(t, v, &desk.scratch)
-
-	in := &desk.arrivals
-	in.Sum, in.Count = v, desk.count[:block.players]
-	if desk.age != nil {
-		in.Age = desk.age[:block.players]
-	}
-	block.channel.Collect(t, in.Sum, in.Count, in.Age)
-	block.learner.Learn(t, in)
+	block.learner.Learn(t, (*learn.Arrivals)(block.funnel.Pass(t, v, &desk.scratch)))
 	block.learner.Act(block.x)
 	r.field.Gather(b, block.x)
 }

@@ -325,6 +325,23 @@ func normalsAVX2(dst []float64, state *[4][8]uint64)
 //go:noescape
 func normalsAVX512(dst []float64, state *[4][8]uint64)
 
+func prefetch(x []float64) {
+	switch level {
+	case avx512:
+		prefetchAVX512(x)
+	case avx2:
+		prefetchAVX2(x)
+	default:
+		prefetchGo(x)
+	}
+}
+
+//go:noescape
+func prefetchAVX2(x []float64)
+
+//go:noescape
+func prefetchAVX512(x []float64)
+
 func rowSums(dst, x []float64, width int, offsets []int) {
 	switch level {
 	case avx512:

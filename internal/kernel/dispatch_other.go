@@ -44,6 +44,8 @@ func nonFinite(x []float64) float64 { return nonFiniteGo(x) }
 
 func normals(dst []float64, state *[4][8]uint64) { normalsGo(dst, state) }
 
+func prefetch(x []float64) { prefetchGo(x) }
+
 func rowSums(dst, x []float64, width int, offsets []int) { rowSumsGo(dst, x, width, offsets) }
 
 func shareRows(dst, x, totals, rest []float64, width int, offsets []int) {
