@@ -156,13 +156,18 @@ func (m *mailbox) advance(t int) {
 // idle reports whether no message waits for round t.
 func (m *mailbox) idle(t int) bool { return m.near[uint(t)%nearSlots].first == nil }
 
-// prefetch starts to load round t's messages, which have long left the cache.
+// prefetch starts to load round t's messages, and the room in the next queues,
+// which have all left the cache since the block's last turn.
 func (m *mailbox) prefetch(t int) {
 	if m.chunkSize > prefetchLimit {
 		return
 	}
 	for c := m.near[t%nearSlots].first; c != nil; c = c.next {
 		kernel.Prefetch(c.words)
+	}
+	for k := 1; k < 32 && !m.idle(t+k); k++ {
+		tail := m.near[(t+k)%nearSlots].tail
+		kernel.Prefetch(tail[len(tail):cap(tail)])
 	}
 }
 

@@ -2,6 +2,7 @@ package set
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/param"
@@ -74,7 +75,16 @@ func (b Boxes) Member(i int) Set { return Box{b.Shape.Of(b.Lower, i), b.Shape.Of
 // Slice implements [Family].
 func (b Boxes) Slice(lo, hi int) Family {
 	from, to := b.Shape.Offset(lo), b.Shape.Offset(hi)
-	return Boxes{b.Shape.Sub(lo, hi), b.Lower[from:to], b.Upper[from:to]}
+	return Boxes{b.Shape.Sub(lo, hi), shared(b.Lower, from, to), shared(b.Upper, from, to)}
+}
+
+// shared returns the values of bounds[from:to], from the front if they stand there
+// too. Blocks whose bounds are alike then keep a single copy in cache.
+func shared(bounds []float64, from, to int) []float64 {
+	if front := bounds[:to-from]; slices.Equal(front, bounds[from:to]) {
+		return front
+	}
+	return bounds[from:to]
 }
 
 // Project implements [Family].

@@ -5,7 +5,9 @@ import "sort"
 // A Layout says where each player's coordinates lie in a flat slice.
 type Layout struct {
 	players, width int
-	offsets        []int // nil if every player has width coordinates
+	// offsets is nil if every player has width coordinates. As a pointer it keeps
+	// the struct small enough for the compiler to hold in registers.
+	offsets *[]int
 }
 
 // Even returns the layout of players who have width coordinates each.
@@ -21,7 +23,7 @@ func Ragged(sizes []int) Layout {
 	if even {
 		return Even(len(sizes), sizes[0])
 	}
-	return Layout{players: len(sizes), offsets: offsets}
+	return Layout{players: len(sizes), offsets: &offsets}
 }
 
 // Players returns the number of players.
@@ -35,14 +37,19 @@ func (l Layout) Width() int { return l.width }
 
 // Offsets returns where each player starts and the last ends, or nil if all have
 // one width. The caller must not change it.
-func (l Layout) Offsets() []int { return l.offsets }
+func (l Layout) Offsets() []int {
+	if l.offsets == nil {
+		return nil
+	}
+	return *l.offsets
+}
 
 // Offset returns the index of player i's first coordinate.
 func (l Layout) Offset(i int) int {
 	if l.offsets == nil {
 		return i * l.width
 	}
-	return l.offsets[i]
+	return (*l.offsets)[i]
 }
 
 // Of returns player i's part of x.
@@ -60,7 +67,7 @@ func (l Layout) Sub(lo, hi int) Layout {
 	}
 	sizes := make([]int, hi-lo)
 	for i := range sizes {
-		sizes[i] = l.offsets[lo+i+1] - l.offsets[lo+i]
+		sizes[i] = l.Offset(lo+i+1) - l.Offset(lo+i)
 	}
 	return Ragged(sizes)
 }

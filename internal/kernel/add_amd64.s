@@ -20,7 +20,7 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-72
 	MOVQ y_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	XORL SI, SI
-	LEAQ -4(BX), DI
+	LEAQ -3(BX), DI
 	CMPQ SI, DI
 	JGE  l2
 
@@ -34,46 +34,87 @@ l1:
 	JL      l1
 
 l2:
-	MOVQ       SI, DI
-	SUBQ       BX, DI
-	LEAQ       data<>+0(SB), BX
-	VMOVUPD    32(BX)(DI*8), Y0
-	VMASKMOVPD (CX)(SI*8), Y0, Y1
-	VMASKMOVPD (DX)(SI*8), Y0, Y2
-	VADDPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(SI*8)
+	TESTQ   $0x00000002, BX
+	JZ      l3
+	VMOVUPD (CX)(SI*8), X2
+	VMOVUPD (DX)(SI*8), X3
+	VADDPD  Y3, Y2, Y0
+	VMOVUPD X0, (AX)(SI*8)
+	ADDQ    $0x02, SI
+
+l3:
+	TESTQ  $0x00000001, BX
+	JZ     l4
+	VMOVSD (CX)(SI*8), X2
+	VMOVSD (DX)(SI*8), X3
+	VADDPD Y3, Y2, Y0
+	VMOVSD X0, (AX)(SI*8)
+	ADDQ   $0x01, SI
+
+l4:
 	VZEROUPPER
 	RET
 
 // func addAVX512(dst []float64, x []float64, y []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·addAVX512(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ y_base+48(FP), DX
 	MOVQ dst_len+8(FP), BX
 	XORL SI, SI
-	LEAQ -8(BX), DI
+	LEAQ -7(BX), DI
 	CMPQ SI, DI
-	JGE  l4
+	JGE  l6
 
-l3:
+l5:
 	VMOVUPD (CX)(SI*8), Z0
 	VMOVUPD (DX)(SI*8), Z1
 	VADDPD  Z1, Z0, Z0
 	VMOVUPD Z0, (AX)(SI*8)
 	ADDQ    $0x08, SI
 	CMPQ    SI, DI
-	JL      l3
+	JL      l5
 
-l4:
-	SUBQ      SI, BX
-	MOVL      $0x000000ff, DI
-	BZHIQ     BX, DI, DI
-	KMOVB     DI, K1
-	VMOVUPD.Z (CX)(SI*8), K1, Z0
-	VMOVUPD.Z (DX)(SI*8), K1, Z1
-	VADDPD    Z1, Z0, Z0
-	VMOVUPD   Z0, K1, (AX)(SI*8)
+l6:
+	TESTQ   $0x00000004, BX
+	JZ      l7
+	VMOVUPD (CX)(SI*8), Y2
+	VMOVUPD (DX)(SI*8), Y3
+	VADDPD  Z3, Z2, Z0
+	VMOVUPD Y0, (AX)(SI*8)
+	ADDQ    $0x04, SI
+
+l7:
+	TESTQ   $0x00000002, BX
+	JZ      l8
+	VMOVUPD (CX)(SI*8), X4
+	VMOVUPD (DX)(SI*8), X5
+	VADDPD  Z5, Z4, Z0
+	VMOVUPD X0, (AX)(SI*8)
+	ADDQ    $0x02, SI
+
+l8:
+	TESTQ  $0x00000001, BX
+	JZ     l9
+	VMOVSD (CX)(SI*8), X4
+	VMOVSD (DX)(SI*8), X5
+	VADDPD Z5, Z4, Z0
+	VMOVSD X0, (AX)(SI*8)
+	ADDQ   $0x01, SI
+
+l9:
 	VZEROUPPER
 	RET
+
+TEXT ·add(SB), NOSPLIT, $0-72
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·addAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·addAVX2(SB)
+
+plain:
+	JMP ·addGo(SB)

@@ -21,39 +21,52 @@ TEXT ·addProductAVX2(SB), NOSPLIT, $0-80
 	MOVQ         y_base+56(FP), DX
 	MOVQ         dst_len+8(FP), BX
 	XORL         SI, SI
-	LEAQ         -4(BX), DI
+	LEAQ         -3(BX), DI
 	CMPQ         SI, DI
 	JGE          l2
 
 l1:
 	VMOVUPD     (CX)(SI*8), Y1
 	VMULPD      Y1, Y0, Y1
-	VMOVUPD     (DX)(SI*8), Y2
-	VMOVUPD     (AX)(SI*8), Y3
-	VMOVAPD     Y3, Y3
-	VFMADD231PD Y2, Y1, Y3
-	VMOVUPD     Y3, (AX)(SI*8)
+	VMOVUPD     (DX)(SI*8), Y3
+	VMOVUPD     (AX)(SI*8), Y4
+	VMOVAPD     Y4, Y4
+	VFMADD231PD Y3, Y1, Y4
+	VMOVUPD     Y4, (AX)(SI*8)
 	ADDQ        $0x04, SI
 	CMPQ        SI, DI
 	JL          l1
 
 l2:
-	MOVQ        SI, DI
-	SUBQ        BX, DI
-	LEAQ        data<>+0(SB), BX
-	VMOVUPD     32(BX)(DI*8), Y1
-	VMASKMOVPD  (CX)(SI*8), Y1, Y2
+	TESTQ       $0x00000002, BX
+	JZ          l3
+	VMOVUPD     (CX)(SI*8), X2
+	VMULPD      Y2, Y0, Y1
+	VMOVUPD     (DX)(SI*8), X2
+	VMOVUPD     (AX)(SI*8), X5
+	VMOVAPD     Y5, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVUPD     X3, (AX)(SI*8)
+	ADDQ        $0x02, SI
+
+l3:
+	TESTQ       $0x00000001, BX
+	JZ          l4
+	VMOVSD      (CX)(SI*8), X2
 	VMULPD      Y2, Y0, Y0
-	VMASKMOVPD  (DX)(SI*8), Y1, Y2
-	VMASKMOVPD  (AX)(SI*8), Y1, Y3
-	VMOVAPD     Y3, Y3
-	VFMADD231PD Y2, Y0, Y3
-	VMASKMOVPD  Y3, Y1, (AX)(SI*8)
+	VMOVSD      (DX)(SI*8), X2
+	VMOVSD      (AX)(SI*8), X5
+	VMOVAPD     Y5, Y1
+	VFMADD231PD Y2, Y0, Y1
+	VMOVSD      X1, (AX)(SI*8)
+	ADDQ        $0x01, SI
+
+l4:
 	VZEROUPPER
 	RET
 
 // func addProductAVX512(dst []float64, a float64, x []float64, y []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·addProductAVX512(SB), NOSPLIT, $0-80
 	MOVQ         dst_base+0(FP), AX
 	VBROADCASTSD a+24(FP), Z0
@@ -61,33 +74,70 @@ TEXT ·addProductAVX512(SB), NOSPLIT, $0-80
 	MOVQ         y_base+56(FP), DX
 	MOVQ         dst_len+8(FP), BX
 	XORL         SI, SI
-	LEAQ         -8(BX), DI
+	LEAQ         -7(BX), DI
 	CMPQ         SI, DI
-	JGE          l4
+	JGE          l6
 
-l3:
+l5:
 	VMOVUPD     (CX)(SI*8), Z1
 	VMULPD      Z1, Z0, Z1
-	VMOVUPD     (DX)(SI*8), Z2
-	VMOVUPD     (AX)(SI*8), Z3
-	VMOVAPD     Z3, Z3
-	VFMADD231PD Z2, Z1, Z3
-	VMOVUPD     Z3, (AX)(SI*8)
+	VMOVUPD     (DX)(SI*8), Z4
+	VMOVUPD     (AX)(SI*8), Z5
+	VMOVAPD     Z5, Z5
+	VFMADD231PD Z4, Z1, Z5
+	VMOVUPD     Z5, (AX)(SI*8)
 	ADDQ        $0x08, SI
 	CMPQ        SI, DI
-	JL          l3
+	JL          l5
 
-l4:
-	SUBQ        SI, BX
-	MOVL        $0x000000ff, DI
-	BZHIQ       BX, DI, DI
-	KMOVB       DI, K1
-	VMOVUPD.Z   (CX)(SI*8), K1, Z1
-	VMULPD      Z1, Z0, Z0
-	VMOVUPD.Z   (DX)(SI*8), K1, Z1
-	VMOVUPD.Z   (AX)(SI*8), K1, Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, K1, (AX)(SI*8)
+l6:
+	TESTQ       $0x00000004, BX
+	JZ          l7
+	VMOVUPD     (CX)(SI*8), Y2
+	VMULPD      Z2, Z0, Z1
+	VMOVUPD     (DX)(SI*8), Y2
+	VMOVUPD     (AX)(SI*8), Y6
+	VMOVAPD     Z6, Z4
+	VFMADD231PD Z2, Z1, Z4
+	VMOVUPD     Y4, (AX)(SI*8)
+	ADDQ        $0x04, SI
+
+l7:
+	TESTQ       $0x00000002, BX
+	JZ          l8
+	VMOVUPD     (CX)(SI*8), X3
+	VMULPD      Z3, Z0, Z1
+	VMOVUPD     (DX)(SI*8), X3
+	VMOVUPD     (AX)(SI*8), X7
+	VMOVAPD     Z7, Z2
+	VFMADD231PD Z3, Z1, Z2
+	VMOVUPD     X2, (AX)(SI*8)
+	ADDQ        $0x02, SI
+
+l8:
+	TESTQ       $0x00000001, BX
+	JZ          l9
+	VMOVSD      (CX)(SI*8), X3
+	VMULPD      Z3, Z0, Z0
+	VMOVSD      (DX)(SI*8), X3
+	VMOVSD      (AX)(SI*8), X7
+	VMOVAPD     Z7, Z1
+	VFMADD231PD Z3, Z0, Z1
+	VMOVSD      X1, (AX)(SI*8)
+	ADDQ        $0x01, SI
+
+l9:
 	VZEROUPPER
 	RET
+
+TEXT ·addProduct(SB), NOSPLIT, $0-80
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·addProductAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·addProductAVX2(SB)
+
+plain:
+	JMP ·addProductGo(SB)

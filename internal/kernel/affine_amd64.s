@@ -21,7 +21,7 @@ TEXT ·affineAVX2(SB), NOSPLIT, $0-64
 	VBROADCASTSD b+56(FP), Y1
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
-	LEAQ         -4(DX), SI
+	LEAQ         -3(DX), SI
 	CMPQ         BX, SI
 	JGE          l2
 
@@ -35,19 +35,29 @@ l1:
 	JL          l1
 
 l2:
-	MOVQ        BX, SI
-	SUBQ        DX, SI
-	LEAQ        data<>+0(SB), DX
-	VMOVUPD     32(DX)(SI*8), Y2
-	VMASKMOVPD  (CX)(BX*8), Y2, Y3
+	TESTQ       $0x00000002, DX
+	JZ          l3
+	VMOVUPD     (CX)(BX*8), X4
+	VMOVAPD     Y1, Y2
+	VFMADD231PD Y4, Y0, Y2
+	VMOVUPD     X2, (AX)(BX*8)
+	ADDQ        $0x02, BX
+
+l3:
+	TESTQ       $0x00000001, DX
+	JZ          l4
+	VMOVSD      (CX)(BX*8), X4
 	VMOVAPD     Y1, Y1
-	VFMADD231PD Y3, Y0, Y1
-	VMASKMOVPD  Y1, Y2, (AX)(BX*8)
+	VFMADD231PD Y4, Y0, Y1
+	VMOVSD      X1, (AX)(BX*8)
+	ADDQ        $0x01, BX
+
+l4:
 	VZEROUPPER
 	RET
 
 // func affineAVX512(dst []float64, a float64, x []float64, b float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·affineAVX512(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), AX
 	VBROADCASTSD a+24(FP), Z0
@@ -55,27 +65,58 @@ TEXT ·affineAVX512(SB), NOSPLIT, $0-64
 	VBROADCASTSD b+56(FP), Z1
 	MOVQ         dst_len+8(FP), DX
 	XORL         BX, BX
-	LEAQ         -8(DX), SI
+	LEAQ         -7(DX), SI
 	CMPQ         BX, SI
-	JGE          l4
+	JGE          l6
 
-l3:
+l5:
 	VMOVUPD     (CX)(BX*8), Z2
 	VMOVAPD     Z1, Z3
 	VFMADD231PD Z2, Z0, Z3
 	VMOVUPD     Z3, (AX)(BX*8)
 	ADDQ        $0x08, BX
 	CMPQ        BX, SI
-	JL          l3
+	JL          l5
 
-l4:
-	SUBQ        BX, DX
-	MOVL        $0x000000ff, SI
-	BZHIQ       DX, SI, SI
-	KMOVB       SI, K1
-	VMOVUPD.Z   (CX)(BX*8), K1, Z2
+l6:
+	TESTQ       $0x00000004, DX
+	JZ          l7
+	VMOVUPD     (CX)(BX*8), Y4
+	VMOVAPD     Z1, Z2
+	VFMADD231PD Z4, Z0, Z2
+	VMOVUPD     Y2, (AX)(BX*8)
+	ADDQ        $0x04, BX
+
+l7:
+	TESTQ       $0x00000002, DX
+	JZ          l8
+	VMOVUPD     (CX)(BX*8), X5
+	VMOVAPD     Z1, Z2
+	VFMADD231PD Z5, Z0, Z2
+	VMOVUPD     X2, (AX)(BX*8)
+	ADDQ        $0x02, BX
+
+l8:
+	TESTQ       $0x00000001, DX
+	JZ          l9
+	VMOVSD      (CX)(BX*8), X5
 	VMOVAPD     Z1, Z1
-	VFMADD231PD Z2, Z0, Z1
-	VMOVUPD     Z1, K1, (AX)(BX*8)
+	VFMADD231PD Z5, Z0, Z1
+	VMOVSD      X1, (AX)(BX*8)
+	ADDQ        $0x01, BX
+
+l9:
 	VZEROUPPER
 	RET
+
+TEXT ·affine(SB), NOSPLIT, $0-64
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·affineAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·affineAVX2(SB)
+
+plain:
+	JMP ·affineGo(SB)

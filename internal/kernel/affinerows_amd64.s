@@ -128,3 +128,15 @@ l8:
 l6:
 	VZEROUPPER
 	RET
+
+TEXT ·affineRows(SB), NOSPLIT, $0-128
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·affineRowsAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·affineRowsAVX2(SB)
+
+plain:
+	JMP ·affineRowsGo(SB)

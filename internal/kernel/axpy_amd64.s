@@ -20,7 +20,7 @@ TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_base+32(FP), CX
 	MOVQ         y_len+8(FP), DX
 	XORL         BX, BX
-	LEAQ         -4(DX), SI
+	LEAQ         -3(DX), SI
 	CMPQ         BX, SI
 	JGE          l2
 
@@ -35,31 +35,42 @@ l1:
 	JL          l1
 
 l2:
-	MOVQ        BX, SI
-	SUBQ        DX, SI
-	LEAQ        data<>+0(SB), DX
-	VMOVUPD     32(DX)(SI*8), Y1
-	VMASKMOVPD  (CX)(BX*8), Y1, Y2
-	VMASKMOVPD  (AX)(BX*8), Y1, Y3
-	VMOVAPD     Y3, Y3
-	VFMADD231PD Y2, Y0, Y3
-	VMASKMOVPD  Y3, Y1, (AX)(BX*8)
+	TESTQ       $0x00000002, DX
+	JZ          l3
+	VMOVUPD     (CX)(BX*8), X3
+	VMOVUPD     (AX)(BX*8), X4
+	VMOVAPD     Y4, Y1
+	VFMADD231PD Y3, Y0, Y1
+	VMOVUPD     X1, (AX)(BX*8)
+	ADDQ        $0x02, BX
+
+l3:
+	TESTQ       $0x00000001, DX
+	JZ          l4
+	VMOVSD      (CX)(BX*8), X3
+	VMOVSD      (AX)(BX*8), X4
+	VMOVAPD     Y4, Y1
+	VFMADD231PD Y3, Y0, Y1
+	VMOVSD      X1, (AX)(BX*8)
+	ADDQ        $0x01, BX
+
+l4:
 	VZEROUPPER
 	RET
 
 // func axpyAVX512(y []float64, a float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·axpyAVX512(SB), NOSPLIT, $0-56
 	MOVQ         y_base+0(FP), AX
 	VBROADCASTSD a+24(FP), Z0
 	MOVQ         x_base+32(FP), CX
 	MOVQ         y_len+8(FP), DX
 	XORL         BX, BX
-	LEAQ         -8(DX), SI
+	LEAQ         -7(DX), SI
 	CMPQ         BX, SI
-	JGE          l4
+	JGE          l6
 
-l3:
+l5:
 	VMOVUPD     (CX)(BX*8), Z1
 	VMOVUPD     (AX)(BX*8), Z2
 	VMOVAPD     Z2, Z2
@@ -67,17 +78,50 @@ l3:
 	VMOVUPD     Z2, (AX)(BX*8)
 	ADDQ        $0x08, BX
 	CMPQ        BX, SI
-	JL          l3
+	JL          l5
 
-l4:
-	SUBQ        BX, DX
-	MOVL        $0x000000ff, SI
-	BZHIQ       DX, SI, SI
-	KMOVB       SI, K1
-	VMOVUPD.Z   (CX)(BX*8), K1, Z1
-	VMOVUPD.Z   (AX)(BX*8), K1, Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z1, Z0, Z2
-	VMOVUPD     Z2, K1, (AX)(BX*8)
+l6:
+	TESTQ       $0x00000004, DX
+	JZ          l7
+	VMOVUPD     (CX)(BX*8), Y3
+	VMOVUPD     (AX)(BX*8), Y4
+	VMOVAPD     Z4, Z1
+	VFMADD231PD Z3, Z0, Z1
+	VMOVUPD     Y1, (AX)(BX*8)
+	ADDQ        $0x04, BX
+
+l7:
+	TESTQ       $0x00000002, DX
+	JZ          l8
+	VMOVUPD     (CX)(BX*8), X5
+	VMOVUPD     (AX)(BX*8), X6
+	VMOVAPD     Z6, Z1
+	VFMADD231PD Z5, Z0, Z1
+	VMOVUPD     X1, (AX)(BX*8)
+	ADDQ        $0x02, BX
+
+l8:
+	TESTQ       $0x00000001, DX
+	JZ          l9
+	VMOVSD      (CX)(BX*8), X5
+	VMOVSD      (AX)(BX*8), X6
+	VMOVAPD     Z6, Z1
+	VFMADD231PD Z5, Z0, Z1
+	VMOVSD      X1, (AX)(BX*8)
+	ADDQ        $0x01, BX
+
+l9:
 	VZEROUPPER
 	RET
+
+TEXT ·axpy(SB), NOSPLIT, $0-56
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·axpyAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·axpyAVX2(SB)
+
+plain:
+	JMP ·axpyGo(SB)

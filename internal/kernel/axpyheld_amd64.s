@@ -24,7 +24,7 @@ TEXT ·axpyHeldAVX2(SB), NOSPLIT, $0-104
 	VBROADCASTSD data<>+64(SB), Y1
 	MOVQ         y_len+8(FP), SI
 	XORL         DI, DI
-	LEAQ         -4(SI), R8
+	LEAQ         -3(SI), R8
 	CMPQ         DI, R8
 	JGE          l2
 
@@ -45,26 +45,43 @@ l1:
 	JL          l1
 
 l2:
-	MOVQ        DI, R8
-	SUBQ        SI, R8
-	LEAQ        data<>+0(SB), SI
-	VMOVUPD     32(SI)(R8*8), Y2
-	VMASKMOVPD  (BX)(DI*8), Y2, Y3
-	VCMPPD      $0x1e, Y1, Y3, Y1
-	VMASKMOVPD  (DX)(DI*8), Y2, Y4
-	VDIVPD      Y3, Y4, Y3
-	VMASKMOVPD  (CX)(DI*8), Y2, Y4
-	VBLENDVPD   Y1, Y3, Y4, Y1
-	VMASKMOVPD  Y1, Y2, (CX)(DI*8)
-	VMASKMOVPD  (AX)(DI*8), Y2, Y3
-	VMOVAPD     Y3, Y3
-	VFMADD231PD Y1, Y0, Y3
-	VMASKMOVPD  Y3, Y2, (AX)(DI*8)
+	TESTQ       $0x00000002, SI
+	JZ          l3
+	VMOVUPD     (BX)(DI*8), X5
+	VCMPPD      $0x1e, Y1, Y5, Y2
+	VMOVUPD     (DX)(DI*8), X6
+	VDIVPD      Y5, Y6, Y3
+	VMOVUPD     (CX)(DI*8), X5
+	VBLENDVPD   Y2, Y3, Y5, Y2
+	VMOVUPD     X2, (CX)(DI*8)
+	VMOVUPD     (AX)(DI*8), X5
+	VMOVAPD     Y5, Y3
+	VFMADD231PD Y2, Y0, Y3
+	VMOVUPD     X3, (AX)(DI*8)
+	ADDQ        $0x02, DI
+
+l3:
+	TESTQ       $0x00000001, SI
+	JZ          l4
+	VMOVSD      (BX)(DI*8), X5
+	VCMPPD      $0x1e, Y1, Y5, Y1
+	VMOVSD      (DX)(DI*8), X6
+	VDIVPD      Y5, Y6, Y2
+	VMOVSD      (CX)(DI*8), X5
+	VBLENDVPD   Y1, Y2, Y5, Y1
+	VMOVSD      X1, (CX)(DI*8)
+	VMOVSD      (AX)(DI*8), X5
+	VMOVAPD     Y5, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVSD      X2, (AX)(DI*8)
+	ADDQ        $0x01, DI
+
+l4:
 	VZEROUPPER
 	RET
 
 // func axpyHeldAVX512(y []float64, a float64, held []float64, sum []float64, count []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·axpyHeldAVX512(SB), NOSPLIT, $0-104
 	MOVQ         y_base+0(FP), AX
 	VBROADCASTSD a+24(FP), Z0
@@ -74,11 +91,11 @@ TEXT ·axpyHeldAVX512(SB), NOSPLIT, $0-104
 	VBROADCASTSD data<>+64(SB), Z1
 	MOVQ         y_len+8(FP), SI
 	XORL         DI, DI
-	LEAQ         -8(SI), R8
+	LEAQ         -7(SI), R8
 	CMPQ         DI, R8
-	JGE          l4
+	JGE          l6
 
-l3:
+l5:
 	VMOVUPD     (BX)(DI*8), Z2
 	VCMPPD      $0x1e, Z1, Z2, K1
 	VMOVUPD     (DX)(DI*8), Z3
@@ -92,23 +109,68 @@ l3:
 	VMOVUPD     Z2, (AX)(DI*8)
 	ADDQ        $0x08, DI
 	CMPQ        DI, R8
-	JL          l3
+	JL          l5
 
-l4:
-	SUBQ        DI, SI
-	MOVL        $0x000000ff, R8
-	BZHIQ       SI, R8, R8
-	KMOVB       R8, K1
-	VMOVUPD.Z   (BX)(DI*8), K1, Z2
-	VCMPPD      $0x1e, Z1, Z2, K2
-	VMOVUPD.Z   (DX)(DI*8), K1, Z1
-	VDIVPD      Z2, Z1, Z1
-	VMOVUPD.Z   (CX)(DI*8), K1, Z2
-	VBLENDMPD   Z1, Z2, K2, Z5
-	VMOVUPD     Z5, K1, (CX)(DI*8)
-	VMOVUPD.Z   (AX)(DI*8), K1, Z1
-	VMOVAPD     Z1, Z1
-	VFMADD231PD Z5, Z0, Z1
-	VMOVUPD     Z1, K1, (AX)(DI*8)
+l6:
+	TESTQ       $0x00000004, SI
+	JZ          l7
+	VMOVUPD     (BX)(DI*8), Y5
+	VCMPPD      $0x1e, Z1, Z5, K1
+	VMOVUPD     (DX)(DI*8), Y6
+	VDIVPD      Z5, Z6, Z2
+	VMOVUPD     (CX)(DI*8), Y5
+	VBLENDMPD   Z2, Z5, K1, Z7
+	VMOVUPD     Y7, (CX)(DI*8)
+	VMOVUPD     (AX)(DI*8), Y5
+	VMOVAPD     Z5, Z2
+	VFMADD231PD Z7, Z0, Z2
+	VMOVUPD     Y2, (AX)(DI*8)
+	ADDQ        $0x04, DI
+
+l7:
+	TESTQ       $0x00000002, SI
+	JZ          l8
+	VMOVUPD     (BX)(DI*8), X8
+	VCMPPD      $0x1e, Z1, Z8, K1
+	VMOVUPD     (DX)(DI*8), X9
+	VDIVPD      Z8, Z9, Z2
+	VMOVUPD     (CX)(DI*8), X8
+	VBLENDMPD   Z2, Z8, K1, Z10
+	VMOVUPD     X10, (CX)(DI*8)
+	VMOVUPD     (AX)(DI*8), X8
+	VMOVAPD     Z8, Z2
+	VFMADD231PD Z10, Z0, Z2
+	VMOVUPD     X2, (AX)(DI*8)
+	ADDQ        $0x02, DI
+
+l8:
+	TESTQ       $0x00000001, SI
+	JZ          l9
+	VMOVSD      (BX)(DI*8), X8
+	VCMPPD      $0x1e, Z1, Z8, K1
+	VMOVSD      (DX)(DI*8), X9
+	VDIVPD      Z8, Z9, Z1
+	VMOVSD      (CX)(DI*8), X8
+	VBLENDMPD   Z1, Z8, K1, Z11
+	VMOVSD      X11, (CX)(DI*8)
+	VMOVSD      (AX)(DI*8), X8
+	VMOVAPD     Z8, Z1
+	VFMADD231PD Z11, Z0, Z1
+	VMOVSD      X1, (AX)(DI*8)
+	ADDQ        $0x01, DI
+
+l9:
 	VZEROUPPER
 	RET
+
+TEXT ·axpyHeld(SB), NOSPLIT, $0-104
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·axpyHeldAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·axpyHeldAVX2(SB)
+
+plain:
+	JMP ·axpyHeldGo(SB)

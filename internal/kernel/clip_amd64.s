@@ -21,7 +21,7 @@ TEXT ·clipAVX2(SB), NOSPLIT, $0-96
 	MOVQ upper_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	XORL DI, DI
-	LEAQ -4(SI), R8
+	LEAQ -3(SI), R8
 	CMPQ DI, R8
 	JGE  l2
 
@@ -37,21 +37,33 @@ l1:
 	JL      l1
 
 l2:
-	MOVQ       DI, R8
-	SUBQ       SI, R8
-	LEAQ       data<>+0(SB), SI
-	VMOVUPD    32(SI)(R8*8), Y0
-	VMASKMOVPD (BX)(DI*8), Y0, Y1
-	VMASKMOVPD (DX)(DI*8), Y0, Y2
-	VMASKMOVPD (CX)(DI*8), Y0, Y3
-	VMAXPD     Y3, Y2, Y2
-	VMINPD     Y2, Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(DI*8)
+	TESTQ   $0x00000002, SI
+	JZ      l3
+	VMOVUPD (BX)(DI*8), X3
+	VMOVUPD (DX)(DI*8), X4
+	VMOVUPD (CX)(DI*8), X5
+	VMAXPD  Y5, Y4, Y0
+	VMINPD  Y0, Y3, Y0
+	VMOVUPD X0, (AX)(DI*8)
+	ADDQ    $0x02, DI
+
+l3:
+	TESTQ  $0x00000001, SI
+	JZ     l4
+	VMOVSD (BX)(DI*8), X3
+	VMOVSD (DX)(DI*8), X4
+	VMOVSD (CX)(DI*8), X5
+	VMAXPD Y5, Y4, Y0
+	VMINPD Y0, Y3, Y0
+	VMOVSD X0, (AX)(DI*8)
+	ADDQ   $0x01, DI
+
+l4:
 	VZEROUPPER
 	RET
 
 // func clipAVX512(dst []float64, x []float64, lower []float64, upper []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·clipAVX512(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
@@ -59,11 +71,11 @@ TEXT ·clipAVX512(SB), NOSPLIT, $0-96
 	MOVQ upper_base+72(FP), BX
 	MOVQ dst_len+8(FP), SI
 	XORL DI, DI
-	LEAQ -8(SI), R8
+	LEAQ -7(SI), R8
 	CMPQ DI, R8
-	JGE  l4
+	JGE  l6
 
-l3:
+l5:
 	VMOVUPD (BX)(DI*8), Z0
 	VMOVUPD (DX)(DI*8), Z1
 	VMOVUPD (CX)(DI*8), Z2
@@ -72,18 +84,53 @@ l3:
 	VMOVUPD Z0, (AX)(DI*8)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JL      l3
+	JL      l5
 
-l4:
-	SUBQ      DI, SI
-	MOVL      $0x000000ff, R8
-	BZHIQ     SI, R8, R8
-	KMOVB     R8, K1
-	VMOVUPD.Z (BX)(DI*8), K1, Z0
-	VMOVUPD.Z (DX)(DI*8), K1, Z1
-	VMOVUPD.Z (CX)(DI*8), K1, Z2
-	VMAXPD    Z2, Z1, Z1
-	VMINPD    Z1, Z0, Z0
-	VMOVUPD   Z0, K1, (AX)(DI*8)
+l6:
+	TESTQ   $0x00000004, SI
+	JZ      l7
+	VMOVUPD (BX)(DI*8), Y3
+	VMOVUPD (DX)(DI*8), Y4
+	VMOVUPD (CX)(DI*8), Y5
+	VMAXPD  Z5, Z4, Z0
+	VMINPD  Z0, Z3, Z0
+	VMOVUPD Y0, (AX)(DI*8)
+	ADDQ    $0x04, DI
+
+l7:
+	TESTQ   $0x00000002, SI
+	JZ      l8
+	VMOVUPD (BX)(DI*8), X6
+	VMOVUPD (DX)(DI*8), X7
+	VMOVUPD (CX)(DI*8), X8
+	VMAXPD  Z8, Z7, Z0
+	VMINPD  Z0, Z6, Z0
+	VMOVUPD X0, (AX)(DI*8)
+	ADDQ    $0x02, DI
+
+l8:
+	TESTQ  $0x00000001, SI
+	JZ     l9
+	VMOVSD (BX)(DI*8), X6
+	VMOVSD (DX)(DI*8), X7
+	VMOVSD (CX)(DI*8), X8
+	VMAXPD Z8, Z7, Z0
+	VMINPD Z0, Z6, Z0
+	VMOVSD X0, (AX)(DI*8)
+	ADDQ   $0x01, DI
+
+l9:
 	VZEROUPPER
 	RET
+
+TEXT ·clip(SB), NOSPLIT, $0-96
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·clipAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·clipAVX2(SB)
+
+plain:
+	JMP ·clipGo(SB)

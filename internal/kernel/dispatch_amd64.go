@@ -2,16 +2,8 @@
 
 package kernel
 
-func abs(dst, x []float64) {
-	switch level {
-	case avx512:
-		absAVX512(dst, x)
-	case avx2:
-		absAVX2(dst, x)
-	default:
-		absGo(dst, x)
-	}
-}
+//go:noescape
+func abs(dst, x []float64)
 
 //go:noescape
 func absAVX2(dst, x []float64)
@@ -19,16 +11,8 @@ func absAVX2(dst, x []float64)
 //go:noescape
 func absAVX512(dst, x []float64)
 
-func add(dst, x, y []float64) {
-	switch level {
-	case avx512:
-		addAVX512(dst, x, y)
-	case avx2:
-		addAVX2(dst, x, y)
-	default:
-		addGo(dst, x, y)
-	}
-}
+//go:noescape
+func add(dst, x, y []float64)
 
 //go:noescape
 func addAVX2(dst, x, y []float64)
@@ -36,16 +20,8 @@ func addAVX2(dst, x, y []float64)
 //go:noescape
 func addAVX512(dst, x, y []float64)
 
-func addProduct(dst []float64, a float64, x, y []float64) {
-	switch level {
-	case avx512:
-		addProductAVX512(dst, a, x, y)
-	case avx2:
-		addProductAVX2(dst, a, x, y)
-	default:
-		addProductGo(dst, a, x, y)
-	}
-}
+//go:noescape
+func addProduct(dst []float64, a float64, x, y []float64)
 
 //go:noescape
 func addProductAVX2(dst []float64, a float64, x, y []float64)
@@ -53,16 +29,8 @@ func addProductAVX2(dst []float64, a float64, x, y []float64)
 //go:noescape
 func addProductAVX512(dst []float64, a float64, x, y []float64)
 
-func affine(dst []float64, a float64, x []float64, b float64) {
-	switch level {
-	case avx512:
-		affineAVX512(dst, a, x, b)
-	case avx2:
-		affineAVX2(dst, a, x, b)
-	default:
-		affineGo(dst, a, x, b)
-	}
-}
+//go:noescape
+func affine(dst []float64, a float64, x []float64, b float64)
 
 //go:noescape
 func affineAVX2(dst []float64, a float64, x []float64, b float64)
@@ -70,16 +38,8 @@ func affineAVX2(dst []float64, a float64, x []float64, b float64)
 //go:noescape
 func affineAVX512(dst []float64, a float64, x []float64, b float64)
 
-func affineRows(dst, scale, a, x, b []float64, c float64) {
-	switch level {
-	case avx512:
-		affineRowsAVX512(dst, scale, a, x, b, c)
-	case avx2:
-		affineRowsAVX2(dst, scale, a, x, b, c)
-	default:
-		affineRowsGo(dst, scale, a, x, b, c)
-	}
-}
+//go:noescape
+func affineRows(dst, scale, a, x, b []float64, c float64)
 
 //go:noescape
 func affineRowsAVX2(dst, scale, a, x, b []float64, c float64)
@@ -87,16 +47,8 @@ func affineRowsAVX2(dst, scale, a, x, b []float64, c float64)
 //go:noescape
 func affineRowsAVX512(dst, scale, a, x, b []float64, c float64)
 
-func axpy(y []float64, a float64, x []float64) {
-	switch level {
-	case avx512:
-		axpyAVX512(y, a, x)
-	case avx2:
-		axpyAVX2(y, a, x)
-	default:
-		axpyGo(y, a, x)
-	}
-}
+//go:noescape
+func axpy(y []float64, a float64, x []float64)
 
 //go:noescape
 func axpyAVX2(y []float64, a float64, x []float64)
@@ -104,16 +56,8 @@ func axpyAVX2(y []float64, a float64, x []float64)
 //go:noescape
 func axpyAVX512(y []float64, a float64, x []float64)
 
-func axpyHeld(y []float64, a float64, held, sum, count []float64) {
-	switch level {
-	case avx512:
-		axpyHeldAVX512(y, a, held, sum, count)
-	case avx2:
-		axpyHeldAVX2(y, a, held, sum, count)
-	default:
-		axpyHeldGo(y, a, held, sum, count)
-	}
-}
+//go:noescape
+func axpyHeld(y []float64, a float64, held, sum, count []float64)
 
 //go:noescape
 func axpyHeldAVX2(y []float64, a float64, held, sum, count []float64)
@@ -121,16 +65,8 @@ func axpyHeldAVX2(y []float64, a float64, held, sum, count []float64)
 //go:noescape
 func axpyHeldAVX512(y []float64, a float64, held, sum, count []float64)
 
-func clip(dst, x, lower, upper []float64) {
-	switch level {
-	case avx512:
-		clipAVX512(dst, x, lower, upper)
-	case avx2:
-		clipAVX2(dst, x, lower, upper)
-	default:
-		clipGo(dst, x, lower, upper)
-	}
-}
+//go:noescape
+func clip(dst, x, lower, upper []float64)
 
 //go:noescape
 func clipAVX2(dst, x, lower, upper []float64)
@@ -138,16 +74,8 @@ func clipAVX2(dst, x, lower, upper []float64)
 //go:noescape
 func clipAVX512(dst, x, lower, upper []float64)
 
-func div(dst, x, y []float64) {
-	switch level {
-	case avx512:
-		divAVX512(dst, x, y)
-	case avx2:
-		divAVX2(dst, x, y)
-	default:
-		divGo(dst, x, y)
-	}
-}
+//go:noescape
+func div(dst, x, y []float64)
 
 //go:noescape
 func divAVX2(dst, x, y []float64)
@@ -155,16 +83,8 @@ func divAVX2(dst, x, y []float64)
 //go:noescape
 func divAVX512(dst, x, y []float64)
 
-func dot(x, y []float64) float64 {
-	switch level {
-	case avx512:
-		return dotAVX512(x, y)
-	case avx2:
-		return dotAVX2(x, y)
-	default:
-		return dotGo(x, y)
-	}
-}
+//go:noescape
+func dot(x, y []float64) float64
 
 //go:noescape
 func dotAVX2(x, y []float64) float64
@@ -172,16 +92,8 @@ func dotAVX2(x, y []float64) float64
 //go:noescape
 func dotAVX512(x, y []float64) float64
 
-func exp(dst, x []float64) {
-	switch level {
-	case avx512:
-		expAVX512(dst, x)
-	case avx2:
-		expAVX2(dst, x)
-	default:
-		expGo(dst, x)
-	}
-}
+//go:noescape
+func exp(dst, x []float64)
 
 //go:noescape
 func expAVX2(dst, x []float64)
@@ -189,16 +101,17 @@ func expAVX2(dst, x []float64)
 //go:noescape
 func expAVX512(dst, x []float64)
 
-func floor(dst, x []float64) {
-	switch level {
-	case avx512:
-		floorAVX512(dst, x)
-	case avx2:
-		floorAVX2(dst, x)
-	default:
-		floorGo(dst, x)
-	}
-}
+//go:noescape
+func finite(x []float64) bool
+
+//go:noescape
+func finiteAVX2(x []float64) bool
+
+//go:noescape
+func finiteAVX512(x []float64) bool
+
+//go:noescape
+func floor(dst, x []float64)
 
 //go:noescape
 func floorAVX2(dst, x []float64)
@@ -206,16 +119,8 @@ func floorAVX2(dst, x []float64)
 //go:noescape
 func floorAVX512(dst, x []float64)
 
-func log(dst, x []float64) {
-	switch level {
-	case avx512:
-		logAVX512(dst, x)
-	case avx2:
-		logAVX2(dst, x)
-	default:
-		logGo(dst, x)
-	}
-}
+//go:noescape
+func log(dst, x []float64)
 
 //go:noescape
 func logAVX2(dst, x []float64)
@@ -223,16 +128,8 @@ func logAVX2(dst, x []float64)
 //go:noescape
 func logAVX512(dst, x []float64)
 
-func logistic(dst, x, lower, upper []float64) {
-	switch level {
-	case avx512:
-		logisticAVX512(dst, x, lower, upper)
-	case avx2:
-		logisticAVX2(dst, x, lower, upper)
-	default:
-		logisticGo(dst, x, lower, upper)
-	}
-}
+//go:noescape
+func logistic(dst, x, lower, upper []float64)
 
 //go:noescape
 func logisticAVX2(dst, x, lower, upper []float64)
@@ -240,16 +137,8 @@ func logisticAVX2(dst, x, lower, upper []float64)
 //go:noescape
 func logisticAVX512(dst, x, lower, upper []float64)
 
-func lowerRows(dst, drops, x []float64, floor float64, width int, offsets []int) {
-	switch level {
-	case avx512:
-		lowerRowsAVX512(dst, drops, x, floor, width, offsets)
-	case avx2:
-		lowerRowsAVX2(dst, drops, x, floor, width, offsets)
-	default:
-		lowerRowsGo(dst, drops, x, floor, width, offsets)
-	}
-}
+//go:noescape
+func lowerRows(dst, drops, x []float64, floor float64, width int, offsets []int)
 
 //go:noescape
 func lowerRowsAVX2(dst, drops, x []float64, floor float64, width int, offsets []int)
@@ -257,16 +146,8 @@ func lowerRowsAVX2(dst, drops, x []float64, floor float64, width int, offsets []
 //go:noescape
 func lowerRowsAVX512(dst, drops, x []float64, floor float64, width int, offsets []int)
 
-func matVec(dst, a, x []float64) {
-	switch level {
-	case avx512:
-		matVecAVX512(dst, a, x)
-	case avx2:
-		matVecAVX2(dst, a, x)
-	default:
-		matVecGo(dst, a, x)
-	}
-}
+//go:noescape
+func matVec(dst, a, x []float64)
 
 //go:noescape
 func matVecAVX2(dst, a, x []float64)
@@ -274,16 +155,8 @@ func matVecAVX2(dst, a, x []float64)
 //go:noescape
 func matVecAVX512(dst, a, x []float64)
 
-func mul(dst, x, y []float64) {
-	switch level {
-	case avx512:
-		mulAVX512(dst, x, y)
-	case avx2:
-		mulAVX2(dst, x, y)
-	default:
-		mulGo(dst, x, y)
-	}
-}
+//go:noescape
+func mul(dst, x, y []float64)
 
 //go:noescape
 func mulAVX2(dst, x, y []float64)
@@ -291,33 +164,8 @@ func mulAVX2(dst, x, y []float64)
 //go:noescape
 func mulAVX512(dst, x, y []float64)
 
-func nonFinite(x []float64) float64 {
-	switch level {
-	case avx512:
-		return nonFiniteAVX512(x)
-	case avx2:
-		return nonFiniteAVX2(x)
-	default:
-		return nonFiniteGo(x)
-	}
-}
-
 //go:noescape
-func nonFiniteAVX2(x []float64) float64
-
-//go:noescape
-func nonFiniteAVX512(x []float64) float64
-
-func normals(dst []float64, state *[4][8]uint64) {
-	switch level {
-	case avx512:
-		normalsAVX512(dst, state)
-	case avx2:
-		normalsAVX2(dst, state)
-	default:
-		normalsGo(dst, state)
-	}
-}
+func normals(dst []float64, state *[4][8]uint64)
 
 //go:noescape
 func normalsAVX2(dst []float64, state *[4][8]uint64)
@@ -325,16 +173,8 @@ func normalsAVX2(dst []float64, state *[4][8]uint64)
 //go:noescape
 func normalsAVX512(dst []float64, state *[4][8]uint64)
 
-func prefetch(x []float64) {
-	switch level {
-	case avx512:
-		prefetchAVX512(x)
-	case avx2:
-		prefetchAVX2(x)
-	default:
-		prefetchGo(x)
-	}
-}
+//go:noescape
+func prefetch(x []float64)
 
 //go:noescape
 func prefetchAVX2(x []float64)
@@ -342,16 +182,8 @@ func prefetchAVX2(x []float64)
 //go:noescape
 func prefetchAVX512(x []float64)
 
-func rowSums(dst, x []float64, width int, offsets []int) {
-	switch level {
-	case avx512:
-		rowSumsAVX512(dst, x, width, offsets)
-	case avx2:
-		rowSumsAVX2(dst, x, width, offsets)
-	default:
-		rowSumsGo(dst, x, width, offsets)
-	}
-}
+//go:noescape
+func rowSums(dst, x []float64, width int, offsets []int)
 
 //go:noescape
 func rowSumsAVX2(dst, x []float64, width int, offsets []int)
@@ -359,16 +191,8 @@ func rowSumsAVX2(dst, x []float64, width int, offsets []int)
 //go:noescape
 func rowSumsAVX512(dst, x []float64, width int, offsets []int)
 
-func shareRows(dst, x, totals, rest []float64, width int, offsets []int) {
-	switch level {
-	case avx512:
-		shareRowsAVX512(dst, x, totals, rest, width, offsets)
-	case avx2:
-		shareRowsAVX2(dst, x, totals, rest, width, offsets)
-	default:
-		shareRowsGo(dst, x, totals, rest, width, offsets)
-	}
-}
+//go:noescape
+func shareRows(dst, x, totals, rest []float64, width int, offsets []int)
 
 //go:noescape
 func shareRowsAVX2(dst, x, totals, rest []float64, width int, offsets []int)
@@ -376,16 +200,8 @@ func shareRowsAVX2(dst, x, totals, rest []float64, width int, offsets []int)
 //go:noescape
 func shareRowsAVX512(dst, x, totals, rest []float64, width int, offsets []int)
 
-func spread(dst, values []float64, width int, offsets []int) {
-	switch level {
-	case avx512:
-		spreadAVX512(dst, values, width, offsets)
-	case avx2:
-		spreadAVX2(dst, values, width, offsets)
-	default:
-		spreadGo(dst, values, width, offsets)
-	}
-}
+//go:noescape
+func spread(dst, values []float64, width int, offsets []int)
 
 //go:noescape
 func spreadAVX2(dst, values []float64, width int, offsets []int)
@@ -393,16 +209,8 @@ func spreadAVX2(dst, values []float64, width int, offsets []int)
 //go:noescape
 func spreadAVX512(dst, values []float64, width int, offsets []int)
 
-func sqrt(dst, x []float64) {
-	switch level {
-	case avx512:
-		sqrtAVX512(dst, x)
-	case avx2:
-		sqrtAVX2(dst, x)
-	default:
-		sqrtGo(dst, x)
-	}
-}
+//go:noescape
+func sqrt(dst, x []float64)
 
 //go:noescape
 func sqrtAVX2(dst, x []float64)
@@ -410,16 +218,8 @@ func sqrtAVX2(dst, x []float64)
 //go:noescape
 func sqrtAVX512(dst, x []float64)
 
-func sub(dst, x, y []float64) {
-	switch level {
-	case avx512:
-		subAVX512(dst, x, y)
-	case avx2:
-		subAVX2(dst, x, y)
-	default:
-		subGo(dst, x, y)
-	}
-}
+//go:noescape
+func sub(dst, x, y []float64)
 
 //go:noescape
 func subAVX2(dst, x, y []float64)
@@ -427,16 +227,8 @@ func subAVX2(dst, x, y []float64)
 //go:noescape
 func subAVX512(dst, x, y []float64)
 
-func sum(x []float64) float64 {
-	switch level {
-	case avx512:
-		return sumAVX512(x)
-	case avx2:
-		return sumAVX2(x)
-	default:
-		return sumGo(x)
-	}
-}
+//go:noescape
+func sum(x []float64) float64
 
 //go:noescape
 func sumAVX2(x []float64) float64
@@ -444,16 +236,8 @@ func sumAVX2(x []float64) float64
 //go:noescape
 func sumAVX512(x []float64) float64
 
-func uniforms(dst []float64, state *[4][8]uint64) {
-	switch level {
-	case avx512:
-		uniformsAVX512(dst, state)
-	case avx2:
-		uniformsAVX2(dst, state)
-	default:
-		uniformsGo(dst, state)
-	}
-}
+//go:noescape
+func uniforms(dst []float64, state *[4][8]uint64)
 
 //go:noescape
 func uniformsAVX2(dst []float64, state *[4][8]uint64)
@@ -461,16 +245,8 @@ func uniformsAVX2(dst []float64, state *[4][8]uint64)
 //go:noescape
 func uniformsAVX512(dst []float64, state *[4][8]uint64)
 
-func vecMat(dst, x, a []float64) {
-	switch level {
-	case avx512:
-		vecMatAVX512(dst, x, a)
-	case avx2:
-		vecMatAVX2(dst, x, a)
-	default:
-		vecMatGo(dst, x, a)
-	}
-}
+//go:noescape
+func vecMat(dst, x, a []float64)
 
 //go:noescape
 func vecMatAVX2(dst, x, a []float64)
@@ -478,16 +254,8 @@ func vecMatAVX2(dst, x, a []float64)
 //go:noescape
 func vecMatAVX512(dst, x, a []float64)
 
-func waterfill(dst, x, totals []float64, floor float64, width int, offsets []int) {
-	switch level {
-	case avx512:
-		waterfillAVX512(dst, x, totals, floor, width, offsets)
-	case avx2:
-		waterfillAVX2(dst, x, totals, floor, width, offsets)
-	default:
-		waterfillGo(dst, x, totals, floor, width, offsets)
-	}
-}
+//go:noescape
+func waterfill(dst, x, totals []float64, floor float64, width int, offsets []int)
 
 //go:noescape
 func waterfillAVX2(dst, x, totals []float64, floor float64, width int, offsets []int)

@@ -26,6 +26,8 @@ func dot(x, y []float64) float64 { return dotGo(x, y) }
 
 func exp(dst, x []float64) { expGo(dst, x) }
 
+func finite(x []float64) bool { return finiteGo(x) }
+
 func floor(dst, x []float64) { floorGo(dst, x) }
 
 func log(dst, x []float64) { logGo(dst, x) }
@@ -39,8 +41,6 @@ func lowerRows(dst, drops, x []float64, floor float64, width int, offsets []int)
 func matVec(dst, a, x []float64) { matVecGo(dst, a, x) }
 
 func mul(dst, x, y []float64) { mulGo(dst, x, y) }
-
-func nonFinite(x []float64) float64 { return nonFiniteGo(x) }
 
 func normals(dst []float64, state *[4][8]uint64) { normalsGo(dst, state) }
 

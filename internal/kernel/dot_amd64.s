@@ -19,12 +19,12 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_base+0(FP), AX
 	MOVQ         y_base+24(FP), CX
 	MOVQ         x_len+8(FP), DX
-	XORL         BX, BX
 	VBROADCASTSD data<>+64(SB), Y0
 	VBROADCASTSD data<>+64(SB), Y1
 	VBROADCASTSD data<>+64(SB), Y2
 	VBROADCASTSD data<>+64(SB), Y3
-	LEAQ         -16(DX), SI
+	XORL         BX, BX
+	LEAQ         -15(DX), SI
 	CMPQ         BX, SI
 	JGE          l2
 
@@ -54,7 +54,7 @@ l1:
 	JL          l1
 
 l2:
-	LEAQ -4(DX), SI
+	LEAQ -3(DX), SI
 	CMPQ BX, SI
 	JGE  l4
 
@@ -69,42 +69,53 @@ l3:
 	JL          l3
 
 l4:
-	MOVQ        BX, SI
-	SUBQ        DX, SI
-	LEAQ        data<>+0(SB), DX
-	VMOVUPD     32(DX)(SI*8), Y4
-	VMASKMOVPD  (AX)(BX*8), Y4, Y5
-	VMASKMOVPD  (CX)(BX*8), Y4, Y4
+	TESTQ       $0x00000002, DX
+	JZ          l5
+	VMOVUPD     (AX)(BX*8), X6
+	VMOVUPD     (CX)(BX*8), X7
 	VMOVAPD     Y0, Y0
-	VFMADD231PD Y4, Y5, Y0
+	VFMADD231PD Y7, Y6, Y0
 	VMOVAPD     Y0, Y0
-	VADDPD      Y3, Y2, Y2
-	VADDPD      Y1, Y0, Y0
-	VADDPD      Y0, Y2, Y0
-	VPERM2F128  $0x01, Y0, Y0, Y1
-	VADDPD      Y1, Y0, Y0
-	VPERMILPD   $0x55, Y0, Y1
-	VADDPD      Y1, Y0, Y0
-	VMOVSD      X0, ret+48(FP)
+	ADDQ        $0x02, BX
+
+l5:
+	TESTQ       $0x00000001, DX
+	JZ          l6
+	VMOVSD      (AX)(BX*8), X6
+	VMOVSD      (CX)(BX*8), X7
+	VMOVAPD     Y0, Y0
+	VFMADD231PD Y7, Y6, Y0
+	VMOVAPD     Y0, Y0
+	ADDQ        $0x01, BX
+
+l6:
+	VADDPD     Y3, Y2, Y2
+	VADDPD     Y1, Y2, Y1
+	VADDPD     Y0, Y1, Y0
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	VPERMILPD  $0x55, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVSD     X0, ret+48(FP)
 	VZEROUPPER
 	RET
 
 // func dotAVX512(x []float64, y []float64) float64
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·dotAVX512(SB), NOSPLIT, $0-56
 	MOVQ         x_base+0(FP), AX
 	MOVQ         y_base+24(FP), CX
 	MOVQ         x_len+8(FP), DX
-	XORL         BX, BX
 	VBROADCASTSD data<>+64(SB), Z0
 	VBROADCASTSD data<>+64(SB), Z1
 	VBROADCASTSD data<>+64(SB), Z2
 	VBROADCASTSD data<>+64(SB), Z3
-	LEAQ         -32(DX), SI
+	XORL         BX, BX
+	LEAQ         -31(DX), SI
 	CMPQ         BX, SI
-	JGE          l6
+	JGE          l8
 
-l5:
+l7:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VMOVAPD     Z0, Z0
@@ -127,14 +138,14 @@ l5:
 	VMOVAPD     Z3, Z3
 	ADDQ        $0x20, BX
 	CMPQ        BX, SI
-	JL          l5
+	JL          l7
 
-l6:
-	LEAQ -8(DX), SI
+l8:
+	LEAQ -7(DX), SI
 	CMPQ BX, SI
-	JGE  l8
+	JGE  l10
 
-l7:
+l9:
 	VMOVUPD     (AX)(BX*8), Z4
 	VMOVUPD     (CX)(BX*8), Z5
 	VMOVAPD     Z0, Z0
@@ -142,27 +153,60 @@ l7:
 	VMOVAPD     Z0, Z0
 	ADDQ        $0x08, BX
 	CMPQ        BX, SI
-	JL          l7
+	JL          l9
 
-l8:
-	SUBQ        BX, DX
-	MOVL        $0x000000ff, SI
-	BZHIQ       DX, SI, SI
-	KMOVB       SI, K1
-	VMOVUPD.Z   (AX)(BX*8), K1, Z4
-	VMOVUPD.Z   (CX)(BX*8), K1, Z5
+l10:
+	TESTQ       $0x00000004, DX
+	JZ          l11
+	VMOVUPD     (AX)(BX*8), Y6
+	VMOVUPD     (CX)(BX*8), Y7
 	VMOVAPD     Z0, Z0
-	VFMADD231PD Z5, Z4, Z0
+	VFMADD231PD Z7, Z6, Z0
 	VMOVAPD     Z0, Z0
-	VADDPD      Z3, Z2, Z2
-	VADDPD      Z1, Z0, Z0
-	VADDPD      Z0, Z2, Z0
-	VSHUFF64X2  $0x4e, Z0, Z0, Z1
-	VADDPD      Z1, Z0, Z0
-	VSHUFF64X2  $0xb1, Z0, Z0, Z1
-	VADDPD      Z1, Z0, Z0
-	VPERMILPD   $0x55, Z0, Z1
-	VADDPD      Z1, Z0, Z0
-	VMOVSD      X0, ret+48(FP)
+	ADDQ        $0x04, BX
+
+l11:
+	TESTQ       $0x00000002, DX
+	JZ          l12
+	VMOVUPD     (AX)(BX*8), X8
+	VMOVUPD     (CX)(BX*8), X9
+	VMOVAPD     Z0, Z0
+	VFMADD231PD Z9, Z8, Z0
+	VMOVAPD     Z0, Z0
+	ADDQ        $0x02, BX
+
+l12:
+	TESTQ       $0x00000001, DX
+	JZ          l13
+	VMOVSD      (AX)(BX*8), X8
+	VMOVSD      (CX)(BX*8), X9
+	VMOVAPD     Z0, Z0
+	VFMADD231PD Z9, Z8, Z0
+	VMOVAPD     Z0, Z0
+	ADDQ        $0x01, BX
+
+l13:
+	VADDPD     Z3, Z2, Z2
+	VADDPD     Z1, Z2, Z1
+	VADDPD     Z0, Z1, Z0
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPERMILPD  $0x55, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VMOVSD     X0, ret+48(FP)
 	VZEROUPPER
 	RET
+
+TEXT ·dot(SB), NOSPLIT, $0-56
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·dotAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·dotAVX2(SB)
+
+plain:
+	JMP ·dotGo(SB)

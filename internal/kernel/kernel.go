@@ -25,7 +25,7 @@ const (
 
 func (f form) String() string { return [...]string{"go", "avx2", "avx512"}[f] }
 
-// level is the form in use.
+// level is the form in use. The assembly knows the forms by their order.
 var level = choose(os.Getenv("TATONNE_KERNELS"))
 
 // choose returns the widest form that the processor has, up to the one named.

@@ -178,3 +178,15 @@ l14:
 l9:
 	VZEROUPPER
 	RET
+
+TEXT ·lowerRows(SB), NOSPLIT, $0-112
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·lowerRowsAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·lowerRowsAVX2(SB)
+
+plain:
+	JMP ·lowerRowsGo(SB)

@@ -113,3 +113,15 @@ l8:
 l6:
 	VZEROUPPER
 	RET
+
+TEXT ·matVec(SB), NOSPLIT, $0-72
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·matVecAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·matVecAVX2(SB)
+
+plain:
+	JMP ·matVecGo(SB)

@@ -515,3 +515,15 @@ l6:
 	VMOVUPD Z3, 192(AX)
 	VZEROUPPER
 	RET
+
+TEXT ·normals(SB), NOSPLIT, $0-32
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·normalsAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·normalsAVX2(SB)
+
+plain:
+	JMP ·normalsGo(SB)

@@ -55,3 +55,15 @@ l3:
 l4:
 	VZEROUPPER
 	RET
+
+TEXT ·prefetch(SB), NOSPLIT, $0-24
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·prefetchAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·prefetchAVX2(SB)
+
+plain:
+	JMP ·prefetchGo(SB)

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // Sum returns Σx.
 func Sum(x []float64) float64 { return sum(x) }
 
@@ -23,15 +25,15 @@ func dotGo(x, y []float64) float64 {
 }
 
 // Finite reports whether x is free of NaN and infinities.
-func Finite(x []float64) bool { return nonFinite(x) == 0 }
+func Finite(x []float64) bool { return finite(x) }
 
-func nonFiniteGo(x []float64) float64 {
+func finiteGo(x []float64) bool {
 	for _, v := range x {
-		if poison := 0 * v; poison != 0 {
-			return poison
+		if !(math.Abs(v) <= math.MaxFloat64) {
+			return false
 		}
 	}
-	return 0
+	return true
 }
 
 // MatVec sets dst = a·x, where a has len(dst) rows of len(x), one after another.

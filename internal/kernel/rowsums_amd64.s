@@ -121,3 +121,15 @@ l10:
 l7:
 	VZEROUPPER
 	RET
+
+TEXT ·rowSums(SB), NOSPLIT, $0-80
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·rowSumsAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·rowSumsAVX2(SB)
+
+plain:
+	JMP ·rowSumsGo(SB)

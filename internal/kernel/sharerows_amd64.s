@@ -174,3 +174,15 @@ l14:
 l9:
 	VZEROUPPER
 	RET
+
+TEXT ·shareRows(SB), NOSPLIT, $0-128
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·shareRowsAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·shareRowsAVX2(SB)
+
+plain:
+	JMP ·shareRowsGo(SB)

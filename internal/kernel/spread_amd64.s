@@ -104,3 +104,15 @@ l10:
 l7:
 	VZEROUPPER
 	RET
+
+TEXT ·spread(SB), NOSPLIT, $0-80
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·spreadAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·spreadAVX2(SB)
+
+plain:
+	JMP ·spreadGo(SB)

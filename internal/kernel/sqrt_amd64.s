@@ -19,7 +19,7 @@ TEXT ·sqrtAVX2(SB), NOSPLIT, $0-48
 	MOVQ x_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	XORL BX, BX
-	LEAQ -4(DX), SI
+	LEAQ -3(DX), SI
 	CMPQ BX, SI
 	JGE  l2
 
@@ -32,42 +32,80 @@ l1:
 	JL      l1
 
 l2:
-	MOVQ       BX, SI
-	SUBQ       DX, SI
-	LEAQ       data<>+0(SB), DX
-	VMOVUPD    32(DX)(SI*8), Y0
-	VMASKMOVPD (CX)(BX*8), Y0, Y1
-	VSQRTPD    Y1, Y1
-	VMASKMOVPD Y1, Y0, (AX)(BX*8)
+	TESTQ   $0x00000002, DX
+	JZ      l3
+	VMOVUPD (CX)(BX*8), X1
+	VSQRTPD Y1, Y0
+	VMOVUPD X0, (AX)(BX*8)
+	ADDQ    $0x02, BX
+
+l3:
+	TESTQ   $0x00000001, DX
+	JZ      l4
+	VMOVSD  (CX)(BX*8), X1
+	VSQRTPD Y1, Y0
+	VMOVSD  X0, (AX)(BX*8)
+	ADDQ    $0x01, BX
+
+l4:
 	VZEROUPPER
 	RET
 
 // func sqrtAVX512(dst []float64, x []float64)
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·sqrtAVX512(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
 	XORL BX, BX
-	LEAQ -8(DX), SI
+	LEAQ -7(DX), SI
 	CMPQ BX, SI
-	JGE  l4
+	JGE  l6
 
-l3:
+l5:
 	VMOVUPD (CX)(BX*8), Z0
 	VSQRTPD Z0, Z0
 	VMOVUPD Z0, (AX)(BX*8)
 	ADDQ    $0x08, BX
 	CMPQ    BX, SI
-	JL      l3
+	JL      l5
 
-l4:
-	SUBQ      BX, DX
-	MOVL      $0x000000ff, SI
-	BZHIQ     DX, SI, SI
-	KMOVB     SI, K1
-	VMOVUPD.Z (CX)(BX*8), K1, Z0
-	VSQRTPD   Z0, Z0
-	VMOVUPD   Z0, K1, (AX)(BX*8)
+l6:
+	TESTQ   $0x00000004, DX
+	JZ      l7
+	VMOVUPD (CX)(BX*8), Y1
+	VSQRTPD Z1, Z0
+	VMOVUPD Y0, (AX)(BX*8)
+	ADDQ    $0x04, BX
+
+l7:
+	TESTQ   $0x00000002, DX
+	JZ      l8
+	VMOVUPD (CX)(BX*8), X2
+	VSQRTPD Z2, Z0
+	VMOVUPD X0, (AX)(BX*8)
+	ADDQ    $0x02, BX
+
+l8:
+	TESTQ   $0x00000001, DX
+	JZ      l9
+	VMOVSD  (CX)(BX*8), X2
+	VSQRTPD Z2, Z0
+	VMOVSD  X0, (AX)(BX*8)
+	ADDQ    $0x01, BX
+
+l9:
 	VZEROUPPER
 	RET
+
+TEXT ·sqrt(SB), NOSPLIT, $0-48
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·sqrtAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·sqrtAVX2(SB)
+
+plain:
+	JMP ·sqrtGo(SB)

@@ -17,57 +17,66 @@ GLOBL data<>(SB), RODATA|NOPTR, $72
 // Requires: AVX
 TEXT ·sumAVX2(SB), NOSPLIT, $0-32
 	MOVQ         x_base+0(FP), AX
-	XORL         CX, CX
-	MOVQ         x_len+8(FP), DX
+	MOVQ         x_len+8(FP), CX
 	VBROADCASTSD data<>+64(SB), Y0
 	VBROADCASTSD data<>+64(SB), Y1
 	VBROADCASTSD data<>+64(SB), Y2
 	VBROADCASTSD data<>+64(SB), Y3
-	LEAQ         -16(DX), BX
-	CMPQ         CX, BX
+	XORL         DX, DX
+	LEAQ         -15(CX), BX
+	CMPQ         DX, BX
 	JGE          l2
 
 l1:
-	VMOVUPD (AX)(CX*8), Y4
+	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVAPD Y0, Y0
-	VMOVUPD 32(AX)(CX*8), Y4
+	VMOVUPD 32(AX)(DX*8), Y4
 	VADDPD  Y4, Y1, Y1
 	VMOVAPD Y1, Y1
-	VMOVUPD 64(AX)(CX*8), Y4
+	VMOVUPD 64(AX)(DX*8), Y4
 	VADDPD  Y4, Y2, Y2
 	VMOVAPD Y2, Y2
-	VMOVUPD 96(AX)(CX*8), Y4
+	VMOVUPD 96(AX)(DX*8), Y4
 	VADDPD  Y4, Y3, Y3
 	VMOVAPD Y3, Y3
-	ADDQ    $0x10, CX
-	CMPQ    CX, BX
+	ADDQ    $0x10, DX
+	CMPQ    DX, BX
 	JL      l1
 
 l2:
-	LEAQ -4(DX), BX
-	CMPQ CX, BX
+	LEAQ -3(CX), BX
+	CMPQ DX, BX
 	JGE  l4
 
 l3:
-	VMOVUPD (AX)(CX*8), Y4
+	VMOVUPD (AX)(DX*8), Y4
 	VADDPD  Y4, Y0, Y0
 	VMOVAPD Y0, Y0
-	ADDQ    $0x04, CX
-	CMPQ    CX, BX
+	ADDQ    $0x04, DX
+	CMPQ    DX, BX
 	JL      l3
 
 l4:
-	MOVQ       CX, BX
-	SUBQ       DX, BX
-	LEAQ       data<>+0(SB), DX
-	VMOVUPD    32(DX)(BX*8), Y4
-	VMASKMOVPD (AX)(CX*8), Y4, Y4
-	VADDPD     Y4, Y0, Y0
-	VMOVAPD    Y0, Y0
+	TESTQ   $0x00000002, CX
+	JZ      l5
+	VMOVUPD (AX)(DX*8), X5
+	VADDPD  Y5, Y0, Y0
+	VMOVAPD Y0, Y0
+	ADDQ    $0x02, DX
+
+l5:
+	TESTQ   $0x00000001, CX
+	JZ      l6
+	VMOVSD  (AX)(DX*8), X5
+	VADDPD  Y5, Y0, Y0
+	VMOVAPD Y0, Y0
+	ADDQ    $0x01, DX
+
+l6:
 	VADDPD     Y3, Y2, Y2
-	VADDPD     Y1, Y0, Y0
-	VADDPD     Y0, Y2, Y0
+	VADDPD     Y1, Y2, Y1
+	VADDPD     Y0, Y1, Y0
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VADDPD     Y1, Y0, Y0
 	VPERMILPD  $0x55, Y0, Y1
@@ -77,60 +86,77 @@ l4:
 	RET
 
 // func sumAVX512(x []float64) float64
-// Requires: AVX, AVX512DQ, AVX512F, BMI2
+// Requires: AVX, AVX512F
 TEXT ·sumAVX512(SB), NOSPLIT, $0-32
 	MOVQ         x_base+0(FP), AX
-	XORL         CX, CX
-	MOVQ         x_len+8(FP), DX
+	MOVQ         x_len+8(FP), CX
 	VBROADCASTSD data<>+64(SB), Z0
 	VBROADCASTSD data<>+64(SB), Z1
 	VBROADCASTSD data<>+64(SB), Z2
 	VBROADCASTSD data<>+64(SB), Z3
-	LEAQ         -32(DX), BX
-	CMPQ         CX, BX
-	JGE          l6
-
-l5:
-	VMOVUPD (AX)(CX*8), Z4
-	VADDPD  Z4, Z0, Z0
-	VMOVAPD Z0, Z0
-	VMOVUPD 64(AX)(CX*8), Z4
-	VADDPD  Z4, Z1, Z1
-	VMOVAPD Z1, Z1
-	VMOVUPD 128(AX)(CX*8), Z4
-	VADDPD  Z4, Z2, Z2
-	VMOVAPD Z2, Z2
-	VMOVUPD 192(AX)(CX*8), Z4
-	VADDPD  Z4, Z3, Z3
-	VMOVAPD Z3, Z3
-	ADDQ    $0x20, CX
-	CMPQ    CX, BX
-	JL      l5
-
-l6:
-	LEAQ -8(DX), BX
-	CMPQ CX, BX
-	JGE  l8
+	XORL         DX, DX
+	LEAQ         -31(CX), BX
+	CMPQ         DX, BX
+	JGE          l8
 
 l7:
-	VMOVUPD (AX)(CX*8), Z4
+	VMOVUPD (AX)(DX*8), Z4
 	VADDPD  Z4, Z0, Z0
 	VMOVAPD Z0, Z0
-	ADDQ    $0x08, CX
-	CMPQ    CX, BX
+	VMOVUPD 64(AX)(DX*8), Z4
+	VADDPD  Z4, Z1, Z1
+	VMOVAPD Z1, Z1
+	VMOVUPD 128(AX)(DX*8), Z4
+	VADDPD  Z4, Z2, Z2
+	VMOVAPD Z2, Z2
+	VMOVUPD 192(AX)(DX*8), Z4
+	VADDPD  Z4, Z3, Z3
+	VMOVAPD Z3, Z3
+	ADDQ    $0x20, DX
+	CMPQ    DX, BX
 	JL      l7
 
 l8:
-	SUBQ       CX, DX
-	MOVL       $0x000000ff, BX
-	BZHIQ      DX, BX, BX
-	KMOVB      BX, K1
-	VMOVUPD.Z  (AX)(CX*8), K1, Z4
-	VADDPD     Z4, Z0, Z0
-	VMOVAPD    Z0, Z0
+	LEAQ -7(CX), BX
+	CMPQ DX, BX
+	JGE  l10
+
+l9:
+	VMOVUPD (AX)(DX*8), Z4
+	VADDPD  Z4, Z0, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $0x08, DX
+	CMPQ    DX, BX
+	JL      l9
+
+l10:
+	TESTQ   $0x00000004, CX
+	JZ      l11
+	VMOVUPD (AX)(DX*8), Y5
+	VADDPD  Z5, Z0, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $0x04, DX
+
+l11:
+	TESTQ   $0x00000002, CX
+	JZ      l12
+	VMOVUPD (AX)(DX*8), X6
+	VADDPD  Z6, Z0, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $0x02, DX
+
+l12:
+	TESTQ   $0x00000001, CX
+	JZ      l13
+	VMOVSD  (AX)(DX*8), X6
+	VADDPD  Z6, Z0, Z0
+	VMOVAPD Z0, Z0
+	ADDQ    $0x01, DX
+
+l13:
 	VADDPD     Z3, Z2, Z2
-	VADDPD     Z1, Z0, Z0
-	VADDPD     Z0, Z2, Z0
+	VADDPD     Z1, Z2, Z1
+	VADDPD     Z0, Z1, Z0
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
 	VADDPD     Z1, Z0, Z0
 	VSHUFF64X2 $0xb1, Z0, Z0, Z1
@@ -140,3 +166,15 @@ l8:
 	VMOVSD     X0, ret+24(FP)
 	VZEROUPPER
 	RET
+
+TEXT ·sum(SB), NOSPLIT, $0-32
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·sumAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·sumAVX2(SB)
+
+plain:
+	JMP ·sumGo(SB)

@@ -150,3 +150,15 @@ l6:
 	VMOVUPD Z3, 192(AX)
 	VZEROUPPER
 	RET
+
+TEXT ·uniforms(SB), NOSPLIT, $0-32
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·uniformsAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·uniformsAVX2(SB)
+
+plain:
+	JMP ·uniformsGo(SB)

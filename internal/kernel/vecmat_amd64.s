@@ -207,3 +207,15 @@ l16:
 	VMOVUPD Z0, K1, (AX)(R8*8)
 	VZEROUPPER
 	RET
+
+TEXT ·vecMat(SB), NOSPLIT, $0-72
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·vecMatAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·vecMatAVX2(SB)
+
+plain:
+	JMP ·vecMatGo(SB)

@@ -299,3 +299,15 @@ l22:
 l13:
 	VZEROUPPER
 	RET
+
+TEXT ·waterfill(SB), NOSPLIT, $0-112
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·waterfillAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·waterfillAVX2(SB)
+
+plain:
+	JMP ·waterfillGo(SB)

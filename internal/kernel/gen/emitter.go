@@ -27,7 +27,8 @@ type emitter struct {
 	// The place that the innermost loop has reached.
 	index integer
 	shift int  // vectors past index, in an unrolled loop
-	live  mask // the lanes that exist, in a loop's last vector; else nil
+	piece int  // the lanes that exist, near the end of a loop; else 0
+	live  mask // the lanes that exist, in a span's last vector; else nil
 }
 
 func (e *emitter) wide() bool { return e.lanes == 8 }

@@ -3,26 +3,44 @@ package main
 import "github.com/mmcloughlin/avo/operand"
 
 // loop runs body over elements 0 to n − 1, a vector at a time.
-func (e *emitter) loop(n integer, body func()) { e.span(e.zeroInteger(), n, 1, body) }
+func (e *emitter) loop(n integer, body func()) { e.unrolled(n, 1, body) }
 
-// span runs body over elements lo to hi − 1. The last vector is always masked,
-// even if it is full, so that short rows of varying lengths take no branch that
-// is hard to predict. With unroll above 1, body can tell its copies by e.shift.
-func (e *emitter) span(lo, hi integer, unroll int, body func()) {
-	e.index = e.copyInteger(lo)
-	if unroll > 1 {
-		e.stride(hi, unroll, body)
+// unrolled is loop with count copies of body, which can tell them by e.shift.
+//
+// What is left after the whole vectors goes in pieces of 4, 2 and 1, unmasked: a
+// load cannot take its value from a masked store that is still under way, and
+// waiting for those would double the round of a small game.
+func (e *emitter) unrolled(n integer, count int, body func()) {
+	e.index = e.zeroInteger()
+	if count > 1 {
+		e.stride(n, count, 0, body)
 	}
-	e.stride(hi, 1, body)
+	e.stride(n, 1, 0, body)
+	for e.piece = e.lanes / 2; e.piece > 0; e.piece /= 2 {
+		skip := e.label()
+		e.TESTQ(operand.U32(e.piece), n)
+		e.JZ(skip)
+		body()
+		e.ADDQ(operand.U8(e.piece), e.index)
+		e.mark(skip)
+	}
+}
+
+// span runs body over elements lo to hi − 1 of a row. Its last vector is always
+// masked, so that short rows of varying lengths take no branch that is hard to
+// predict.
+func (e *emitter) span(lo, hi integer, body func()) {
+	e.index = e.copyInteger(lo)
+	e.stride(hi, 1, 1, body)
 	e.live = e.firstLanes(hi)
 	body()
 	e.live = nil
 }
 
-// stride repeats body while more than count vectors remain.
-func (e *emitter) stride(hi integer, count int, body func()) {
+// stride repeats body while count vectors and spare more elements remain.
+func (e *emitter) stride(hi integer, count, spare int, body func()) {
 	top, done, limit := e.label(), e.label(), e.GP64()
-	e.LEAQ(operand.Mem{Base: hi, Disp: -count * e.lanes}, limit)
+	e.LEAQ(operand.Mem{Base: hi, Disp: 1 - spare - count*e.lanes}, limit)
 	e.CMPQ(e.index, limit)
 	e.JGE(done)
 	e.mark(top)
@@ -86,12 +104,26 @@ func (e *emitter) here(base integer) operand.Mem {
 	return element(base, e.index).Offset(8 * e.lanes * e.shift)
 }
 
+// part returns the lanes of v that the present piece fills.
+func (e *emitter) part(v vec) operand.Op {
+	switch e.piece {
+	case 2:
+		return v.AsX()
+	case 4:
+		return v.AsY()
+	default:
+		return v
+	}
+}
+
 // load returns the loop's present vector of a slice, with 0 past the end.
 func (e *emitter) load(base integer) vec {
 	v := e.vec()
 	switch {
+	case e.piece == 1:
+		e.VMOVSD(e.here(base), v.AsX())
 	case e.live == nil:
-		e.VMOVUPD(e.here(base), v)
+		e.VMOVUPD(e.here(base), e.part(v))
 	case e.wide():
 		e.VMOVUPD_Z(e.here(base), e.live, v)
 	default:
@@ -100,8 +132,11 @@ func (e *emitter) load(base integer) vec {
 	return v
 }
 
-// pad returns v with filler in the lanes past the end.
+// pad returns v with filler in the lanes past the end of a span.
 func (e *emitter) pad(v, filler vec) vec {
+	if e.piece > 0 {
+		panic("pad works in a span, not in a loop")
+	}
 	if e.live == nil {
 		return v
 	}
@@ -111,8 +146,10 @@ func (e *emitter) pad(v, filler vec) vec {
 // store writes the loop's present vector of a slice.
 func (e *emitter) store(base integer, v vec) {
 	switch {
+	case e.piece == 1:
+		e.VMOVSD(v.AsX(), e.here(base))
 	case e.live == nil:
-		e.VMOVUPD(v, e.here(base))
+		e.VMOVUPD(e.part(v), e.here(base))
 	case e.wide():
 		e.VMOVUPD(v, e.live, e.here(base))
 	default:

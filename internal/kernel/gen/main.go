@@ -40,18 +40,18 @@ func main() {
 	var vector, plain strings.Builder
 	for _, k := range kernels {
 		write(strings.ToLower(k.name)+"_amd64.s", assemble(k))
-		call, tail := k.call(), strings.TrimPrefix(k.signature, "func")
-		fmt.Fprintf(&vector, "func %s%s {\nswitch level {\ncase avx512:\n%s\ncase avx2:\n%s\ndefault:\n%s\n}\n}\n\n",
-			k.name, tail, call("AVX512"), call("AVX2"), call("Go"))
-		fmt.Fprintf(&vector, "//go:noescape\nfunc %[1]sAVX2%[2]s\n\n//go:noescape\nfunc %[1]sAVX512%[2]s\n\n", k.name, tail)
-		fmt.Fprintf(&plain, "func %s%s { %s }\n\n", k.name, tail, call("Go"))
+		tail := strings.TrimPrefix(k.signature, "func")
+		for _, form := range []string{"", "AVX2", "AVX512"} {
+			fmt.Fprintf(&vector, "//go:noescape\nfunc %s%s%s\n\n", k.name, form, tail)
+		}
+		fmt.Fprintf(&plain, "func %s%s { %s }\n\n", k.name, tail, k.callGo())
 	}
 	write("dispatch_amd64.go", must(format.Source([]byte("package kernel\n\n"+vector.String()))))
 	write("dispatch_other.go", must(format.Source([]byte("//go:build !amd64\n\npackage kernel\n\n"+plain.String()))))
 }
 
-// call returns a function that writes the statement calling one form of k.
-func (k kernel) call() func(form string) string {
+// callGo returns the statement that calls the Go form.
+func (k kernel) callGo() string {
 	signature := must(parser.ParseExpr(k.signature)).(*ast.FuncType)
 	var args []string
 	for _, field := range signature.Params.List {
@@ -63,7 +63,7 @@ func (k kernel) call() func(form string) string {
 	if signature.Results != nil {
 		prefix = "return "
 	}
-	return func(form string) string { return prefix + k.name + form + "(" + strings.Join(args, ", ") + ")" }
+	return prefix + k.name + "Go(" + strings.Join(args, ", ") + ")"
 }
 
 // upperRegister matches the registers that only AVX-512 has. The allocator
@@ -94,8 +94,24 @@ func assemble(k kernel) []byte {
 		log.Fatalf("%s: the AVX2 form needs more than 16 registers", k.name)
 	}
 	_, text, _ = bytes.Cut(text, []byte("\n\n"))
-	return text
+	return fmt.Appendf(text, dispatch, k.name, file.Functions()[0].ArgumentBytes())
 }
+
+// dispatch jumps to the form that kernel.level names, with the arguments in
+// place. A switch in Go would copy them again, which small games would notice.
+const dispatch = `
+TEXT ·%[1]s(SB), NOSPLIT, $0-%[2]d
+	CMPQ ·level(SB), $1
+	JLE  narrow
+	JMP  ·%[1]sAVX512(SB)
+
+narrow:
+	JL  plain
+	JMP ·%[1]sAVX2(SB)
+
+plain:
+	JMP ·%[1]sGo(SB)
+`
 
 func write(name string, text []byte) {
 	if err := os.WriteFile("../"+name, append([]byte(header), text...), 0o644); err != nil {

@@ -2,16 +2,12 @@ package main
 
 import "github.com/mmcloughlin/avo/operand"
 
-// total sums over elements lo to hi − 1, in four chains so that no addition
+// total sums over elements 0 to n − 1, in four chains so that no addition
 // waits for the last. The term adds the present vector to a running sum.
-func (e *emitter) total(lo, hi integer, term func(sum vec) vec) vec {
+func (e *emitter) total(n integer, term func(sum vec) vec) vec {
 	sums := [4]vec{e.number(0), e.number(0), e.number(0), e.number(0)}
-	e.span(lo, hi, len(sums), func() { e.set(sums[e.shift], term(sums[e.shift])) })
-	return e.fold(e.add(e.add(sums[2], sums[3]), e.add(sums[0], sums[1])), e.add)
-}
-
-func (e *emitter) dot(x, y, n integer) vec {
-	return e.total(e.zeroInteger(), n, func(sum vec) vec { return e.fma(e.load(x), e.load(y), sum) })
+	e.unrolled(n, len(sums), func() { e.set(sums[e.shift], term(sums[e.shift])) })
+	return e.fold(e.add(e.add(e.add(sums[2], sums[3]), sums[1]), sums[0]), e.add)
 }
 
 // advance moves an address on by n elements.
@@ -20,23 +16,36 @@ func (e *emitter) advance(base, n integer) { e.LEAQ(element(base, n), base) }
 func init() {
 	define("sum", "func(x []float64) float64", func(e *emitter) {
 		x := e.slice("x")
-		e.result(e.total(e.zeroInteger(), e.length("x"), func(sum vec) vec { return e.add(sum, e.load(x)) }))
+		e.result(e.total(e.length("x"), func(sum vec) vec { return e.add(sum, e.load(x)) }))
 	})
 
 	define("dot", "func(x, y []float64) float64", func(e *emitter) {
-		e.result(e.dot(e.slice("x"), e.slice("y"), e.length("x")))
+		x, y := e.slice("x"), e.slice("y")
+		e.result(e.total(e.length("x"), func(sum vec) vec { return e.fma(e.load(x), e.load(y), sum) }))
 	})
 
-	define("nonFinite", "func(x []float64) float64", func(e *emitter) {
-		x, zero := e.slice("x"), e.number(0)
-		e.result(e.total(e.zeroInteger(), e.length("x"), func(sum vec) vec { return e.fma(zero, e.load(x), sum) }))
+	// x − x has no bit set unless x is NaN or infinite.
+	define("finite", "func(x []float64) bool", func(e *emitter) {
+		x, seen := e.slice("x"), e.number(0)
+		e.loop(e.length("x"), func() {
+			v := e.load(x)
+			e.VORPD(e.sub(v, v), seen, seen)
+		})
+		if e.wide() {
+			lanes := e.K()
+			e.VPTESTMQ(seen, seen, lanes)
+			e.KORTESTB(lanes, lanes)
+		} else {
+			e.VPTEST(seen, seen)
+		}
+		e.SETEQ(must(e.ReturnIndex(0).Resolve()).Addr)
 	})
 
 	define("matVec", "func(dst, a, x []float64)", func(e *emitter) {
 		dst, a, x, n := e.slice("dst"), e.slice("a"), e.slice("x"), e.length("x")
 		e.repeat(e.length("dst"), func(i integer) {
 			sum := e.number(0)
-			e.loop(n, func() { e.VFMADD231PD(e.load(a), e.load(x), sum) })
+			e.span(e.zeroInteger(), n, func() { e.VFMADD231PD(e.load(a), e.load(x), sum) })
 			e.VMOVSD(e.fold(sum, e.add).AsX(), element(dst, i))
 			e.advance(a, n)
 		})
@@ -47,7 +56,7 @@ func init() {
 		dst, x, a, rows, n := e.slice("dst"), e.slice("x"), e.slice("a"), e.length("x"), e.length("dst")
 		pairs := e.copyInteger(rows)
 		e.SHRQ(operand.U8(1), pairs)
-		e.loop(n, func() {
+		e.span(e.zeroInteger(), n, func() {
 			even, odd, row, weight := e.number(0), e.number(0), e.copyInteger(a), e.copyInteger(x)
 			take := func(sum vec) {
 				e.VFMADD231PD(e.broadcast(operand.Mem{Base: weight}), e.load(row), sum)
@@ -69,7 +78,7 @@ func init() {
 		c, n := e.scalar("c"), e.length("a")
 		e.repeat(e.length("scale"), func(i integer) {
 			s := e.broadcast(element(scale, i))
-			e.loop(n, func() { e.store(dst, e.fma(s, e.fma(e.load(a), e.load(x), e.load(b)), c)) })
+			e.span(e.zeroInteger(), n, func() { e.store(dst, e.fma(s, e.fma(e.load(a), e.load(x), e.load(b)), c)) })
 			e.advance(dst, n)
 			e.advance(x, n)
 		})

@@ -7,7 +7,7 @@ const rowParams = "width int, offsets []int"
 // rowMax returns the largest of x[lo:hi] in every lane.
 func (e *emitter) rowMax(x, lo, hi integer) vec {
 	top := e.number(math.Inf(-1))
-	e.span(lo, hi, 1, func() { e.set(top, e.max(top, e.pad(e.load(x), top))) })
+	e.span(lo, hi, func() { e.set(top, e.max(top, e.pad(e.load(x), top))) })
 	return e.fold(top, e.max)
 }
 
@@ -16,7 +16,7 @@ func init() {
 		dst, x := e.slice("dst"), e.slice("x")
 		e.rows(e.length("dst"), func(i, lo, hi integer) {
 			sum := e.number(0)
-			e.span(lo, hi, 1, func() { e.VADDPD(e.load(x), sum, sum) })
+			e.span(lo, hi, func() { e.VADDPD(e.load(x), sum, sum) })
 			e.VMOVSD(e.fold(sum, e.add).AsX(), element(dst, i))
 		})
 	})
@@ -25,7 +25,7 @@ func init() {
 		dst, values := e.slice("dst"), e.slice("values")
 		e.rows(e.length("values"), func(i, lo, hi integer) {
 			v := e.broadcast(element(values, i))
-			e.span(lo, hi, 1, func() { e.store(dst, v) })
+			e.span(lo, hi, func() { e.store(dst, v) })
 		})
 	})
 
@@ -34,7 +34,7 @@ func init() {
 		e.rows(e.length("drops"), func(i, lo, hi integer) {
 			top := e.max(floor, e.rowMax(x, lo, hi))
 			e.VMOVSD(e.sub(floor, top).AsX(), element(drops, i))
-			e.span(lo, hi, 1, func() { e.store(dst, e.sub(e.load(x), top)) })
+			e.span(lo, hi, func() { e.store(dst, e.sub(e.load(x), top)) })
 		})
 	})
 
@@ -42,9 +42,9 @@ func init() {
 		dst, x, totals, rest := e.slice("dst"), e.slice("x"), e.slice("totals"), e.slice("rest")
 		e.rows(e.length("totals"), func(i, lo, hi integer) {
 			sum := e.number(0)
-			e.span(lo, hi, 1, func() { e.VADDPD(e.load(x), sum, sum) })
+			e.span(lo, hi, func() { e.VADDPD(e.load(x), sum, sum) })
 			scale := e.div(e.broadcast(element(totals, i)), e.add(e.fold(sum, e.add), e.broadcast(element(rest, i))))
-			e.span(lo, hi, 1, func() { e.store(dst, e.mul(scale, e.load(x))) })
+			e.span(lo, hi, func() { e.store(dst, e.mul(scale, e.load(x))) })
 		})
 	})
 
@@ -60,7 +60,7 @@ func waterfill(e *emitter) {
 		again, done := e.label(), e.label()
 		e.mark(again)
 		sum, count := e.clone(zero), e.clone(zero)
-		e.span(lo, hi, 1, func() {
+		e.span(lo, hi, func() {
 			v := e.pad(e.sub(e.load(x), top), level)
 			above := e.compare(v, greater, level)
 			e.VADDPD(e.keep(above, v), sum, sum)
@@ -72,6 +72,6 @@ func waterfill(e *emitter) {
 		e.set(level, better)
 		e.JMP(again)
 		e.mark(done)
-		e.span(lo, hi, 1, func() { e.store(dst, e.max(zero, e.sub(e.sub(e.load(x), top), level))) })
+		e.span(lo, hi, func() { e.store(dst, e.max(zero, e.sub(e.sub(e.load(x), top), level))) })
 	})
 }
