@@ -17,6 +17,8 @@ var gameTypes = []form{
 	{"cournot", func() description { return new(cournot) }},
 	{"kelly", func() description { return new(kelly) }},
 	{"congestion", func() description { return new(congestion) }},
+	{"finite", func() description { return new(finite) }},
+	{"formula", func() description { return new(formulaGame) }},
 }
 
 // gameScenario is a whole scenario that has a game.

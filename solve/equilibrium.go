@@ -47,6 +47,13 @@ func Equilibrium(ctx context.Context, g game.Game, o Options) (*Solution, error)
 		}
 		return certified(g, Point{Actions: x, Round: o.Round})
 	}
+	if finite, ok := g.(*game.Finite); ok {
+		x, err := finiteEquilibrium(ctx, finite, o.Tolerance)
+		if err != nil {
+			return nil, err
+		}
+		return certified(g, Point{Actions: x, Round: o.Round})
+	}
 	p := newProblem(g, o.Round)
 	if own, ok := g.(Locator); ok && p.size == p.actions {
 		if x := p.vector(); own.Locate(x, p.vector()) {

@@ -1,0 +1,66 @@
+package formula
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tatonne/tatonne/param"
+)
+
+type function struct {
+	name  string
+	arity int // 0 for any
+	op    op  // unless it has a case of its own below
+}
+
+var functions = [...]function{
+	{"abs", 1, opAbs}, {"cos", 1, opCos}, {"dot", 2, 0}, {"exp", 1, opExp}, {"floor", 1, opFloor},
+	{"len", 1, 0}, {"log", 1, opLog}, {"max", 0, opMax}, {"min", 0, opMin}, {"sin", 1, opSin},
+	{"sqrt", 1, opSqrt}, {"sum", 1, opSum}, {"tanh", 1, opTanh},
+}
+
+func (b *binder) function(ph *phrase) value {
+	f, args := b.callee(ph), b.inside(ph.args)
+	v := args[0]
+	switch {
+	case f.name == "len":
+		return scalar(b.number(float64(v.length(0))))
+	case f.name == "dot":
+		return b.dot(ph.offset, b.depth, v, args[1])
+	case f.op == opSum:
+		return b.fold(v, b.depth, b.total)
+	case f.arity == 1:
+		return b.each(v, func(n *node) *node { return b.call(f.op, n) })
+	case len(args) > 1:
+		for _, next := range args[1:] {
+			v = b.combine(ph.offset, f.op, v, next)
+		}
+		return v
+	case f.op == opMax:
+		return b.fold(v, b.depth, b.greatest)
+	}
+	negative := func(n *node) *node { return b.scale(-1, n) }
+	return b.each(b.fold(b.each(v, negative), b.depth, b.greatest), negative)
+}
+
+func (b *binder) callee(ph *phrase) function {
+	k := slices.IndexFunc(functions[:], func(f function) bool { return f.name == ph.word })
+	if k < 0 {
+		if _, ok := b.names[ph.word]; ok {
+			fail(ph.offset, "%[1]s is not a function; write %[1]s[...] to index it, or %[1]s * (...) to multiply", ph.word)
+		}
+		var names []string
+		for _, f := range functions {
+			names = append(names, f.name)
+		}
+		hint := param.Suggest(strings.Replace(ph.word, "ln", "log", 1), names)
+		fail(ph.offset, "unknown function %.40q%s; the functions are %s", ph.word, hint, join(names))
+	}
+	f := functions[k]
+	if f.arity != 0 && f.arity != len(ph.args) {
+		fail(ph.offset, "%s takes %s, not %d", f.name, [...]string{1: "one argument", 2: "two arguments"}[f.arity], len(ph.args))
+	}
+	return f
+}
+
+func join(names []string) string { return strings.Join(names, ", ") }

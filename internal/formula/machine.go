@@ -1,0 +1,113 @@
+package formula
+
+import "sync"
+
+// A Point is where expressions are computed.
+type Point struct {
+	Profile   []float64
+	Direction []float64 // for [Expr.Directional]
+	Round     int
+	Agent     int // for [Scope.Loss]
+}
+
+// A Team shares work among threads.
+type Team interface {
+	// Do calls task(0) to task(n − 1), perhaps concurrently, and waits for them.
+	Do(n int, task func(i int))
+}
+
+// A Machine runs a program at one point after another, without allocating.
+type Machine struct {
+	program      *Program
+	tables       [][]float64
+	round, agent float64
+
+	team    Team
+	current *stage // the shared stage that the team is working on
+	part    func(int)
+	serial  *frame
+	frames  sync.Pool // for what runs concurrently
+}
+
+// NewMachine returns a machine that shares large sums among the team, which may be nil.
+func (p *Program) NewMachine(team Team) *Machine {
+	m := &Machine{program: p, tables: make([][]float64, len(p.tables)), team: team}
+	for k, t := range p.tables {
+		if m.tables[k] = t.values; t.values == nil && t.input == 0 {
+			m.tables[k] = make([]float64, t.size)
+		}
+	}
+	m.part, m.serial = m.runPart, m.newFrame()
+	m.frames.New = func() any { return m.newFrame() }
+	return m
+}
+
+// Prepare computes all that the outputs need to know of the point, apart from
+// each player's own action. The profile may change once it has returned.
+func (m *Machine) Prepare(at Point) {
+	m.round, m.agent = float64(at.Round), float64(at.Agent)
+	for k, t := range m.program.tables {
+		switch t.input {
+		case readsAction:
+			m.tables[k] = at.Profile[t.offset:][:t.size]
+		case readsDirection:
+			m.tables[k] = at.Direction[t.offset:][:t.size]
+		}
+	}
+	for _, s := range m.program.shared {
+		if parts := s.parts(); parts > 1 && m.team != nil {
+			m.current = s
+			m.team.Do(parts, m.part)
+		} else {
+			m.serial.run(s, m.tables[s.table], 0)
+		}
+	}
+}
+
+// parts returns the number of pieces worth cutting a stage's first loop into.
+// Each entry of the result is computed alike however it is cut.
+func (s *stage) parts() int {
+	const grain, most = 1 << 15, 64
+	if s.size == 1 || s.cumulative != 0 {
+		return 1
+	}
+	return min(int(s.work/grain), s.loops[0].extent, most)
+}
+
+func (m *Machine) runPart(part int) {
+	s, f := m.current, m.frames.Get().(*frame)
+	rows, parts := s.loops[0], s.parts()
+	lo, hi := rows.extent*part/parts, rows.extent*(part+1)/parts
+	f.run(s, m.tables[s.table][lo*rows.stride:hi*rows.stride], lo)
+	m.frames.Put(f)
+}
+
+// Block writes to dst an output's values for some players of its family: those
+// from first on, whose actions are x. Calls may be concurrent.
+func (m *Machine) Block(output int, dst, x []float64, first int) {
+	s := m.program.outputs[output]
+	f := m.serial
+	if len(m.program.outputs) > 1 || len(dst) < s.size {
+		f = m.frames.Get().(*frame)
+		defer m.frames.Put(f)
+	}
+	f.block, f.blockStart = x, first*(len(x)*s.loops[0].stride/len(dst))
+	f.run(s, dst, first)
+}
+
+// Run writes to dst the values of all outputs at the point, one after another.
+func (p *Program) Run(dst []float64, at Point) {
+	m, ok := p.machines.Get().(*Machine)
+	if !ok {
+		m = p.NewMachine(nil)
+	}
+	m.Prepare(at)
+	f := m.serial
+	f.block = at.Profile
+	for _, s := range p.outputs {
+		f.blockStart = -s.ownOffset
+		f.run(s, dst[:s.size], 0)
+		dst = dst[s.size:]
+	}
+	p.machines.Put(m)
+}

@@ -1,0 +1,159 @@
+package formula
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A node is one number for each value of its free axes: q[i] * sum(q) has the
+// axis i. Vectors are gone by this point, so algebra and calculus need only the
+// scalar rules. Equal nodes are the same pointer, and so are computed once.
+type node struct {
+	term
+	id     int     // above those of its arguments
+	axes   []*node // by depth
+	reads  inputs
+	degree int // as a polynomial in the actions, or curved
+	bounds interval
+}
+
+// A term is what makes two nodes equal.
+type term struct {
+	op     op
+	args   [4]*node
+	bits   uint64 // of a number
+	array  *array // of a load
+	depth  int    // of an axis; a reduction's is deeper than its free axes, so none is ever captured
+	extent int    // of an axis, which runs from 0 to extent − 1
+}
+
+// The depths of the axes that no reduction of a formula binds.
+const (
+	constraintDepth = -4 // and −3: the entry of a vector or matrix of constraints
+	playerDepth     = -2
+	coordinateDepth = -1
+)
+
+// curved is the degree of whatever is not affine in the actions.
+const curved = 2
+
+// inputs is the set of things that can change a node's value after compiling.
+type inputs uint8
+
+const (
+	readsAction inputs = 1 << iota
+	readsDirection
+	readsRound
+	readsAgent
+)
+
+// An array is a parameter, or a family's part of a profile or of a direction.
+type array struct {
+	rows, columns int
+	input         inputs    // none for a parameter
+	offset        int       // within the input
+	values        []float64 // of a parameter
+	bounds        interval
+}
+
+func newTable(values []float64, columns int) *array {
+	return &array{rows: len(values) / columns, columns: columns, values: values, bounds: hull(values)}
+}
+
+func (n *node) number() float64     { return math.Float64frombits(n.bits) }
+func (n *node) is(x float64) bool   { return n.op == opNumber && n.number() == x }
+func (n *node) has(axis *node) bool { return slices.Contains(n.axes, axis) }
+func (n *node) constant() bool      { return n.reads == 0 }
+func (n *node) reduces() bool       { return n.op == opSum || n.op == opArgmax }
+
+// entries returns the number of values that the axes take together.
+func entries(axes []*node) float64 {
+	count := 1.0
+	for _, axis := range axes {
+		count *= float64(axis.extent)
+	}
+	return count
+}
+
+// A graph makes nodes, and remembers the values of the constant ones.
+type graph struct {
+	nodes  map[term]*node
+	values map[*node][]float64
+}
+
+func newGraph() *graph { return &graph{map[term]*node{}, map[*node][]float64{}} }
+
+// intern returns the one node for t, as it is, without simplifying.
+func (g *graph) intern(t term) *node {
+	if n, ok := g.nodes[t]; ok {
+		return n
+	}
+	n := &node{term: t, id: len(g.nodes)}
+	for _, arg := range t.args {
+		if arg != nil {
+			n.axes, n.reads = union(n.axes, arg.axes), n.reads|arg.reads
+		}
+	}
+	switch t.op {
+	case opAxis:
+		n.axes = []*node{n}
+	case opRound:
+		n.reads = readsRound
+	case opAgent:
+		n.reads = readsAgent
+	case opLoad:
+		n.reads |= t.array.input
+	case opSum, opArgmax:
+		n.axes = n.axes[:len(n.axes)-1]
+	}
+	n.degree, n.bounds = degreeOf(n), boundsOf(n)
+	g.nodes[t] = n
+	return n
+}
+
+func union(a, b []*node) []*node {
+	if len(a) == 0 || slices.Equal(a, b) {
+		return b
+	}
+	both := slices.Concat(a, b)
+	slices.SortFunc(both, func(a, b *node) int { return cmp.Compare(a.depth, b.depth) })
+	return slices.Compact(both)
+}
+
+func degreeOf(n *node) int {
+	a, b := n.args[0], n.args[1]
+	switch {
+	case n.reads&readsAction == 0:
+		return 0
+	case n.op == opAdd || n.op == opSub:
+		return max(a.degree, b.degree)
+	case n.op == opMul:
+		return min(a.degree+b.degree, curved)
+	case n.op == opSum, n.op == opDiv && b.degree == 0:
+		return a.degree
+	case n.op == opMask && a.degree == 0:
+		return b.degree
+	case n.op == opLoad && a.degree+b.degree == 0:
+		return 1
+	}
+	return curved
+}
+
+// below returns root and the nodes under it that enter admits, each before its
+// arguments. It does not look under a node that enter refuses.
+func below(root *node, enter func(*node) bool) []*node {
+	nodes, seen := []*node{root}, map[*node]bool{root: true}
+	for k := 0; k < len(nodes); k++ {
+		if !enter(nodes[k]) {
+			continue
+		}
+		for _, arg := range nodes[k].args {
+			if arg != nil && !seen[arg] {
+				nodes, seen[arg] = append(nodes, arg), true
+			}
+		}
+	}
+	slices.SortFunc(nodes, func(a, b *node) int { return cmp.Compare(b.id, a.id) })
+	return nodes
+}

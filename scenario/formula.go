@@ -1,0 +1,88 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/param"
+)
+
+type formulaGame struct {
+	game.FormulaSpec
+	Params  params          `json:"params,omitempty" doc:"numbers, vectors and matrices that the formulas can name"`
+	Players []formulaPlayer `json:"players"`
+}
+
+type formulaPlayer struct {
+	game.FormulaPlayer
+	Count *int       `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
+	Size  *int       `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
+	Start flatVector `json:"start,omitzero" doc:"the first action, or a row for each player"`
+}
+
+func (f *formulaGame) build(s *Scenario) error {
+	spec := f.FormulaSpec
+	spec.Params = f.Params.arrays()
+	for k, p := range f.Players {
+		player, err := p.spec()
+		if err != nil {
+			return param.At(fmt.Sprint("players.", k), err)
+		}
+		spec.Players = append(spec.Players, player)
+	}
+	g, err := game.NewFormula(spec)
+	if err != nil {
+		return err
+	}
+	s.Game = g
+	return nil
+}
+
+// spec refuses a count or size written as 0, which Go would take as left out.
+func (p formulaPlayer) spec() (game.FormulaPlayer, error) {
+	spec := p.FormulaPlayer
+	spec.Start = p.Start.Vector
+	if p.Count != nil {
+		if spec.Count = *p.Count; spec.Count == 0 {
+			return spec, param.Errorf("count", "must be 1 or more, not 0")
+		}
+	}
+	if p.Size != nil {
+		if spec.Size = *p.Size; spec.Size == 0 {
+			return spec, param.Errorf("size", "must be 1 or more, not 0")
+		}
+	}
+	return spec, nil
+}
+
+// params holds what the formulas of a game or a loss can name.
+type params map[string]numbers
+
+func (p params) arrays() map[string]param.Array {
+	arrays := make(map[string]param.Array, len(p))
+	for name, x := range p {
+		a := param.Array{Values: slices.Concat(x.Rows...)}
+		if x.Rank == 2 && len(x.Rows) > 0 {
+			a.Columns = len(x.Rows[0])
+		}
+		arrays[name] = a
+	}
+	return arrays
+}
+
+// A flatVector is a vector that may be written as a matrix, row after row.
+type flatVector struct{ param.Vector }
+
+func (v *flatVector) decode(d *decoder, n *tree.Node) (err error) {
+	if rank(n) < 2 {
+		v.Vector, err = d.vector(n)
+		return err
+	}
+	rows, err := d.rows(n, true)
+	v.Vector = param.List(slices.Concat(rows...)...)
+	return err
+}
+
+func (*flatVector) schema() schema { return reference("matrix") }

@@ -1,0 +1,152 @@
+package solve
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/lapack/lapack64"
+	"gonum.org/v1/gonum/mat"
+)
+
+// A centralPath holds the equilibria of a finite game in which each player is
+// also paid ε Σ w log x, for weights w that sum to 1. With u a strategy's payoff
+// and μ its player's value, they solve
+//
+//	u − μ + ε (w/x − 1) = 0,  Σx = 1,
+//
+// and no player can gain more than ε. For large ε the only solution is near w.
+// The path from there may turn back in ε, so it is followed by arc length. Its
+// points are (log x, μ, log ε): in these it ends in a straight line.
+type centralPath struct {
+	*mixedSearch
+	weights        []float64
+	point, tangent []float64
+	orientation    float64 // the sign of the Jacobian's determinant, constant along a path
+	stride         float64
+	budget         int // the strides left, which ends a walk that has strayed onto a loop
+	jacobian       *mat.Dense
+	pivots         []int
+}
+
+func newCentralPath(s *mixedSearch, weights []float64) *centralPath {
+	size := len(weights) + s.shape.Players() + 1
+	c := &centralPath{
+		mixedSearch: s, weights: weights,
+		point: make([]float64, size), tangent: make([]float64, size),
+		budget:   2000 + 200*size,
+		jacobian: mat.NewDense(size, size, nil), pivots: make([]int, size),
+	}
+	for k, u := range s.payoffs(weights) {
+		c.point[k] = math.Log(weights[k])
+		c.point[len(weights)+s.owner[k]] += weights[k] * u
+	}
+	c.point[size-1], c.tangent[size-1] = math.Log(20*float64(s.shape.Players())), -1
+	if c.try() { // a stride of 0 settles on the path
+		c.stride = 0.5
+	}
+	return c
+}
+
+func (c *centralPath) barrier() float64   { return math.Exp(c.point[len(c.point)-1]) }
+func (c *centralPath) profile() []float64 { return c.profileAt(c.point) }
+
+func (c *centralPath) profileAt(z []float64) []float64 {
+	x := make([]float64, len(c.weights))
+	for k := range x {
+		x[k] = math.Exp(z[k])
+	}
+	return x
+}
+
+// advance moves along the path, and reports whether it could.
+func (c *centralPath) advance() bool {
+	for ; c.stride > 1e-9 && c.budget > 0; c.stride /= 2 {
+		if c.budget--; c.try() {
+			return true
+		}
+	}
+	return false
+}
+
+// try strides along the tangent and returns to the path by Newton's method. It
+// stays put on any sign of having reached another branch: a long way back, slow
+// convergence, a sharp turn or a change of orientation.
+func (c *centralPath) try() bool {
+	const (
+		corrections = 6
+		reach       = 0.5
+		leastCosine = 0.8
+	)
+	z := slices.Clone(c.point)
+	floats.AddScaled(z, c.stride, c.tangent)
+	enough := 1e-5 + min(1e-15/c.barrier(), 1e-2) // rounding moves the path by about 1e-16/ε
+	for limit, count := reach, 1; count <= corrections; count++ {
+		move := c.factor(z)
+		c.solve(move)
+		floats.Sub(z, move)
+		length := floats.Norm(move, math.Inf(1))
+		if !(length <= limit) || floats.HasNaN(move) {
+			return false
+		}
+		if limit = max(length/2, enough); length > enough {
+			continue
+		}
+		tangent := make([]float64, len(z))
+		tangent[len(z)-1] = 1
+		c.solve(tangent)
+		cosine, sign := 1/floats.Norm(tangent, 2), c.sign()
+		if !(cosine > leastCosine) || sign == -c.orientation {
+			return false
+		}
+		floats.Scale(cosine, tangent)
+		c.point, c.tangent, c.orientation = z, tangent, sign
+		if count <= 3 {
+			c.stride *= 2
+		}
+		return true
+	}
+	return false
+}
+
+// factor returns the residuals at z, and factors their Jacobian. The last
+// equation keeps corrections square to the tangent.
+func (c *centralPath) factor(z []float64) []float64 {
+	n, last := len(c.weights), len(z)-1
+	x, barrier := c.profileAt(z), math.Exp(z[last])
+	residual := append(c.payoffs(x), make([]float64, len(z)-n)...)
+	c.linearize(c.jacobian, x)
+	for row := range last {
+		floats.Mul(c.jacobian.RawRowView(row)[:n], x)
+	}
+	for k, p := range c.owner {
+		push := barrier * c.weights[k] / x[k]
+		residual[k] += push - barrier - z[n+p]
+		residual[n+p] = floats.Sum(c.shape.Of(x, p)) - 1
+		c.jacobian.Set(k, k, -push)
+		c.jacobian.Set(k, last, push-barrier)
+	}
+	c.jacobian.SetRow(last, c.tangent)
+	// Package mat would refuse the ill-conditioned systems of degenerate games,
+	// whose solutions are good enough. A singular one gives infinities.
+	lapack64.Getrf(c.jacobian.RawMatrix(), c.pivots)
+	return residual
+}
+
+// solve overwrites b with the factored Jacobian's inverse times b.
+func (c *centralPath) solve(b []float64) {
+	lapack64.Getrs(blas.NoTrans, c.jacobian.RawMatrix(), blas64.General{Rows: len(b), Cols: 1, Stride: 1, Data: b}, c.pivots)
+}
+
+// sign returns the sign of the factored Jacobian's determinant.
+func (c *centralPath) sign() float64 {
+	sign := 1.0
+	for k, pivot := range c.pivots {
+		if (pivot != k) != (c.jacobian.At(k, k) < 0) {
+			sign = -sign
+		}
+	}
+	return sign
+}
