@@ -99,11 +99,12 @@ func (s *survey) price(row []float64) (unit, worth float64) {
 
 func norm(x []float64) float64 { return math.Sqrt(kernel.Dot(x, x)) }
 
-// Separate returns the original players' part of a profile, and the prices.
-func (p *Priced) Separate(x []float64) (actions, prices []float64) {
+// Separate returns the original players' part of a profile, and the prices,
+// which it writes over buffer if that has room.
+func (p *Priced) Separate(x, buffer []float64) (actions, prices []float64) {
 	n := len(x) - len(p.units)
-	prices = make([]float64, len(p.units))
-	kernel.Mul(prices, x[n:], p.units)
+	prices = append(buffer[:0], x[n:]...)
+	kernel.Mul(prices, prices, p.units)
 	return x[:n:n], prices
 }
 

@@ -42,6 +42,7 @@ type Observer interface {
 type Frame struct {
 	Round   int
 	Actions []float64 // the profile really played
+	Prices  []float64 // of a game's shared constraints
 
 	// In a game, Learners[b] plays for Blocks[b].
 	Blocks   []set.Block
@@ -51,6 +52,7 @@ type Frame struct {
 // A Result says where a game's play ended.
 type Result struct {
 	Actions []float64    // the profile after the last update
+	Prices  []float64    // of the rows of a [game.Constrained]
 	Rounds  int          // the rounds played
 	Partial bool         // the context ended the run early
 	Method  learn.Method // the method, with its defaults filled in

@@ -26,6 +26,9 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	if err := check(g, cfg); err != nil {
 		return nil, err
 	}
+	if c := constrained(g); c != nil {
+		return runPriced(ctx, c, m, cfg)
+	}
 	m, err := scaleStep(m, g, cfg)
 	if err != nil {
 		return nil, param.At("learner", err)

@@ -94,7 +94,7 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	if err != nil {
 		return nil, 0, err
 	}
-	at := solve.Point{Actions: end.Actions, Round: max(end.Rounds-1, 0)}
+	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: max(end.Rounds-1, 0)}
 	certificate, err := solve.Certify(s.Game, at)
 	if err != nil {
 		return nil, 0, err
@@ -105,6 +105,7 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
 	r.Certify(certificate, s.Tolerance)
 	r.Game(s.Game, at.Actions, at.Round)
+	r.Prices(s.Game, at.Prices)
 	return r, end.Rounds, nil
 }
 

@@ -68,7 +68,9 @@ func values(p *Program, at Point) []float64 {
 	return dst
 }
 
-func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance*(1+math.Abs(want)) }
+func near(got, want, tolerance float64) bool {
+	return math.Abs(got-want) <= tolerance*(1+math.Abs(want))
+}
 
 func sum(first, last int, term func(j int) float64) (total float64) {
 	for j := first; j <= last; j++ {
@@ -109,7 +111,7 @@ func (w world) cases() map[string]func(i int) float64 {
 		"sum(j in 0..i, q[j]) * sum(j in i + 1..n - 1, q[j]^2)": func(i int) float64 {
 			return sum(0, i, q) * sum(i+1, n-1, func(j int) float64 { return square(q(j)) })
 		},
-		"sum(j in 0..i, q[i - j] * q[j])":                   func(i int) float64 { return sum(0, i, func(j int) float64 { return q(i-j) * q(j) }) },
+		"sum(j in 0..i, q[i - j] * q[j])":                    func(i int) float64 { return sum(0, i, func(j int) float64 { return q(i-j) * q(j) }) },
 		"sum(j in max(i - 1, 0)..min(i + 1, n - 1), q[j])^2": func(i int) float64 { return square(sum(max(i-1, 0), min(i+1, n-1), q)) },
 		"sum(j in 0..n - 1, sum(k in 0..j - 1, q[j] * q[k] * c[k]))": func(int) float64 {
 			return all(func(j int) float64 { return sum(0, j-1, func(k int) float64 { return q(j) * q(k) * c[k] }) })

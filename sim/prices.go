@@ -1,0 +1,53 @@
+package sim
+
+import (
+	"context"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/param"
+)
+
+// constrained returns g if it has shared constraints, and otherwise nil.
+func constrained(g game.Game) game.Constrained {
+	if c, ok := g.(game.Constrained); ok {
+		if _, upper := c.Shared(); len(upper) > 0 {
+			return c
+		}
+	}
+	return nil
+}
+
+// runPriced plays a game with its prices as one more player, who learns as the
+// others do. Observers and the result get the prices apart from the actions.
+func runPriced(ctx context.Context, g game.Constrained, m learn.Method, cfg Config) (*Result, error) {
+	priced, err := game.NewPriced(g)
+	if err != nil {
+		return nil, param.At("game", err)
+	}
+	observers := make([]Observer, len(cfg.Observers))
+	for k, o := range cfg.Observers {
+		observers[k] = &pricedObserver{Observer: o, game: priced}
+	}
+	cfg.Observers = observers
+	end, err := Run(ctx, priced, m, cfg)
+	if err != nil {
+		return nil, err
+	}
+	end.Actions, end.Prices = priced.Separate(end.Actions, nil)
+	return end, nil
+}
+
+type pricedObserver struct {
+	Observer
+	game  *game.Priced
+	frame Frame
+}
+
+func (o *pricedObserver) Observe(f *Frame) error {
+	last, prices := len(f.Blocks)-1, o.frame.Prices[:0]
+	o.frame = *f
+	o.frame.Blocks, o.frame.Learners = f.Blocks[:last], f.Learners[:last]
+	o.frame.Actions, o.frame.Prices = o.game.Separate(f.Actions, prices)
+	return o.Observer.Observe(&o.frame)
+}
