@@ -1,0 +1,105 @@
+package traffic
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// balance shifts flow at the forks that the survey found, and at those still in use.
+//
+// It leaves alone differences that are slight beside the mean trip's excess cost,
+// and lowers that bar for as long as doing so is cheaper than another survey.
+func (s *solver) balance(ctx context.Context, a *Assignment) {
+	fs := &s.forks
+	for o := range s.bushes {
+		for sides := range s.bushes[o].segments() {
+			fs.add(sides, int32(o))
+		}
+	}
+	fs.prune()
+	slight, stride := 0.2*a.Gap/s.trips, 1.0
+	if a.RelativeGap < 1e-3 {
+		stride = 1.6 // near equilibrium costs are near linear, and over-relaxation pays
+	}
+	const minRounds, maxRounds, sweeps = 3, 12, 32
+	budget := len(s.origins) * s.links() / 2
+	for round := 0; round < minRounds || budget > 0 && round < maxRounds; round++ {
+		fs.active = append(fs.active[:0], fs.all...)
+		for range sweeps {
+			if ctx.Err() != nil {
+				return
+			}
+			fs.active = slices.DeleteFunc(fs.active, func(f *fork) bool {
+				budget -= len(f.sides[0]) + len(f.sides[1])
+				return !s.shift(f, slight, stride)
+			})
+		}
+		if len(fs.active) == 0 && budget > 0 {
+			slight /= 3
+		}
+		s.price()
+	}
+}
+
+// shift moves flow toward equal costs on a fork's sides, by stride times Newton's
+// step. It reports whether the fork is worth another look.
+func (s *solver) shift(f *fork, slight, stride float64) (again bool) {
+	from, to := f.sides[0], f.sides[1]
+	dear, cheap, slope := 0.0, 0.0, 0.0
+	for _, l := range from {
+		dear, slope = dear+s.cost[l], slope+s.slope[l]
+	}
+	for _, l := range to {
+		cheap, slope = cheap+s.cost[l], slope+s.slope[l]
+	}
+	if dear < cheap {
+		from, to, dear, cheap = to, from, cheap, dear
+	}
+	if dear-cheap <= slight+1e-15*dear {
+		return false
+	}
+	// Asking one origin at a time, not all in proportion, keeps each origin's flow
+	// close to a tree, and so the detours few.
+	want, moved := stride*(dear-cheap)/slope, 0.0
+	for range f.origins {
+		flow := s.bushes[f.origins[f.next]].flow
+		has := bottleneck(flow, from)
+		again = has > want-moved
+		if amount := min(has, want-moved); amount > 0 {
+			withdraw(flow, from, amount)
+			for _, l := range to {
+				flow[l] += amount
+			}
+			moved += amount
+		}
+		if again {
+			break
+		}
+		if f.next++; f.next == len(f.origins) {
+			f.next = 0
+		}
+	}
+	if moved > 0 {
+		s.add(from, -moved)
+		s.add(to, moved)
+		f.used = true
+	}
+	return again
+}
+
+// add changes the total flow on the links. A small change follows the tangent,
+// which is far cheaper than a power.
+func (s *solver) add(links []int32, amount float64) {
+	small := 20 * math.Abs(amount)
+	for _, l := range links {
+		flow := s.flow[l] + amount
+		if flow > small {
+			s.flow[l] = flow
+			s.cost[l] += s.slope[l] * amount
+		} else {
+			s.flow[l] = max(flow, 0)
+			s.cost[l], s.slope[l] = s.curves.at(l, flow)
+		}
+	}
+}

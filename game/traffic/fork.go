@@ -1,0 +1,58 @@
+package traffic
+
+import (
+	"slices"
+)
+
+// A fork is two segments that begin together and end together. Any origin can
+// move flow from one to the other and still carry its trips.
+type fork struct {
+	sides   [2][]int32
+	key     uint64
+	origins []int32 // that have taken a detour here
+	next    int     // the index among them to ask first
+	used    bool    // found or shifted in this pass
+}
+
+// forks holds the forks that are in use, in the order found.
+type forks struct {
+	all, active []*fork
+	byKey       map[uint64]*fork
+}
+
+// add notes that an origin has flow on one of the sides.
+func (fs *forks) add(sides [2][]int32, origin int32) {
+	if len(sides[1]) > 0 && sides[0][0] > sides[1][0] {
+		sides[0], sides[1] = sides[1], sides[0]
+	}
+	key := uint64(len(sides[0]))
+	for _, side := range sides {
+		for _, l := range side {
+			key = (key + uint64(l)) * 0x9e3779b97f4a7c15
+			key ^= key >> 32
+		}
+	}
+	// Should two forks share a key, the origin only joins one that it has no use
+	// for: a shift never moves more than the origin has there.
+	f := fs.byKey[key]
+	if f == nil {
+		links := slices.Concat(sides[0], sides[1])
+		f = &fork{sides: [2][]int32{links[:len(sides[0])], links[len(sides[0]):]}, key: key}
+		fs.all, fs.byKey[key] = append(fs.all, f), f
+	}
+	if at, found := slices.BinarySearch(f.origins, origin); !found {
+		f.origins = slices.Insert(f.origins, at, origin)
+	}
+	f.used = true
+}
+
+// prune forgets the forks that were not used since it was last called.
+func (fs *forks) prune() {
+	fs.all = slices.DeleteFunc(fs.all, func(f *fork) bool {
+		idle := !f.used
+		if f.used = false; idle {
+			delete(fs.byKey, f.key)
+		}
+		return idle
+	})
+}

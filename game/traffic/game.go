@@ -1,0 +1,154 @@
+package traffic
+
+import (
+	"context"
+	"math/bits"
+	"sync"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A Game has a player for each origin-destination pair of a network, ordered by
+// origin and then destination. A player's action is the flow on each of its routes,
+// and its gradient is minus their costs.
+//
+// The routes are built when first needed, or by [Game.Prepare]. They alone admit a
+// relative gap of 1e-8.
+type Game struct {
+	network *Network
+
+	mu    sync.Mutex
+	lanes []lane // nil until the routes are built
+	sets  set.Product
+}
+
+// NewGame returns the game on a network, at once.
+func NewGame(n *Network) (*Game, error) {
+	if err := n.checkMemory(); err != nil {
+		return nil, err
+	}
+	return &Game{network: n}, nil
+}
+
+// Network returns the game's network.
+func (g *Game) Network() *Network { return g.network }
+
+// Prepare builds the routes, which costs about as much as [Network.Solve]. Calling
+// it is optional, but lets a team share the work and a context end it.
+func (g *Game) Prepare(ctx context.Context, team game.Team) error {
+	n := g.network
+	const perVertex, perPair = 128, 128 // bytes of steps, and of routes and pieces
+	if err := memory.Check("building the routes", n.solverBytes()+perVertex*float64(len(n.origins))*float64(n.vertices())+perPair*float64(n.Pairs())); err != nil {
+		return err
+	}
+	if lanes, _ := g.routes(ctx, team); lanes == nil {
+		return context.Cause(ctx)
+	}
+	return nil
+}
+
+// routes builds the routes once, unless ctx ends first.
+func (g *Game) routes(ctx context.Context, team game.Team) ([]lane, set.Product) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.lanes == nil {
+		tries := g.network.generateRoutes(ctx, orSolo(team))
+		if ctx.Err() == nil {
+			g.lanes, g.sets = g.network.arrange(tries, orSolo(team))
+		}
+	}
+	return g.lanes, g.sets
+}
+
+// arrange deals the origins' routes into lanes. How many depends on the network
+// alone, so that sums do not depend on the threads.
+func (n *Network) arrange(tries []trie, team game.Team) ([]lane, set.Product) {
+	rank := make([]float64, n.vertices())
+	for o := range tries {
+		tries[o].count(rank, &n.graph, n.origins[o].sinks)
+	}
+	const pairsPerLane, maxLanes = 1 << 12, 8
+	pairs := n.Pairs()
+	count := min(1<<bits.Len(uint(pairs/pairsPerLane)), maxLanes)
+	cuts, seen := []int{0}, 0
+	for o := range n.origins {
+		if seen += len(n.origins[o].sinks); seen*count >= len(cuts)*pairs || o == len(n.origins)-1 {
+			cuts = append(cuts, o+1)
+		}
+	}
+	lanes := make([]lane, len(cuts)-1)
+	team.Do(len(lanes), func(k int) {
+		lanes[k] = newLane(&n.graph, rank, n.origins[cuts[k]:cuts[k+1]], tries[cuts[k]:cuts[k+1]])
+	})
+	sizes, demand := make([]int, 0, pairs), make([]float64, 0, pairs)
+	routes := 0
+	for k := range lanes {
+		lanes[k].lo, routes = routes, routes+len(lanes[k].routes)
+		sizes, lanes[k].sizes = append(sizes, lanes[k].sizes...), nil
+	}
+	for _, o := range n.origins {
+		demand = append(demand, o.demand...)
+	}
+	return lanes, set.Product{set.Simplices{Shape: set.Ragged(sizes), Total: demand}}
+}
+
+// Sets implements [game.Game].
+func (g *Game) Sets() set.Product {
+	_, sets := g.routes(context.Background(), nil)
+	return sets
+}
+
+// Gradient implements [game.Game].
+func (g *Game) Gradient(v, x []float64, t int) { game.Evaluator(g)(v, x, t) }
+
+// Split implements [game.Splitter].
+func (g *Game) Split(blocks []set.Block, team game.Team) game.Field { return g.field(blocks, team) }
+
+func (g *Game) field(blocks []set.Block, team game.Team) *field {
+	lanes, _ := g.routes(context.Background(), team)
+	return newField(g.network, lanes, blocks, orSolo(team))
+}
+
+// Payoffs implements [game.Payer]. A pair's payoff is minus the cost of its trips.
+func (g *Game) Payoffs(u, x []float64, t int) {
+	v, shape := make([]float64, len(x)), g.Sets()[0].Layout()
+	g.Gradient(v, x, t)
+	for i := range shape.Players() {
+		u[i] = kernel.Dot(shape.Of(v, i), shape.Of(x, i))
+	}
+}
+
+// Assess returns the link flows of the profile x, and their gap over the whole
+// network, not just the routes in play. The team may be nil.
+func (g *Game) Assess(x []float64, team game.Team) *Assignment {
+	f := g.field(nil, team)
+	f.Combine(x, 0)
+	return g.network.assess(f.flow, team)
+}
+
+// Gap returns the gap and the relative gap of [Game.Assess].
+func (g *Game) Gap(x []float64, _ int) (gap, relative float64) {
+	a := g.Assess(x, nil)
+	return a.Gap, a.RelativeGap
+}
+
+// Potential reports that the game has a concave potential: minus Beckmann's objective.
+func (*Game) Potential() bool { return true }
+
+// Route returns the route whose flow is coordinate r of a profile, as indices into
+// [Network.Links] from origin to destination, or nil if there is no such coordinate.
+func (g *Game) Route(r int) []int {
+	lanes, sets := g.routes(context.Background(), nil)
+	if r < 0 || r >= sets.Size() {
+		return nil
+	}
+	ln := &lanes[laneOf(lanes, r)]
+	var route []int
+	for _, l := range ln.links(nil, ln.routes[r-ln.lo], int32(g.network.links())) {
+		route = append(route, int(g.network.listed[l]))
+	}
+	return route
+}

@@ -1,0 +1,129 @@
+package traffic
+
+import (
+	"context"
+	"math"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/param"
+)
+
+// Solve returns the Wardrop equilibrium, to a relative gap of tolerance. If ctx
+// ends first, or rounding stops all progress, it returns the flows that it has
+// reached and no error, so compare their gap with the tolerance. The team may be
+// nil, and does not change the result.
+//
+// The method shifts each origin's flow between paired alternative segments, after
+// Bar-Gera's TAPAS and Xie and Xie's iTAPAS. It stores no routes; its memory is
+// proportional to origins × links.
+func (n *Network) Solve(ctx context.Context, tolerance float64, team game.Team) (*Assignment, error) {
+	if err := param.NonNegative.Check("tolerance", tolerance); err != nil {
+		return nil, err
+	}
+	if err := n.checkMemory(); err != nil {
+		return nil, err
+	}
+	return newSolver(n, team).solve(ctx, tolerance, func(float64) {}), nil
+}
+
+func (n *Network) solverBytes() float64 {
+	return 8 * float64(len(n.origins)) * float64(n.links()+2*n.vertices())
+}
+
+func (n *Network) checkMemory() error { return memory.Check("solving this network", n.solverBytes()) }
+
+// A solver alternates two steps. Each origin surveys the network at fixed costs,
+// which gives the gap and finds the forks at which its flow takes a detour. Then
+// one thread balances the forks, which are few, since origins share them.
+type solver struct {
+	*Network
+	crew   *crew
+	bushes []bush
+	least  []float64 // what each origin's trips would pay on its tree
+	forks  forks
+
+	flow, cost, slope []float64 // of each link
+}
+
+// A bush is what the solver keeps for an origin.
+type bush struct {
+	tree
+	flow    []float64 // the origin's own, on each link
+	detours []int32   // found by the last survey
+}
+
+func newSolver(n *Network, team game.Team) *solver {
+	origins, links := len(n.origins), n.links()
+	cost := make([]float64, links)
+	return &solver{
+		Network: n, crew: newCrew(&n.graph, cost, team), bushes: make([]bush, origins), least: make([]float64, origins),
+		forks: forks{byKey: map[uint64]*fork{}},
+		flow:  make([]float64, links), cost: cost, slope: make([]float64, links),
+	}
+}
+
+// solve calls surveyed with the relative gap whenever the trees are renewed.
+func (s *solver) solve(ctx context.Context, tolerance float64, surveyed func(gap float64)) *Assignment {
+	const patience = 50 // passes without a better gap
+	s.start()
+	best, idle := math.Inf(1), 0
+	for {
+		a := s.survey()
+		surveyed(a.RelativeGap)
+		if idle++; a.RelativeGap < best {
+			best, idle = a.RelativeGap, 0
+		}
+		if a.RelativeGap > tolerance && idle < patience && ctx.Err() == nil {
+			s.balance(ctx, a)
+		} else if !s.uncycle() {
+			return a
+		}
+	}
+}
+
+// start loads the origins in batches, each on the routes that are shortest under
+// the batches before it.
+func (s *solver) start() {
+	batches := min(len(s.origins), 32)
+	for b := range batches {
+		s.price()
+		s.crew.each((len(s.origins)-b+batches-1)/batches, func(w *searcher, i int) {
+			o := b + i*batches
+			bush := &s.bushes[o]
+			bush.flow = make([]float64, s.links())
+			w.search(&bush.tree, &s.origins[o])
+			w.load(bush.flow, &bush.tree, &s.origins[o])
+		})
+		for o := b; o < len(s.origins); o += batches {
+			kernel.Add(s.flow, s.flow, s.bushes[o].flow)
+		}
+	}
+}
+
+// survey measures the flows, and has each origin list its detours.
+func (s *solver) survey() *Assignment {
+	// Summing afresh keeps rounding in the running totals out of the answer.
+	const span = 1024
+	s.crew.team.Do((s.links()+span-1)/span, func(i int) {
+		total := s.flow[i*span : min((i+1)*span, s.links())]
+		clear(total)
+		for o := range s.bushes {
+			kernel.Add(total, total, s.bushes[o].flow[i*span:])
+		}
+	})
+	s.price()
+	s.crew.each(len(s.origins), func(w *searcher, o int) {
+		s.least[o] = w.search(&s.bushes[o].tree, &s.origins[o])
+		w.findDetours(&s.bushes[o], s.origins[o].vertex)
+	})
+	return s.assignment(s.flow, s.cost, s.least)
+}
+
+// price sets every link's cost and slope from its flow.
+func (s *solver) price() {
+	for l, flow := range s.flow {
+		s.cost[l], s.slope[l] = s.curves.at(int32(l), flow)
+	}
+}
