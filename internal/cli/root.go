@@ -51,6 +51,7 @@ Exit status: 0 done, 1 failed, 2 bad input, 3 solve missed its tolerance,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(newRun())
+	root.AddCommand(newSolve())
 	root.AddCommand(newExample())
 	root.AddCommand(newSchema())
 	return root

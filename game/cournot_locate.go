@@ -1,0 +1,197 @@
+package game
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/root"
+)
+
+// Locate writes to z the equilibrium nearest to the profile x, and reports
+// whether its numbers are finite. Each firm's output is a function of the price,
+// so the equilibrium is a root in that one number. It is unique unless a firm
+// has several plants of the same constant cost.
+func (g *Cournot) Locate(z, x []float64) bool {
+	var curve supplyCurve = plantCurve{g}
+	if g.plants.Shape.Width() != 1 {
+		curve = newFirmCurve(g)
+	}
+	price := root.Find(func(price float64) float64 {
+		return g.intercept - price - g.slope*curve.supply(z, price)
+	}, min(slices.Min(g.cost), g.intercept), g.intercept)
+
+	// In a large market one ulp of the price is a visible amount of supply.
+	more := make([]float64, len(z))
+	curve.outputs(z, price.Lo)
+	curve.outputs(more, price.Hi)
+	kernel.Sub(more, more, z)
+	kernel.Axpy(z, price.Share, more)
+	if g.plants.Shape.Width() != 1 {
+		for firm := range g.plants.Shape.Players() {
+			g.shareTies(z, x, firm)
+		}
+	}
+	g.plants.Project(z, z)
+	return kernel.Finite(z)
+}
+
+// A supplyCurve gives the outputs at which no firm would move, were the price
+// the one that they brought about.
+type supplyCurve interface {
+	// supply returns the total output. It may overwrite scratch, a profile.
+	supply(scratch []float64, price float64) float64
+	// outputs writes each plant's output to z.
+	outputs(z []float64, price float64)
+}
+
+// plantCurve is the supply of firms that have one plant each.
+type plantCurve struct{ *Cournot }
+
+func (c plantCurve) supply(scratch []float64, price float64) float64 {
+	const chunk = 2048 // stays in cache
+	total := 0.0
+	for lo := 0; lo < len(scratch); lo += chunk {
+		z := scratch[:min(chunk, len(scratch)-lo)]
+		c.from(lo, z, price)
+		total += kernel.Sum(z)
+	}
+	return total
+}
+
+func (c plantCurve) outputs(z []float64, price float64) { c.from(0, z, price) }
+
+// from writes the outputs (price − cost)/(slope + 2·quadratic) of the plants from lo on.
+func (c plantCurve) from(lo int, z []float64, price float64) {
+	kernel.Affine(z, -1, c.cost[lo:], price)
+	var buffer [128]float64
+	for k := 0; k < len(z); k += len(buffer) {
+		curvature := buffer[:min(len(buffer), len(z)-k)]
+		kernel.Affine(curvature, 2, c.quadratic[lo+k:], c.slope)
+		kernel.Div(z[k:][:len(curvature)], z[k:], curvature)
+	}
+	kernel.Clip(z, z, c.plants.Lower[lo:], c.plants.Upper[lo:])
+}
+
+// firmCurve is the supply of firms with several plants. A firm runs them all up
+// to one marginal cost, its level, and price = level + slope·output. So its
+// outputs are linear in the price between knots: just below and just above each
+// level at which a plant starts or reaches its capacity.
+type firmCurve struct {
+	*Cournot
+	levels [][]float64 // of each firm, in order
+	totals [][]float64 // each firm's output at each knot; NaN until it is needed
+}
+
+func newFirmCurve(g *Cournot) *firmCurve {
+	shape := g.plants.Shape
+	c := &firmCurve{g, make([][]float64, shape.Players()), make([][]float64, shape.Players())}
+	store := make([]float64, 0, 2*shape.Size())
+	for firm := range c.levels {
+		levels := store[len(store):]
+		for k := shape.Offset(firm); k < shape.Offset(firm+1); k++ {
+			if levels = append(levels, g.cost[k]); g.quadratic[k] > 0 {
+				levels = append(levels, c.fullAt(k))
+			}
+		}
+		slices.Sort(levels)
+		c.levels[firm] = slices.Compact(levels)
+		store = store[:len(store)+len(c.levels[firm])]
+	}
+	totals := slices.Repeat([]float64{math.NaN()}, 2*len(store))
+	for firm, levels := range c.levels {
+		c.totals[firm], totals = totals[:2*len(levels)], totals[2*len(levels):]
+	}
+	return c
+}
+
+// fullAt returns plant k's marginal cost at its capacity.
+func (c *firmCurve) fullAt(k int) float64 {
+	return c.cost[k] + float64(2*c.quadratic[k]*c.plants.Upper[k])
+}
+
+// output returns what plant k of a firm makes at a knot.
+func (c *firmCurve) output(firm, k, knot int) float64 {
+	level, full := c.levels[firm][knot/2], c.fullAt(k)
+	switch {
+	case level < c.cost[k] || level == c.cost[k] && (knot%2 == 0 || level < full):
+		return 0
+	case level >= full:
+		return c.plants.Upper[k]
+	default:
+		return (level - c.cost[k]) / (2 * c.quadratic[k])
+	}
+}
+
+func (c *firmCurve) total(firm, knot int) float64 {
+	total := &c.totals[firm][knot]
+	if math.IsNaN(*total) {
+		*total = 0
+		for k := c.plants.Shape.Offset(firm); k < c.plants.Shape.Offset(firm+1); k++ {
+			*total += c.output(firm, k, knot)
+		}
+	}
+	return *total
+}
+
+// between returns the knots on either side of a firm's answer to the price, and
+// how far it lies from the first to the second.
+func (c *firmCurve) between(firm int, price float64) (lo, hi int, share float64) {
+	margin := func(knot int) float64 { return price - c.levels[firm][knot/2] - c.slope*c.total(firm, knot) }
+	knots := len(c.totals[firm])
+	hi = sort.Search(knots, func(knot int) bool { return margin(knot) < 0 })
+	if hi == 0 || hi == knots {
+		hi = min(hi, knots-1)
+		return hi, hi, 0
+	}
+	above := margin(hi - 1)
+	return hi - 1, hi, above / (above - margin(hi))
+}
+
+func (c *firmCurve) supply(_ []float64, price float64) float64 {
+	sum := 0.0
+	for firm := range c.levels {
+		lo, hi, share := c.between(firm, price)
+		sum += blend(c.total(firm, lo), c.total(firm, hi), share)
+	}
+	return sum
+}
+
+func (c *firmCurve) outputs(z []float64, price float64) {
+	for firm := range c.levels {
+		lo, hi, share := c.between(firm, price)
+		for k := c.plants.Shape.Offset(firm); k < c.plants.Shape.Offset(firm+1); k++ {
+			z[k] = blend(c.output(firm, k, lo), c.output(firm, k, hi), share)
+		}
+	}
+}
+
+func blend(a, b, share float64) float64 { return a + share*(b-a) }
+
+// shareTies finds a firm's marginal plants in z. If they have a constant cost it
+// does not care which of them runs, so they divide their output as nearly as
+// they can like x.
+func (g *Cournot) shareTies(z, x []float64, firm int) {
+	var tied []int
+	total, reach := 0.0, 0.0
+	for k := g.plants.Shape.Offset(firm); k < g.plants.Shape.Offset(firm+1); k++ {
+		if g.quadratic[k] == 0 && 0 < z[k] && z[k] < g.plants.Upper[k] && (tied == nil || g.cost[k] == g.cost[tied[0]]) {
+			tied, total, reach = append(tied, k), total+z[k], max(reach, math.Abs(x[k]))
+		}
+	}
+	if len(tied) < 2 {
+		return
+	}
+	shifted := func(k int, shift float64) float64 { return min(max(x[k]+shift, 0), g.plants.Upper[k]) }
+	shift := root.Find(func(shift float64) float64 {
+		missing := total
+		for _, k := range tied {
+			missing -= shifted(k, shift)
+		}
+		return missing
+	}, -reach, total+reach)
+	for _, k := range tied {
+		z[k] = blend(shifted(k, shift.Lo), shifted(k, shift.Hi), shift.Share)
+	}
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/solve"
+)
+
+type solveOptions struct {
+	options
+	tolerance tolerance
+	timeout   time.Duration
+}
+
+func newSolve() *cobra.Command {
+	var o solveOptions
+	cmd := &cobra.Command{
+		Use:   "solve SCENARIO",
+		Short: "Compute the equilibrium or the safe optimum directly",
+		Long: `Compute a game's equilibrium, or a fleet's safe optimum, with full knowledge.
+The scenario's learner and feedback play no part, and a game that changes is
+solved for its last round. The gap is computed afresh from the answer. If it
+misses the tolerance, the best answer is still printed and the exit status is 3.`,
+		Example: `  tatonne solve market.yaml
+  tatonne solve market.yaml --set game.slope=2 --json`,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
+	}
+	o.bind(cmd)
+	o.tolerance.bind(cmd, "1e-10")
+	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "stop searching after this `TIME`, such as 30s (default: no limit)")
+	return cmd
+}
+
+func (o *solveOptions) run(cmd *cobra.Command, path string) error {
+	if o.timeout < 0 {
+		return usagef("--timeout must be positive, not %v", o.timeout)
+	}
+	s, err := o.load(cmd, path)
+	if err != nil {
+		return err
+	}
+	s.Tolerance = o.tolerance.or(solve.DefaultTolerance)
+
+	ctx := cmd.Context()
+	if o.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, o.timeout)
+		defer cancel()
+	}
+	result, err := answer(ctx, s)
+	if err != nil {
+		return s.Locate(err)
+	}
+	if err := o.print(cmd, result); err != nil {
+		return err
+	}
+	switch {
+	case result.Good:
+		return nil
+	case cmd.Context().Err() != nil:
+		return exitf(statusUnsettled, "interrupted before reaching the tolerance of %g", s.Tolerance)
+	case ctx.Err() != nil:
+		return exitf(statusUnsettled, "did not reach the tolerance of %g in %v", s.Tolerance, o.timeout)
+	default:
+		return exitf(statusUnsettled, "did not reach the tolerance of %g", s.Tolerance)
+	}
+}
+
+// answer solves the scenario. The result is Good if it met the tolerance.
+func answer(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
+	return solveGame(ctx, s)
+}
+
+func solveGame(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
+	found, err := solve.Equilibrium(ctx, s.Game, solve.Options{Tolerance: s.Tolerance, Round: max(s.Config.Rounds-1, 0)})
+	if err != nil {
+		return nil, err
+	}
+	r := new(report.Result)
+	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
+	if g, ok := s.Game.(solve.Varying); ok && g.Varies() {
+		r.Fact("round", "%d, the last", found.Round)
+		r.Set("round", found.Round)
+	}
+	r.Certify(found.Certificate, s.Tolerance)
+	r.Game(s.Game, found.Actions, found.Round)
+	if found.Prices != nil {
+		r.Fact("prices", "%s", report.Numbers(found.Prices))
+		r.Set("prices", found.Prices)
+	}
+	return r, nil
+}
