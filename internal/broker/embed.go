@@ -105,6 +105,21 @@ func (s *Server) start() (err error) {
 	if !s.running.ReadyForConnections(time.Minute) {
 		return errors.New("the embedded NATS server did not start")
 	}
+	return s.health()
+}
+
+// Err returns why JetStream has stopped storing messages, or nil. It answers no
+// client whose write fails, as on a full disk.
+func (s *Server) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.health()
+}
+
+func (s *Server) health() error {
+	if status := s.running.Healthz(nil); status.Error != "" {
+		return errors.New(status.Error)
+	}
 	return nil
 }
 
@@ -129,8 +144,8 @@ func (s *Server) URL() string {
 	return "nats://" + net.JoinHostPort(address.IP.String(), strconv.Itoa(address.Port))
 }
 
-// Restart stops the server and starts it from its files. After one failed
-// write, as on a full disk, JetStream refuses all others until this is done.
+// Restart stops the server and starts it from its files. Nothing less
+// clears [Server.Err].
 func (s *Server) Restart() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
