@@ -11,6 +11,8 @@ func absAVX2(dst, x []float64)
 //go:noescape
 func absAVX512(dst, x []float64)
 
+var _ func(dst, x []float64) = absGo // the assembly jumps to it
+
 //go:noescape
 func add(dst, x, y []float64)
 
@@ -19,6 +21,8 @@ func addAVX2(dst, x, y []float64)
 
 //go:noescape
 func addAVX512(dst, x, y []float64)
+
+var _ func(dst, x, y []float64) = addGo // the assembly jumps to it
 
 //go:noescape
 func addProduct(dst []float64, a float64, x, y []float64)
@@ -29,6 +33,8 @@ func addProductAVX2(dst []float64, a float64, x, y []float64)
 //go:noescape
 func addProductAVX512(dst []float64, a float64, x, y []float64)
 
+var _ func(dst []float64, a float64, x, y []float64) = addProductGo // the assembly jumps to it
+
 //go:noescape
 func affine(dst []float64, a float64, x []float64, b float64)
 
@@ -37,6 +43,8 @@ func affineAVX2(dst []float64, a float64, x []float64, b float64)
 
 //go:noescape
 func affineAVX512(dst []float64, a float64, x []float64, b float64)
+
+var _ func(dst []float64, a float64, x []float64, b float64) = affineGo // the assembly jumps to it
 
 //go:noescape
 func affineRows(dst, scale, a, x, b []float64, c float64)
@@ -47,6 +55,8 @@ func affineRowsAVX2(dst, scale, a, x, b []float64, c float64)
 //go:noescape
 func affineRowsAVX512(dst, scale, a, x, b []float64, c float64)
 
+var _ func(dst, scale, a, x, b []float64, c float64) = affineRowsGo // the assembly jumps to it
+
 //go:noescape
 func axpy(y []float64, a float64, x []float64)
 
@@ -55,6 +65,8 @@ func axpyAVX2(y []float64, a float64, x []float64)
 
 //go:noescape
 func axpyAVX512(y []float64, a float64, x []float64)
+
+var _ func(y []float64, a float64, x []float64) = axpyGo // the assembly jumps to it
 
 //go:noescape
 func axpyHeld(y []float64, a float64, held, sum, count []float64)
@@ -65,6 +77,8 @@ func axpyHeldAVX2(y []float64, a float64, held, sum, count []float64)
 //go:noescape
 func axpyHeldAVX512(y []float64, a float64, held, sum, count []float64)
 
+var _ func(y []float64, a float64, held, sum, count []float64) = axpyHeldGo // the assembly jumps to it
+
 //go:noescape
 func clip(dst, x, lower, upper []float64)
 
@@ -73,6 +87,8 @@ func clipAVX2(dst, x, lower, upper []float64)
 
 //go:noescape
 func clipAVX512(dst, x, lower, upper []float64)
+
+var _ func(dst, x, lower, upper []float64) = clipGo // the assembly jumps to it
 
 //go:noescape
 func div(dst, x, y []float64)
@@ -83,6 +99,8 @@ func divAVX2(dst, x, y []float64)
 //go:noescape
 func divAVX512(dst, x, y []float64)
 
+var _ func(dst, x, y []float64) = divGo // the assembly jumps to it
+
 //go:noescape
 func dot(x, y []float64) float64
 
@@ -91,6 +109,8 @@ func dotAVX2(x, y []float64) float64
 
 //go:noescape
 func dotAVX512(x, y []float64) float64
+
+var _ func(x, y []float64) float64 = dotGo // the assembly jumps to it
 
 //go:noescape
 func exp(dst, x []float64)
@@ -101,6 +121,8 @@ func expAVX2(dst, x []float64)
 //go:noescape
 func expAVX512(dst, x []float64)
 
+var _ func(dst, x []float64) = expGo // the assembly jumps to it
+
 //go:noescape
 func finite(x []float64) bool
 
@@ -109,6 +131,8 @@ func finiteAVX2(x []float64) bool
 
 //go:noescape
 func finiteAVX512(x []float64) bool
+
+var _ func(x []float64) bool = finiteGo // the assembly jumps to it
 
 //go:noescape
 func floor(dst, x []float64)
@@ -119,6 +143,8 @@ func floorAVX2(dst, x []float64)
 //go:noescape
 func floorAVX512(dst, x []float64)
 
+var _ func(dst, x []float64) = floorGo // the assembly jumps to it
+
 //go:noescape
 func log(dst, x []float64)
 
@@ -127,6 +153,8 @@ func logAVX2(dst, x []float64)
 
 //go:noescape
 func logAVX512(dst, x []float64)
+
+var _ func(dst, x []float64) = logGo // the assembly jumps to it
 
 //go:noescape
 func logistic(dst, x, lower, upper []float64)
@@ -137,6 +165,8 @@ func logisticAVX2(dst, x, lower, upper []float64)
 //go:noescape
 func logisticAVX512(dst, x, lower, upper []float64)
 
+var _ func(dst, x, lower, upper []float64) = logisticGo // the assembly jumps to it
+
 //go:noescape
 func lowerRows(dst, drops, x []float64, floor float64, width int, offsets []int)
 
@@ -145,6 +175,8 @@ func lowerRowsAVX2(dst, drops, x []float64, floor float64, width int, offsets []
 
 //go:noescape
 func lowerRowsAVX512(dst, drops, x []float64, floor float64, width int, offsets []int)
+
+var _ func(dst, drops, x []float64, floor float64, width int, offsets []int) = lowerRowsGo // the assembly jumps to it
 
 //go:noescape
 func matVec(dst, a, x []float64)
@@ -155,6 +187,8 @@ func matVecAVX2(dst, a, x []float64)
 //go:noescape
 func matVecAVX512(dst, a, x []float64)
 
+var _ func(dst, a, x []float64) = matVecGo // the assembly jumps to it
+
 //go:noescape
 func mul(dst, x, y []float64)
 
@@ -163,6 +197,8 @@ func mulAVX2(dst, x, y []float64)
 
 //go:noescape
 func mulAVX512(dst, x, y []float64)
+
+var _ func(dst, x, y []float64) = mulGo // the assembly jumps to it
 
 //go:noescape
 func normals(dst []float64, state *[4][8]uint64)
@@ -173,6 +209,8 @@ func normalsAVX2(dst []float64, state *[4][8]uint64)
 //go:noescape
 func normalsAVX512(dst []float64, state *[4][8]uint64)
 
+var _ func(dst []float64, state *[4][8]uint64) = normalsGo // the assembly jumps to it
+
 //go:noescape
 func prefetch(x []float64)
 
@@ -181,6 +219,8 @@ func prefetchAVX2(x []float64)
 
 //go:noescape
 func prefetchAVX512(x []float64)
+
+var _ func(x []float64) = prefetchGo // the assembly jumps to it
 
 //go:noescape
 func rowSums(dst, x []float64, width int, offsets []int)
@@ -191,6 +231,8 @@ func rowSumsAVX2(dst, x []float64, width int, offsets []int)
 //go:noescape
 func rowSumsAVX512(dst, x []float64, width int, offsets []int)
 
+var _ func(dst, x []float64, width int, offsets []int) = rowSumsGo // the assembly jumps to it
+
 //go:noescape
 func shareRows(dst, x, totals, rest []float64, width int, offsets []int)
 
@@ -199,6 +241,8 @@ func shareRowsAVX2(dst, x, totals, rest []float64, width int, offsets []int)
 
 //go:noescape
 func shareRowsAVX512(dst, x, totals, rest []float64, width int, offsets []int)
+
+var _ func(dst, x, totals, rest []float64, width int, offsets []int) = shareRowsGo // the assembly jumps to it
 
 //go:noescape
 func spread(dst, values []float64, width int, offsets []int)
@@ -209,6 +253,8 @@ func spreadAVX2(dst, values []float64, width int, offsets []int)
 //go:noescape
 func spreadAVX512(dst, values []float64, width int, offsets []int)
 
+var _ func(dst, values []float64, width int, offsets []int) = spreadGo // the assembly jumps to it
+
 //go:noescape
 func sqrt(dst, x []float64)
 
@@ -217,6 +263,8 @@ func sqrtAVX2(dst, x []float64)
 
 //go:noescape
 func sqrtAVX512(dst, x []float64)
+
+var _ func(dst, x []float64) = sqrtGo // the assembly jumps to it
 
 //go:noescape
 func sub(dst, x, y []float64)
@@ -227,6 +275,8 @@ func subAVX2(dst, x, y []float64)
 //go:noescape
 func subAVX512(dst, x, y []float64)
 
+var _ func(dst, x, y []float64) = subGo // the assembly jumps to it
+
 //go:noescape
 func sum(x []float64) float64
 
@@ -235,6 +285,8 @@ func sumAVX2(x []float64) float64
 
 //go:noescape
 func sumAVX512(x []float64) float64
+
+var _ func(x []float64) float64 = sumGo // the assembly jumps to it
 
 //go:noescape
 func uniforms(dst []float64, state *[4][8]uint64)
@@ -245,6 +297,8 @@ func uniformsAVX2(dst []float64, state *[4][8]uint64)
 //go:noescape
 func uniformsAVX512(dst []float64, state *[4][8]uint64)
 
+var _ func(dst []float64, state *[4][8]uint64) = uniformsGo // the assembly jumps to it
+
 //go:noescape
 func vecMat(dst, x, a []float64)
 
@@ -254,6 +308,8 @@ func vecMatAVX2(dst, x, a []float64)
 //go:noescape
 func vecMatAVX512(dst, x, a []float64)
 
+var _ func(dst, x, a []float64) = vecMatGo // the assembly jumps to it
+
 //go:noescape
 func waterfill(dst, x, totals []float64, floor float64, width int, offsets []int)
 
@@ -262,3 +318,5 @@ func waterfillAVX2(dst, x, totals []float64, floor float64, width int, offsets [
 
 //go:noescape
 func waterfillAVX512(dst, x, totals []float64, floor float64, width int, offsets []int)
+
+var _ func(dst, x, totals []float64, floor float64, width int, offsets []int) = waterfillGo // the assembly jumps to it

@@ -44,6 +44,7 @@ func main() {
 		for _, form := range []string{"", "AVX2", "AVX512"} {
 			fmt.Fprintf(&vector, "//go:noescape\nfunc %s%s%s\n\n", k.name, form, tail)
 		}
+		fmt.Fprintf(&vector, "var _ %s = %sGo // the assembly jumps to it\n\n", k.signature, k.name)
 		fmt.Fprintf(&plain, "func %s%s { %s }\n\n", k.name, tail, k.callGo())
 	}
 	write("dispatch_amd64.go", must(format.Source([]byte("package kernel\n\n"+vector.String()))))
