@@ -17,7 +17,7 @@ func (g *graph) axis(depth, extent int) *node {
 }
 
 func (g *graph) load(a *array, row, column *node) *node {
-	if a.input == 0 && row.op == opNumber && column.op == opNumber {
+	if a.values != nil && row.op == opNumber && column.op == opNumber {
 		return g.number(a.values[clamp(int(row.number())*a.columns+int(column.number()), len(a.values))])
 	}
 	return g.intern(term{op: opLoad, array: a, args: [4]*node{row, column}})

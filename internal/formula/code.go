@@ -117,7 +117,7 @@ func (c *coder) hoisted(n *node) bool {
 		return false
 	case n.op == opLoad:
 		// While a block takes its gradient, other blocks already overwrite their actions.
-		return c.plan.own != nil && n.array.input == readsAction && !c.local(n)
+		return c.plan.own != nil && n.array.values == nil && !c.local(n)
 	}
 	return n.reduces() || tabulable(n) || len(n.axes) < c.open && (!n.constant() || len(n.axes) <= 1)
 }

@@ -26,10 +26,10 @@ type Program struct {
 	machines sync.Pool // for Run
 }
 
-// A table is a constant, a part of an input, or the result of a shared stage.
+// A table is a constant, a part of the profile, or the result of a shared stage.
 type table struct {
 	values       []float64
-	input        inputs
+	inProfile    bool
 	offset, size int
 }
 
@@ -131,7 +131,7 @@ func (c *compiler) store(n *node) int {
 
 func (c *compiler) tableOf(a *array) int {
 	if _, ok := c.arrays[a]; !ok {
-		c.arrays[a] = c.addTable(table{a.values, a.input, a.offset, a.rows * a.columns})
+		c.arrays[a] = c.addTable(table{a.values, a.values == nil, a.offset, a.rows * a.columns})
 	}
 	return c.arrays[a]
 }

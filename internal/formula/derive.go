@@ -55,32 +55,6 @@ func (g *graph) chain(n *node, k int, seed *node) *node {
 	return g.number(0) // the rest are steps
 }
 
-// along returns the derivative of n as the profile moves along the direction.
-func (g *graph) along(root *node, directions map[*array]*array) *node {
-	moves := func(n *node) bool { return n != nil && n.reads&readsAction != 0 }
-	rates := map[*node]*node{}
-	for _, n := range slices.Backward(below(root, moves)) {
-		rate := g.number(0)
-		switch {
-		case !moves(n) || n.op == opArgmax:
-		case n.op == opLoad:
-			if direction := directions[n.array]; direction != nil {
-				rate = g.load(direction, n.args[0], n.args[1])
-			}
-		case n.op == opSum:
-			rate = g.reduce(opSum, rates[n.args[0]], n.args[1], n.args[2], n.args[3])
-		default:
-			for k, arg := range n.args {
-				if moves(arg) {
-					rate = g.add(rate, g.chain(n, k, rates[arg]))
-				}
-			}
-		}
-		rates[n] = rate
-	}
-	return rates[root]
-}
-
 // A partial is what one mention of an array adds to a derivative: the slope, for
 // the entry whose row and column are index. Once the slope itself accounts for
 // one of these, by using the axis of the wanted entry, that index is nil.

@@ -20,16 +20,15 @@ import (
 // concurrent use; the programs that it compiles are.
 type Scope struct {
 	*graph
-	names      map[string]value
-	uniform    map[string]bool // the parameters whose one entry or row stands for all
-	families   []*array
-	directions map[*array]*array
-	size       int // of a profile
+	names    map[string]value
+	uniform  map[string]bool // the parameters whose one entry or row stands for all
+	families []*array
+	size     int // of a profile
 }
 
 // NewScope returns a scope that knows the parameters. Its errors are keyed by name.
 func NewScope(params map[string]param.Array) (*Scope, error) {
-	s := &Scope{graph: newGraph(), names: map[string]value{}, uniform: map[string]bool{}, directions: map[*array]*array{}}
+	s := &Scope{graph: newGraph(), names: map[string]value{}, uniform: map[string]bool{}}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		values, columns := params[name].Values, max(params[name].Columns, 1)
 		if len(values) == 0 || len(values)%columns != 0 {
@@ -63,10 +62,8 @@ func (s *Scope) define(name string, v value) error {
 // Family names the next part of the profile: count actions of size numbers each.
 // With a count of 0 it is one action, which takes no player's index.
 func (s *Scope) Family(name string, count, size int) error {
-	a := &array{rows: max(count, 1), columns: size, input: readsAction, offset: s.size, bounds: anything()}
-	direction := *a
-	direction.input = readsDirection
-	s.families, s.directions[a], s.size = append(s.families, a), &direction, s.size+a.rows*size
+	a := &array{rows: max(count, 1), columns: size, offset: s.size, bounds: anything()}
+	s.families, s.size = append(s.families, a), s.size+a.rows*size
 	if count == 0 {
 		return s.define(name, s.row(s.whole(a), s.number(0)))
 	}
@@ -90,16 +87,16 @@ func (s *Scope) Payoff(text string, family int) (e Expr, err error) {
 }
 
 // Loss reads a function of the first family, which is one action, for each agent
-// i of a fleet. It returns the loss of the agent named in a [Point], and the sum
+// i of a fleet. It returns the loss of the agent named in a [Point], and the mean
 // of all agents' losses.
-func (s *Scope) Loss(text string, agents int) (own, total Expr, err error) {
+func (s *Scope) Loss(text string, agents int) (own, mean Expr, err error) {
 	defer catch(&err, text)
-	agent, zero := s.axis(constraintDepth, agents), s.number(0)
+	agent, zero := s.axis(outerDepth, agents), s.number(0)
 	n := s.objective(text, agent)
 	own = Expr{s, s.substitute(n, agent, s.intern(term{op: opAgent})), s.families[0], [2]*node{zero, zero}}
-	total = own
-	total.node = s.total(n, agent)
-	return own, total, nil
+	mean = own
+	mean.node = s.div(s.total(n, agent), s.number(float64(agents)))
+	return own, mean, nil
 }
 
 func (s *Scope) objective(text string, i *node) *node {
@@ -125,13 +122,6 @@ func (e Expr) Negated() Expr {
 func (e Expr) Gradient() (_ Expr, err error) {
 	defer catch(&err, "")
 	e.node, e.axes = e.scope.gradient(e.node, e.family), e.scope.axesOf(e.family)
-	return e, nil
-}
-
-// Directional returns the derivative of e along the direction of a [Point].
-func (e Expr) Directional() (_ Expr, err error) {
-	defer catch(&err, "")
-	e.node = e.scope.along(e.node, e.scope.directions)
 	return e, nil
 }
 

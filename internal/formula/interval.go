@@ -53,11 +53,18 @@ func boundsOf(n *node) interval {
 		}
 	case opFloor:
 		r = interval{math.Floor(a.low), math.Floor(a.high), true}
+	case opSin, opCos, opTanh:
+		r = interval{-1, 1, false}
+	case opExp, opSqrt:
+		r.low = 0
 	case opAbs:
 		r = interval{max(a.low, -a.high, 0), max(-a.low, a.high), a.whole}
 	}
 	if math.IsNaN(r.low) || math.IsNaN(r.high) {
-		return anything()
+		r = anything()
+	}
+	if n.op == opMul && n.args[0] == n.args[1] || n.op == opSum && a.low >= 0 {
+		r.low = max(r.low, 0)
 	}
 	return r
 }

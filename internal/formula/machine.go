@@ -4,10 +4,9 @@ import "sync"
 
 // A Point is where expressions are computed.
 type Point struct {
-	Profile   []float64
-	Direction []float64 // for [Expr.Directional]
-	Round     int
-	Agent     int // for [Scope.Loss]
+	Profile []float64
+	Round   int
+	Agent   int // for [Scope.Loss]
 }
 
 // A Team shares work among threads.
@@ -21,6 +20,7 @@ type Machine struct {
 	program      *Program
 	tables       [][]float64
 	round, agent float64
+	value        [1]float64
 
 	team    Team
 	current *stage // the shared stage that the team is working on
@@ -33,7 +33,7 @@ type Machine struct {
 func (p *Program) NewMachine(team Team) *Machine {
 	m := &Machine{program: p, tables: make([][]float64, len(p.tables)), team: team}
 	for k, t := range p.tables {
-		if m.tables[k] = t.values; t.values == nil && t.input == 0 {
+		if m.tables[k] = t.values; t.values == nil && !t.inProfile {
 			m.tables[k] = make([]float64, t.size)
 		}
 	}
@@ -47,11 +47,8 @@ func (p *Program) NewMachine(team Team) *Machine {
 func (m *Machine) Prepare(at Point) {
 	m.round, m.agent = float64(at.Round), float64(at.Agent)
 	for k, t := range m.program.tables {
-		switch t.input {
-		case readsAction:
+		if t.inProfile {
 			m.tables[k] = at.Profile[t.offset:][:t.size]
-		case readsDirection:
-			m.tables[k] = at.Direction[t.offset:][:t.size]
 		}
 	}
 	for _, s := range m.program.shared {
@@ -97,17 +94,34 @@ func (m *Machine) Block(output int, dst, x []float64, first int) {
 
 // Run writes to dst the values of all outputs at the point, one after another.
 func (p *Program) Run(dst []float64, at Point) {
-	m, ok := p.machines.Get().(*Machine)
-	if !ok {
-		m = p.NewMachine(nil)
+	m := p.borrow()
+	m.run(dst, at)
+	p.machines.Put(m)
+}
+
+// Value is Run for a program whose outputs are one number.
+func (p *Program) Value(at Point) float64 {
+	m := p.borrow()
+	m.run(m.value[:], at)
+	value := m.value[0]
+	p.machines.Put(m)
+	return value
+}
+
+func (p *Program) borrow() *Machine {
+	if m, ok := p.machines.Get().(*Machine); ok {
+		return m
 	}
+	return p.NewMachine(nil)
+}
+
+func (m *Machine) run(dst []float64, at Point) {
 	m.Prepare(at)
 	f := m.serial
 	f.block = at.Profile
-	for _, s := range p.outputs {
+	for _, s := range m.program.outputs {
 		f.blockStart = -s.ownOffset
 		f.run(s, dst[:s.size], 0)
 		dst = dst[s.size:]
 	}
-	p.machines.Put(m)
 }

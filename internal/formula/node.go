@@ -30,7 +30,7 @@ type term struct {
 
 // The depths of the axes that no reduction of a formula binds.
 const (
-	constraintDepth = -4 // and −3: the entry of a vector or matrix of constraints
+	outerDepth      = -4 // and −3: a fleet's agent, or an entry of a matrix of constraints
 	playerDepth     = -2
 	coordinateDepth = -1
 )
@@ -43,17 +43,15 @@ type inputs uint8
 
 const (
 	readsAction inputs = 1 << iota
-	readsDirection
 	readsRound
 	readsAgent
 )
 
-// An array is a parameter, or a family's part of a profile or of a direction.
+// An array is a parameter, or a family's part of a profile.
 type array struct {
 	rows, columns int
-	input         inputs    // none for a parameter
-	offset        int       // within the input
-	values        []float64 // of a parameter
+	values        []float64 // of a parameter; nil for a family
+	offset        int       // of a family, within the profile
 	bounds        interval
 }
 
@@ -103,7 +101,9 @@ func (g *graph) intern(t term) *node {
 	case opAgent:
 		n.reads = readsAgent
 	case opLoad:
-		n.reads |= t.array.input
+		if t.array.values == nil {
+			n.reads |= readsAction
+		}
 	case opSum, opArgmax:
 		n.axes = n.axes[:len(n.axes)-1]
 	}
