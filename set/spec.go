@@ -38,7 +38,36 @@ func (s Spec) Build(size int) (Set, error) {
 			return nil, err
 		}
 		return Ball{center, s.Radius}, param.Positive.Check("radius", s.Radius)
+	case "polytope":
+		return s.polytope(size, NewPolytope)
 	default:
-		return nil, param.OneOf("type", s.Type, "box", "simplex", "budget", "ball")
+		return nil, param.OneOf("type", s.Type, "box", "simplex", "budget", "ball", "polytope")
 	}
+}
+
+// BuildKnown is like Build, for the known set beside unknown limits. Since those
+// bound the actions, a polytope may be unbounded, as in [NewPolyhedron].
+func (s Spec) BuildKnown(size int) (Set, error) {
+	if s.Type == "polytope" && size >= 1 {
+		return s.polytope(size, NewPolyhedron)
+	}
+	return s.Build(size)
+}
+
+func (s Spec) polytope(size int, build func([][]float64, []float64) (*Polytope, error)) (Set, error) {
+	if len(s.Matrix) == 0 {
+		return nil, param.Errorf("matrix", "missing; give a row of %d numbers for each inequality", size)
+	}
+	if len(s.Matrix[0]) != size {
+		return nil, param.Errorf("matrix", "has rows of %d entries; give %d, one for each coordinate", len(s.Matrix[0]), size)
+	}
+	upper, err := s.Upper.Expand("upper", len(s.Matrix), param.Finite)
+	if err != nil {
+		return nil, err
+	}
+	p, err := build(s.Matrix, upper)
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
 }

@@ -1,0 +1,228 @@
+// Package cone projects onto the actions that an estimate of unknown limits
+// certifies as safe: {z : Az + |Mz| ≤ s}, cut by a known set.
+//
+// All rows share one norm, so with τ for that norm the set is a polyhedron in
+// (z, τ), cut by the single cone |Mz| ≤ τ. An active-set walk handles the
+// polyhedron, and Newton's method the cone within each of its faces.
+package cone
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/activeset"
+	"github.com/tatonne/tatonne/internal/dense"
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// A Projector projects onto estimated limits within the known set of a [Frame].
+// Each projection starts from the one before. It is not safe for concurrent use.
+type Projector struct {
+	frame *Frame
+	a, s  []float64
+	sizes []float64 // the length of each row of a
+	goal  goal
+	walk  *activeset.Walk // over the limits' rows, then the known set's
+	aimed bool            // whether the walk has these limits
+
+	values, row, target []float64
+}
+
+// New returns a projector for so many limits. Aim it before use.
+func New(frame *Frame, rows int) *Projector {
+	n := frame.size
+	p := &Projector{
+		frame: frame, a: make([]float64, rows*n), s: make([]float64, rows), sizes: make([]float64, rows),
+		goal: newGoal(n), walk: activeset.New(rows+len(frame.Upper), n+1),
+		values: make([]float64, rows), row: make([]float64, n+1), target: make([]float64, n),
+	}
+	for k, upper := range frame.Upper {
+		copy(p.row, frame.Rows[k*n:][:n])
+		p.walk.SetRow(rows+k, p.row, upper)
+	}
+	return p
+}
+
+// AimRound sets the limits to a_k·z + width·|z| ≤ s_k, where s > 0 and the rows
+// of a lie end to end. Like the other ways to aim, it copies its arguments.
+func (p *Projector) AimRound(a []float64, width float64, s []float64) {
+	p.goal.round.width = width
+	p.aim(a, &p.goal.round, s)
+}
+
+// Aim sets the limits to a_k·z + |Mz| ≤ s_k, where s > 0. M has any number of rows.
+// It allocates only when M has more rows than ever before.
+func (p *Projector) Aim(a, m, s []float64) {
+	p.goal.oval.set(m, p.frame.size)
+	p.aim(a, &p.goal.oval, s)
+}
+
+func (p *Projector) aim(a []float64, margin norm, s []float64) {
+	n := p.frame.size
+	copy(p.a, a[:len(p.a)])
+	copy(p.s, s[:len(p.s)])
+	for k := range p.sizes {
+		p.sizes[k] = dense.Norm(p.a[k*n:][:n])
+	}
+	p.goal.norm, p.aimed = margin, false
+}
+
+// lift gives the walk the limits as rows in (z, τ/unit), and moves its point
+// within them. That waits until a point is found outside.
+func (p *Projector) lift() {
+	n, g := p.frame.size, &p.goal
+	g.unit, g.floor = 0, 0
+	if gain := g.norm.gain(); gain > 0 && len(p.s) > 0 {
+		g.unit, g.floor = max(slices.Max(p.sizes), gain, 0x1p-200), 1e-9*slices.Min(p.s)
+	}
+	for k, s := range p.s {
+		copy(p.row, p.a[k*n:][:n])
+		p.row[n] = g.unit
+		p.walk.SetRow(k, p.row, s)
+	}
+	p.aimed = true
+}
+
+// Project writes to z the point nearest to y within the limits and the known set.
+// They may be the same slice. However the search fares, z keeps the limits even
+// after rounding; [Frame.Action] does that for the known set. If y is not finite,
+// z is the origin.
+func (p *Projector) Project(z, y []float64) {
+	length := dense.Norm(y)
+	if !(length <= math.MaxFloat64) {
+		clear(z)
+		return
+	}
+	// Beyond this distance only the direction counts, and squares would overflow.
+	kernel.Affine(p.target, min(1e100/length, 1), y, 0)
+	if p.frame.Center != nil {
+		p.withinBall(z, p.target)
+	} else {
+		p.withinRows(z, p.target)
+	}
+}
+
+// withinRows projects y onto the limits and the rows of the known set.
+func (p *Projector) withinRows(z, y []float64) {
+	if p.Reach(y) == 1 && (len(p.frame.Upper) == 0 || p.frame.Room(y) >= 0) {
+		copy(z, y)
+		return
+	}
+	n, g := len(z), &p.goal
+	if !p.aimed {
+		p.lift()
+		start := p.walk.X
+		dense.Scale(start[:n], p.Reach(start[:n]))
+		start[n] = g.height(start[:n])
+		p.walk.Restart(start)
+	}
+	copy(g.Target, y)
+	for before := -1.0; ; {
+		p.walk.Run(g)
+		// In an unbounded set, a step that was cut short has further to go.
+		after := dense.Norm(p.walk.X)
+		if !g.shortened || !(after > 2*before) {
+			break
+		}
+		before = after
+	}
+	if !kernel.Finite(p.walk.X) {
+		clear(p.walk.X)
+		p.aimed = false
+	}
+	kernel.Affine(z, p.Reach(p.walk.X[:n]), p.walk.X, 0)
+}
+
+// withinBall projects y onto the limits and the known ball. The ball's multiplier
+// only draws y toward the centre, so the answer is the projection onto the limits
+// of some point between the two. The Illinois method finds it.
+func (p *Projector) withinBall(z, y []float64) {
+	center, radius := p.frame.Center, p.frame.Radius
+	kernel.Sub(y, y, center)
+	excess := func(share float64) float64 {
+		kernel.Affine(z, share, y, 0)
+		kernel.Add(z, z, center)
+		p.withinRows(z, z)
+		return distance(z, center) - radius
+	}
+	noise := 8 * dense.Epsilon * radius
+	low := min(radius/dense.Norm(y), 1)
+	below := excess(low)
+	if low == 1 && below <= noise || math.Abs(below) <= noise {
+		return
+	}
+	high, above := low, below
+	if below > 0 {
+		low, below = 0, excess(0)
+	}
+	for growth := 4.0; above <= 0; growth *= 2 {
+		if high == 1 {
+			return
+		}
+		low, below, high = high, above, min(growth*high, 1)
+		above = excess(high)
+	}
+	for turn, side := 0, 0; turn < 100 && high-low > dense.Epsilon*high && below < 0; turn++ {
+		share := low + (high-low)*below/(below-above)
+		switch miss := excess(share); {
+		case math.Abs(miss) <= noise:
+			return
+		case miss < 0:
+			if side < 0 {
+				above /= 2
+			}
+			low, below, side = share, miss, -1
+		default:
+			if side > 0 {
+				below /= 2
+			}
+			high, above, side = share, miss, 1
+		}
+	}
+	excess(low)
+}
+
+// Reach returns the largest c in [0, 1] for which c·z keeps the limits, less a
+// bound on the rounding of any way to check that.
+func (p *Projector) Reach(z []float64) float64 {
+	rounding := float64(len(z)+8) * dense.Epsilon
+	blur := rounding * dense.Norm(z)
+	margin := p.goal.norm.at(z)*(1+rounding) + p.goal.norm.gain()*blur
+	kernel.MatVec(p.values, p.a, z)
+	reach := 1.0
+	for k, value := range p.values {
+		if rise := value + margin + p.sizes[k]*blur; !(rise*reach <= p.s[k]) {
+			reach = p.s[k] / rise
+		}
+	}
+	if !(reach > 0) {
+		return 0
+	}
+	return min(reach, 1)
+}
+
+// AppendState appends the state from which the next projection starts. Its length
+// never changes.
+func (p *Projector) AppendState(b []byte) []byte {
+	flag := byte(0)
+	if p.aimed {
+		flag = 1
+	}
+	return p.walk.AppendState(append(b, flag))
+}
+
+// LoadState restores what AppendState wrote. A projector that was first aimed as
+// the saved one was then gives the same bits as that would have.
+func (p *Projector) LoadState(state []byte) error {
+	if len(state) == 0 {
+		return errors.New("the projection's saved state is missing")
+	}
+	if err := p.walk.LoadState(state[1:]); err != nil {
+		return err
+	}
+	if p.aimed = false; state[0] == 1 && p.goal.norm != nil {
+		p.lift()
+	}
+	return nil
+}

@@ -1,0 +1,234 @@
+package set
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/tatonne/tatonne/internal/activeset"
+	"github.com/tatonne/tatonne/internal/dense"
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/param"
+)
+
+// A Polytope is the set matrix·x ≤ upper. It may be flat: two opposite rows make
+// an equality. Its results are exact to rounding, and depend only on the arguments.
+type Polytope struct {
+	rows, upper []float64
+	bounds      Box // what the rows with a single entry say
+	extent      Box
+	middle      []float64
+	walkers     sync.Pool
+}
+
+// A walker is the scratch space of one call.
+type walker struct {
+	*activeset.Walk
+	nearest  *activeset.Nearest
+	farthest *activeset.Farthest
+}
+
+// NewPolytope returns the set matrix·x ≤ upper, or an error if it is empty or unbounded.
+func NewPolytope(matrix [][]float64, upper []float64) (*Polytope, error) {
+	p, err := NewPolyhedron(matrix, upper)
+	if err != nil {
+		return nil, err
+	}
+	for k := range p.middle {
+		if lower, upper := p.extent.Lower[k], p.extent.Upper[k]; math.IsInf(upper-lower, 1) {
+			side := "above"
+			if math.IsInf(lower, -1) {
+				side = "below"
+			}
+			return nil, param.Errorf("matrix", "the polytope is unbounded: nothing limits coordinate %d from %s; add a row that does", k, side)
+		}
+	}
+	return p, nil
+}
+
+// NewPolyhedron is like [NewPolytope] but accepts an unbounded set, whose Diameter
+// is infinite and whose Gap may be. It serves where something else bounds the
+// actions, as the limits of a fleet do.
+func NewPolyhedron(matrix [][]float64, upper []float64) (*Polytope, error) {
+	if err := checkRows(matrix, upper); err != nil {
+		return nil, err
+	}
+	size := len(matrix[0])
+	p := &Polytope{rows: slices.Concat(matrix...), upper: slices.Clone(upper), bounds: boundsOf(matrix, upper)}
+	walk := activeset.Over(p.rows, p.upper, make([]float64, size))
+	hull, err := walk.Hull()
+	if empty, ok := errors.AsType[*activeset.EmptyError](err); ok {
+		return nil, param.Errorf("upper", "the polytope is empty: %w (counting from 0)", empty)
+	}
+	p.middle, p.extent = hull.Center, Box{make([]float64, size), make([]float64, size)}
+	walk.Restart(p.middle)
+	walk.Extent(p.extent.Lower, p.extent.Upper)
+	if !math.IsInf(p.Diameter(), 1) {
+		p.center(hull.Basis)
+	}
+	p.bounds.Project(p.middle, p.middle)
+	p.walkers.New = func() any {
+		return &walker{walk.Fork(), activeset.NewNearest(size), activeset.NewFarthest(size)}
+	}
+	return p, nil
+}
+
+func checkRows(matrix [][]float64, upper []float64) error {
+	if len(matrix) == 0 || len(matrix[0]) == 0 {
+		return param.Errorf("matrix", "has no entries")
+	}
+	if len(upper) != len(matrix) {
+		return param.Errorf("upper", "has %d entries; give %d, one for each row of the matrix", len(upper), len(matrix))
+	}
+	size := len(matrix[0])
+	for k, row := range matrix {
+		key := strconv.Itoa(k)
+		if len(row) != size {
+			return param.Errorf("matrix."+key, "has %d entries, but the first row has %d", len(row), size)
+		}
+		if err := param.Finite.Check(key, row...); err != nil {
+			return param.At("matrix", err)
+		}
+		if upper[k] < 0 && dense.Norm(row) == 0 {
+			return param.Errorf("upper."+key, "the polytope is empty: a row of zeros cannot be at most %v", upper[k])
+		}
+	}
+	if err := memory.Check("the polytope", 8*float64(size)*float64(4*len(matrix)+8*size)); err != nil {
+		return param.At("matrix", err)
+	}
+	return param.Finite.Check("upper", upper...)
+}
+
+func boundsOf(matrix [][]float64, upper []float64) Box {
+	size := len(matrix[0])
+	box := Box{slices.Repeat([]float64{math.Inf(-1)}, size), slices.Repeat([]float64{math.Inf(1)}, size)}
+	nonzero := func(a float64) bool { return a != 0 }
+	for i, row := range matrix {
+		k := slices.IndexFunc(row, nonzero)
+		switch {
+		case k < 0 || slices.ContainsFunc(row[k+1:], nonzero):
+		case row[k] > 0:
+			box.Upper[k] = min(box.Upper[k], upper[i]/row[k])
+		default:
+			box.Lower[k] = max(box.Lower[k], upper[i]/row[k]+0) // adding 0 turns −0 into 0
+		}
+	}
+	return box
+}
+
+// center moves the middle to the analytic centre, where the product of the rows'
+// slacks is largest. Unlike the centre of the largest ball, that is unique and
+// does not depend on units. Damped Newton steps cannot leave the set.
+func (p *Polytope) center(basis []float64) {
+	size, n := len(p.middle), len(basis)/len(p.middle)
+	hessian, pull, step := make([]float64, n*n), make([]float64, n), make([]float64, n)
+	parts, move := make([][]float64, len(p.upper)), make([]float64, size)
+	for k := range parts {
+		row := p.rows[k*size:][:size]
+		if part := activeset.Restrict(row, basis); dense.Norm(part) > activeset.Level*dense.Norm(row) {
+			parts[k] = part
+		}
+	}
+	for range 500 {
+		clear(hessian)
+		clear(pull)
+		for k, part := range parts {
+			slack := p.upper[k] - kernel.Dot(p.middle, p.rows[k*size:])
+			for i, a := range part {
+				if a != 0 {
+					pull[i] -= a / slack
+					kernel.Axpy(hessian[i*n:][:i+1], a/slack/slack, part)
+				}
+			}
+		}
+		if !dense.Cholesky(hessian, n) {
+			return
+		}
+		copy(step, pull)
+		dense.Solve(step, hessian)
+		decrement := math.Sqrt(kernel.Dot(step, pull))
+		if !(decrement > 0) {
+			return
+		}
+		kernel.VecMat(move, step, basis)
+		kernel.Axpy(p.middle, 1/(1+decrement), move)
+		if decrement < 1e-9 {
+			return
+		}
+	}
+}
+
+// Size implements [Set].
+func (p *Polytope) Size() int { return len(p.middle) }
+
+// Rows returns a copy of the matrix and of its upper bounds.
+func (p *Polytope) Rows() (matrix [][]float64, upper []float64) {
+	return slices.Collect(slices.Chunk(slices.Clone(p.rows), p.Size())), slices.Clone(p.upper)
+}
+
+// Project implements [Set]. Bounds on single coordinates hold exactly.
+func (p *Polytope) Project(x, y []float64) {
+	switch {
+	case !kernel.Finite(y):
+		kernel.Fill(x, math.NaN())
+		return
+	case p.holds(y):
+		p.bounds.Project(x, y)
+		return
+	}
+	w := p.walker()
+	defer p.walkers.Put(w)
+	copy(w.nearest.Target, y)
+	w.Run(w.nearest)
+	p.bounds.Project(x, w.X)
+}
+
+// holds reports whether x satisfies every row, to within the rounding of its terms.
+func (p *Polytope) holds(x []float64) bool {
+	for k, upper := range p.upper {
+		row := p.rows[k*len(x):][:len(x)]
+		excess := kernel.Dot(row, x) - upper
+		if excess <= 0 {
+			continue
+		}
+		for i, a := range row {
+			excess -= 2 * dense.Epsilon * math.Abs(a*x[i])
+		}
+		if !(excess <= 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// Gap implements [Set].
+func (p *Polytope) Gap(v, x []float64) float64 {
+	if !kernel.Finite(v) {
+		return math.NaN()
+	}
+	w := p.walker()
+	defer p.walkers.Put(w)
+	copy(w.farthest.Direction, v)
+	if w.Run(w.farthest) == activeset.Unbounded {
+		return math.Inf(1)
+	}
+	kernel.Sub(w.X, w.X, x)
+	return max(kernel.Dot(v, w.X), 0)
+}
+
+// walker returns a walker that stands in the middle. A warm start would make a
+// result depend on the calls before it.
+func (p *Polytope) walker() *walker {
+	w, _ := p.walkers.Get().(*walker)
+	w.Restart(p.middle)
+	return w
+}
+
+// Middle implements [Set].
+func (p *Polytope) Middle(x []float64) { copy(x, p.middle) }
+
+// Diameter implements [Set].
+func (p *Polytope) Diameter() float64 { return p.extent.Diameter() }
