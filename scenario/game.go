@@ -17,6 +17,7 @@ var gameTypes = []form{
 	{"cournot", func() description { return new(cournot) }},
 	{"kelly", func() description { return new(kelly) }},
 	{"congestion", func() description { return new(congestion) }},
+	{"traffic", func() description { return new(roads) }},
 	{"finite", func() description { return new(finite) }},
 	{"formula", func() description { return new(formulaGame) }},
 }

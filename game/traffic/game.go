@@ -16,7 +16,7 @@ import (
 // and its gradient is minus their costs.
 //
 // The routes are built when first needed, or by [Game.Prepare]. They alone admit a
-// relative gap of 1e-8.
+// relative gap of 1e-10, or of 1e-6 on a network that is slow to solve.
 type Game struct {
 	network *Network
 
@@ -36,31 +36,38 @@ func NewGame(n *Network) (*Game, error) {
 // Network returns the game's network.
 func (g *Game) Network() *Network { return g.network }
 
-// Prepare builds the routes, which costs about as much as [Network.Solve]. Calling
-// it is optional, but lets a team share the work and a context end it.
+// Prepare builds the routes, which costs a little more than [Network.Solve]. Calling
+// it is optional, but lets a team, which may be nil, share the work, lets a context
+// end it, and refuses routes that would not fit in memory.
 func (g *Game) Prepare(ctx context.Context, team game.Team) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.lanes != nil {
+		return nil
+	}
+	const perVertex, perPair = 128, 192 // bytes of steps, and of routes and pieces
 	n := g.network
-	const perVertex, perPair = 128, 128 // bytes of steps, and of routes and pieces
 	if err := memory.Check("building the routes", n.solverBytes()+perVertex*float64(len(n.origins))*float64(n.vertices())+perPair*float64(n.Pairs())); err != nil {
 		return err
 	}
-	if lanes, _ := g.routes(ctx, team); lanes == nil {
-		return context.Cause(ctx)
-	}
-	return nil
+	g.build(ctx, orSolo(team))
+	return ctx.Err()
 }
 
-// routes builds the routes once, unless ctx ends first.
-func (g *Game) routes(ctx context.Context, team game.Team) ([]lane, set.Product) {
+// routes builds the routes if no one has.
+func (g *Game) routes() ([]lane, set.Product) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.lanes == nil {
-		tries := g.network.generateRoutes(ctx, orSolo(team))
-		if ctx.Err() == nil {
-			g.lanes, g.sets = g.network.arrange(tries, orSolo(team))
-		}
+		g.build(context.Background(), game.Solo{})
 	}
 	return g.lanes, g.sets
+}
+
+func (g *Game) build(ctx context.Context, team game.Team) {
+	if tries := g.network.generateRoutes(ctx, team); ctx.Err() == nil {
+		g.lanes, g.sets = g.network.arrange(tries, team)
+	}
 }
 
 // arrange deals the origins' routes into lanes. How many depends on the network
@@ -97,7 +104,7 @@ func (n *Network) arrange(tries []trie, team game.Team) ([]lane, set.Product) {
 
 // Sets implements [game.Game].
 func (g *Game) Sets() set.Product {
-	_, sets := g.routes(context.Background(), nil)
+	_, sets := g.routes()
 	return sets
 }
 
@@ -108,7 +115,7 @@ func (g *Game) Gradient(v, x []float64, t int) { game.Evaluator(g)(v, x, t) }
 func (g *Game) Split(blocks []set.Block, team game.Team) game.Field { return g.field(blocks, team) }
 
 func (g *Game) field(blocks []set.Block, team game.Team) *field {
-	lanes, _ := g.routes(context.Background(), team)
+	lanes, _ := g.routes()
 	return newField(g.network, lanes, blocks, orSolo(team))
 }
 
@@ -135,13 +142,27 @@ func (g *Game) Gap(x []float64, _ int) (gap, relative float64) {
 	return a.Gap, a.RelativeGap
 }
 
+// Equilibrium returns the route flows that the building of the routes ended with,
+// whatever the tolerance. Others may give the same link flows, which
+// [Network.Solve] finds sooner and to any tolerance.
+func (g *Game) Equilibrium(ctx context.Context, _ float64) ([]float64, error) {
+	if err := g.Prepare(ctx, nil); err != nil {
+		return nil, err
+	}
+	var x []float64
+	for _, ln := range g.lanes {
+		x = append(x, ln.flows...)
+	}
+	return x, nil
+}
+
 // Potential reports that the game has a concave potential: minus Beckmann's objective.
 func (*Game) Potential() bool { return true }
 
 // Route returns the route whose flow is coordinate r of a profile, as indices into
 // [Network.Links] from origin to destination, or nil if there is no such coordinate.
 func (g *Game) Route(r int) []int {
-	lanes, sets := g.routes(context.Background(), nil)
+	lanes, sets := g.routes()
 	if r < 0 || r >= sets.Size() {
 		return nil
 	}

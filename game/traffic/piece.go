@@ -11,8 +11,9 @@ import "github.com/tatonne/tatonne/internal/kernel"
 type lane struct {
 	joins  []join // each of earlier pieces
 	routes []join
-	sizes  []int // how many routes each pair has
-	lo     int   // where its routes begin in a profile
+	flows  []float64 // on the routes, at equilibrium
+	sizes  []int     // how many routes each pair has
+	lo     int       // where its routes begin in a profile
 }
 
 // A join is two pieces, end to end.
@@ -86,7 +87,7 @@ func newLane(g *graph, rank []float64, origins []origin, tries []trie) lane {
 		for _, sink := range origins[o].sinks {
 			ends = t.routesTo(ends[:0], sink)
 			for _, end := range ends {
-				c.routes = append(c.routes, c.cut(end))
+				c.routes, c.flows = append(c.routes, c.cut(end)), append(c.flows, t.flows[end])
 			}
 			c.sizes = append(c.sizes, len(ends))
 		}

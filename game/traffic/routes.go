@@ -8,16 +8,18 @@ import (
 )
 
 const (
-	// routesGap is the relative gap that the routes alone admit.
-	routesGap = 1e-8
-	// choicesGap is the one below which new shortest routes are only ties.
+	// The routes alone admit a relative gap of routesGap, or of fairGap where that
+	// takes over fairPasses passes.
+	routesGap, fairGap, fairPasses = 1e-10, 1e-6, 15
+	// Below choicesGap, new shortest routes are only ties.
 	choicesGap = 1e-4
 )
 
 // A trie holds an origin's routes. Those that begin alike share their steps.
 type trie struct {
-	steps  []step  // step 0 is the origin
-	newest []int32 // the last step added that ends at each vertex, or 0
+	steps  []step            // step 0 is the origin
+	newest []int32           // the last step added that ends at each vertex, or 0
+	flows  map[int32]float64 // at equilibrium, on the routes that end with these steps
 }
 
 // A step is a route: a shorter one and a link.
@@ -34,15 +36,21 @@ func (n *Network) generateRoutes(ctx context.Context, team game.Team) []trie {
 	tries := make([]trie, len(n.origins))
 	s.price()
 	s.crew.each(len(tries), func(w *searcher, o int) {
-		tries[o] = trie{make([]step, 1, n.vertices()), make([]int32, n.vertices())}
+		tries[o] = trie{make([]step, 1, n.vertices()), make([]int32, n.vertices()), make(map[int32]float64, len(n.origins[o].sinks))}
 		w.search(&s.bushes[o].tree, &n.origins[o])
 		tries[o].addTree(w, &s.bushes[o].tree, n.origins[o].vertex)
 	})
-	s.solve(ctx, routesGap, func(gap float64) {
+	passes := 0
+	s.solve(ctx, func(gap float64) bool {
 		if gap > choicesGap {
 			s.crew.each(len(tries), func(w *searcher, o int) { tries[o].addTree(w, &s.bushes[o].tree, n.origins[o].vertex) })
 		}
+		passes++
+		return gap <= routesGap || gap <= fairGap && passes > fairPasses
 	})
+	if ctx.Err() != nil {
+		return nil
+	}
 	s.crew.each(len(tries), func(w *searcher, o int) { tries[o].addFlow(w, &s.bushes[o], &n.origins[o]) })
 	return tries
 }
@@ -89,6 +97,7 @@ func (t *trie) addFlow(s *searcher, b *bush, o *origin) {
 			for _, l := range slices.Backward(route) {
 				at = t.extend(s.graph, at, l)
 			}
+			t.flows[at] += amount
 		}
 	}
 }

@@ -25,7 +25,7 @@ func (n *Network) Solve(ctx context.Context, tolerance float64, team game.Team) 
 	if err := n.checkMemory(); err != nil {
 		return nil, err
 	}
-	return newSolver(n, team).solve(ctx, tolerance, func(float64) {}), nil
+	return newSolver(n, team).solve(ctx, func(gap float64) bool { return gap <= tolerance }), nil
 }
 
 func (n *Network) solverBytes() float64 {
@@ -64,18 +64,17 @@ func newSolver(n *Network, team game.Team) *solver {
 	}
 }
 
-// solve calls surveyed with the relative gap whenever the trees are renewed.
-func (s *solver) solve(ctx context.Context, tolerance float64, surveyed func(gap float64)) *Assignment {
+// solve asks after each survey whether its relative gap is small enough.
+func (s *solver) solve(ctx context.Context, enough func(gap float64) bool) *Assignment {
 	const patience = 50 // passes without a better gap
 	s.start()
 	best, idle := math.Inf(1), 0
 	for {
 		a := s.survey()
-		surveyed(a.RelativeGap)
 		if idle++; a.RelativeGap < best {
 			best, idle = a.RelativeGap, 0
 		}
-		if a.RelativeGap > tolerance && idle < patience && ctx.Err() == nil {
+		if !enough(a.RelativeGap) && idle < patience && ctx.Err() == nil {
 			s.balance(ctx, a)
 		} else if !s.uncycle() {
 			return a

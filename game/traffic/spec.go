@@ -29,7 +29,7 @@ type Spec struct {
 type Link struct {
 	From     int     `json:"from"`
 	To       int     `json:"to"`
-	Time     float64 `json:"time" doc:"The travel time when the link is empty."`
+	Time     float64 `json:"time" doc:"the travel time when the link is empty"`
 	Capacity float64 `json:"capacity,omitempty"`
 	B        float64 `json:"b,omitempty"`
 	Power    float64 `json:"power,omitempty"`

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/report"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/scenario"
@@ -18,6 +19,7 @@ type runOptions struct {
 	options
 	tolerance tolerance
 	trace     traceOptions
+	flows     flowsOption
 }
 
 func newRun() *cobra.Command {
@@ -37,6 +39,7 @@ Ctrl-C prints the result so far.`,
 	o.bind(cmd)
 	o.tolerance.bind(cmd, "1e-3 for traffic and finite games, else 1e-2")
 	o.trace.bind(cmd)
+	o.flows.bind(cmd)
 	return cmd
 }
 
@@ -49,6 +52,12 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 
 	files := newOutputs(s.Document)
 	defer files.discard()
+	if err := o.flows.start(cmd, s, files); err != nil {
+		return err
+	}
+	if err := prepareRoutes(cmd.Context(), s); err != nil {
+		return err
+	}
 	if err := o.trace.start(cmd, s, files); err != nil {
 		return err
 	}
@@ -68,6 +77,9 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 			return err
 		}
 		return exitf(statusInterrupted, "interrupted; the result is partial%s", files.unwritten())
+	}
+	if err := o.flows.write(result); err != nil {
+		return err
 	}
 	if err := files.commit(); err != nil {
 		return err
@@ -94,15 +106,19 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	if err != nil {
 		return nil, 0, err
 	}
+	r := new(report.Result)
+	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
+	describeMethod(r, s.MethodName, end.Method)
+	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
+	if g, ok := s.Game.(*traffic.Game); ok {
+		assessRoutes(r, s, g, end.Actions)
+		return r, end.Rounds, nil
+	}
 	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: max(end.Rounds-1, 0)}
 	certificate, err := solve.Certify(s.Game, at)
 	if err != nil {
 		return nil, 0, err
 	}
-	r := new(report.Result)
-	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
-	describeMethod(r, s.MethodName, end.Method)
-	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
 	r.Certify(certificate, s.Tolerance)
 	r.Game(s.Game, at.Actions, at.Round)
 	r.Prices(s.Game, at.Prices)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/report"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/solve"
@@ -15,6 +16,7 @@ type solveOptions struct {
 	options
 	tolerance tolerance
 	timeout   time.Duration
+	flows     flowsOption
 }
 
 func newSolve() *cobra.Command {
@@ -27,11 +29,13 @@ The scenario's learner and feedback play no part, and a game that changes is
 solved for its last round. The gap is computed afresh from the answer. If it
 misses the tolerance, the best answer is still printed and the exit status is 3.`,
 		Example: `  tatonne solve market.yaml
-  tatonne solve market.yaml --set game.slope=2 --json`,
+  tatonne solve market.yaml --set game.slope=2 --json
+  tatonne solve roads.yaml --flows flows.csv`,
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
 	}
 	o.bind(cmd)
 	o.tolerance.bind(cmd, "1e-10")
+	o.flows.bind(cmd)
 	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "stop searching after this `TIME`, such as 30s (default: no limit)")
 	return cmd
 }
@@ -45,6 +49,11 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	s.Tolerance = o.tolerance.or(solve.DefaultTolerance)
+	files := newOutputs(s.Document)
+	defer files.discard()
+	if err := o.flows.start(cmd, s, files); err != nil {
+		return err
+	}
 
 	ctx := cmd.Context()
 	if o.timeout > 0 {
@@ -56,6 +65,14 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return s.Locate(err)
 	}
+	if result.Good || cmd.Context().Err() == nil {
+		if err := o.flows.write(result); err != nil {
+			return err
+		}
+		if err := files.commit(); err != nil {
+			return err
+		}
+	}
 	if err := o.print(cmd, result); err != nil {
 		return err
 	}
@@ -63,7 +80,7 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	case result.Good:
 		return nil
 	case cmd.Context().Err() != nil:
-		return exitf(statusUnsettled, "interrupted before reaching the tolerance of %g", s.Tolerance)
+		return exitf(statusUnsettled, "interrupted before reaching the tolerance of %g%s", s.Tolerance, files.unwritten())
 	case ctx.Err() != nil:
 		return exitf(statusUnsettled, "did not reach the tolerance of %g in %v", s.Tolerance, o.timeout)
 	default:
@@ -73,6 +90,9 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 
 // answer solves the scenario. The result is Good if it met the tolerance.
 func answer(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
+	if g, ok := s.Game.(*traffic.Game); ok {
+		return solveTraffic(ctx, s, g.Network())
+	}
 	return solveGame(ctx, s)
 }
 

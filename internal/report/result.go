@@ -14,6 +14,7 @@ type Result struct {
 	Facts   []Fact
 	Table   Table
 	Notes   []string // caveats, which the JSON has too
+	Roads   *Roads   // nil unless the game is traffic
 
 	fields []field
 }

@@ -1,0 +1,93 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/tntp"
+	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/param"
+)
+
+type roads struct {
+	Network        listOrFile[link]         `json:"network" doc:"a TNTP network file, or a list of links"`
+	Trips          listOrFile[traffic.Trip] `json:"trips" doc:"a TNTP trips file, or a list of trips"`
+	Nodes          listOrFile[traffic.Node] `json:"nodes,omitzero" doc:"positions for a map: a TNTP node file, or a list"`
+	FirstThruNode  *int                     `json:"first_thru_node,omitempty" doc:"no route passes through a node below it; by default the file's <FIRST THRU NODE>, else 1"`
+	TollWeight     *float64                 `json:"toll_weight,omitempty" doc:"time per unit of toll; by default the file's <TOLL FACTOR>, else 0"`
+	DistanceWeight *float64                 `json:"distance_weight,omitempty" doc:"time per unit of length; by default the file's <DISTANCE FACTOR>, else 0"`
+}
+
+// A link that has a capacity follows the usual curve, unless it says otherwise.
+type link struct {
+	traffic.Link
+	B        *float64 `json:"b,omitempty" doc:"0.15 by default, or 0 without a capacity"`
+	Power    *float64 `json:"power,omitempty" doc:"4 by default"`
+	Capacity *float64 `json:"capacity,omitempty" doc:"without it the time is constant"`
+}
+
+func (l link) resolve() traffic.Link {
+	b := 0.0
+	if l.Capacity != nil {
+		b = 0.15
+	}
+	l.Link.Capacity, l.Link.B, l.Link.Power = valueOr(l.Capacity, 0), valueOr(l.B, b), valueOr(l.Power, 4)
+	return l.Link
+}
+
+func (r *roads) build(s *Scenario) error {
+	data := tntp.Data{Spec: traffic.Spec{Trips: r.Trips.list, Nodes: r.Nodes.list}}
+	for _, l := range r.Network.list {
+		data.Links = append(data.Links, l.resolve())
+	}
+	for _, part := range []struct {
+		key  string
+		file file
+		read func(tntp.File) error
+	}{{"network", r.Network.file, data.ReadNetwork}, {"trips", r.Trips.file, data.ReadTrips}, {"nodes", r.Nodes.file, data.ReadNodes}} {
+		if part.file.Name == "" {
+			continue
+		}
+		if err := part.read(tntp.File{Name: part.file.Name, Data: part.file.Data}); err != nil {
+			return param.At(part.key, err)
+		}
+	}
+	data.FirstThruNode = valueOr(r.FirstThruNode, data.FirstThruNode)
+	data.TollWeight, data.DistanceWeight = valueOr(r.TollWeight, data.TollWeight), valueOr(r.DistanceWeight, data.DistanceWeight)
+
+	network, err := data.Network()
+	if bad, ok := errors.AsType[*param.Error](err); ok {
+		return &param.Error{Key: strings.Replace(bad.Key, "links", "network", 1), Err: bad.Err}
+	} else if err != nil {
+		return err
+	}
+	g, err := traffic.NewGame(network)
+	if err != nil {
+		return err
+	}
+	s.Game, s.Tolerance = g, 1e-3
+	return nil
+}
+
+// A listOrFile is written out in the scenario, or is the path of a file.
+type listOrFile[T any] struct {
+	list []T
+	file file
+}
+
+func (l *listOrFile[T]) decode(d *decoder, n *tree.Node) error {
+	switch n.Kind {
+	case tree.Scalar:
+		return d.into(n, &l.file)
+	case tree.List:
+		return d.into(n, &l.list)
+	default:
+		return fmt.Errorf("must be the path of a TNTP file, or a list, not %s", n.Describe())
+	}
+}
+
+func (l *listOrFile[T]) schema() schema {
+	return anyOf(l.file.schema(), schemaFor[[]T]())
+}
