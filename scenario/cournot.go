@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/param"
 )
@@ -23,10 +25,10 @@ func (c *cournot) build(s *Scenario) error {
 	// In a spreadsheet, Acme and ACME may be one firm or two, and the market differs.
 	seen := make(map[string]string, len(g.Names()))
 	for _, owner := range g.Names() {
-		folded := strings.ToLower(owner)
+		folded := strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(norm.NFKC.String(owner)), " "), "."))
 		if other, ok := seen[folded]; ok {
 			return param.Errorf(fmt.Sprint("owner.", slices.Index(c.Owner, owner)),
-				"%q and %q differ only in letter case; spell one firm one way, or name two firms apart", other, owner)
+				"%q and %q differ only in letter case or punctuation; spell one firm one way, or name two firms apart", other, owner)
 		}
 		seen[folded] = owner
 	}

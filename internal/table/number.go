@@ -3,10 +3,10 @@ package table
 import (
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tatonne/tatonne/internal/decimal"
 )
 
 // marks is a set of decimal marks.
@@ -19,7 +19,7 @@ const (
 
 // number reads a cell. Only the rest of the file can say what 1,234 means.
 func (t *Table) number(cell string) (float64, error) {
-	if x, ok := plainNumber(cell); ok && !doubtful(cell) {
+	if x, ok := decimal.Parse(cell); ok && !doubtful(cell) {
 		return x, nil
 	}
 	if cell == "" {
@@ -68,16 +68,6 @@ func (t *Table) findMarks() marks {
 		}
 	}
 	return shown
-}
-
-func plainNumber(text string) (float64, bool) {
-	for i := range len(text) {
-		if c := text[i]; c-'0' > 9 && c != '.' && c != '-' && c != '+' && c|0x20 != 'e' {
-			return 0, false
-		}
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	return x, err == nil && !math.IsInf(x, 0)
 }
 
 // tidy gives typographic minus signs and thin spaces their plain forms.
@@ -130,14 +120,14 @@ func decimalMark(text string) marks {
 // readWith reads a number with this decimal mark. The other mark, or a space,
 // may separate groups of exactly three digits.
 func readWith(text string, mark marks) (float64, bool) {
-	decimal, group := ".", ","
+	radix, group := ".", ","
 	if mark == comma {
-		decimal, group = ",", "."
+		radix, group = ",", "."
 	}
 	if strings.Contains(text, " ") {
 		group = " "
 	}
-	whole, _, _ := strings.Cut(text, decimal)
+	whole, _, _ := strings.Cut(text, radix)
 	if first, rest, grouped := strings.Cut(strings.TrimLeft(whole, "+-"), group); grouped {
 		if len(first) > 3 || !allDigits(first) || first[0] == '0' {
 			return 0, false
@@ -149,7 +139,7 @@ func readWith(text string, mark marks) (float64, bool) {
 		}
 		text = strings.ReplaceAll(whole, group, "") + text[len(whole):]
 	}
-	return plainNumber(strings.Replace(text, decimal, ".", 1))
+	return decimal.Parse(strings.Replace(text, radix, ".", 1))
 }
 
 // census counts the cells that hold numbers, and those that hold words. A cell

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -41,7 +40,12 @@ func (n *Node) appendBlock(b []byte, indent int) []byte {
 // flat reports whether the node reads well on one line.
 func (n *Node) flat() bool {
 	const mostKeys = 4
-	return len(n.keys) <= mostKeys && !slices.ContainsFunc(n.items, func(item *Node) bool { return item.Kind == List || item.Kind == Map })
+	for _, entry := range n.Entries() {
+		if entry.Kind == List || entry.Kind == Map {
+			return false
+		}
+	}
+	return len(n.keys) <= mostKeys
 }
 
 func (n *Node) appendFlow(b []byte) []byte {

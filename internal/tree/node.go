@@ -29,6 +29,8 @@ type Node struct {
 
 	items  []*Node // a list's entries or a map's values
 	keys   []*Node
+	raw    string // entries that have not been read yet
+	indent int    // the column of their dashes, or inFlow
 	length int
 	size   int // bytes of text, with aliases expanded
 }
@@ -54,6 +56,9 @@ func (n *Node) Entries() iter.Seq2[int, *Node] {
 	return func(yield func(int, *Node) bool) {
 		i := -1
 		next := func(entry *Node) bool { i++; return yield(i, entry) }
+		if n.Kind == List && n.items == nil {
+			n.unpack(next)
+		}
 		for _, item := range n.items {
 			if item.Kind == packed && !item.unpack(next) || item.Kind != packed && !next(item) {
 				return

@@ -55,7 +55,7 @@ func parse(start Place, text string) (*Node, error) {
 // A parser turns the library's nodes into ours.
 type parser struct {
 	start   Place
-	runs    []run
+	runs    []Node
 	found   int                  // the runs whose markers came back
 	anchors map[*yaml.Node]*Node // nil while the anchored value is being read
 	aliased int                  // the bytes that aliases stand for
@@ -112,6 +112,8 @@ func (p *parser) syntax(err error) error {
 	switch {
 	case strings.Contains(message, "cannot start any token"):
 		message += " (indent with spaces, not tabs, and quote text that begins with @, % or `)"
+	case strings.Contains(message, "mapping values are not allowed"):
+		message += " (check the indentation, and that a plain space follows each colon on this line and the one before)"
 	case strings.Contains(message, "escape"), strings.Contains(message, "hexdecimal"):
 		message += " (put a Windows path in single quotes, or write it with /)"
 	}
@@ -154,8 +156,8 @@ func (p *parser) list(n *Node, y *yaml.Node, depth int) error {
 			return err
 		}
 		if p.found < len(p.runs) && entry.Style == 0 && entry.Value == marker+strconv.Itoa(p.found) {
-			run := p.runs[p.found]
-			item = &Node{Kind: packed, Text: run.text, Place: item.Place, length: run.entries, size: len(run.text)}
+			run := &p.runs[p.found]
+			run.Place, run.size, item = item.Place, len(run.raw), run
 			p.found++
 		}
 		if n.add(nil, item); n.size > MaxSize {

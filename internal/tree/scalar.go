@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"strconv"
 	"strings"
+
+	"github.com/tatonne/tatonne/internal/decimal"
 )
 
 // Number returns the finite decimal number that the node holds. As in YAML 1.2,
@@ -77,10 +78,13 @@ func (n *Node) Plain() any {
 	return n.Text
 }
 
+// number also reads 1_000.
 func number(text string) (float64, bool) {
-	// ParseFloat takes 1_000 as we do, but also hexadecimal, NaN and Inf.
-	x, err := strconv.ParseFloat(text, 64)
-	return x, err == nil && math.Abs(x) <= math.MaxFloat64 && strings.IndexByte(text, 'x') < 0 && strings.IndexByte(text, 'X') < 0
+	x, ok := decimal.Parse(text)
+	if !ok && text != "" && text[0] != '_' {
+		return decimal.Parse(strings.ReplaceAll(text, "_", ""))
+	}
+	return x, ok
 }
 
 func isNumber(text string) bool {

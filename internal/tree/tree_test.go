@@ -3,6 +3,7 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
@@ -17,6 +18,10 @@ var documents = []string{
 	"{\"a\": [\r\n  " + strings.ReplaceAll(nine, " ", "\r\n  ") + "\r\n], \"b\": 2}",
 	"a:\n" + strings.Repeat("- 1.5\n", 12) + "  continued\n- last\nb: 2",
 	"a:\n  - - 0\n" + strings.Repeat("    - 1\n", 12) + "  - - 2\n",
+	"a:\n" + strings.Repeat("  - {load: 1, routes: [[a, b], [c], []]}\n", 3),
+	"a:\n" + strings.Repeat("- load: 1\n  routes:\n  - [a]\n  - - b\n    - c\n  set:\n    type: box\n", 3),
+	"a: [\n" + strings.Repeat("  {\n    \"k\": [\n      1,\n      2\n    ],\n    'l': {m: n}\n  },\n", 3) + "]",
+	"a: [{k: 1, l: 2, m: 3, n: 4, o: 5, k: 6}]",
 	"a: \"[" + nine + "]\"\nb: x[" + nine + "]",
 	"a: |\n" + strings.Repeat("  - 1\n", 12) + "b: [" + nine + "]",
 	"# [" + nine + "]\na: &v [" + nine + ", k: 1]\nb: *v",
@@ -28,7 +33,10 @@ var documents = []string{
 
 // outline lists every value with its line.
 func outline(n *Node) []string {
-	lines := []string{fmt.Sprint(n.Place, n.Kind, n.Quoted, n.Len(), n.Text)}
+	lines := []string{fmt.Sprint(n.Place, n.Kind, n.Quoted, n.Len())}
+	if n.Kind == Scalar {
+		lines = append(lines, n.Text)
+	}
 	for _, key := range n.keys {
 		lines = append(lines, outline(key)...)
 	}
@@ -44,23 +52,38 @@ func FuzzParse(f *testing.F) {
 	for _, text := range documents {
 		f.Add(text)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		got, err := Parse("f", text)
-		want, slowErr := (&parser{start: Place{"f", 1}}).parse(text)
-		if (err == nil) != (slowErr == nil) {
-			t.Fatalf("packed: %v; unpacked: %v", err, slowErr)
+	f.Fuzz(agree)
+}
+
+func TestDamagedDocuments(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"", "", " ", "  ", "\n", "\r", "\t", ",", ":", ": ", "- ", "[", "]", "{", "}", "'", "\"", " #", "k", "|", "&v ", "? "}
+	for range 2000 {
+		text := documents[random.IntN(len(documents))]
+		for range 1 + random.IntN(2) {
+			at := random.IntN(len(text))
+			text = text[:at] + pieces[random.IntN(len(pieces))] + text[at+random.IntN(2):]
 		}
-		if err != nil || want.size > 1<<16 {
-			return
-		}
-		if !reflect.DeepEqual(outline(got), outline(want)) {
-			t.Fatalf("got %q\nwant %q", outline(got), outline(want))
-		}
-		again, err := Parse("f", string(got.YAML()))
-		if err != nil || !reflect.DeepEqual(again.Plain(), got.Plain()) {
-			t.Fatalf("%s does not read back: %v", got.YAML(), err)
-		}
-	})
+		agree(t, text)
+	}
+}
+
+func agree(t *testing.T, text string) {
+	got, err := Parse("f", text)
+	want, slowErr := (&parser{start: Place{"f", 1}}).parse(text)
+	if (err == nil) != (slowErr == nil) {
+		t.Fatalf("%q packed: %v; unpacked: %v", text, err, slowErr)
+	}
+	if err != nil || want.size > 1<<16 {
+		return
+	}
+	if !reflect.DeepEqual(outline(got), outline(want)) {
+		t.Fatalf("%q gives\n%q, want\n%q", text, outline(got), outline(want))
+	}
+	again, err := Parse("f", string(got.YAML()))
+	if err != nil || !reflect.DeepEqual(again.Plain(), got.Plain()) {
+		t.Fatalf("%s does not read back: %v", got.YAML(), err)
+	}
 }
 
 func mustParse(t *testing.T, text string) *Node {
@@ -73,8 +96,10 @@ func mustParse(t *testing.T, text string) *Node {
 }
 
 func TestLongListsStayPacked(t *testing.T) {
-	for _, text := range documents[:4] {
-		if first := mustParse(t, text).Get("a").items[0]; first.Kind != packed {
+	for _, text := range documents[:8] {
+		short, runs := pack(text)
+		p := parser{runs: runs}
+		if _, err := p.parse(short); err != nil || p.found == 0 || p.found < len(runs) {
 			t.Errorf("%q was read entry by entry", text)
 		}
 	}
