@@ -1,0 +1,246 @@
+package safe
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// A Member is one agent of a fleet. In each round its host calls Act, then Observe
+// with whatever feedback has come, then Send, and then Receive with whatever the
+// neighbours have sent. Any other order is as safe, and only learns more slowly.
+// A member is not safe for concurrent use.
+type Member struct {
+	plan   *Plan
+	id     int
+	method method
+	round  int // the next to be played
+	source rand.PCG
+	random *rand.Rand
+
+	point   []float64 // where the member would play, but for caution and probing
+	pace    pace
+	steered bool // the host has set the point since the last round
+
+	// The gradients that await the next step.
+	gradient       []float64
+	arrivals, ages float64
+
+	// Samples gather in recent, and move to own once for each grade.
+	own, recent sums
+	estimate    estimate
+	watch       watch
+	retreat     float64
+	doubts      Doubts
+
+	sent  int
+	peers []peer
+	out   Message
+
+	// Workspace.
+	z, w, y, shift, scratch []float64
+	codec                   codec
+}
+
+// A method is the part of a member in which [Adaptive] and [OGD] differ.
+type method interface {
+	// digest takes stock of the samples that have come.
+	digest()
+	// step moves the point against a sum of gradients, which are age rounds late on average.
+	step(gradient []float64, age float64)
+	// play begins a round, and writes a safe point to z.
+	play(z []float64)
+	// center writes the safe point about which the method probes.
+	center(z []float64)
+	// send adds the method's part to a message.
+	send(out *Message)
+	// receive takes that part from a well-formed message of the member's k-th neighbour.
+	receive(k int, in *Message)
+	phase() Phase
+	region() Region
+	// state passes all that the method remembers through c.
+	state(c *codec)
+}
+
+// pace is what a step size depends on. Members that stepped at different rates
+// would minimise a weighted sum of their losses, so they mix this as well.
+type pace struct {
+	largest float64 // mixed by taking the largest
+	squares float64 // mixed like the points
+}
+
+func newMember(p *Plan, id int) *Member {
+	vector := func(n int) []float64 { return make([]float64, n) }
+	m := &Member{
+		plan: p, id: id, point: vector(p.dim), gradient: vector(p.dim),
+		own: p.newSums(), recent: p.newSums(), estimate: newEstimate(p), watch: newWatch(p),
+		peers: make([]peer, len(p.graph.Neighbours(id))),
+		z:     vector(p.dim), w: vector(p.features), y: vector(p.rows), shift: vector(p.size),
+		scratch: vector(p.features * (p.features + 2)),
+	}
+	m.random = rand.New(&m.source)
+	points := vector(len(m.peers) * p.dim)
+	for k := range m.peers {
+		m.peers[k] = peer{point: row(points, k, p.dim), heard: never}
+	}
+	if p.learner.Method == OGD {
+		m.method = newOGD(m)
+	} else {
+		m.method = newAdaptive(m)
+	}
+	return m
+}
+
+// Act applies the feedback and messages that have come, writes the action of the
+// next round to x, which has the plan's size, and returns that round, from 0.
+func (m *Member) Act(x []float64) (round int) {
+	m.update()
+	m.mix()
+	m.method.play(m.z)
+	m.place(x, m.z)
+	m.round, m.steered = m.round+1, false
+	return m.round - 1
+}
+
+// Center writes to x the safe action about which the member now probes. It changes
+// nothing that the member will do.
+func (m *Member) Center(x []float64) {
+	m.method.center(m.z)
+	m.place(x, m.z)
+}
+
+// Steer makes the member aim at x, as near as is safe, in place of where its own
+// steps have led. A host with a step rule of its own steers before each Act, and
+// observes no gradients.
+func (m *Member) Steer(x []float64) error {
+	if err := checkVector("action", x, m.plan.size); err != nil {
+		return err
+	}
+	m.locate(m.point, x)
+	m.steered = true
+	return nil
+}
+
+// Observe takes the feedback on an earlier round: the action that Act wrote then,
+// the gradient of the member's loss there, and the readings of the limits. Either
+// of the last two may be nil. Rounds may come in any order, but the host must pass
+// each reading at most once: a repeat would count as fresh evidence. After an
+// error the member is unchanged.
+func (m *Member) Observe(round int, action, gradient, readings []float64) error {
+	p := m.plan
+	if round < 0 || round >= m.round {
+		return fmt.Errorf("round %d has not been played", round)
+	}
+	err := checkVector("action", action, p.size)
+	if err == nil && gradient != nil {
+		err = checkVector("gradient", gradient, p.size)
+	}
+	if err == nil && readings != nil {
+		err = checkVector("readings", readings, p.rows)
+	}
+	if err != nil {
+		return err
+	}
+	if gradient != nil {
+		p.frame.Reduce(m.z, gradient)
+		kernel.Add(m.gradient, m.gradient, m.z)
+		m.arrivals++
+		m.ages += float64(m.round - 1 - round)
+	}
+	if readings != nil {
+		m.locate(m.z, action)
+		m.sample(m.featuresOf(m.z), readings)
+	}
+	return nil
+}
+
+var errNotFinite = errors.New("must be finite, and below 1e100 in size")
+
+// checkVector refuses numbers whose squares could overflow a sum.
+func checkVector(name string, v []float64, size int) error {
+	if len(v) != size {
+		return fmt.Errorf("%s: has %d entries, not %d", name, len(v), size)
+	}
+	if !(kernel.Dot(v, v) < 1e200) {
+		return fmt.Errorf("%s: %w", name, errNotFinite)
+	}
+	return nil
+}
+
+func (m *Member) sample(w, readings []float64) {
+	kernel.Sub(m.y, readings, m.plan.reference)
+	m.recent.add(m.plan, w, m.y)
+	if !m.estimate.trusted() {
+		return
+	}
+	if retreat := m.watch.check(m.plan, &m.estimate, w, m.y, m.retreat, m.scratch); retreat > m.retreat {
+		m.retreat, m.doubts = retreat, m.doubts|Moved
+	}
+}
+
+// gather moves the recent samples into own.
+func (m *Member) gather() {
+	kernel.Add(m.own, m.own, m.recent)
+	clear(m.recent)
+}
+
+// refit estimates the limits from s, and reports whether it could.
+func (m *Member) refit(s sums) bool {
+	ok := m.estimate.fit(m.plan, s, m.scratch)
+	m.doubts |= m.estimate.doubts
+	return ok
+}
+
+// update applies the feedback that has come.
+func (m *Member) update() {
+	m.method.digest()
+	if m.arrivals > 0 {
+		m.method.step(m.gradient, m.ages/m.arrivals)
+		clear(m.gradient)
+		m.arrivals, m.ages = 0, 0
+	}
+}
+
+// featuresOf returns workspace that holds z, and then the intercept's feature if any.
+func (m *Member) featuresOf(z []float64) []float64 {
+	m.w[len(m.w)-1] = m.plan.unit
+	copy(m.w, z)
+	return m.w
+}
+
+// locate writes to z the point of the action x.
+func (m *Member) locate(z, x []float64) {
+	kernel.Sub(m.shift, x, m.plan.baseline)
+	m.plan.frame.Reduce(z, m.shift)
+}
+
+// place writes to x the action of the point z, which it draws back by the retreat.
+func (m *Member) place(x, z []float64) {
+	if !kernel.Finite(z) {
+		clear(z)
+	}
+	shorten(z, m.plan.radius)
+	kernel.Affine(z, 1-m.retreat, z, 0)
+	m.plan.frame.Action(x, z)
+}
+
+// ball returns the radius within which every point is safe.
+func (m *Member) ball() float64 { return m.plan.ball * (m.plan.rowNorm / m.estimate.rowNorm) }
+
+// probe writes a random corner of a cube that lies in the known set and the ball.
+func (m *Member) probe(z []float64) {
+	p := m.plan
+	scale, random := m.ball()/p.ball, m.draws(m.id, m.round)
+	for i, c := range p.center {
+		z[i] = scale * (c + p.unit*float64(1-2*random.IntN(2)))
+	}
+}
+
+// draws returns random numbers that depend only on the seed and two keys, so that
+// a snapshot needs no generator.
+func (m *Member) draws(stream, index int) *rand.Rand {
+	m.source.Seed(m.plan.seed^uint64(stream)*0x9e3779b97f4a7c15, uint64(index)*0xbf58476d1ce4e5b9)
+	return m.random
+}

@@ -1,0 +1,108 @@
+package safe
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// A Phase says what a member is doing.
+type Phase string
+
+// The phases, in order. An [Adaptive] member goes from Exploring to Descending.
+const (
+	Exploring  Phase = "exploring"  // within the ball that is safe whatever the limits are
+	Agreeing   Phase = "agreeing"   // still there, and agreeing with its neighbours on an estimate
+	Descending Phase = "descending" // within its estimate of the limits
+)
+
+// Doubts is a set of ways in which readings have contradicted the [Limits]. A doubt
+// reaches the whole fleet, and lasts.
+type Doubts int
+
+// The doubts.
+const (
+	Noisier Doubts = 1 << iota // the residuals are larger than the noise allows
+	Steeper                    // a row is longer than RowNorm
+	Moved                      // a limit bends, drifts or has jumped
+)
+
+// A Status says how a member is doing.
+type Status struct {
+	Round int // the next to be played
+	Phase Phase
+
+	Missing    []int // the neighbours not heard from in the last 100 rounds, or ever
+	Mismatched []int // the neighbours whose last message came from another plan
+
+	Doubts  Doubts
+	Noise   float64 // the level of noise that the member reckons with
+	Retreat float64 // the share of the way to the baseline by which it draws actions back
+}
+
+// Status returns how the member is doing.
+func (m *Member) Status() Status {
+	s := Status{Round: m.round, Phase: m.method.phase(), Doubts: m.doubts, Noise: m.estimate.noise, Retreat: m.retreat}
+	for k, j := range m.plan.graph.Neighbours(m.id) {
+		if m.round-m.peers[k].heard > silence {
+			s.Missing = append(s.Missing, j)
+		}
+		if m.peers[k].mismatched {
+			s.Mismatched = append(s.Mismatched, j)
+		}
+	}
+	return s
+}
+
+// Warnings returns a sentence for each doubt.
+func (s Status) Warnings() []string {
+	var list []string
+	if s.Doubts&Noisier != 0 {
+		list = append(list, fmt.Sprintf("The readings show more noise than was declared, so the agents widened their margins to allow for a level of %.3g.", s.Noise))
+	}
+	if s.Doubts&Steeper != 0 {
+		list = append(list, "The readings show a row longer than row_norm, so the agents widened their margins.")
+	}
+	if s.Doubts&Moved != 0 {
+		list = append(list, fmt.Sprintf("The readings contradict limits that are linear and constant, so the agents retreated %.0f%% of the way to the baseline.", 100*s.Retreat))
+	}
+	return list
+}
+
+// A Region is the set of actions that a member has learned to be safe, before any
+// retreat. It is a copy, which later rounds do not change.
+type Region struct {
+	plan *Plan
+	ball float64
+	// The points z with rows·z + |metric·z| ≤ slack. Rows is nil before an estimate.
+	rows, metric, slack []float64
+}
+
+// Region returns what the member has learned to be safe.
+func (m *Member) Region() Region {
+	r := m.method.region()
+	r.plan, r.ball = m.plan, m.ball()
+	return r
+}
+
+// Reach returns how far the region extends from the baseline, as a multiple of a
+// direction that lies along the known set. It takes no account of that set's edges.
+func (r Region) Reach(direction []float64) float64 {
+	p := r.plan
+	if p == nil || len(direction) != p.size {
+		return 0
+	}
+	z, stretched := make([]float64, p.dim), make([]float64, p.dim)
+	p.frame.Reduce(z, direction)
+	reach := r.ball / norm(z)
+	if r.rows == nil {
+		return reach
+	}
+	kernel.MatVec(stretched, r.metric, z)
+	worst := 0.0
+	for k, slack := range r.slack {
+		worst = math.Max(worst, (kernel.Dot(row(r.rows, k, p.dim), z)+norm(stretched))/slack)
+	}
+	return min(max(reach, 1/worst), p.radius/norm(z))
+}
