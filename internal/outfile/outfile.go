@@ -10,10 +10,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // ErrRefused marks a path that cannot take an output, which is the user's to fix.
 var ErrRefused = errors.New("cannot write")
+
+// unfinished holds the files that are neither committed nor discarded.
+var unfinished sync.Map
 
 // A File is buffered, and appears under its name only when it is committed.
 type File struct {
@@ -32,7 +36,9 @@ func Create(path string, inputs []string) (*File, error) {
 		}
 		return nil, fmt.Errorf("%w %s: %w", ErrRefused, path, err)
 	}
-	return &File{bufio.NewWriterSize(file, 1<<16), file, target}, nil
+	f := &File{bufio.NewWriterSize(file, 1<<16), file, target}
+	unfinished.Store(f, nil)
+	return f, nil
 }
 
 func open(path string, inputs []string) (file *os.File, target string, err error) {
@@ -59,6 +65,7 @@ func open(path string, inputs []string) (file *os.File, target string, err error
 
 // Commit puts the finished file in place.
 func (f *File) Commit() error {
+	defer f.Discard()
 	if f.target == "" {
 		return errors.Join(f.Flush(), f.file.Close())
 	}
@@ -67,7 +74,6 @@ func (f *File) Commit() error {
 		err = os.Rename(f.file.Name(), f.target)
 	}
 	if err != nil {
-		f.Discard()
 		return fmt.Errorf("writing %s: %w", f.target, err)
 	}
 	return nil
@@ -78,6 +84,14 @@ func (f *File) Discard() {
 	_ = f.file.Close()
 	if f.target != "" {
 		_ = os.Remove(f.file.Name())
+	}
+	unfinished.Delete(f)
+}
+
+// DiscardAll discards every unfinished file, for a process that must exit at once.
+func DiscardAll() {
+	for f := range unfinished.Range {
+		f.(*File).Discard()
 	}
 }
 
