@@ -14,6 +14,7 @@ import (
 	"github.com/tatonne/tatonne/internal/activeset"
 	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/root"
 )
 
 // A Projector projects onto estimated limits within the known set of a [Frame].
@@ -136,51 +137,28 @@ func (p *Projector) withinRows(z, y []float64) {
 
 // withinBall projects y onto the limits and the known ball. The ball's multiplier
 // only draws y toward the centre, so the answer is the projection onto the limits
-// of some point between the two. The Illinois method finds it.
+// of some point between the two.
 func (p *Projector) withinBall(z, y []float64) {
 	center, radius := p.frame.Center, p.frame.Radius
 	kernel.Sub(y, y, center)
-	excess := func(share float64) float64 {
+	room := func(share float64) float64 {
 		kernel.Affine(z, share, y, 0)
 		kernel.Add(z, z, center)
 		p.withinRows(z, z)
-		return distance(z, center) - radius
-	}
-	noise := 8 * dense.Epsilon * radius
-	low := min(radius/dense.Norm(y), 1)
-	below := excess(low)
-	if low == 1 && below <= noise || math.Abs(below) <= noise {
-		return
-	}
-	high, above := low, below
-	if below > 0 {
-		low, below = 0, excess(0)
-	}
-	for growth := 4.0; above <= 0; growth *= 2 {
-		if high == 1 {
-			return
+		if room := radius - distance(z, center); math.Abs(room) > 8*dense.Epsilon*radius {
+			return room
 		}
-		low, below, high = high, above, min(growth*high, 1)
-		above = excess(high)
+		return 0
 	}
-	for turn, side := 0, 0; turn < 100 && high-low > dense.Epsilon*high && below < 0; turn++ {
-		share := low + (high-low)*below/(below-above)
-		switch miss := excess(share); {
-		case math.Abs(miss) <= noise:
-			return
-		case miss < 0:
-			if side < 0 {
-				above /= 2
-			}
-			low, below, side = share, miss, -1
-		default:
-			if side > 0 {
-				below /= 2
-			}
-			high, above, side = share, miss, 1
-		}
+	low, high := 0.0, min(radius/dense.Norm(y), 1)
+	left := room(high)
+	for growth := 2.0; left > 0 && high < 1; growth *= 2 {
+		low, high = high, min(growth*high, 1)
+		left = room(high)
 	}
-	excess(low)
+	if left < 0 {
+		room(root.Find(room, low, high).Lo)
+	}
 }
 
 // Reach returns the largest c in [0, 1] for which c·z keeps the limits, less a

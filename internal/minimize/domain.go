@@ -1,0 +1,150 @@
+package minimize
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/activeset"
+	"github.com/tatonne/tatonne/internal/cone"
+	"github.com/tatonne/tatonne/internal/dense"
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A Domain is a polyhedron, perhaps cut by a ball, in coordinates u that are free
+// of units: x = origin + unit·u, entry by entry.
+type Domain struct {
+	origin, unit []float64
+	known        set.Set
+
+	rows, upper     []float64 // in u; each row has length 1
+	center          []float64 // of the ball, less the origin; nil if there is none
+	radius          float64
+	least, greatest []float64 // of each coordinate of u
+}
+
+// NewDomain returns the points of known, which may be nil, with
+// matrix·(x − origin) ≤ slack. If they are unbounded, it keeps those within radius
+// of the origin.
+func NewDomain(matrix [][]float64, slack []float64, known set.Set, origin []float64, radius float64) (*Domain, error) {
+	outline, err := cone.Describe(known, origin)
+	if err != nil {
+		return nil, err
+	}
+	n := len(origin)
+	d := &Domain{
+		origin: slices.Clone(origin), known: known, center: outline.Center, radius: outline.Radius,
+		rows: append(slices.Concat(matrix...), outline.Rows...), upper: slices.Concat(slack, outline.Upper),
+		least: make([]float64, n), greatest: make([]float64, n),
+	}
+	d.chooseUnits(radius)
+	for k := range d.upper {
+		row := d.row(k)
+		kernel.Mul(row, row, d.unit)
+		if norm := dense.Norm(row); norm > 0 {
+			dense.Scale(row, 1/norm)
+			d.upper[k] /= norm
+		}
+	}
+	d.walk().Extent(d.least, d.greatest)
+	if d.center == nil && !d.Bounded() && radius > 0 {
+		d.center, d.radius = make([]float64, n), radius
+	}
+	for k, c := range d.center {
+		d.least[k] = max(d.least[k], (c-d.radius)/d.unit[k])
+		d.greatest[k] = min(d.greatest[k], (c+d.radius)/d.unit[k])
+	}
+	return d, nil
+}
+
+// chooseUnits takes, on each axis, the geometric mean of the distances to the
+// edge either way, so that neither a very near bound nor a very far one rules.
+func (d *Domain) chooseUnits(radius float64) {
+	d.unit = make([]float64, len(d.origin))
+	for k := range d.unit {
+		up, down := math.Inf(1), math.Inf(1)
+		for i, slack := range d.upper {
+			row := d.row(i)
+			switch a := row[k]; {
+			case slack <= 1e-12*math.Abs(kernel.Dot(row, d.origin)): // the origin is on this row
+			case a > 0:
+				up = min(up, slack/a)
+			case a < 0:
+				down = min(down, -slack/a)
+			}
+		}
+		unit := math.Sqrt(up) * math.Sqrt(down)
+		if math.IsInf(unit, 1) {
+			unit = min(up, down)
+			if radius > 0 {
+				unit = min(unit, radius)
+			}
+		}
+		if d.center != nil {
+			unit = min(unit, d.radius)
+		}
+		if math.IsInf(unit, 1) || unit == 0 {
+			unit = 1
+		}
+		d.unit[k] = unit
+	}
+}
+
+func (d *Domain) row(k int) []float64 { return d.rows[k*len(d.origin):][:len(d.origin)] }
+
+// walk returns a new walk over the polyhedron, at the origin.
+func (d *Domain) walk() *activeset.Walk {
+	return activeset.Over(d.rows, d.upper, make([]float64, len(d.origin)))
+}
+
+// Bounded reports whether the domain is bounded. A [Solver] needs that.
+func (d *Domain) Bounded() bool { return kernel.Finite(d.least) && kernel.Finite(d.greatest) }
+
+// place writes the point at u.
+func (d *Domain) place(x, u []float64) {
+	kernel.Mul(x, d.unit, u)
+	kernel.Add(x, x, d.origin)
+	// A loss may be undefined a rounding error outside the known set.
+	if d.known != nil {
+		d.known.Project(x, x)
+	}
+}
+
+// spoke writes the vector from the ball's centre to the point at u, and returns its length.
+func (d *Domain) spoke(v, u []float64) float64 {
+	kernel.Mul(v, d.unit, u)
+	kernel.Sub(v, v, d.center)
+	return dense.Norm(v)
+}
+
+// Samples returns up to count points u that are spread over the domain: always
+// the same ones, the origin first.
+func (d *Domain) Samples(count int) [][]float64 {
+	n := len(d.origin)
+	random := rand.New(rand.NewPCG(1, 2))
+	walk, goal, spoke := d.walk(), activeset.NewNearest(n), make([]float64, n)
+	points := [][]float64{make([]float64, n)}
+	for len(points) < count {
+		// Every third point stays near the origin, in case the bounds are very loose.
+		reach := math.Inf(1)
+		if len(points)%3 == 0 {
+			reach = 2
+		}
+		for k := range goal.Target {
+			least, greatest := max(d.least[k], -reach), min(d.greatest[k], reach)
+			goal.Target[k] = least + (greatest-least)*random.Float64()
+		}
+		walk.Run(goal)
+		u := slices.Clone(walk.X)
+		dense.Scale(u, 0.999) // a loss may have no gradient on the edge
+		for tries := 0; d.center != nil && d.spoke(spoke, u) > d.radius; tries++ {
+			if dense.Scale(u, 0.8); tries > 50 {
+				clear(u)
+				break
+			}
+		}
+		points = append(points, u)
+	}
+	return points
+}
