@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"context"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
@@ -11,8 +12,9 @@ const (
 	// The routes alone admit a relative gap of routesGap, or of fairGap where that
 	// takes over fairPasses passes.
 	routesGap, fairGap, fairPasses = 1e-10, 1e-6, 15
-	// Below choicesGap, new shortest routes are only ties.
-	choicesGap = 1e-4
+	// Pairs with majorShare of all trips get the shortest routes under several
+	// random views of the costs, each of which is up to viewSpread times too high.
+	majorShare, views, viewSpread = 1e-3, 4, 3
 )
 
 // A trie holds an origin's routes. Those that begin alike share their steps.
@@ -28,30 +30,43 @@ type step struct {
 	older        int32 // the step before it that ends at the same vertex, or 0
 }
 
-// generateRoutes finds each origin's routes by column generation: those that are
-// shortest on the empty network and in each pass of the solver, and those that
-// carry the solver's last flows.
+// generateRoutes finds each origin's routes: the shortest on the empty network,
+// those that carry the flow once the solver has converged, and some alternatives
+// that a driver might try. It returns nil if ctx ends.
 func (n *Network) generateRoutes(ctx context.Context, team game.Team) []trie {
 	s := newSolver(n, team)
 	tries := make([]trie, len(n.origins))
+	for o := range tries {
+		tries[o] = trie{make([]step, 1), make([]int32, n.vertices()), map[int32]float64{}}
+	}
+	addShortest := func(leastDemand float64) {
+		s.crew.each(len(tries), func(w *searcher, o int) {
+			if origin := &n.origins[o]; slices.Max(origin.demand) >= leastDemand && ctx.Err() == nil {
+				tries[o].addShortest(w, &s.bushes[o].tree, origin, leastDemand)
+			}
+		})
+	}
 	s.price()
-	s.crew.each(len(tries), func(w *searcher, o int) {
-		tries[o] = trie{make([]step, 1, n.vertices()), make([]int32, n.vertices()), make(map[int32]float64, len(n.origins[o].sinks))}
-		w.search(&s.bushes[o].tree, &n.origins[o])
-		tries[o].addTree(w, &s.bushes[o].tree, n.origins[o].vertex)
-	})
+	addShortest(0)
+
 	passes := 0
 	s.solve(ctx, func(gap float64) bool {
-		if gap > choicesGap {
-			s.crew.each(len(tries), func(w *searcher, o int) { tries[o].addTree(w, &s.bushes[o].tree, n.origins[o].vertex) })
-		}
 		passes++
 		return gap <= routesGap || gap <= fairGap && passes > fairPasses
 	})
 	if ctx.Err() != nil {
 		return nil
 	}
-	s.crew.each(len(tries), func(w *searcher, o int) { tries[o].addFlow(w, &s.bushes[o], &n.origins[o]) })
+	s.crew.each(len(tries), func(w *searcher, o int) { tries[o].addFlow(w, s.bushes[o].flow, &n.origins[o]) })
+
+	random := rand.New(rand.NewPCG(1, 2)) // routes belong to the game, not to a run's seed
+	for range views {
+		s.price()
+		for l := range s.cost {
+			s.cost[l] *= 1 + (viewSpread-1)*random.Float64()
+		}
+		addShortest(majorShare * n.trips)
+	}
 	return tries
 }
 
@@ -68,37 +83,46 @@ func (t *trie) extend(g *graph, parent, l int32) int32 {
 	return *newest
 }
 
-// addTree adds the routes of a tree.
-func (t *trie) addTree(s *searcher, tree *tree, root int32) {
-	at := s.scratch // the step to each vertex
-	at[root] = 0
-	for _, v := range tree.order {
-		l := tree.via[v]
-		at[v] = t.extend(s.graph, at[s.tail[l]], l)
+// add returns the last step of a route, whose links are given last first.
+func (t *trie) add(g *graph, route []int32) (end int32) {
+	for _, l := range slices.Backward(route) {
+		end = t.extend(g, end, l)
+	}
+	return end
+}
+
+// addShortest adds the shortest route of each pair that has enough demand.
+func (t *trie) addShortest(s *searcher, tree *tree, o *origin, leastDemand float64) {
+	s.search(tree, o)
+	for k, v := range o.sinks {
+		if o.demand[k] >= leastDemand {
+			for s.stack = s.stack[:0]; v != o.vertex; v = s.tail[tree.via[v]] {
+				s.stack = append(s.stack, tree.via[v])
+			}
+			t.add(s.graph, s.stack)
+		}
 	}
 }
 
 // addFlow adds routes that can carry an origin's flow, which it uses up. The flow
 // has no cycles.
-func (t *trie) addFlow(s *searcher, b *bush, o *origin) {
+func (t *trie) addFlow(s *searcher, flow []float64, o *origin) {
 	for k, sink := range o.sinks {
-		for left := o.demand[k]; left > 1e-12*o.demand[k]; {
+		end, left := t.newest[sink], o.demand[k]
+		for left > 1e-12*o.demand[k] {
 			route, v := s.stack[:0], sink
-			for l := s.heaviestInto(v, b.flow); l != none; l = s.heaviestInto(v, b.flow) {
+			for l := s.heaviestInto(v, flow); l != none; l = s.heaviestInto(v, flow) {
 				route, v = append(route, l), s.tail[l]
 			}
 			if s.stack = route; v != o.vertex {
-				break // only rounding is left
+				break
 			}
-			amount := min(left, bottleneck(b.flow, route))
-			withdraw(b.flow, route, amount)
-			left -= amount
-			at := int32(0)
-			for _, l := range slices.Backward(route) {
-				at = t.extend(s.graph, at, l)
-			}
-			t.flows[at] += amount
+			amount := min(left, bottleneck(flow, route))
+			withdraw(flow, route, amount)
+			end, left = t.add(s.graph, route), left-amount
+			t.flows[end] += amount
 		}
+		t.flows[end] += left // only rounding
 	}
 }
 
