@@ -12,6 +12,7 @@ import (
 	"github.com/tatonne/tatonne/internal/tree"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/safe"
 	"github.com/tatonne/tatonne/sim"
 )
 
@@ -21,6 +22,10 @@ type Scenario struct {
 	Game   game.Game
 	Method learn.Method
 	Config sim.Config
+
+	// A fleet has these in place of Game and Method.
+	Fleet   *sim.Fleet
+	Learner safe.Learner
 
 	// MethodName is the game's learner.method, or its default.
 	MethodName string
@@ -70,6 +75,7 @@ type form struct {
 // subjects lists the top-level keys of which a scenario has exactly one.
 var subjects = []form{
 	{"game", func() description { return new(gameScenario) }},
+	{"fleet", func() description { return new(fleetScenario) }},
 }
 
 func (s *Scenario) build() error {

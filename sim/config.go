@@ -47,6 +47,9 @@ type Frame struct {
 	// In a game, Learners[b] plays for Blocks[b].
 	Blocks   []set.Block
 	Learners []learn.Learner
+
+	// In a fleet, the score up to and including this round.
+	Fleet *Score
 }
 
 // A Result says where a game's play ended.

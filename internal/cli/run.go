@@ -89,11 +89,17 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 
 // play runs the scenario, and returns its result and the rounds that it played.
 func play(ctx context.Context, s *scenario.Scenario) (*report.Result, int, error) {
+	if s.Fleet != nil {
+		return playFleet(ctx, s)
+	}
 	return playGame(ctx, s)
 }
 
 // layouts says whose coordinates are whose in the frames of a run.
 func layouts(s *scenario.Scenario) []set.Layout {
+	if s.Fleet != nil {
+		return []set.Layout{set.Even(s.Fleet.Loss.Agents(), s.Fleet.Loss.Size())}
+	}
 	var shapes []set.Layout
 	for _, family := range s.Game.Sets() {
 		shapes = append(shapes, family.Layout())

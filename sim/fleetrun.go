@@ -1,0 +1,196 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/team"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/safe"
+	"github.com/tatonne/tatonne/solve"
+)
+
+// A Score says how a fleet has done so far.
+type Score struct {
+	// Regret holds, for each agent, the whole fleet's loss at that agent's actions,
+	// less its loss at each round's safe optimum.
+	Regret     []float64
+	Violations int     // the actions played outside the true limits
+	MinSlack   float64 // the least room that any action left to any limit
+	PathLength float64 // how far the optimum has moved
+
+	// Of the latest round.
+	Optimum      solve.Optimum
+	Excess       []float64 // for each agent, the mean loss at its action less the optimum's
+	Slack        []float64 // for each limit, the least room that any agent left
+	Disagreement float64   // the largest distance of an action from the mean action
+
+	// Members give their Status and Region, and must not be changed.
+	Members []*safe.Member
+}
+
+// A FleetResult says how a fleet's play went.
+type FleetResult struct {
+	Score
+	Actions []float64    // the agents' actions after the last update, one after another
+	Rounds  int          // the rounds played
+	Partial bool         // the context ended the run early
+	Learner safe.Learner // with its defaults filled in
+}
+
+// RunFleet plays a fleet. Observers find its [Score] in each [Frame]. If the context
+// ends first, RunFleet returns the result so far, marked as partial, and no error.
+func RunFleet(ctx context.Context, f *Fleet, learner safe.Learner, cfg Config) (*FleetResult, error) {
+	r, err := newFleetRun(f, learner, cfg)
+	if err != nil {
+		return nil, err
+	}
+	defer r.team.Close()
+
+	audience := newAudience(cfg.Observers)
+	play := func(s int) { r.squads[s].play(r) }
+	listen := func(s int) { r.squads[s].listen(r) }
+	for ; r.Round < cfg.Rounds && ctx.Err() == nil; r.Round++ {
+		if err := r.findOptimum(); err != nil {
+			return nil, err
+		}
+		r.team.Do(len(r.squads), play)
+		r.team.Do(len(r.squads), listen)
+		for _, s := range r.squads {
+			if s.err != nil {
+				return nil, s.err
+			}
+		}
+		if r.Round >= audience.next {
+			r.tally()
+			if err := audience.show(&r.Frame); err != nil {
+				return nil, err
+			}
+		}
+	}
+	r.tally()
+	for i, m := range r.Fleet.Members {
+		m.Act(r.action(i))
+		m.Center(r.action(i))
+	}
+	return &FleetResult{Score: *r.Fleet, Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds, Learner: r.plan.Learner()}, nil
+}
+
+// A fleetRun is the state of a fleet in play.
+type fleetRun struct {
+	Frame
+	fleet     *Fleet
+	plan      *safe.Plan
+	size      int
+	matrix    []float64 // flat
+	optimizer *solve.Optimizer
+	squads    []*squad
+	sent      []*safe.Message // by each member, in this round
+	team      *team.Team
+}
+
+func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) {
+	plan, err := f.Plan(learner, cfg)
+	if err != nil {
+		return nil, err
+	}
+	agents, size, rows := f.Loss.Agents(), f.Loss.Size(), len(f.Matrix)
+	if err := memory.Check("the run, with its messages in flight,", f.bytes(plan, cfg)); err != nil {
+		return nil, param.At("fleet", err)
+	}
+	r := &fleetRun{fleet: f, plan: plan, size: size, matrix: slices.Concat(f.Matrix...), sent: make([]*safe.Message, agents)}
+	region, err := f.Region()
+	if err != nil {
+		return nil, err
+	}
+	if r.optimizer, err = solve.NewOptimizer(f.Loss, region); err != nil {
+		return nil, param.At("fleet", err)
+	}
+	r.Actions = make([]float64, agents*size)
+	r.Fleet = &Score{
+		Regret: make([]float64, agents), Excess: make([]float64, agents), Slack: make([]float64, rows),
+		Members: make([]*safe.Member, agents),
+	}
+	for i := range agents {
+		if r.Fleet.Members[i], err = plan.Member(i); err != nil {
+			return nil, err
+		}
+	}
+	for first := 0; first < agents; first += squadSize {
+		r.squads = append(r.squads, newSquad(f, first, cfg))
+	}
+	// A thread pays for itself with about this many multiplications in a round.
+	const worthwhile = 4000
+	r.team = team.New(cfg.Threads, min(len(r.squads), agents*(size+4)*(rows+size+4)/worthwhile))
+	return r, nil
+}
+
+// bytes estimates the memory of a run.
+func (f *Fleet) bytes(plan *safe.Plan, cfg Config) float64 {
+	agents, size, rows, links := f.Loss.Agents(), f.Loss.Size(), len(f.Matrix), 0
+	for i := range agents {
+		links += len(f.neighbours(i))
+	}
+	bytes := float64(agents)*(plan.MemberBytes()+squadBytes/squadSize) + float64(links)*float64(8*size+100)
+	if f.Links.Delay.Type != "" {
+		bytes += f.Links.model().Memory(links, links*(2*(size+2)*(size+rows+2)+32), cfg.Rounds)
+	}
+	return bytes + cfg.Feedback.Memory(agents, agents*(2*size+rows), cfg.Rounds)
+}
+
+func (f *Fleet) neighbours(i int) []int {
+	if f.Graph == nil {
+		return nil
+	}
+	return f.Graph.Neighbours(i)
+}
+
+func (r *fleetRun) action(i int) []float64 { return r.Actions[i*r.size : (i+1)*r.size] }
+
+func (r *fleetRun) findOptimum() error {
+	best, err := r.optimizer.At(r.Round)
+	if err != nil {
+		return fmt.Errorf("the optimum of round %d: %w", r.Round, err)
+	}
+	kept := r.Fleet.Optimum.Action
+	if kept != nil {
+		r.Fleet.PathLength += floats.Distance(kept, best.Action, 2)
+	}
+	best.Action = append(kept[:0], best.Action...)
+	r.Fleet.Optimum = best
+	return nil
+}
+
+// tally completes the score from what the squads have counted.
+func (r *fleetRun) tally() {
+	score := r.Fleet
+	score.Violations, score.MinSlack, score.Disagreement = 0, math.Inf(1), 0
+	kernel.Fill(score.Slack, math.Inf(1))
+	for _, s := range r.squads {
+		score.Violations, score.MinSlack = score.Violations+s.violations, min(score.MinSlack, s.minSlack)
+		for k, slack := range s.slack {
+			score.Slack[k] = min(score.Slack[k], slack)
+		}
+	}
+	mean := r.squads[0].reports[:r.size]
+	clear(mean)
+	for i := range score.Members {
+		kernel.Axpy(mean, 1/float64(len(score.Members)), r.action(i))
+	}
+	for i := range score.Members {
+		score.Disagreement = max(score.Disagreement, floats.Distance(mean, r.action(i), 2))
+	}
+}
+
+// line names one kind of a squad's random streams.
+func line(cfg Config, first, kind int) feedback.Line {
+	const kinds = 3
+	return feedback.Line{Seed: cfg.Seed, Block: kinds*(first/squadSize) + kind, First: first}
+}
