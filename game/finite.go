@@ -114,31 +114,6 @@ func (g *Finite) Gap(x []float64, t int) (gap, relative float64) {
 	return gap, relative
 }
 
-// Normalized returns a game with the same equilibria and payoffs in [−1, 0]:
-// the shortfall from a best reply, over the player's range. Neither a large
-// constant nor one ruinous outcome then drowns the differences that matter.
-func (g *Finite) Normalized() *Finite {
-	h := &Finite{shape: g.shape, names: g.names}
-	stride := 1
-	for p, table := range g.payoffs {
-		scaled, span := make([]float64, len(table)), stride*g.count(p)
-		for base := 0; base < len(table) && g.ranges[p] > 0; base += span {
-			for first := base; first < base+stride; first++ {
-				best := table[first]
-				for c := first; c < base+span; c += stride {
-					best = max(best, table[c])
-				}
-				for c := first; c < base+span; c += stride {
-					scaled[c] = (table[c] - best) / g.ranges[p]
-				}
-			}
-		}
-		h.payoffs, h.ranges = append(h.payoffs, scaled), append(h.ranges, -slices.Min(scaled))
-		stride = span
-	}
-	return h
-}
-
 func (g *Finite) count(p int) int { return g.shape.Offset(p+1) - g.shape.Offset(p) }
 
 // Split implements [Splitter].

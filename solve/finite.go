@@ -16,29 +16,21 @@ import (
 
 // finiteEquilibrium returns an equilibrium of g, or the best profile found when
 // the attempts or the context run out.
-//
-// It follows a [centralPath], and at each tenfold fall of the barrier tries to
-// jump to the path's end by solving the equations of the support in sight. For
-// almost all weights the path is smooth and ends in an equilibrium, so one that
-// is lost to rounding is replaced by that of other weights.
 func finiteEquilibrium(ctx context.Context, g *game.Finite, tolerance float64) ([]float64, error) {
-	const attempts = 20
-	n := float64(g.Sets().Size() + g.Sets().Players())
-	if err := memory.Check("solving this game", 8*8*n*n); err != nil {
-		return nil, err
-	}
-	s := newMixedSearch(g)
-	x := slices.Repeat([]float64{1}, s.shape.Size())
-	s.offer(x)
-	random := rand.New(rand.NewPCG(1, 1))
-	for attempt := 0; attempt < attempts && s.gap > tolerance && ctx.Err() == nil; attempt++ {
-		for k := range x {
-			x[k] = math.Exp(random.NormFloat64() * float64(1+attempt) / 4)
+	rest, kept := g.Undominated()
+	mixes := rest.PureEquilibrium()
+	if mixes == nil {
+		n := float64(len(kept) + g.Sets().Players())
+		if err := memory.Check("solving this game", 8*8*n*n); err != nil {
+			return nil, err
 		}
-		s.normalize(x)
-		s.follow(ctx, newCentralPath(s, x), min(tolerance, s.rounding))
+		mixes = newMixedSearch(rest).trace(ctx, tolerance)
 	}
-	return s.best, nil
+	x := make([]float64, g.Sets().Size())
+	for k, coordinate := range kept {
+		x[coordinate] = mixes[k]
+	}
+	return x, nil
 }
 
 // A mixedSearch holds a finite game and the best mixed profile seen so far.
@@ -60,14 +52,33 @@ func newMixedSearch(g *game.Finite) *mixedSearch {
 	return s
 }
 
-// follow walks the path until the gap is at most goal, or the path is lost.
-func (s *mixedSearch) follow(ctx context.Context, path *centralPath, goal float64) {
+// trace follows one [logitPath] after another, and returns the best profile. For
+// almost all weights the path is smooth and ends in an equilibrium, but a few
+// wind for long or are lost to rounding. So each has a budget, which grows.
+func (s *mixedSearch) trace(ctx context.Context, tolerance float64) []float64 {
+	const attempts = 24
+	random, weights := rand.New(rand.NewPCG(1, 1)), slices.Repeat([]float64{1}, len(s.owner))
+	s.offer(weights)
+	for attempt := 0; attempt < attempts && s.gap > tolerance && ctx.Err() == nil; attempt++ {
+		for k := range weights {
+			weights[k] = math.Exp(random.Float64() * float64(1+attempt%4*4))
+		}
+		s.normalize(weights)
+		budget := float64(300+10*len(weights)) * math.Pow(1.3, float64(attempt))
+		s.follow(ctx, newLogitPath(s, weights, int(budget)), min(tolerance, s.rounding))
+	}
+	return s.best
+}
+
+// follow walks a path until the gap is at most goal. At each tenfold fall in
+// temperature it tries to jump to the end.
+func (s *mixedSearch) follow(ctx context.Context, path *logitPath, goal float64) {
 	for next := 1e-2; s.gap > goal && next > 1e-17 && ctx.Err() == nil && path.advance(); {
-		if path.barrier() < next {
+		if path.temperature() < next {
 			x := path.profile()
-			s.polish(x, path.barrier())
+			s.polish(x)
 			s.offer(x)
-			next = path.barrier() / 10
+			next = path.temperature() / 10
 		}
 	}
 }
@@ -133,7 +144,7 @@ func (s *mixedSearch) linearize(j *mat.Dense, x []float64) {
 // strategy is unused or tied for the best payoff, and in a degenerate game
 // perhaps both. So it takes least-squares Newton steps on the conditions that
 // the point suggests, and adds any other that a step breaks.
-func (s *mixedSearch) polish(near []float64, barrier float64) {
+func (s *mixedSearch) polish(near []float64) {
 	const steps = 8
 	n, size := len(near), len(near)+s.shape.Players()
 	z := append(slices.Clone(near), make([]float64, size-n)...)
@@ -141,7 +152,7 @@ func (s *mixedSearch) polish(near []float64, barrier float64) {
 	unused, tied := make([]bool, n), make([]bool, n)
 	for k, p := range s.owner {
 		values[p] = slices.Max(s.shape.Of(u, p))
-		unused[k] = x[k] < math.Sqrt(barrier)/float64(len(s.shape.Of(u, p)))
+		unused[k] = x[k] < values[p]-u[k]
 		tied[k] = !unused[k]
 	}
 	j, residual := mat.NewDense(size, size, nil), mat.NewVecDense(size, nil)

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"flag"
 	"math"
 	"math/rand/v2"
@@ -17,7 +18,6 @@ import (
 
 var finiteGames = flag.Int("finite-games", 30, "how many random finite games of each kind to solve")
 
-// solveFinite solves a game and checks the answer by summing over its cells.
 func solveFinite(t *testing.T, counts []int, payoffs [][]float64) (mixes [][]float64, values []float64) {
 	t.Helper()
 	g, err := game.NewFinite(counts, payoffs, nil)
@@ -28,7 +28,12 @@ func solveFinite(t *testing.T, counts []int, payoffs [][]float64) (mixes [][]flo
 	if err != nil {
 		t.Fatal(err)
 	}
-	mixes = g.Sets().Split(x)
+	return checkMixes(t, counts, payoffs, g.Sets().Split(x))
+}
+
+// checkMixes checks an equilibrium by summing over the game's cells.
+func checkMixes(t *testing.T, counts []int, payoffs, mixes [][]float64) (_ [][]float64, values []float64) {
+	t.Helper()
 	for p, table := range payoffs {
 		least, u := slices.Min(table), make([]float64, counts[p])
 		for cell, payoff := range table {
@@ -106,9 +111,30 @@ func TestFiniteRandomGames(t *testing.T) {
 					}
 				}
 				solveFinite(t, counts, payoffs)
+				// Most small games have a pure equilibrium, which would leave the paths untried.
+				g, _ := game.NewFinite(counts, payoffs, nil)
+				checkMixes(t, counts, payoffs, g.Sets().Split(newMixedSearch(g).trace(t.Context(), 1e-10)))
 			}
 		})
 	}
+}
+
+// The traveller's dilemma, with matching pennies in place of its lowest claims,
+// has no pure equilibrium, and its logit paths are exponentially long.
+func TestFiniteWindingPath(t *testing.T) {
+	const n = 100
+	payoffs := [][]float64{make([]float64, n*n), make([]float64, n*n)}
+	for cell := range n * n {
+		claims := [2]int{cell % n, cell / n}
+		for p, own := range claims {
+			other := claims[1-p]
+			payoffs[p][cell] = float64(min(own, other) + 2*cmp.Compare(other, own))
+			if max(own, other) < 2 {
+				payoffs[p][cell] = float64((own + other + p) % 2)
+			}
+		}
+	}
+	solveFinite(t, []int{n, n}, payoffs)
 }
 
 func TestFiniteGambitSamples(t *testing.T) {
