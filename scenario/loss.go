@@ -15,7 +15,7 @@ import (
 
 // lossSpec is a fleet's loss.
 type lossSpec struct {
-	Type string `json:"type" enum:"quadratic,least-squares,logistic"`
+	Type string `json:"type" enum:"quadratic,least-squares,logistic,formula"`
 
 	Hessian  param.Matrix `json:"hessian,omitempty" types:"quadratic?" doc:"H in ½xᵀHx: a number, a diagonal or a matrix"`
 	Linear   param.Matrix `json:"linear,omitempty" types:"quadratic?" doc:"a row for each agent, or one for all"`
@@ -25,6 +25,9 @@ type lossSpec struct {
 	Target string  `json:"target,omitempty" types:"least-squares?,logistic?" doc:"the heading of the CSV column to predict; the last by default"`
 	Batch  *int    `json:"batch,omitempty" types:"least-squares?,logistic?" doc:"rows for each agent in each round; 1 by default"`
 	Ridge  float64 `json:"ridge,omitempty" types:"least-squares?,logistic?" doc:"adds ½·ridge·|x|² to each loss"`
+
+	Minimize string `json:"minimize,omitempty" types:"formula" doc:"the loss of agent i at the action x in round t"`
+	Params   params `json:"params,omitempty" types:"formula?" doc:"numbers, vectors and matrices that the formula can name"`
 }
 
 func (s *lossSpec) build(agents, size int) (loss.Loss, error) {
@@ -33,6 +36,8 @@ func (s *lossSpec) build(agents, size int) (loss.Loss, error) {
 		return s.regression(loss.NewLeastSquares, agents, size)
 	case "logistic":
 		return s.regression(loss.NewLogistic, agents, size)
+	case "formula":
+		return loss.NewFormula(loss.FormulaSpec{Minimize: s.Minimize, Params: s.Params.arrays()}, agents, size)
 	default:
 		return loss.NewQuadratic(loss.QuadraticSpec{Hessian: s.Hessian, Linear: s.Linear, Constant: s.Constant}, agents, size)
 	}

@@ -49,8 +49,8 @@ func newLogitPath(s *mixedSearch, weights []float64, budget int) *logitPath {
 	return c
 }
 
-func (c *logitPath) temperature() float64   { return math.Exp(c.point[len(c.point)-1]) }
-func (c *logitPath) profile() []float64 { return c.profileAt(c.point) }
+func (c *logitPath) temperature() float64 { return math.Exp(c.point[len(c.point)-1]) }
+func (c *logitPath) profile() []float64   { return c.profileAt(c.point) }
 
 func (c *logitPath) profileAt(z []float64) []float64 {
 	x := make([]float64, len(c.weights))
