@@ -37,7 +37,7 @@ func (s *Scope) Constraint(text string) (rows []Row, err error) {
 
 // rows returns the rows of a comparison of excess with 0.
 func (s *Scope) rows(comparison *phrase, excess value) []Row {
-	p, q := s.axis(outerDepth, excess.length(0)), s.axis(outerDepth+1, excess.length(1))
+	p, q := s.axis(constraintDepth, excess.length(0)), s.axis(constraintDepth+1, excess.length(1))
 	n := s.entry(excess, p, q)
 	if n.degree == curved {
 		fail(comparison.offset, "a shared constraint must be linear in the players' actions")

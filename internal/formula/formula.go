@@ -91,7 +91,7 @@ func (s *Scope) Payoff(text string, family int) (e Expr, err error) {
 // of all agents' losses.
 func (s *Scope) Loss(text string, agents int) (own, mean Expr, err error) {
 	defer catch(&err, text)
-	agent, zero := s.axis(outerDepth, agents), s.number(0)
+	agent, zero := s.axis(agentDepth, agents), s.number(0)
 	n := s.objective(text, agent)
 	own = Expr{s, s.substitute(n, agent, s.intern(term{op: opAgent})), s.families[0], [2]*node{zero, zero}}
 	mean = own

@@ -28,11 +28,13 @@ type term struct {
 	extent int    // of an axis, which runs from 0 to extent − 1
 }
 
-// The depths of the axes that no reduction of a formula binds.
+// The depths of the outermost axes. Those of a formula's own sums start at 0.
 const (
-	outerDepth      = -4 // and −3: a fleet's agent, or an entry of a matrix of constraints
-	playerDepth     = -2
-	coordinateDepth = -1
+	constraintDepth = iota - 5 // with the next, an entry of a matrix of constraints
+	_
+	playerDepth
+	coordinateDepth
+	agentDepth // of a fleet, over which the mean loss is summed
 )
 
 // curved is the degree of whatever is not affine in the actions.
