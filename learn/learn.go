@@ -37,6 +37,13 @@ type Unstamped interface {
 	Unstamped()
 }
 
+// A Tolerant method takes a gradient that is NaN or infinite as news that the
+// payoff is undefined there, and backs away. No other method may be sent one.
+type Tolerant interface {
+	Method
+	Tolerant()
+}
+
 // A Stateful learner can be saved and restored.
 type Stateful interface {
 	Learner

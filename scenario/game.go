@@ -33,7 +33,7 @@ func (g *gameScenario) build(s *Scenario) error {
 	if err := g.play.build(s); err != nil {
 		return err
 	}
-	s.Type, s.MethodName = g.Game.kind, "dmd"
+	s.Type, s.MethodName = g.Game.kind, "adaptive"
 	if err := g.Game.build(s); err != nil {
 		return param.At("game", err)
 	}

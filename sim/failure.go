@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/set"
 )
 
 // A NotFiniteError ends a run in which a number became NaN or infinite.
@@ -28,9 +29,13 @@ func (e *NotFiniteError) Error() string {
 
 // notFinite names the first player of block b whose part of values is not finite.
 func (r *run) notFinite(b int, quantity string, values []float64) error {
+	return r.blame(r.Blocks[b].Player, r.Blocks[b].Sets.Layout(), quantity, values)
+}
+
+// blame is notFinite for values that the shape deals to the players from first on.
+func (r *run) blame(first int, shape set.Layout, quantity string, values []float64) error {
 	k := slices.IndexFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
-	block := r.Blocks[b]
-	e := &NotFiniteError{Round: r.Round, Player: block.Player + block.Sets.Layout().Owner(k), Quantity: quantity, Value: values[k]}
+	e := &NotFiniteError{Round: r.Round, Player: first + shape.Owner(k), Quantity: quantity, Value: values[k]}
 	if namer, ok := r.game.(game.Namer); ok {
 		if names := namer.Names(); e.Player < len(names) {
 			e.Name = names[e.Player]

@@ -43,23 +43,24 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	stopped.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { stopped.Store(true) })()
 
-	audience, play := newAudience(cfg.Observers), r.play
+	audience, reveal, play := newAudience(cfg.Observers), r.field.Combine, r.play
+	if r.payoffs != nil {
+		reveal, play = r.pay, r.probe
+	}
 	for ; r.Round < cfg.Rounds && !stopped.Load(); r.Round++ {
 		if r.Round >= audience.next {
 			if err := audience.show(&r.Frame); err != nil {
 				return nil, err
 			}
 		}
-		r.field.Combine(r.Actions, r.Round)
+		reveal(r.Actions, r.Round)
 		r.team.Each(len(r.blocks), play)
 		if r.failed.Load() {
 			return nil, r.failure()
 		}
 	}
-	for b := range r.blocks {
-		if x := r.blocks[b].x; !kernel.Finite(x) {
-			return nil, r.notFinite(b, "action", x)
-		}
+	if err := r.finish(); err != nil {
+		return nil, err
 	}
 	return &Result{Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds, Method: m}, nil
 }
@@ -73,7 +74,10 @@ func check(g game.Game, cfg Config) error {
 	if err := sets.Check(); err != nil {
 		return param.At("game", err)
 	}
-	const vectors = 12 // actions, learners' states, and the certificate of the result
+	if _, pays := g.(game.Payer); !pays && cfg.Feedback.Kind == feedback.Payoff {
+		return param.Errorf("feedback.kind", "the game gives no payoffs, only gradients")
+	}
+	const vectors = 28 // actions, learners' states, and the certificate of the result
 	bytes := 8*vectors*float64(sets.Size()) + cfg.Feedback.Memory(sets.Players(), sets.Size(), cfg.Rounds)
 	return param.At("game", memory.Check("the run, with its messages in flight,", bytes))
 }
@@ -87,13 +91,17 @@ type run struct {
 	team   *team.Team
 	desks  []*desk // one for each member of the team
 	failed atomic.Bool
+
+	tolerant bool      // the learners back away from undefined feedback
+	payoffs  []float64 // this round's, if they are the feedback
 }
 
 // A block is what a run holds for each of its set.Blocks.
 type block struct {
 	x       []float64
 	learner learn.Learner
-	funnel  *feedback.Funnel
+	funnel  *feedback.Funnel // carries gradients
+	bandit  *bandit          // or else payoffs
 	err     error
 }
 
@@ -110,6 +118,10 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if cfg.Feedback.Kind == feedback.Payoff {
+		r.payoffs = make([]float64, sets.Players())
+	}
+	_, r.tolerant = m.(learn.Tolerant)
 	_, unstamped := m.(learn.Unstamped)
 	if !unstamped {
 		cfg.Feedback.Duplicate = 0 // a repeat never comes first, so its learner would drop it
@@ -122,10 +134,15 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 		}
 		shape, line := span.Sets.Layout(), feedback.Line{Seed: cfg.Seed, Block: b, First: span.Player}
 		r.Learners = append(r.Learners, learner)
-		r.blocks = append(r.blocks, block{
-			x:       r.Actions[span.Lo:span.Hi],
-			learner: learner, funnel: cfg.Feedback.Funnel(line, shape, cfg.Rounds, !unstamped),
-		})
+		next := block{x: r.Actions[span.Lo:span.Hi], learner: learner}
+		if r.payoffs != nil {
+			next.bandit = newBandit(span.Sets, line, cfg)
+			next.bandit.act(next.x, learner, 0)
+		} else {
+			next.funnel = cfg.Feedback.Funnel(line, shape, cfg.Rounds, !unstamped)
+			learner.Act(next.x)
+		}
+		r.blocks = append(r.blocks, next)
 		largest = max(largest, shape.Size())
 	}
 
@@ -135,7 +152,6 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 	}
 	r.field = game.Split(g, r.Blocks, r.team)
 	for b, block := range r.blocks {
-		block.learner.Act(block.x)
 		r.field.Gather(b, block.x)
 	}
 	return r, nil
@@ -168,7 +184,7 @@ func (r *run) play(member, b int) {
 	block, desk, t := &r.blocks[b], r.desks[member], r.Round
 	v := desk.gradient[:len(block.x)]
 	r.field.Gradient(b, v, block.x)
-	if !kernel.Finite(v) {
+	if !r.tolerant && !kernel.Finite(v) {
 		block.err = r.notFinite(b, "gradient", v)
 		r.failed.Store(true)
 		return
@@ -176,4 +192,27 @@ func (r *run) play(member, b int) {
 	block.learner.Learn(t, (*learn.Arrivals)(block.funnel.Pass(t, v, &desk.scratch)))
 	block.learner.Act(block.x)
 	r.field.Gather(b, block.x)
+}
+
+// finish leaves the learners' own points in the profile, and checks that the game
+// is defined there.
+func (r *run) finish() error {
+	for b, block := range r.blocks {
+		block.learner.Act(block.x)
+		if !kernel.Finite(block.x) {
+			return r.notFinite(b, "action", block.x)
+		}
+		r.field.Gather(b, block.x)
+	}
+	if !r.tolerant {
+		return nil
+	}
+	r.field.Combine(r.Actions, r.Round)
+	for b, block := range r.blocks {
+		v := r.desks[0].gradient[:len(block.x)]
+		if r.field.Gradient(b, v, block.x); !kernel.Finite(v) {
+			return r.notFinite(b, "gradient", v)
+		}
+	}
+	return nil
 }

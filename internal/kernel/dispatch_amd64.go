@@ -190,6 +190,17 @@ func matVecAVX512(dst, a, x []float64)
 var _ func(dst, a, x []float64) = matVecGo // the assembly jumps to it
 
 //go:noescape
+func move(x, y, squares []float64)
+
+//go:noescape
+func moveAVX2(x, y, squares []float64)
+
+//go:noescape
+func moveAVX512(x, y, squares []float64)
+
+var _ func(x, y, squares []float64) = moveGo // the assembly jumps to it
+
+//go:noescape
 func mul(dst, x, y []float64)
 
 //go:noescape
@@ -199,6 +210,17 @@ func mulAVX2(dst, x, y []float64)
 func mulAVX512(dst, x, y []float64)
 
 var _ func(dst, x, y []float64) = mulGo // the assembly jumps to it
+
+//go:noescape
+func mulAdd(dst, x, y, z []float64)
+
+//go:noescape
+func mulAddAVX2(dst, x, y, z []float64)
+
+//go:noescape
+func mulAddAVX512(dst, x, y, z []float64)
+
+var _ func(dst, x, y, z []float64) = mulAddGo // the assembly jumps to it
 
 //go:noescape
 func normals(dst []float64, state *[4][8]uint64)

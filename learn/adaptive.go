@@ -1,0 +1,150 @@
+package learn
+
+import (
+	"math"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/set"
+)
+
+// Adaptive is projected gradient ascent that finds its own step. It needs no
+// setting, in any units and under any noise, delay or loss. In each round a
+// player takes
+//
+//	x = project(x + step · (the sum of the gradients that arrived))
+//
+// and from time to time it looks back on its path. If it has travelled one way,
+// the step grows. If it has turned back, the step shrinks. If it has only
+// wandered, the step falls about as 1/t, which averages the noise out. Each
+// coordinate of a box has a step of its own.
+//
+// Nothing is proved of this rule; docs/learners.md has the evidence.
+type Adaptive struct{}
+
+// Tolerant implements [Tolerant].
+func (Adaptive) Tolerant() {}
+
+// widest is the largest diameter for which sums of squared moves stay finite.
+const widest = 1e140
+
+// New implements [Method].
+func (Adaptive) New(sets set.Family, start []float64) (Learner, error) {
+	l := &adaptive{sets: sets, parts: sets.Layout()}
+	size := l.parts.Size()
+	if boxes, ok := sets.(set.Boxes); ok {
+		l.boxes, l.parts = boxes, set.Even(size, 1)
+	}
+	n := l.parts.Players()
+	l.state = make([]float64, 6*size+(3+words[spell]())*n)
+	a := arena(l.state)
+	l.x, l.steps, l.squares = a.vector(size), a.vector(size), a.vector(size)
+	l.count, l.age, l.due = a.vector(n), a.vector(n), a.vector(n)
+	l.from, l.trend, l.home = a.vector(size), a.vector(size), a.vector(size)
+	l.spells = records[spell](&a, n)
+	l.work = make([]float64, size)
+
+	for i := range n {
+		s := l.part(i)
+		if l.boxes.Lower == nil {
+			l.members = append(l.members, s)
+		}
+		if d := s.Diameter(); d > widest {
+			return nil, param.Errorf("method", "adaptive takes sets up to %g across, not %g; tighten the bounds", widest, d)
+		}
+	}
+	place(l.x, sets, start)
+	l.opening = true
+	return l, nil
+}
+
+// adaptive is the learner of [Adaptive]. Whatever has a step of its own is a
+// part: a coordinate of a box, or else a player.
+type adaptive struct {
+	sets    set.Family
+	parts   set.Layout
+	boxes   set.Boxes // the sets, if they are boxes
+	members []set.Set // else, each of them
+	state   []float64
+
+	// For each coordinate:
+	x       []float64
+	steps   []float64 // its part's step; 0 until a gradient has given the units
+	squares []float64 // its squared moves in this spell, summed; NaN after an undefined gradient
+	from    []float64 // where this spell began
+	trend   []float64 // the way that recent spells went
+	home    []float64 // the first point at which the gradient was defined
+
+	// For each part:
+	count, age []float64 // of this spell's arrivals
+	due        []float64 // the round in which this spell ends
+	spells     []spell
+
+	// Shortcuts, which a restored learner finds again by itself:
+	opening bool    // some part may have no step yet
+	next    float64 // no spell is due before this round
+
+	work     []float64
+	interval set.Box
+}
+
+func (l *adaptive) Act(x []float64)  { copy(x, l.x) }
+func (l *adaptive) State() []float64 { return l.state }
+
+func (l *adaptive) Learn(t int, in *Arrivals) {
+	l.tally(l.count, in.Count)
+	l.tally(l.age, in.Age)
+	now := float64(t + 1)
+	if l.opening {
+		l.open(now, in)
+	}
+
+	y := l.work
+	kernel.MulAdd(y, l.steps, in.Sum, l.x)
+	if !kernel.Finite(y) {
+		l.hold(y)
+	}
+	l.sets.Project(y, y)
+	kernel.Move(l.x, y, l.squares)
+
+	if watch := (t+1)%watchEvery == 0; watch || (t+1)%beat == 0 && now >= l.next {
+		l.reviewAll(now, watch)
+	}
+}
+
+// tally adds each player's value to the totals of its parts.
+func (l *adaptive) tally(totals, values []float64) {
+	if len(values) < len(totals) {
+		kernel.RowsOf(l.boxes.Shape).Spread(l.work, values)
+		values = l.work
+	}
+	kernel.Add(totals, totals, values)
+}
+
+// reviewAll ends the spells that are due and, if it is time to watch, those that
+// events have overtaken.
+func (l *adaptive) reviewAll(now float64, watch bool) {
+	next := math.Inf(1)
+	for i, due := range l.due {
+		if now >= due || watch && l.overtaken(i, now) {
+			l.review(i, now)
+		}
+		if l.due[i] < next {
+			next = l.due[i]
+		}
+	}
+	l.next = next
+}
+
+// part returns the set of part i, which lasts until the next call.
+func (l *adaptive) part(i int) set.Set {
+	switch {
+	case l.boxes.Lower != nil:
+		l.interval = set.Box{Lower: l.boxes.Lower[i : i+1], Upper: l.boxes.Upper[i : i+1]}
+		return &l.interval
+	case i < len(l.members):
+		return l.members[i]
+	default:
+		return l.sets.Member(i)
+	}
+}

@@ -1,0 +1,104 @@
+package learn
+
+import (
+	"math"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// firstStride is the share of its set that a part covers in its first spell.
+const firstStride = 0.02
+
+// open gives a first step to the parts whose first useful gradient has arrived.
+func (l *adaptive) open(now float64, in *Arrivals) {
+	l.opening = false
+	for i := range l.spells {
+		lo, hi := l.parts.Offset(i), l.parts.Offset(i+1)
+		if l.steps[lo] > 0 {
+			continue
+		}
+		player := i
+		if len(in.Count) < len(l.spells) {
+			player = l.boxes.Shape.Owner(i)
+		}
+		if in.Count[player] == 0 {
+			l.opening = true
+			continue
+		}
+		part, x := l.part(i), l.x[lo:hi]
+		step := crossing(part, in.Sum[lo:hi], x, l.work[lo:hi]) * in.Count[player]
+		if step == 0 {
+			l.opening = l.opening || part.Diameter() > 0
+			continue
+		}
+		s := &l.spells[i]
+		*s = spell{lag: in.Age[player] / in.Count[player], straightness: 1, turned: now - 1}
+		l.begin(i, now-1)
+		l.next = 0
+		for k := lo; k < hi; k++ {
+			l.steps[k], l.from[k], l.home[k] = firstStride*step/s.length, l.x[k], l.x[k]
+		}
+	}
+}
+
+// hold keeps in place the parts whose next point y is not finite, and marks their
+// spells as undefined.
+func (l *adaptive) hold(y []float64) {
+	for i := range l.spells {
+		if part := l.parts.Of(y, i); !kernel.Finite(part) {
+			copy(part, l.parts.Of(l.x, i))
+			l.squares[l.parts.Offset(i)] = math.NaN()
+		}
+	}
+}
+
+// retreat moves part i away from an undefined gradient, and returns its new step.
+// It backs toward home, by a share of its recent strides that doubles with each
+// failure. If home fails too, it starts afresh elsewhere.
+func (l *adaptive) retreat(i int, p path) float64 {
+	s, x, home, step := &l.spells[i], l.parts.Of(l.x, i), l.parts.Of(l.home, i), l.steps[l.parts.Offset(i)]
+	s.failures++
+	away := 0.0
+	for k := range x {
+		away += (home[k] - x[k]) * (home[k] - x[k])
+	}
+	if step == 0 || away == 0 {
+		l.search(i, int(s.failures))
+		l.opening = true
+		return 0
+	}
+	share := math.Ldexp(math.Sqrt(max(s.span/away, p.span/away, still)), int(s.failures)-3)
+	if share >= 1 {
+		copy(x, home)
+	} else {
+		for k := range x {
+			x[k] += share * (home[k] - x[k])
+		}
+		l.part(i).Project(x, x)
+	}
+	if s.failures == 1 { // later failures may be late news of the same one
+		s.span, s.turns, step = s.span/2, s.turns+1, step/2
+	}
+	return step
+}
+
+// search puts part i at the nth of the points that it tries for a defined
+// gradient: the middle of its set, then ever nearer to two opposite ends in turn.
+func (l *adaptive) search(i, n int) {
+	part, x, end := l.part(i), l.parts.Of(l.x, i), l.parts.Of(l.work, i)
+	part.Middle(x)
+	const tries = 100 // by then the ends are reached, to rounding
+	n = (n - 1) % tries
+	if n == 0 {
+		return
+	}
+	reach := part.Diameter() * float64(1-n%2*2)
+	for k := range x {
+		end[k] = x[k] + reach*float64(k+1)
+	}
+	part.Project(end, end)
+	for k := range x {
+		x[k] = end[k] + math.Ldexp(x[k]-end[k], -(n+1)/2)
+	}
+	part.Project(x, x)
+}

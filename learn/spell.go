@@ -1,0 +1,173 @@
+package learn
+
+import "math"
+
+// The constants of the adaptive rule. None has units. They were fitted together,
+// on games of many kinds, and the results change little within a factor of 1.5.
+const (
+	beat       = 4   // spells last whole beats of so many rounds
+	watchEvery = 32  // the rounds between looks for a reason to end a spell early
+	lags       = 1.4 // the shortest spell, in mean delays
+
+	travelling = 6.3  // the least straightness of a spell that travels
+	plenty     = 16   // spells are cut to the length that gives this straightness
+	tethered   = 0.37 // mean straightness below this shows a step too large to wander freely
+
+	growth  = 0.75  // of the step, after travel in the way of the trend
+	cut     = 0.4   // of the step, after travel against it
+	cooling = 0.125 // of the step, and of the rate of reviews, after wandering
+
+	alarm   = 9     // a squared distance so many times the recent ones ends a spell
+	surge   = 4     // squared moves so many times the recent ones cut the step
+	deepest = 30    // but by no more than this factor
+	fading  = 0.56  // what is left of "recent" after a spell
+	still   = 1e-22 // squared moves below this share of |x|² may be rounding
+)
+
+// A spell is a stretch of rounds in which a part keeps its step. The record also
+// holds what the part remembers of earlier spells.
+type spell struct {
+	began, length float64
+	lag           float64 // the mean delay of recent feedback
+	straightness  float64 // the mean of recent spells
+	squares, span float64 // the largest recent sum of squared moves, and squared distance
+	turns, turned float64 // the recent turns and surges, and the round of the last turn
+	failures      float64 // the spells in a row that met an undefined gradient
+}
+
+// A path sums up how a part moved in a spell.
+type path struct {
+	squares float64 // Σ|move|²
+	span    float64 // |Σ move|²
+	along   float64 // ⟨Σ move, trend⟩
+	size    float64 // |x|²
+}
+
+// shortest is the least length of a spell: long enough to see its own effect.
+func (s *spell) shortest() float64 {
+	if rounds := lags * s.lag; rounds > beat {
+		return rounds
+	}
+	return beat
+}
+
+// overtaken reports whether part i has gone so much farther than in recent spells
+// that the game must have changed, or has met an undefined gradient.
+func (l *adaptive) overtaken(i int, now float64) bool {
+	s, span := &l.spells[i], 0.0
+	for k, end := l.parts.Offset(i), l.parts.Offset(i+1); k < end; k++ {
+		d := l.x[k] - l.from[k]
+		span += d*d + 0*l.squares[k]
+	}
+	return !(span <= alarm*s.span) && now-s.began >= s.shortest()
+}
+
+// review ends part i's spell, and sets the step and the length of its next.
+func (l *adaptive) review(i int, now float64) {
+	if l.count[i] == 0 {
+		return // silence says nothing about the step
+	}
+	s, lo, hi := &l.spells[i], l.parts.Offset(i), l.parts.Offset(i+1)
+	s.lag += (l.age[i]/l.count[i] - s.lag) * 0.75
+	if now < l.due[i] {
+		s.length = now - s.began
+	}
+	x, from, trend, squares, steps := l.x[lo:hi], l.from[lo:hi], l.trend[lo:hi], l.squares[lo:hi], l.steps[lo:hi]
+	var p path
+	for k, at := range x {
+		d := at - from[k]
+		p.squares, p.span, p.along, p.size = p.squares+squares[k], p.span+d*d, p.along+d*trend[k], p.size+at*at
+	}
+
+	step, unit := steps[0], 0.0
+	switch {
+	case math.IsNaN(p.squares):
+		step = l.retreat(i, p)
+	case step > 0:
+		var factor float64
+		factor, unit = s.judge(p, now)
+		step *= factor
+	}
+	for k, at := range x {
+		trend[k] = 0.2*trend[k] + 0.8*unit*(at-from[k])
+		from[k], squares[k], steps[k] = at, 0, step
+	}
+	l.count[i], l.age[i] = 0, 0
+	l.begin(i, now)
+}
+
+// begin starts a spell for part i.
+func (l *adaptive) begin(i int, now float64) {
+	s := &l.spells[i]
+	if shortest := s.shortest(); s.length < shortest {
+		s.length = shortest
+	}
+	s.began, l.due[i] = now, now+s.length-beat/2
+}
+
+// judge learns from a spell's path. It returns the factor for the step, and the
+// one that turns the spell's displacement into standard deviations.
+//
+// The evidence is the path's straightness, |Σ move|² / Σ|move|². It is about 1 for
+// a random walk, far more for steady travel, and far less for a player whom large
+// steps toss to and fro about one point.
+func (s *spell) judge(p path, now float64) (factor, unit float64) {
+	s.failures = 0
+	recent := s.squares
+	s.squares, s.span = larger(fading*s.squares, p.squares), larger(fading*s.span, larger(p.span, p.squares))
+	if p.squares == 0 {
+		s.length *= 1 + cooling
+		return 1, 0
+	}
+	straightness := p.span / p.squares
+	s.straightness += (smaller(straightness, 2) - s.straightness) / 3
+	unit = 1 / math.Sqrt(larger(p.squares, p.span/travelling))
+	agreement := p.along * unit
+
+	factor = 1
+	if straightness < travelling {
+		factor = s.wander(agreement, now)
+	} else {
+		s.length *= smaller(plenty/straightness, 1)
+		switch {
+		case agreement > 0.5:
+			// Each turn makes growth more wary, so that no swing can last.
+			return 1 + growth/(1+0.8*s.turns), unit
+		case agreement < -0.5:
+			factor, s.turns, s.turned = 1/(1+cut), s.turns+1, now
+		}
+	}
+	if p.squares > surge*recent && recent > 0 {
+		factor, s.turns = factor/smaller(math.Sqrt(p.squares/(surge*recent)), deepest), s.turns+1
+	}
+	if p.squares < still*p.size {
+		factor = larger(factor, 1) // a smaller step could never move x again
+	}
+	return factor, unit
+}
+
+// wander returns the factor for the step after a spell that noise could explain.
+// Spells lengthen as the step falls, so the step goes as 1/t; the weak signs of
+// drift and of tethering steer the constant.
+func (s *spell) wander(agreement, now float64) float64 {
+	s.turns *= (now - s.turned) / (now - s.turned + now - s.began)
+	s.length *= 1 + cooling - 0.03*agreement
+	factor := 1 - 0.3*larger(1-s.straightness/tethered, 0)
+	push := 0.15*agreement - cooling
+	return factor * (1 + larger(push, 0)) / (1 + larger(-push, 0))
+}
+
+// larger and smaller are max and min without the cost of their care for NaN.
+func larger(a, b float64) float64 {
+	if a > b {
+		return a
+	}
+	return b
+}
+
+func smaller(a, b float64) float64 {
+	if a < b {
+		return a
+	}
+	return b
+}
