@@ -10,10 +10,12 @@ import (
 	"github.com/tatonne/tatonne/internal/kernel"
 )
 
+// These have no units, and serve every fleet.
 const (
-	caution = 0.1 // the share of the safety margin that the guess keeps
-	daring  = 0.5 // the tilt, in standard errors
-	stride  = 0.5 // the first step, as a share of the distance gone
+	daring = 0.3 // the tilt, in standard errors
+	stride = 1.5 // the first step, over the distance gone
+	brake  = 12  // the weight of a move that was in vain
+	leash  = 8   // how far the point may run ahead, over the distance gone
 )
 
 // adaptive is the [Adaptive] method. Its point descends within a hopeful guess at
@@ -28,6 +30,7 @@ type adaptive struct {
 	pool             pool
 	tilt             []float64 // standard normal numbers, drawn with each estimate
 	last             []float64 // the last point played, without its probe
+	origin, course   []float64 // where the last step began, and the mean move between steps
 	hopeful, careful *cone.Projector
 
 	// Workspace.
@@ -38,6 +41,7 @@ func newAdaptive(m *Member) *adaptive {
 	p := m.plan
 	a := &adaptive{
 		Member: m, pool: newPool(m), tilt: make([]float64, p.dim), last: make([]float64, p.dim),
+		origin: make([]float64, p.dim), course: make([]float64, p.dim),
 		hopeful: cone.New(p.frame, p.rows), careful: cone.New(p.frame, p.rows),
 		rows: make([]float64, p.rows*p.dim), metric: make([]float64, p.dim*p.dim),
 		slack: make([]float64, p.rows), other: make([]float64, p.dim),
@@ -57,7 +61,8 @@ func (a *adaptive) digest() {
 	if !a.pool.grow() || !a.refit(a.pool.best) {
 		return
 	}
-	random := a.draws(a.id, -grade(a.estimate.count))
+	// Members that hold the same pool draw the same tilt, and so push together.
+	random := a.draws(-1, grade(a.estimate.count))
 	for i := range a.tilt {
 		a.tilt[i] = random.NormFloat64()
 	}
@@ -96,30 +101,38 @@ func (a *adaptive) aim() {
 	for k := range p.rows {
 		kernel.Axpy(row(a.rows, k, p.dim), daring*e.noise/e.beta, a.other)
 	}
-	floats.Scale(caution, a.metric)
-	a.hopeful.Aim(a.rows, a.metric, a.slack)
+	a.hopeful.AimRound(a.rows, 0, a.slack)
 }
 
 // step is AdaGrad on the moves that the limits let through (after Ene, Nguyen and
-// Vladu, 2021), scaled by the farthest that members have gone. It stays long while
-// gradients only press against a limit, and shortens with noise, with delay, and
-// with neighbours that pull other ways.
+// Vladu, 2021), scaled by the farthest that members have gone. It counts only the
+// part of a move that departs from the point's recent course. So steps stay long
+// while the point travels or presses against a limit, and shorten with noise, with
+// overshooting, and with neighbours that pull it back.
 func (a *adaptive) step(gradient []float64, age float64) {
+	full, lag := kernel.Dot(gradient, gradient), 1+age
 	if a.pace.squares == 0 {
-		if a.pace.squares = (1 + age) * kernel.Dot(gradient, gradient); a.pace.squares == 0 {
+		if a.pace.squares = lag * full; full == 0 {
 			return
 		}
 	}
-	size := stride * max(a.pace.largest, a.plan.ball) / math.Sqrt(a.pace.squares)
-	copy(a.other, a.point)
+	gone := max(a.pace.largest, a.plan.ball)
+	size := stride * gone / math.Sqrt(a.pace.squares)
+
+	move := a.other
+	kernel.Sub(move, a.point, a.origin)
+	floats.Scale(1-1/lag, a.course)
+	kernel.Axpy(a.course, 1/lag, move)
+	copy(a.origin, a.point)
+
 	kernel.Axpy(a.point, -size, gradient)
-	if !kernel.Finite(a.point) {
-		clear(a.point)
-	}
 	a.hopeful.Project(a.point, a.point)
-	shorten(a.point, a.plan.radius)
-	kernel.Sub(a.other, a.other, a.point)
-	a.pace.squares += (1 + age) * min(square(norm(a.other)/size), kernel.Dot(gradient, gradient))
+	shorten(a.point, min(leash*gone, a.plan.radius))
+	if a.estimate.trusted() {
+		kernel.Sub(move, a.point, a.origin)
+		vain := min(norm(move), floats.Distance(move, a.course, 2))
+		a.pace.squares += brake * lag * min(square(vain/size), full)
+	}
 }
 
 func (a *adaptive) play(z []float64) {
@@ -178,7 +191,7 @@ func (a *adaptive) region() Region {
 }
 
 func (a *adaptive) state(c *codec) {
-	c.vectors(a.tilt, a.last)
+	c.vectors(a.tilt, a.last, a.origin, a.course)
 	a.pool.state(c)
 	if c.reading && c.err == nil {
 		a.aim()

@@ -57,8 +57,8 @@ func (l Limits) check(size int, known set.Set) (b bounds, err error) {
 		return b, param.Errorf("upper", "missing; give a list with the bound of each limit")
 	case !(b.risk > 0 && b.risk < 1):
 		return b, param.Errorf("risk", "must be above 0 and below 1, not %v", l.Risk)
-	case l.Radius == 0 && known == nil:
-		return b, param.Errorf("radius", "missing; say how far from the baseline a safe action can be, or give a set")
+	case l.Radius == 0 && (known == nil || math.IsInf(known.Diameter(), 0)):
+		return b, param.Errorf("radius", "missing; say how far from the baseline a safe action can be, or give a bounded set")
 	case l.Radius == 0:
 		b.radius = known.Diameter()
 	}

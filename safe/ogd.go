@@ -96,9 +96,6 @@ func (o *ogd) step(gradient []float64, _ float64) {
 		size = p.radius / o.pace.largest / math.Cbrt(float64(p.rounds))
 	}
 	kernel.Axpy(o.point, -size, gradient)
-	if !kernel.Finite(o.point) {
-		clear(o.point)
-	}
 	o.projector.Project(o.point, o.point)
 	shorten(o.point, p.radius)
 }

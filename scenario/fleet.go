@@ -65,7 +65,7 @@ func (f *fleetSection) build() (*sim.Fleet, error) {
 		return nil, param.At("graph", err)
 	}
 	if f.Set != nil {
-		if fleet.Set, err = f.Set.Build(f.Size); err != nil {
+		if fleet.Set, err = f.Set.BuildKnown(f.Size); err != nil {
 			return nil, param.At("set", err)
 		}
 	}
