@@ -143,6 +143,7 @@ func (a *adaptive) play(z []float64) {
 	a.certify(z)
 	copy(a.last, z)
 	if !a.estimate.trusted() {
+		shorten(z, a.ball())
 		a.probe(a.other)
 		kernel.Add(z, z, a.other)
 		floats.Scale(0.5, z)

@@ -32,6 +32,7 @@ type Member struct {
 	own, recent sums
 	estimate    estimate
 	watch       watch
+	nerve       float64 // the share of the ball to explore before there is an estimate
 	retreat     float64
 	doubts      Doubts
 
@@ -74,7 +75,7 @@ type pace struct {
 func newMember(p *Plan, id int) *Member {
 	vector := func(n int) []float64 { return make([]float64, n) }
 	m := &Member{
-		plan: p, id: id, point: vector(p.dim), gradient: vector(p.dim),
+		plan: p, id: id, nerve: 1, point: vector(p.dim), gradient: vector(p.dim),
 		own: p.newSums(), recent: p.newSums(), estimate: newEstimate(p), watch: newWatch(p),
 		peers: make([]peer, len(p.graph.Neighbours(id))),
 		z:     vector(p.dim), w: vector(p.features), y: vector(p.rows), shift: vector(p.size),
@@ -173,6 +174,7 @@ func (m *Member) sample(w, readings []float64) {
 	kernel.Sub(m.y, readings, m.plan.reference)
 	m.recent.add(m.plan, w, m.y)
 	if !m.estimate.trusted() {
+		m.nerve = min(m.nerve, m.plan.flinch(w[:m.plan.dim], m.y))
 		return
 	}
 	if retreat := m.watch.check(m.plan, &m.estimate, w, m.y, m.retreat, m.scratch); retreat > m.retreat {
@@ -227,7 +229,12 @@ func (m *Member) place(x, z []float64) {
 }
 
 // ball returns the radius within which every point is safe.
-func (m *Member) ball() float64 { return m.plan.ball * (m.plan.rowNorm / m.estimate.rowNorm) }
+func (m *Member) ball() float64 {
+	if !m.estimate.trusted() {
+		return m.plan.ball * m.nerve
+	}
+	return m.plan.ball * (m.plan.rowNorm / m.estimate.rowNorm)
+}
 
 // probe writes a random corner of a cube that lies in the known set and the ball.
 func (m *Member) probe(z []float64) {
