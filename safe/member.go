@@ -191,7 +191,9 @@ func (m *Member) gather() {
 // refit estimates the limits from s, and reports whether it could.
 func (m *Member) refit(s sums) bool {
 	ok := m.estimate.fit(m.plan, s, m.scratch)
-	m.doubts |= m.estimate.doubts
+	if m.doubts |= m.estimate.doubts; m.doubts&Steeper != 0 {
+		m.retreat = max(m.retreat, leastRetreat) // a bend looks the same
+	}
 	return ok
 }
 

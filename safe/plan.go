@@ -183,7 +183,7 @@ func (p *Plan) Radius() float64 { return p.radius }
 // MemberBytes estimates the memory of a member, less a point for each neighbour.
 func (p *Plan) MemberBytes() float64 {
 	d, n := float64(p.size+1), float64(p.rows)
-	return 2048 + 8*(20*d*d+16*n*d+(windows+12)*n)
+	return 2048 + 8*(20*d*d+16*n*d+(3*windows+12)*n)
 }
 
 // Member returns a new member, which is agent id of the graph.

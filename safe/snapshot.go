@@ -37,7 +37,7 @@ func (m *Member) state(c *codec) {
 	e := &m.estimate
 	c.flags(&m.steered)
 	c.ints(&m.round, &m.sent, &m.watch.seen, (*int)(&m.doubts), (*int)(&e.doubts))
-	c.numbers(&m.pace.largest, &m.pace.squares, &m.arrivals, &m.ages, &m.nerve, &m.retreat, &m.watch.loudest, &e.count, &e.beta, &e.noise, &e.rowNorm)
+	c.numbers(&m.pace.largest, &m.pace.squares, &m.arrivals, &m.ages, &m.nerve, &m.retreat, &e.count, &e.beta, &e.noise, &e.rowNorm)
 	c.vectors(m.point, m.gradient, m.recent, m.watch.totals, m.own, e.rows, e.whiten)
 	for k := range m.peers {
 		peer := &m.peers[k]

@@ -62,7 +62,7 @@ func (s Status) Warnings() []string {
 		list = append(list, fmt.Sprintf("The readings show more noise than was declared, so the agents widened their margins to allow for a level of %.3g.", s.Noise))
 	}
 	if s.Doubts&Steeper != 0 {
-		list = append(list, "The readings show a row longer than row_norm, so the agents widened their margins.")
+		list = append(list, fmt.Sprintf("The readings show a row longer than row_norm, so the agents widened their margins, and retreated %.0f%% of the way to the baseline.", 100*s.Retreat))
 	}
 	if s.Doubts&Moved != 0 {
 		list = append(list, fmt.Sprintf("The readings contradict limits that are linear and constant, so the agents retreated %.0f%% of the way to the baseline.", 100*s.Retreat))

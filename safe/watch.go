@@ -6,70 +6,78 @@ import (
 	"github.com/tatonne/tatonne/internal/kernel"
 )
 
-// windows is the number of time scales, of 1, 4, 16, … readings, that a watch has.
-const windows = 9
+const (
+	windows      = 9 // the time scales of a watch: 1, 4, 16, … readings
+	leastRetreat = 0.1
+)
 
 // A watch compares each new reading with what the estimate foretold. A jump shows
 // in one reading, and a slow drift or a slight bend in the mean of many.
 type watch struct {
-	seen int
-	// A bend or a drift inflates the residuals, and would hide behind them. So the
-	// watch allows for no more noise than twice what the first estimate found.
-	loudest float64
-	// For each window: the sum of each row's errors, then of each row's readings,
-	// then of the estimate's widths.
-	totals []float64
+	seen   int
+	totals []float64 // of each window in turn
 }
 
-func newWatch(p *Plan) watch { return watch{totals: make([]float64, windows*(2*p.rows+1))} }
+// A window holds sums over some readings.
+type window struct {
+	all                       []float64
+	errors, squares, readings []float64 // for each row
+	width                     *float64  // of the estimate
+}
+
+func newWatch(p *Plan) watch { return watch{totals: make([]float64, windows*(3*p.rows+1))} }
+
+func (c *watch) window(level int) window {
+	n := len(c.totals) / windows / 3
+	all := row(c.totals, level, 3*n+1)
+	return window{all, all[:n], all[n : 2*n], all[2*n : 3*n], &all[3*n]}
+}
 
 // check takes the readings y at features w, and returns the retreat that they call
 // for, as a share of the way to the baseline, given the one now in force.
 func (c *watch) check(p *Plan, e *estimate, w, y []float64, retreat float64, scratch []float64) float64 {
-	n := p.rows
-	window := row(c.totals, 0, 2*n+1)
-	kernel.MatVec(window[:n], e.rows, w)
-	kernel.Sub(window[:n], y, window)
-	copy(window[n:], y)
-	window[2*n] = e.width(w, scratch)
-	if c.seen++; c.seen == 1 {
-		c.loudest = 2 * e.noise
-	}
-	for level, length := 0, 1; level < windows && c.seen%length == 0; level, length = level+1, 4*length {
-		window = row(c.totals, level, 2*n+1)
-		retreat = c.judge(p, e, window, float64(length), retreat)
-		if level+1 < windows {
-			next := row(c.totals, level+1, 2*n+1)
-			kernel.Add(next, next, window)
-		}
-		clear(window)
+	now := c.window(0)
+	kernel.MatVec(now.errors, e.rows, w)
+	kernel.Sub(now.errors, y, now.errors)
+	kernel.Mul(now.squares, now.errors, now.errors)
+	copy(now.readings, y)
+	*now.width = e.width(w, scratch)
+	c.seen++
+	for level, length := 0, 1; level < windows && c.seen&(length-1) == 0; level, length = level+1, 4*length {
+		retreat = now.judge(p, e, float64(length), retreat)
+		next := c.window(min(level+1, windows-1))
+		kernel.Add(next.all, next.all, now.all)
+		clear(now.all)
+		now = next
 	}
 	return retreat
 }
 
 // judge tests a full window. Scaling an action by 1 − r frees r of each slack, so
 // a retreat frees several times the error found, to stay ahead of a drift.
-func (c *watch) judge(p *Plan, e *estimate, window []float64, length, retreat float64) float64 {
-	const (
-		lead  = 3
-		least = 0.1
-	)
-	n, before := p.rows, retreat
-	chance := min(e.noise, c.loudest) * math.Sqrt(2*surprise*length)
-	allowed := chance + window[2*n]
+func (v *window) judge(p *Plan, e *estimate, length, retreat float64) float64 {
+	const lead = 3
+	before, deviations := retreat, math.Sqrt(2*surprise*length)
 	for k, slack := range p.slack {
-		wrong, over := math.Abs(window[k]), window[n+k]-length*slack
-		if wrong <= allowed && over <= chance {
+		wrong, over := math.Abs(v.errors[k]), v.readings[k]-length*slack
+		if chance := deviations * p.noise; wrong-*v.width <= chance && over <= chance {
 			continue
+		}
+		// A bend or a drift inflates the estimate's noise, and would hide behind it.
+		// The scatter within the window is free of that.
+		noise := e.noise
+		if length >= 16 {
+			scatter := math.Sqrt(max(v.squares[k]-wrong*wrong/length, 0) / (length - 1))
+			noise = min(noise, max(p.noise, 2*scatter))
 		}
 		if p.inexact {
 			slack -= min(0, p.unit*e.rows[k*p.features+p.dim])
 		}
-		if wrong > allowed {
-			retreat = max(retreat, least, lead*wrong/length/slack)
+		if wrong-*v.width > deviations*noise {
+			retreat = max(retreat, leastRetreat, lead*wrong/length/slack)
 		}
-		if over > chance { // past the limit in spite of the retreat so far
-			retreat = max(retreat, before+max(least, lead*over/length/slack))
+		if over > deviations*noise { // past the limit in spite of the retreat so far
+			retreat = max(retreat, before+max(leastRetreat, lead*over/length/slack))
 		}
 	}
 	return min(retreat, 1)

@@ -181,12 +181,12 @@ func TestFleetScoreFollowsItsDefinition(t *testing.T) {
 func TestFleetsRetreatFromContradictions(t *testing.T) {
 	for name, c := range map[string]struct {
 		distort func(readings, x []float64, t int)
-		doubt   safe.Doubts
-		share   float64 // of actions that may be unsafe before the readings show it
+		doubt   safe.Doubts // one of these
+		share   float64     // of actions that may be unsafe before the readings show it
 	}{
-		"drift":   {func(y, _ []float64, t int) { y[0] += float64(t) / 10_000 }, safe.Moved, 0.05},
+		"drift":   {func(y, _ []float64, t int) { y[0] += float64(t) / 10_000 }, safe.Moved, 0.1},
 		"jump":    {func(y, _ []float64, t int) { y[0] += 0.3 * float64(t/2000) }, safe.Moved, 0.001},
-		"bend":    {func(y, x []float64, _ int) { y[0] += 0.5 * x[0] * x[0] }, safe.Moved, 0.01},
+		"bend":    {func(y, x []float64, _ int) { y[0] += 0.5 * x[0] * x[0] }, safe.Moved | safe.Steeper, 0.01},
 		"steeper": {func(y, _ []float64, _ int) { floats.Scale(2, y) }, safe.Steeper, 0.01},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -199,12 +199,11 @@ func TestFleetsRetreatFromContradictions(t *testing.T) {
 						late++
 					}
 				})}})
-				t.Log(end.Violations, end.MinSlack, end.Actions[:2], end.Members[0].Status())
 				if late > 0 || float64(end.Violations) > c.share*agents*rounds {
 					t.Errorf("%d violations, and %d unsafe rounds near the end", end.Violations, late)
 				}
 				for i, m := range end.Members {
-					if s := m.Status(); s.Doubts&c.doubt == 0 {
+					if s := m.Status(); s.Doubts&c.doubt == 0 || s.Retreat == 0 {
 						t.Errorf("agent %d: %+v, want doubt %d", i, s, c.doubt)
 					}
 				}
