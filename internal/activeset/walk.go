@@ -9,6 +9,7 @@ package activeset
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
@@ -121,11 +122,18 @@ func (w *Walk) anchor() {
 		w.refactor(w.rows)
 	}
 	w.measure()
+	noise := 4 * dense.Epsilon * dense.Norm(w.X)
+	for k, room := range w.room {
+		if room < -16*noise && !slices.Contains(w.active, k) {
+			row, _ := w.Row(k)
+			w.add(k, row)
+		}
+	}
 	misses := w.prices[:len(w.active)]
 	for j, k := range w.active {
 		misses[j] = w.room[k]
 	}
-	if w.correct(w.X, misses, 4*dense.Epsilon*dense.Norm(w.X)) {
+	if w.correct(w.X, misses, noise) {
 		w.measure()
 	}
 	w.implied = w.implied[:0]

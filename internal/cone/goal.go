@@ -37,14 +37,16 @@ func newGoal(size int) goal {
 // A section is a face of the polyhedron in coordinates u that are orthonormal in
 // z, about the walk's point. On it τ = height + slope·u.
 type section struct {
-	free   []float64 // the face's basis in (z, τ/unit)
-	z      []float64 // the walk's point, with a last coordinate of 0
-	tilt   []float64 // the last coordinates of free
-	shear  float64   // I + shear·tilt·tiltᵀ takes u to coordinates in free
-	height float64
-	slope  []float64
-	target []float64 // the target's nearest point of the face
-	move   []float64 // the answer
+	free    []float64 // the face's basis in (z, τ/unit)
+	z       []float64 // the walk's point, with a last coordinate of 0
+	tilt    []float64 // the last coordinates of free
+	shear   float64   // I + shear·tilt·tiltᵀ takes u to coordinates in free
+	height  float64
+	slope   []float64
+	target  []float64 // the target's nearest point of the face
+	move    []float64 // the answer
+	span    float64   // the size of the terms of a row
+	settled float64   // the relative size of a Newton step that is the last needed
 }
 
 // straighten applies the shear, which is symmetric, to v.
@@ -105,7 +107,10 @@ func (g *goal) Descend(step, x, free []float64) float64 {
 // a point of this magnitude is first drawn nearer, which hardly moves the answer.
 func (g *goal) solve(magnitude float64) {
 	s := &g.section
-	share := min(1e10*magnitude/dense.Norm(s.target), 1)
+	const farthest = 1e9
+	far := dense.Norm(s.target) / magnitude
+	share := min(farthest/far, 1)
+	s.span, s.settled = g.unit*magnitude, 1e-8+100*dense.Epsilon*min(far, farthest)
 	if g.shortened = share < 1; g.shortened {
 		dense.Scale(s.target, share)
 	}

@@ -50,8 +50,11 @@ func (c conditions) step() (dLambda, dTau float64) {
 	return (c.fitTau*c.edge - c.fit*c.edgeTau) * inverse, (c.fit*c.edgeLambda - c.fitLambda*c.edge) * inverse
 }
 
-// settled is the relative size of a Newton step whose square is rounding.
-const settled = 1e-8
+// last reports whether a step is so short that its square is rounding.
+func (c conditions) last(s *section, tau, dLambda, dTau float64) bool {
+	return math.Abs(dTau) <= s.settled*tau && math.Abs(dLambda*c.fitLambda) <= s.settled &&
+		math.Abs(dLambda*c.edgeLambda) <= s.settled*(tau+s.span)
+}
 
 // project writes the section's move and returns its multipliers. The norm has been
 // cut to the section.
@@ -70,7 +73,7 @@ func project(n norm, s *section, floor float64) multipliers {
 		if !(lambda+dLambda > 0) {
 			break
 		}
-		if math.Abs(dTau) <= settled*tau && math.Abs(c.fit) <= settled && math.Abs(dLambda*c.fitLambda) <= settled {
+		if c.last(s, tau, dLambda, dTau) {
 			return finish(n, s, lambda, tau, dLambda, dTau)
 		}
 		lambda, tau = lambda+dLambda, max(tau+dTau, min(tau/4, s.height))
@@ -99,7 +102,7 @@ func bracket(n norm, s *section, floor, lambda float64) multipliers {
 		var c conditions
 		c, tau = fitTau(n, s, floor, lambda, tau)
 		dLambda, dTau := c.step()
-		if math.Abs(dTau) <= settled*tau && math.Abs(dLambda) <= settled*lambda {
+		if c.last(s, tau, dLambda, dTau) {
 			return finish(n, s, lambda, tau, dLambda, dTau)
 		}
 		if c.edge > 0 {
@@ -109,7 +112,10 @@ func bracket(n norm, s *section, floor, lambda float64) multipliers {
 		}
 		// A face that only touches the cone has no finite λ.
 		if math.Abs(c.edge) <= 4*dense.Epsilon*(tau+math.Abs(s.height)) || low >= high*(1-4*dense.Epsilon) || turn == 150 {
-			return finish(n, s, lambda, tau, 0, 0)
+			if !(math.Abs(dTau) <= 1e-3*tau && math.Abs(dLambda) <= 1e-3*lambda) {
+				dLambda, dTau = 0, 0
+			}
+			return finish(n, s, lambda, tau, dLambda, dTau)
 		}
 		switch next := lambda + dLambda; {
 		case math.IsInf(high, 1) && next > low:

@@ -20,7 +20,7 @@ type Outline struct {
 }
 
 // Describe returns the outline of known about origin. A nil set has no rows. It
-// fails if origin lies outside the set by more than a few mistyped last digits.
+// fails if origin lies outside the set by more than rounding.
 func Describe(known set.Set, origin []float64) (Outline, error) {
 	n := len(origin)
 	if known == nil {
@@ -35,7 +35,11 @@ func Describe(known set.Set, origin []float64) (Outline, error) {
 	nearest := make([]float64, n)
 	known.Project(nearest, origin)
 	miss := make([]float64, n)
-	if kernel.Sub(miss, nearest, origin); !(dense.Norm(miss) <= 1e-12*dense.Norm(nearest)) {
+	magnitude := dense.Norm(nearest)
+	if ball, ok := known.(set.Ball); ok {
+		magnitude += ball.Radius
+	}
+	if kernel.Sub(miss, nearest, origin); !(dense.Norm(miss) <= 1e-12*magnitude) {
 		return Outline{}, fmt.Errorf("lies outside the known set, %.3g away from it", dense.Norm(miss))
 	}
 	var o Outline
@@ -91,6 +95,24 @@ func (o *Outline) Room(z []float64) float64 {
 		room = min(room, upper-kernel.Dot(z, o.Rows[k*len(z):]))
 	}
 	return room
+}
+
+// reach returns a factor in [0, 1] that brings z into the set, and 1 if no more
+// than rounding keeps it out. An origin on the edge needs that allowance.
+func (o *Outline) reach(z []float64) float64 {
+	reach, length := 1.0, dense.Norm(z)
+	allowance := 1e-12*length + 32*dense.Epsilon*o.Radius
+	if o.Center != nil && o.Room(z) < -allowance {
+		along := kernel.Dot(z, o.Center) / length
+		aside := kernel.Dot(o.Center, o.Center) - along*along
+		return min(max(along+math.Sqrt(max(o.Radius*o.Radius-aside, 0)), 0)/length, 1)
+	}
+	for k, upper := range o.Upper {
+		if value := kernel.Dot(z, o.Rows[k*len(z):]); reach*value > upper+reach*allowance {
+			reach = upper / value
+		}
+	}
+	return reach
 }
 
 func distance(x, y []float64) float64 {

@@ -85,6 +85,17 @@ func (p *Projector) lift() {
 	p.aimed = true
 }
 
+// restart starts the walk anew, from a share of its point that keeps the limits.
+func (p *Projector) restart(share float64) {
+	if !p.aimed {
+		p.lift()
+	}
+	n, start := p.frame.size, p.walk.X
+	dense.Scale(start[:n], share)
+	start[n] = p.goal.height(start[:n])
+	p.walk.Restart(start)
+}
+
 // Project writes to z the point nearest to y within the limits and the known set.
 // They may be the same slice. However the search fares, z keeps the limits even
 // after rounding; [Frame.Action] does that for the known set. If y is not finite,
@@ -102,6 +113,9 @@ func (p *Projector) Project(z, y []float64) {
 	} else {
 		p.withinRows(z, p.target)
 	}
+	if reach := p.frame.reach(z); reach < 1 {
+		dense.Scale(z, reach*(1-1e-12))
+	}
 }
 
 // withinRows projects y onto the limits and the rows of the known set.
@@ -111,12 +125,11 @@ func (p *Projector) withinRows(z, y []float64) {
 		return
 	}
 	n, g := len(z), &p.goal
-	if !p.aimed {
-		p.lift()
-		start := p.walk.X
-		dense.Scale(start[:n], p.Reach(start[:n]))
-		start[n] = g.height(start[:n])
-		p.walk.Restart(start)
+	// The answer is no longer than y, and a far longer start would blur it.
+	if last := p.walk.X[:n]; dense.Norm(last) > 1e3*dense.Norm(y) {
+		p.restart(0)
+	} else if !p.aimed {
+		p.restart(p.Reach(last))
 	}
 	copy(g.Target, y)
 	for before := -1.0; ; {
