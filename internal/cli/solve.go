@@ -90,6 +90,9 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 
 // answer solves the scenario. The result is Good if it met the tolerance.
 func answer(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
+	if s.Fleet != nil {
+		return solveFleet(s)
+	}
 	if g, ok := s.Game.(*traffic.Game); ok {
 		return solveTraffic(ctx, s, g.Network())
 	}
