@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tatonne/tatonne/internal/memory"
 	"github.com/tatonne/tatonne/internal/tree"
 	"github.com/tatonne/tatonne/param"
 )
@@ -19,6 +20,19 @@ type decoder struct {
 	files   *library
 	columns map[string]func(i int) string
 	path    []string // the keys above the node being decoded
+
+	unchecked float64 // bytes reserved since memory was last checked
+}
+
+// reserve asks for memory that is about to be allocated. Many small requests add
+// up, as when each row of a matrix is a rule or a file's column.
+func (d *decoder) reserve(entries int, entryBytes uintptr) error {
+	if d.unchecked += float64(entries) * float64(entryBytes); d.unchecked < memory.Trifle {
+		return nil
+	}
+	bytes := d.unchecked
+	d.unchecked = 0
+	return memory.Check("the list", 2*bytes) // whoever takes it makes a copy
 }
 
 // A custom type says for itself how it is written.
@@ -122,6 +136,9 @@ func (d *decoder) slice(n *tree.Node, v reflect.Value) error {
 	case n.Kind != tree.List:
 		return fmt.Errorf("must be a list, such as [a, b], not %s", n.Describe())
 	case v.Kind() == reflect.Slice:
+		if err := d.reserve(n.Len(), v.Type().Elem().Size()); err != nil {
+			return err
+		}
 		v.Set(reflect.MakeSlice(v.Type(), n.Len(), n.Len()))
 	case n.Len() != v.Len():
 		return fmt.Errorf("must be a list of %d, not of %d", v.Len(), n.Len())

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tatonne/tatonne/internal/memory"
 	"github.com/tatonne/tatonne/internal/table"
 	"github.com/tatonne/tatonne/internal/tree"
 	"github.com/tatonne/tatonne/param"
@@ -62,7 +61,7 @@ func (d *decoder) list(n *tree.Node) ([]float64, error) {
 	case n.Len() == 0:
 		return nil, errors.New("the list is empty; give at least one number")
 	}
-	if err := memory.Check("the list", 16*float64(n.Len())); err != nil {
+	if err := d.reserve(n.Len(), 8); err != nil {
 		return nil, err
 	}
 	values := make([]float64, n.Len())
@@ -86,7 +85,7 @@ func (d *decoder) spacedList(n *tree.Node) ([]float64, error) {
 	case *s.Count < 1 || *s.Count > param.MaxCoordinates:
 		return nil, param.Errorf("count", "must be from 1 to the limit of 10^8 (%d), not %d", param.MaxCoordinates, *s.Count)
 	}
-	if err := memory.Check("the list", 16*float64(*s.Count)); err != nil {
+	if err := d.reserve(*s.Count, 8); err != nil {
 		return nil, param.At("count", err)
 	}
 	return param.Range(s.From, s.To).Expand("to", *s.Count, param.Finite)
@@ -120,10 +119,11 @@ func (d *decoder) table(n *tree.Node) (t *table.Table, heading string, err error
 // column finds a column, and notes it so that a later error can name its row.
 func (d *decoder) column(t *table.Table, heading string) (table.Column, error) {
 	column, err := t.Column(heading)
-	if err == nil {
-		d.columns[strings.Join(d.path, ".")] = func(i int) string { return column.Place(min(max(i, 0), column.Len()-1)) }
+	if err != nil {
+		return column, err
 	}
-	return column, err
+	d.columns[strings.Join(d.path, ".")] = func(i int) string { return column.Place(min(max(i, 0), column.Len()-1)) }
+	return column, d.reserve(column.Len(), 8)
 }
 
 // strings decodes a list of names. One name is a list of one.
@@ -143,7 +143,7 @@ func (d *decoder) strings(n *tree.Node) ([]string, error) {
 		}
 		return column.Strings()
 	case tree.List:
-		if err := memory.Check("the list", 16*float64(n.Len())); err != nil {
+		if err := d.reserve(n.Len(), 16); err != nil {
 			return nil, err
 		}
 		list := make([]string, n.Len())
@@ -195,6 +195,9 @@ func (d *decoder) rows(n *tree.Node, even bool) ([][]float64, error) {
 		}
 		return t.Rows()
 	}
+	if err := d.reserve(n.Len(), 24); err != nil {
+		return nil, err
+	}
 	rows := make([][]float64, n.Len())
 	for i, entry := range n.Entries() {
 		var err error
@@ -203,6 +206,11 @@ func (d *decoder) rows(n *tree.Node, even bool) ([][]float64, error) {
 		}
 		if err != nil {
 			return nil, param.At(strconv.Itoa(i), err)
+		}
+		if i == 0 && even { // the first row tells the size of all
+			if err := d.reserve(len(rows)*len(rows[0]), 8); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return rows, nil

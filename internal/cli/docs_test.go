@@ -47,6 +47,7 @@ func TestDocs(t *testing.T) {
 }
 
 func followPage(t *testing.T, dir, text string) {
+	t.Helper()
 	blocks := fencedBlock.FindAllStringSubmatch(text, -1)
 	for i := range blocks { // backwards, since a scenario may come before its data
 		block := blocks[len(blocks)-1-i]
@@ -68,6 +69,7 @@ func followPage(t *testing.T, dir, text string) {
 }
 
 func saveBlock(t *testing.T, dir, name, body string) {
+	t.Helper()
 	if name == "" {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 )
 
 func agree(t *testing.T, text string) {
+	t.Helper()
 	want, err := strconv.ParseFloat(text, 64)
 	valid := err == nil && !strings.ContainsAny(text, "_xXnN")
 	if got, ok := Parse(text); ok != valid || ok && math.Float64bits(got) != math.Float64bits(want) {
@@ -24,7 +25,7 @@ func TestRoundsAsStrconvDoes(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, text := range strings.Split("|.|-|-0|+.5|5.|1.2.3|1-2|1e3|1e999|0x1p2|1_0|Inf|NaN|010", "|") {
+	for text := range strings.SplitSeq("|.|-|-0|+.5|5.|1.2.3|1-2|1e3|1e999|0x1p2|1_0|Inf|NaN|010", "|") {
 		f.Add(text)
 	}
 	f.Fuzz(agree)

@@ -14,7 +14,7 @@ func (r *Result) Certify(c solve.Certificate, tolerance float64) {
 	r.Judge(c.Gap, c.Relative, tolerance)
 	if c.Stationary {
 		r.Set("stationary_only", true)
-		r.Notes = append(r.Notes, "A payoff may not be concave in its player's own action, so a small gap certifies\nonly a stationary point: a player might gain by a large move.")
+		r.Notes = append(r.Notes, "A payoff may not be concave in its player's own action, so a small gap certifies only a stationary point: a player might gain by a large move.")
 	}
 }
 

@@ -65,7 +65,7 @@ func (r *Result) Judge(gap, relativeGap, tolerance float64) {
 
 // Interrupted marks the result of a run that was cut short.
 func (r *Result) Interrupted(played, planned int) {
-	r.Verdict = fmt.Sprintf("Partial result: interrupted after %d of %s.\n%s", played, Count(planned, "round"), r.Verdict)
+	r.Verdict = fmt.Sprintf("Partial result: interrupted after %s of %s.\n%s", Count(played, "round"), grouped(planned), r.Verdict)
 	r.Good = false
 	r.Set("partial", true)
 }

@@ -32,11 +32,27 @@ func (r *Result) WriteText(w io.Writer, color bool) error {
 	if len(r.Table.Rows) > 0 {
 		writeColumns(&out, append([][]string{r.Table.Header}, r.Table.Rows...))
 	}
-	if len(r.Notes) > 0 {
-		out.WriteString("\n" + strings.Join(r.Notes, "\n") + "\n")
+	for _, note := range r.Notes {
+		writeParagraph(&out, note)
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+func writeParagraph(out *strings.Builder, text string) {
+	const width = 80
+	used := width
+	for word := range strings.FieldsSeq(strings.Map(printable, text)) {
+		length := utf8.RuneCountInString(word)
+		if used += 1 + length; used > width {
+			out.WriteByte('\n')
+			used = length
+		} else {
+			out.WriteByte(' ')
+		}
+		out.WriteString(word)
+	}
+	out.WriteByte('\n')
 }
 
 func writeColumns(out *strings.Builder, rows [][]string) {
@@ -92,14 +108,18 @@ func Numbers(x []float64) string {
 
 // Count formats a number of things: "1 player", "100,000 players".
 func Count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return grouped(n) + " " + thing
+}
+
+func grouped(n int) string {
 	digits := strconv.Itoa(n)
 	for i := len(digits) - 3; i > 0; i -= 3 {
 		digits = digits[:i] + "," + digits[i:]
 	}
-	if n != 1 {
-		thing += "s"
-	}
-	return digits + " " + thing
+	return digits
 }
 
 // Name shortens a user's name to fit a table's cell.

@@ -69,6 +69,7 @@ func TestDamagedDocuments(t *testing.T) {
 }
 
 func agree(t *testing.T, text string) {
+	t.Helper()
 	got, err := Parse("f", text)
 	want, slowErr := (&parser{start: Place{"f", 1}}).parse(text)
 	if (err == nil) != (slowErr == nil) {
@@ -155,11 +156,11 @@ func TestNumbers(t *testing.T) {
 }
 
 func TestAliasesCountTowardTheLimit(t *testing.T) {
-	text := "a0: &a0 [x, x]\n"
+	text := []byte("a0: &a0 [x, x]\n")
 	for i := range 70 {
-		text += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+		text = fmt.Appendf(text, "a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
-	if _, err := Parse("f", text); !errors.Is(err, ErrTooLarge) {
+	if _, err := Parse("f", string(text)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
 }
