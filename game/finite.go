@@ -139,7 +139,7 @@ func (f *finiteField) Gradient(b int, v, _ []float64) { copy(v, f.v[f.blocks[b].
 // last player to the first. Every average at least halves the table.
 func (f *finiteField) Combine(x []float64, _ int) {
 	for p, table := range f.payoffs {
-		for q := len(f.payoffs) - 1; q >= 0; q-- {
+		for q := range slices.Backward(f.payoffs) {
 			mix := f.shape.Of(x, q)
 			if q == p || len(mix) == 1 {
 				continue

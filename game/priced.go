@@ -42,11 +42,13 @@ func NewPriced(g Constrained) (*Priced, error) {
 		return nil, err
 	}
 	s := newSurvey(g, x)
-	prices := set.Box{Lower: make([]float64, len(p.upper))}
-	for _, row := range p.matrix {
+	vector := func() []float64 { return make([]float64, len(p.upper)) }
+	p.units, p.start = vector(), vector()
+	prices := set.Box{Lower: vector(), Upper: vector()}
+	for k, row := range p.matrix {
 		unit, worth := s.price(row)
-		p.units, prices.Upper = append(p.units, unit), append(prices.Upper, headroom*worth/unit)
-		p.start = append(p.start, worth/unit/headroom) // not 0, where an entropic learner would stay
+		p.units[k], prices.Upper[k] = unit, worth/unit*headroom
+		p.start[k] = worth / unit / headroom // not 0, where an entropic learner would stay
 	}
 	p.sets = append(slices.Clip(g.Sets()), set.Repeat(prices, 1))
 	return p, nil
@@ -103,8 +105,8 @@ func norm(x []float64) float64 { return math.Sqrt(kernel.Dot(x, x)) }
 // which it writes over buffer if that has room.
 func (p *Priced) Separate(x, buffer []float64) (actions, prices []float64) {
 	n := len(x) - len(p.units)
-	prices = append(buffer[:0], x[n:]...)
-	kernel.Mul(prices, prices, p.units)
+	prices = slices.Grow(buffer[:0], len(p.units))[:len(p.units)]
+	kernel.Mul(prices, x[n:], p.units)
 	return x[:n:n], prices
 }
 

@@ -41,7 +41,7 @@ func TestFormulaMeanIsTheMeanOfTheAgents(t *testing.T) {
 		for i := range agents {
 			c, weight := centers[2*i:], 2+math.Sin(float64(round+i))
 			growth := math.Exp(x[i%2] * c[0])
-			want := [3]float64{2 * weight * (x[0] - c[0]), 2*weight*(x[1]-c[1]) + 1, weight*(math.Pow(x[0]-c[0], 2)+math.Pow(x[1]-c[1], 2)) + growth + x[1]}
+			want := [3]float64{2 * weight * (x[0] - c[0]), 2*weight*(x[1]-c[1]) + 1, weight*((x[0]-c[0])*(x[0]-c[0])+(x[1]-c[1])*(x[1]-c[1])) + growth + x[1]}
 			want[i%2] += c[0] * growth
 			if value := l.Eval(got, x, i, round); !near(value, want[2]) || !near(got[0], want[0]) || !near(got[1], want[1]) {
 				t.Errorf("agent %d of %d: got %v, %v, want %v", i, agents, got, value, want)

@@ -58,9 +58,10 @@ func checkMistake(t *testing.T, marked, want string, err error) {
 	}
 }
 
-func smallScope(t testing.TB) (world, *Scope) {
+func smallScope(tb testing.TB) (world, *Scope) {
+	tb.Helper()
 	w := newWorld(5, rand.New(rand.NewPCG(3, 3)))
-	return w, w.scope(t)
+	return w, w.scope(tb)
 }
 
 func TestErrorsPointAtThePlace(t *testing.T) {
@@ -124,18 +125,16 @@ func FuzzFormula(f *testing.F) {
 			t.Skip()
 		}
 		s := w.scope(t)
-		_, err := s.Constraint(text)
+		if _, err := s.Constraint(text); err != nil && err.Error() == "" {
+			t.Error("an empty error")
+		}
 		for family := range s.families {
-			var payoff Expr
-			if payoff, err = s.Payoff(text, family); err == nil {
+			if payoff, err := s.Payoff(text, family); err == nil {
 				payoff.Convex()
 				for _, e := range []Expr{payoff, must(payoff.Gradient())} {
 					values(must(s.Compile(e)), Point{Profile: w.profile, Round: round})
 				}
 			}
-		}
-		if err != nil && err.Error() == "" {
-			t.Error("an empty error")
 		}
 	})
 }

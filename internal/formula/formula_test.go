@@ -34,8 +34,8 @@ func (w world) x(i, k int) float64 { return w.profile[w.n+2*i+k] }
 func (w world) y(k int) float64    { return w.profile[3*w.n+k] }
 func (w world) z() float64         { return w.profile[3*w.n+3] }
 
-func (w world) scope(t testing.TB) *Scope {
-	t.Helper()
+func (w world) scope(tb testing.TB) *Scope {
+	tb.Helper()
 	group := make([]float64, w.n)
 	for i := range group {
 		group[i] = float64(i / 3)
@@ -45,11 +45,11 @@ func (w world) scope(t testing.TB) *Scope {
 		"group": {Values: group}, "w": {Values: []float64{2, 3}}, "row": {Values: []float64{4, 5}, Columns: 2},
 	})
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	for f, shape := range [][2]int{{w.n, 1}, {w.n, 2}, {0, 3}, {0, 1}} {
 		if err := s.Family("qxyz"[f:f+1], shape[0], shape[1]); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 	}
 	return s

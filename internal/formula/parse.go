@@ -6,11 +6,15 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/tatonne/tatonne/internal/memory"
 )
 
 const (
 	maxNesting = 200
 	maxLength  = 1 << 20
+
+	bytesPerCharacter = 2000 // of phrases, nodes and code, in the densest formulas
 )
 
 type form uint8
@@ -47,6 +51,9 @@ type parser struct {
 func parse(text string) (sides, comparisons []*phrase) {
 	if len(text) > maxLength {
 		fail(nowhere, "the formula is longer than the limit of 1 MiB; put its numbers in params, and use sum")
+	}
+	if err := memory.Check("compiling the formula", bytesPerCharacter*float64(len(text))); err != nil {
+		fail(nowhere, "%v", err)
 	}
 	p := &parser{text: text}
 	p.next()
