@@ -10,24 +10,24 @@ import (
 )
 
 // A Priced game stands for a [Constrained] one, and has its variational
-// equilibria. One more player, the last, sets a price on each constraint and
-// earns what the others pay for exceeding it.
+// equilibria. One more player, the last, learns a base for each constraint's
+// price. The others pay that base plus a surcharge in proportion to the excess,
+// or a rebate in proportion to the slack, but never less than 0. This is the
+// augmented Lagrangian: without the surcharge, prices and actions chase each
+// other in circles wherever payoffs are flat or feedback is late.
 //
-// That player counts each price in a unit of its own, chosen so that its actions
-// and gradients have the units of the other players'. One step size then serves
-// them all, and scaling a constraint changes nothing.
+// The last player counts in units of its own, so that its actions and gradients
+// have the units of the other players'. One step size then serves them all, and
+// scaling a constraint changes nothing.
 type Priced struct {
-	game   Constrained
-	matrix [][]float64
-	upper  []float64
-	units  []float64 // price per unit of the last player's action
-	sets   set.Product
-	start  []float64
+	game    Constrained
+	matrix  [][]float64
+	upper   []float64
+	lengths []float64 // of the rows
+	units   []float64 // price per unit of the last player's action
+	sets    set.Product
+	start   []float64
 }
-
-// headroom is the ratio of the highest price that may be set to the estimate of
-// what a constraint is worth.
-const headroom = 100
 
 // NewPriced returns g with its prices as one more player.
 func NewPriced(g Constrained) (*Priced, error) {
@@ -42,72 +42,36 @@ func NewPriced(g Constrained) (*Priced, error) {
 		return nil, err
 	}
 	s := newSurvey(g, x)
+	// The bases may go well past their estimates, and further where a chain of
+	// constraints can add their prices up. Much more room would slow learning.
+	headroom := max(10, float64(len(p.upper)))
 	vector := func() []float64 { return make([]float64, len(p.upper)) }
-	p.units, p.start = vector(), vector()
+	p.lengths, p.units, p.start = vector(), vector(), vector()
 	prices := set.Box{Lower: vector(), Upper: vector()}
 	for k, row := range p.matrix {
 		unit, worth := s.price(row)
-		p.units[k], prices.Upper[k] = unit, worth/unit*headroom
+		p.lengths[k], p.units[k], prices.Upper[k] = max(norm(row), tiny), unit, worth/unit*headroom
 		p.start[k] = worth / unit / headroom // not 0, where an entropic learner would stay
 	}
 	p.sets = append(slices.Clip(g.Sets()), set.Repeat(prices, 1))
 	return p, nil
 }
 
-// A survey measures a game around a profile that meets its constraints.
-type survey struct {
-	sets     set.Product
-	gradient func(v, x []float64, t int)
-	x, v     []float64
-	reach    float64 // the size of the actions
-}
-
-func newSurvey(g Game, x []float64) *survey {
-	s := &survey{sets: g.Sets(), gradient: Evaluator(g), x: x, v: make([]float64, len(x)), reach: norm(x)}
-	if s.reach == 0 {
-		for _, member := range s.sets.Members() {
-			s.reach = math.Hypot(s.reach, member.Diameter()/2)
-		}
-	}
-	// Payoffs are often undefined or very steep on the edge of a set.
-	inward := middle(s.sets)
-	kernel.Sub(inward, inward, x)
-	kernel.Axpy(x, min(1, 0.01*s.reach/max(norm(inward), math.SmallestNonzeroFloat64)), inward)
-	s.gradient(s.v, x, 0)
-	return s
-}
-
-// price returns the unit of a constraint's price, from how sharply the gradients
-// answer to a move across it, and a generous estimate of the price.
-func (s *survey) price(row []float64) (unit, worth float64) {
-	length, nudge := norm(row), 1e-4*s.reach
-	moved, change := slices.Clone(s.x), make([]float64, len(s.x))
-	kernel.Axpy(moved, nudge/length, row)
-	s.gradient(change, moved, 0)
-	kernel.Sub(change, change, s.v)
-	push := 0.0
-	for k, slope := range row {
-		if slope != 0 {
-			push, worth = math.Hypot(push, s.v[k]), max(worth, math.Abs(s.v[k]/slope))
-		}
-	}
-	stiffness := max(norm(change)/nudge, push/s.reach/4)
-	unit = stiffness / length
-	if worth += unit * s.reach; !(worth > 0 && worth <= math.MaxFloat64/headroom) {
-		return 1, 1 // the gradients vanish here, or are undefined: no unit is better than another
-	}
-	return unit, worth
-}
-
-func norm(x []float64) float64 { return math.Sqrt(kernel.Dot(x, x)) }
-
 // Separate returns the original players' part of a profile, and the prices,
 // which it writes over buffer if that has room.
 func (p *Priced) Separate(x, buffer []float64) (actions, prices []float64) {
 	n := len(x) - len(p.units)
 	prices = slices.Grow(buffer[:0], len(p.units))[:len(p.units)]
-	kernel.Mul(prices, x[n:], p.units)
+	for k, row := range p.matrix {
+		prices[k] = p.units[k] * p.level(k, x[n+k], kernel.Dot(row, x))
+	}
 	return x[:n:n], prices
+}
+
+// level returns constraint k's price in the last player's units, given that
+// player's base and the others' use of the constraint.
+func (p *Priced) level(k int, base, use float64) float64 {
+	return max(0, base+(use-p.upper[k])/p.lengths[k])
 }
 
 // Sets implements [Game].
@@ -134,8 +98,8 @@ func (p *Priced) Names() []string {
 	return nil
 }
 
-// Payoffs implements [Payer], net of the prices. They are NaN unless the original
-// game is a Payer.
+// Payoffs implements [Payer]: every player is charged what the last one earns.
+// They are NaN unless the original game is a Payer.
 func (p *Priced) Payoffs(u, x []float64, t int) {
 	payer, ok := p.game.(Payer)
 	if !ok {
@@ -144,18 +108,14 @@ func (p *Priced) Payoffs(u, x []float64, t int) {
 	}
 	n, last := len(x)-len(p.units), len(u)-1
 	payer.Payoffs(u[:last], x[:n], t)
-	u[last] = 0
+	penalty, rent := 0.0, 0.0
 	for k, row := range p.matrix {
-		price, player, lo := x[n+k]*p.units[k], 0, 0
-		u[last] += price * (kernel.Dot(row, x) - p.upper[k])
-		for _, family := range p.game.Sets() {
-			shape := family.Layout()
-			for i := range shape.Players() {
-				u[player+i] -= price * kernel.Dot(shape.Of(row[lo:], i), shape.Of(x[lo:], i))
-			}
-			player, lo = player+shape.Players(), lo+shape.Size()
-		}
+		base, weight := x[n+k], p.units[k]*p.lengths[k]/2
+		level := p.level(k, base, kernel.Dot(row, x))
+		penalty, rent = penalty+weight*level*level, rent+weight*base*base
 	}
+	kernel.Affine(u[:last], 1, u, rent-penalty)
+	u[last] = penalty - rent
 }
 
 // Split implements [Splitter].
@@ -189,8 +149,8 @@ func (f *pricedField) Combine(x []float64, t int) {
 	n := len(x) - len(f.units)
 	f.inner.Combine(x[:n], t)
 	for k, unit := range f.units {
-		f.prices[k] = unit * x[n+k]
-		f.pressure[k] = unit * (kernel.Sum(f.uses[k*len(f.blocks):][:len(f.blocks)]) - f.upper[k])
+		level := f.level(k, x[n+k], kernel.Sum(f.uses[k*len(f.blocks):][:len(f.blocks)]))
+		f.prices[k], f.pressure[k] = unit*level, unit*f.lengths[k]*(level-x[n+k])
 	}
 }
 

@@ -3,6 +3,7 @@ package game
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
@@ -15,6 +16,9 @@ type Constrained interface {
 	// Shared returns the rows of A, each as long as a profile, and b.
 	Shared() (matrix [][]float64, upper []float64)
 }
+
+// tiny stands in for a divisor of 0.
+const tiny = 1e-150
 
 // middle returns the profile in the middle of every set.
 func middle(sets set.Product) []float64 {
@@ -41,7 +45,7 @@ func nearFeasible(g Constrained) ([]float64, error) {
 		excess, bound = 0, 0
 		for k, row := range matrix {
 			if over := kernel.Dot(row, x) - upper[k]; over > 1e-9*math.Abs(upper[k]) {
-				weight := over / max(kernel.Dot(row, row), math.SmallestNonzeroFloat64*0x1p500)
+				weight := over / max(kernel.Dot(row, row), tiny)
 				kernel.Axpy(pull, -weight, row)
 				excess, bound, broken[k] = excess+weight*over, bound+weight*math.Abs(upper[k]), true
 			}
@@ -66,3 +70,50 @@ func nearFeasible(g Constrained) ([]float64, error) {
 	}
 	return x, nil
 }
+
+// A survey measures a game around a profile that meets its constraints.
+type survey struct {
+	sets     set.Product
+	gradient func(v, x []float64, t int)
+	x, v     []float64
+	reach    float64 // the size of the actions
+}
+
+func newSurvey(g Game, x []float64) *survey {
+	s := &survey{sets: g.Sets(), gradient: Evaluator(g), x: x, v: make([]float64, len(x)), reach: norm(x)}
+	if s.reach == 0 {
+		for _, member := range s.sets.Members() {
+			s.reach = math.Hypot(s.reach, member.Diameter()/2)
+		}
+	}
+	// Payoffs are often undefined or very steep on the edge of a set.
+	inward := middle(s.sets)
+	kernel.Sub(inward, inward, x)
+	kernel.Axpy(x, min(1, 0.01*s.reach/max(norm(inward), tiny)), inward)
+	s.gradient(s.v, x, 0)
+	return s
+}
+
+// price returns the unit of a constraint's price, from how sharply the gradients
+// answer to a move across it, and a generous estimate of the price.
+func (s *survey) price(row []float64) (unit, worth float64) {
+	length, nudge := norm(row), 1e-4*s.reach
+	moved, change := slices.Clone(s.x), make([]float64, len(s.x))
+	kernel.Axpy(moved, nudge/length, row)
+	s.gradient(change, moved, 0)
+	kernel.Sub(change, change, s.v)
+	push := 0.0
+	for k, slope := range row {
+		if slope != 0 {
+			push, worth = math.Hypot(push, s.v[k]), max(worth, math.Abs(s.v[k]/slope))
+		}
+	}
+	stiffness := max(norm(change)/nudge, push/s.reach/4)
+	unit = stiffness / length
+	if worth += unit * s.reach; !(worth > 0 && worth < 1/tiny) {
+		return 1, 1 // the gradients vanish here, or are undefined: no unit is better than another
+	}
+	return unit, worth
+}
+
+func norm(x []float64) float64 { return math.Sqrt(kernel.Dot(x, x)) }

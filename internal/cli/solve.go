@@ -112,9 +112,6 @@ func solveGame(ctx context.Context, s *scenario.Scenario) (*report.Result, error
 	}
 	r.Certify(found.Certificate, s.Tolerance)
 	r.Game(s.Game, found.Actions, found.Round)
-	if found.Prices != nil {
-		r.Fact("prices", "%s", report.Numbers(found.Prices))
-		r.Set("prices", found.Prices)
-	}
+	r.Prices(s.Game, found.Prices)
 	return r, nil
 }
