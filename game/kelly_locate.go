@@ -102,7 +102,9 @@ func (c *clearing) clearTogether(logPrice float64) float64 {
 	c.bid()
 	excess := 0.0
 	for _, l := range c.lots {
-		excess += l.supply * l.price * l.excess
+		if l.price == price || l.excess > 0 { // at the barrier's price, less is rounding
+			excess += l.supply * l.price * l.excess
+		}
 	}
 	return excess / c.lots[len(c.lots)-1].worth
 }

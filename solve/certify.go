@@ -119,15 +119,14 @@ func (p *problem) name(player int) string {
 // distance returns the relative gap of x, on which n is centered.
 func (n *newton) distance(x []float64) float64 {
 	relative := 0.0
-	arrived := n.descend(context.Background(), leastDamping, 60, func(s stride) bool {
-		way := n.apart(n.center, x)
+	arrived := n.descend(context.Background(), weakDamping, 60, func(s stride) bool {
 		relative = n.relative(x, n.center)
 		for k := n.actions; k < n.size; k++ {
 			relative = max(relative, math.Abs(x[k]-n.center[k])/max(x[k], n.unit[k]))
 		}
 		relative += s.left / math.Sqrt(float64(n.size))
 		// A first stride can hide a longer one, by freeing an action from a bound.
-		return s.taken <= max(way/4, s.left) || relative > 0.05
+		return s.contracted || s.taken <= s.left || n.negligible(s.taken) || relative > 0.05
 	})
 	if !arrived {
 		return min(1, n.nearOrigin(x, n.center))

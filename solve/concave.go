@@ -35,9 +35,6 @@ func (p *problem) concave(x, v []float64) bool {
 	return true
 }
 
-// newRandom returns the same stream every time, so that results repeat.
-func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
-
 // A lineTrial follows one player's payoff along lines through x.
 type lineTrial struct {
 	*problem

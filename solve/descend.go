@@ -5,15 +5,19 @@ import (
 	"math"
 )
 
-// leastDamping is so weak that a proximal step ends at an equilibrium, yet just
+// weakDamping is so weak that a proximal step ends at an equilibrium, yet just
 // strong enough to pick the nearest one from a set.
-const leastDamping = 1e-7
+const weakDamping = 1e-7
 
-// A stride is a proximal step at the least damping: an estimate of the whole way
-// from a point to equilibrium. Its lengths are in units.
+// A stride is a weakly damped proximal step: an estimate of the whole way from a
+// point to equilibrium. Its lengths are in units.
 type stride struct {
 	taken, left float64
+	contracted  bool // it is much shorter than the stride before it
 }
+
+// negligible reports whether a length in units is within rounding.
+func (n *newton) negligible(length float64) bool { return length <= 1e-13*math.Sqrt(float64(n.size)) }
 
 // descend moves the center toward an equilibrium by proximal steps, weakening the
 // damping while they succeed and strengthening it when they fail. It ends when
@@ -22,7 +26,7 @@ type stride struct {
 func (n *newton) descend(ctx context.Context, damping float64, steps int, enough func(stride) bool) bool {
 	n.damping = damping
 	n.rescale()
-	relax := 10.0
+	relax, least, previous := 10.0, weakDamping, math.NaN()
 	for range steps {
 		if ctx.Err() != nil || n.damping > 1e12 {
 			return false
@@ -36,10 +40,16 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 		taken := n.apart(n.now.z, n.center)
 		copy(n.center, n.now.z)
 		copy(n.slope, n.now.v)
-		if n.damping == leastDamping && enough(stride{taken, left}) {
-			return true
+		if n.damping <= weakDamping {
+			if enough(stride{taken, left, taken <= previous/4}) {
+				return true
+			}
+			if taken > previous/4 { // the payoffs are flatter still
+				least = max(least/30, 1e-13)
+			}
+			previous = taken
 		}
-		n.damping = max(n.damping/relax, leastDamping)
+		n.damping = max(n.damping/relax, least)
 		relax = min(relax*2, 100)
 		n.rescale()
 	}

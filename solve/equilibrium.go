@@ -4,10 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/internal/memory"
 )
 
@@ -89,7 +87,7 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 		}
 		// Strong damping follows the players' own dynamics to an equilibrium that
 		// attracts them. Weak damping finds those that repel them too.
-		p.settle(ctx, x, v, [...]float64{1, 1, leastDamping}[attempt%3], tolerance)
+		p.settle(ctx, x, v, [...]float64{1, 1, weakDamping}[attempt%3], tolerance)
 		at := Point{Actions: x[:p.actions:p.actions], Round: p.round}
 		if p.size > p.actions {
 			at.Prices = x[p.actions:]
@@ -110,66 +108,18 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 
 // settle moves x, where the field is v, as near to an equilibrium as it can.
 func (p *problem) settle(ctx context.Context, x, v []float64, damping, tolerance float64) {
-	goal, previous, first := tolerance/1000*math.Sqrt(float64(p.size)), math.Inf(1), length(x[:p.actions])
+	n, first := newNewton(p, x, v), length(x[:p.actions])
+	goal, shortest, idle := tolerance/1000*math.Sqrt(float64(p.size)), math.Inf(1), 0
 	_, origin := p.origin()
 	vanished := func() bool { return origin && length(x[:p.actions]) <= 1e-13*first }
-	newNewton(p, x, v).descend(ctx, damping, 200, func(s stride) bool {
-		stalled := s.taken > previous*0.9 && s.taken < 1e-7
-		previous = s.taken
-		return s.taken <= max(goal, s.left) || stalled || vanished()
+	n.descend(ctx, damping, 200, func(s stride) bool {
+		way := s.taken + s.left
+		if idle++; way < 0.9*shortest || way > 1e-6 {
+			shortest, idle = way, 0
+		}
+		return way <= goal || n.negligible(way) || idle == 3 || vanished()
 	})
 	if vanished() {
 		clear(x)
-	}
-}
-
-// start returns a point at which the field is defined, and the field. The first
-// attempt begins where the game says, or else in the middle of the sets.
-func (p *problem) start(random *rand.Rand, attempt int) (x, v []float64, err error) {
-	x, v = p.middle(), p.vector()
-	for b, start := range p.starts {
-		copy(x[b.Lo:b.Hi], start)
-	}
-	if attempt == 0 {
-		if p.field(v, x) {
-			return x, v, nil
-		}
-		err = p.undefined(v)
-	}
-	for try := range min(1000, 1e7/p.size+10) {
-		if p.sample(x, random, attempt+try); p.field(v, x) {
-			return x, v, nil
-		}
-	}
-	if err == nil {
-		return p.start(random, 0)
-	}
-	return nil, nil, fmt.Errorf("found no point at which every payoff is defined; at the start, %w", err)
-}
-
-// sample writes a random profile to x. Loose bounds would hide what happens near
-// 0, so samples of odd number shrink toward it, by up to twelve powers of ten.
-func (p *problem) sample(x []float64, random *rand.Rand, number int) {
-	shrink := 1.0
-	if number%2 == 1 {
-		shrink = math.Pow(10, -12*math.Pow(random.Float64(), 2))
-	}
-	var way []float64
-	for lo, s := range p.game.Sets().Members() {
-		x := x[lo : lo+s.Size()]
-		s.Middle(x)
-		way = append(way[:0], x...)
-		for k, diameter := 0, s.Diameter(); k < len(way); k++ {
-			way[k] += diameter * random.NormFloat64()
-		}
-		s.Project(way, way)
-		kernel.Sub(way, way, x)
-		kernel.Axpy(x, math.Pow(random.Float64(), 1/float64(min(len(x), 3))), way)
-		if shrink < 1 {
-			clear(way)
-			s.Project(way, way)
-			kernel.Affine(x, shrink, x, 0)
-			kernel.Axpy(x, 1-shrink, way)
-		}
 	}
 }

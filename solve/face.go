@@ -41,16 +41,31 @@ func (f *face) difference(k int, unit []float64) {
 	f.slopes[k] = f.slopes[k][:0]
 	for i := range shape.Players() {
 		s, y, z := b.Sets.Member(i), shape.Of(f.y[b.Lo:], i), shape.Of(f.z[b.Lo:], i)
-		column, h := f.scratch[:len(y)], 1e-7*unit[b.Lo+shape.Offset(i)]
+		size := max(unit[b.Lo+shape.Offset(i)], length(y))
 		for j := range y {
-			copy(column, y)
-			column[j] += h
-			s.Project(column, column)
-			kernel.Sub(column, column, z)
-			kernel.Affine(column, 1/h, column, 0)
-			f.slopes[k] = append(f.slopes[k], column...)
+			f.slopes[k] = append(f.slopes[k], y...)
+			column, check := f.slopes[k][len(f.slopes[k])-len(y):], f.scratch[:len(y)]
+			// A long step has less rounding, but must not cross into another face.
+			for step := 1e-6; step > 1e-14; step /= 64 {
+				projectionSlope(column, s, y, z, j, step*size)
+				projectionSlope(check, s, y, z, j, step*size/8)
+				if separation(column, check) <= 1e-5+100*epsilon/step {
+					break
+				}
+			}
 		}
 	}
+}
+
+// projectionSlope writes to dst the slope of the projection z of y onto s, over
+// a step of h in coordinate j.
+func projectionSlope(dst []float64, s set.Set, y, z []float64, j int, h float64) {
+	copy(dst, y)
+	dst[j] += h
+	h = dst[j] - y[j]
+	s.Project(dst, dst)
+	kernel.Sub(dst, dst, z)
+	kernel.Affine(dst, 1/h, dst, 0)
 }
 
 // apply writes to dst how z moves when y moves by d. They must not overlap.

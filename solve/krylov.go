@@ -125,16 +125,11 @@ func (k *krylov) solve(step []float64, at *iterate, f *face, gain float64) bool 
 	)
 	kernel.Affine(k.direction(0), -1/at.norm, at.residual, 0)
 	for n := 0; n < directions(k.size) && math.Abs(target[n]) > 1e-6*at.norm; n++ {
-		next, column := k.direction(n+1), make([]float64, n+1)
+		next := k.direction(n + 1)
 		if !k.multiply(next, k.basis[n], at, f, gain) {
 			return false
 		}
-		for i := range column {
-			column[i] = kernel.Dot(next, k.basis[i])
-			kernel.Axpy(next, -column[i], k.basis[i])
-		}
-		below := length(next)
-		kernel.Affine(next, 1/below, next, 0)
+		column, below := orthonormalize(next, k.basis[:n+1])
 		for i, r := range rotations {
 			column[i], column[i+1] = r[0]*column[i]+r[1]*column[i+1], r[0]*column[i+1]-r[1]*column[i]
 		}

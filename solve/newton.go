@@ -123,7 +123,8 @@ func (n *newton) begin() {
 // came near, and bounds in units the way that is left.
 func (n *newton) prox() (left float64, ok bool) {
 	n.begin()
-	for range 15 {
+	stalls := 0
+	for range 20 {
 		if n.now.norm == 0 || math.IsInf(n.now.norm, 1) {
 			return 0, n.now.norm == 0
 		}
@@ -141,11 +142,14 @@ func (n *newton) prox() (left float64, ok bool) {
 			return 0, false
 		}
 		near := left <= n.apart(n.now.z, n.center)/20
-		if !n.search() {
-			return left, near || left <= 1e-7*math.Sqrt(float64(n.size))
-		}
-		if near {
+		before := n.now.norm
+		if n.search(); near {
 			return left, true
+		}
+		if n.now.norm > 0.9*before {
+			if stalls++; stalls == 3 {
+				return left, left <= 1e-7*math.Sqrt(float64(n.size))
+			}
 		}
 	}
 	return 0, false
@@ -181,23 +185,27 @@ func (n *newton) rounded() bool {
 	return true
 }
 
-// search moves along the Newton step, and reports whether the residual fell.
-// The residual is smooth only in pieces, and its lowest piece can be narrow, so
-// the search bisects for the place where it stops falling as predicted.
-func (n *newton) search() bool {
+// search moves along the Newton step. The residual is smooth only in pieces, and
+// its lowest piece can be narrow, so the search bisects for the place where it
+// stops falling as predicted. If that is very near, the search ends just past
+// it, so that the next step sees the next piece.
+func (n *newton) search() {
 	start, at := n.now.norm, 0.0 // n.now lies this far along the step
-	lo, hi := 0.0, 1.0
-	for t := 1.0; t > 1e-10 && hi-lo > lo/64; {
+	try := func(t float64) float64 {
 		copy(n.trial.y, n.now.y)
 		kernel.Axpy(n.trial.y, t-at, n.step)
 		n.evaluate(n.trial)
-		norm := n.trial.norm
+		return n.trial.norm
+	}
+	lo, hi := 0.0, 1.0
+	for t := 1.0; t > 1e-10 && hi-lo > lo/16; {
+		norm := try(t)
 		if norm < n.now.norm {
 			n.now, n.trial, at = n.trial, n.now, t
 		}
 		switch {
 		case norm <= start/2 || t == 1 && norm <= 0.9*start:
-			return true
+			return
 		case norm <= (1-t/2)*start:
 			lo = t
 		default:
@@ -207,5 +215,7 @@ func (n *newton) search() bool {
 			t /= 2
 		}
 	}
-	return at > 0
+	if n.now.norm > 0.9*start && try(hi) < 1.1*start {
+		n.now, n.trial = n.trial, n.now
+	}
 }

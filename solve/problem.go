@@ -33,7 +33,7 @@ func newProblem(g game.Game, round int) *problem {
 	p.actions = p.sets.Size()
 	p.blocks = p.sets.Blocks(math.MaxInt)
 	p.families = p.blocks
-	if c, ok := g.(Constrained); ok {
+	if c, ok := g.(game.Constrained); ok {
 		p.matrix, p.upper = c.Shared()
 	}
 	if m := len(p.upper); m > 0 {
@@ -76,6 +76,18 @@ func (p *problem) gap(v, x []float64) float64 {
 		}
 	}
 	return max(gap, 0)
+}
+
+// players yields the bounds of each player's coordinates in a profile.
+func (p *problem) players(yield func(lo, hi int) bool) {
+	for _, b := range p.families {
+		shape := b.Sets.Layout()
+		for i := range shape.Players() {
+			if !yield(b.Lo+shape.Offset(i), b.Lo+shape.Offset(i+1)) {
+				return
+			}
+		}
+	}
 }
 
 // middle returns the point in the middle of every set, at prices of 0.

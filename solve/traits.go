@@ -32,14 +32,8 @@ type Locator interface {
 	Locate(z, x []float64) bool
 }
 
-// A Constrained game ties its players by the shared constraints Ax ≤ b. Its
-// sets and gradients leave out the prices of those constraints.
-type Constrained interface {
-	// Shared returns the rows of A, each as long as a profile, and b.
-	Shared() (matrix [][]float64, upper []float64)
-}
-
-// Affine is a game that knows whether its gradients are affine in the profile.
+// Affine is a game that knows whether its gradients are affine in the profile,
+// even outside the sets.
 type Affine interface{ Affine() bool }
 
 // Concave is a game that knows whether each payoff is concave in the player's
@@ -50,11 +44,27 @@ type Concave interface{ Concave() bool }
 // function.
 type Potential interface{ Potential() bool }
 
+// Weighted is a game that may know itself to be stable.
+type Weighted interface {
+	// Weights returns a weight for each player that passes the stability test,
+	// and a sentence that says why, or else nil.
+	Weights() (weights []float64, reason string)
+}
+
+// Lipschitz is a game that knows whether its gradients' slopes are bounded.
+type Lipschitz interface{ Lipschitz() bool }
+
 // Smooth is a game that knows whether its gradients are continuous.
 type Smooth interface{ Smooth() bool }
 
 // Varying is a game that knows whether it changes from round to round.
 type Varying interface{ Varies() bool }
+
+// kinked reports whether g says that its gradients may jump.
+func kinked(g game.Game) bool {
+	smooth, ok := g.(Smooth)
+	return ok && !smooth.Smooth()
+}
 
 // has reports whether g implements the interface T and answers yes to it.
 func has[T any](g game.Game, ask func(T) bool) bool {

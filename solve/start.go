@@ -1,0 +1,99 @@
+package solve
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// newRandom returns the same stream every time, so that results repeat.
+func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
+
+// start returns a point at which the field is defined, and the field. The first
+// attempt begins where the game says, or else in the middle of the sets.
+func (p *problem) start(random *rand.Rand, attempt int) (x, v []float64, err error) {
+	x, v = p.middle(), p.vector()
+	if attempt == 0 {
+		p.drawIn(x, v)
+		for b, start := range p.starts {
+			copy(x[b.Lo:b.Hi], start)
+		}
+		if p.field(v, x) {
+			return x, v, nil
+		}
+		err = p.undefined(v)
+	}
+	for try := range min(1000, 1e7/p.size+10) {
+		if p.sample(x, random, attempt+try); p.field(v, x) {
+			return x, v, nil
+		}
+	}
+	if err == nil {
+		return p.start(random, 0)
+	}
+	return nil, nil, fmt.Errorf("found no point at which every payoff is defined; at the start, %w", err)
+}
+
+// drawIn moves x from the middle of sets whose bounds are loose to where the
+// game is played. It draws the farthest players toward 0, a power of ten at a
+// time, for as long as they want to go. It overwrites v.
+func (p *problem) drawIn(x, v []float64) {
+	base, way, trial := p.vector(), p.vector(), slices.Clone(x)
+	p.sets.Project(base, base)
+	kernel.Sub(way, x, base)
+	radius := length(way)
+	for range 30 {
+		radius /= 10
+		outward, drawn := 0.0, func(yield func(lo, hi int) bool) {
+			for lo, hi := range p.players {
+				if length(way[lo:hi]) > radius && !yield(lo, hi) {
+					return
+				}
+			}
+		}
+		for lo, hi := range drawn {
+			copy(trial[lo:hi], base[lo:hi])
+			kernel.Axpy(trial[lo:hi], radius/length(way[lo:hi]), way[lo:hi])
+		}
+		if !p.field(v, trial) {
+			return
+		}
+		for lo, hi := range drawn {
+			outward += kernel.Dot(v[lo:hi], way[lo:hi]) / length(way[lo:hi])
+		}
+		if outward > 0 {
+			copy(x, trial)
+			return
+		}
+	}
+}
+
+// sample writes a random profile to x. Loose bounds would hide what happens near
+// 0, so samples of odd number shrink toward it, by up to twelve powers of ten.
+func (p *problem) sample(x []float64, random *rand.Rand, number int) {
+	shrink := 1.0
+	if number%2 == 1 {
+		shrink = math.Pow(10, -12*math.Pow(random.Float64(), 2))
+	}
+	var way []float64
+	for lo, s := range p.game.Sets().Members() {
+		x := x[lo : lo+s.Size()]
+		s.Middle(x)
+		way = append(way[:0], x...)
+		for k, diameter := 0, s.Diameter(); k < len(way); k++ {
+			way[k] += diameter * random.NormFloat64()
+		}
+		s.Project(way, way)
+		kernel.Sub(way, way, x)
+		kernel.Axpy(x, math.Pow(random.Float64(), 1/float64(min(len(x), 3))), way)
+		if shrink < 1 {
+			clear(way)
+			s.Project(way, way)
+			kernel.Affine(x, shrink, x, 0)
+			kernel.Axpy(x, 1-shrink, way)
+		}
+	}
+}
