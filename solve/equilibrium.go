@@ -58,11 +58,14 @@ func Equilibrium(ctx context.Context, g game.Game, o Options) (*Solution, error)
 			return certified(g, Point{Actions: x, Round: o.Round})
 		}
 	}
-	if err := memory.Check("solving this game", 8*float64(p.size)*float64(40+directions(p.size))); err != nil {
+	if err := memory.Check("solving this game", workspace(p.size)); err != nil {
 		return nil, err
 	}
 	return p.search(ctx, o.Tolerance)
 }
+
+// workspace returns the most bytes that the general method needs.
+func workspace(size int) float64 { return 8 * float64(size) * float64(40+directions(size)) }
 
 func certified(g game.Game, at Point) (*Solution, error) {
 	c, err := Certify(g, at)
@@ -71,6 +74,11 @@ func certified(g game.Game, at Point) (*Solution, error) {
 	}
 	return &Solution{at, c}, nil
 }
+
+// dampings holds the first damping of each attempt. A strong one follows the
+// players' own dynamics to an equilibrium that attracts them; a weak one finds
+// those that repel them too.
+var dampings = [...]float64{1, 1, weakDamping}
 
 // search descends from the game's start and, until that succeeds, from others.
 func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, error) {
@@ -85,9 +93,7 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 		if err != nil {
 			return nil, err
 		}
-		// Strong damping follows the players' own dynamics to an equilibrium that
-		// attracts them. Weak damping finds those that repel them too.
-		p.settle(ctx, x, v, [...]float64{1, 1, weakDamping}[attempt%3], tolerance)
+		p.settle(ctx, x, v, dampings[attempt%len(dampings)], tolerance)
 		at := Point{Actions: x[:p.actions:p.actions], Round: p.round}
 		if p.size > p.actions {
 			at.Prices = x[p.actions:]

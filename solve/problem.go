@@ -28,11 +28,18 @@ type problem struct {
 	upper  []float64
 }
 
+// newFreeProblem returns the problem of g without its shared constraints.
+func newFreeProblem(g game.Game, round int) *problem {
+	sets := g.Sets()
+	blocks := sets.Blocks(math.MaxInt)
+	return &problem{
+		game: g, round: round, gradient: game.Evaluator(g),
+		sets: sets, blocks: blocks, families: blocks, actions: sets.Size(), size: sets.Size(),
+	}
+}
+
 func newProblem(g game.Game, round int) *problem {
-	p := &problem{game: g, round: round, gradient: game.Evaluator(g), sets: g.Sets()}
-	p.actions = p.sets.Size()
-	p.blocks = p.sets.Blocks(math.MaxInt)
-	p.families = p.blocks
+	p := newFreeProblem(g, round)
 	if c, ok := g.(game.Constrained); ok {
 		p.matrix, p.upper = c.Shared()
 	}

@@ -19,10 +19,7 @@ type scales struct {
 // setUnits takes each action's size as its unit or, if that is more, the size of
 // a typical action as far as its set has room for one.
 func (s *scales) setUnits(p *problem, x []float64) {
-	typical := length(x[:p.actions]) / math.Sqrt(float64(p.actions))
-	if typical < 1e-150 {
-		typical = 1
-	}
+	typical := typicalSize(x[:p.actions])
 	for _, b := range p.families {
 		unit, x := s.unit[b.Lo:b.Hi], x[b.Lo:b.Hi]
 		if boxes, ok := b.Sets.(set.Boxes); ok {
@@ -36,6 +33,14 @@ func (s *scales) setUnits(p *problem, x []float64) {
 			kernel.Fill(shape.Of(unit, i), unitOf(length(shape.Of(x, i)), b.Sets.Member(i).Diameter(), typical))
 		}
 	}
+}
+
+// typicalSize returns the root mean square of x, or 1 if that tells nothing.
+func typicalSize(x []float64) float64 {
+	if size := length(x) / math.Sqrt(float64(len(x))); size > 1e-150 {
+		return size
+	}
+	return 1
 }
 
 func unitOf(size, width, typical float64) float64 {

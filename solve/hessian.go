@@ -1,0 +1,178 @@
+package solve
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// hessianLimit is the size up to which the stability test forms whole Hessians.
+const hessianLimit = 300
+
+// A tangent is a unit direction in which one player can move.
+type tangent struct {
+	player, lo int
+	way        []float64
+	set        set.Set
+}
+
+// interior returns the projection onto the directions in which players can move.
+func (p *problem) interior() *face {
+	middle, f := p.middle(), &face{problem: p}
+	y, s := slices.Clone(middle), scales{unit: p.vector()}
+	for lo, member := range p.sets.Members() {
+		if box, ok := member.(set.Box); ok {
+			for j, lower := range box.Lower {
+				if lower == box.Upper[j] {
+					y[lo+j] = math.Inf(1)
+				}
+			}
+		}
+	}
+	s.setUnits(p, middle)
+	f.moveTo(y, middle, s.unit)
+	return f
+}
+
+// tangents returns an orthonormal basis of those directions.
+func (p *problem) tangents() []tangent {
+	var all []tangent
+	inside, axis, moved, player := p.interior(), p.vector(), p.vector(), 0
+	for lo, s := range p.sets.Members() {
+		var basis [][]float64
+		for j := lo; j < lo+s.Size(); j++ {
+			axis[j] = 1
+			inside.apply(moved, axis)
+			axis[j] = 0
+			way := slices.Clone(moved[lo : lo+s.Size()])
+			if _, rest := orthonormalize(way, basis); rest > 1e-4 {
+				basis, all = append(basis, way), append(all, tangent{player, lo, way, s})
+			}
+		}
+		player++
+	}
+	return all
+}
+
+// A hessian holds, for one profile, how each tangent's gradient (the row) changes
+// along each tangent (the column), and how much of that may be rounding.
+type hessian struct{ slope, noise *mat.Dense }
+
+// hessianAt takes central differences at x, in a game whose actions have a
+// typical size. It fails where a step would come near an edge, or meet a gradient
+// that is undefined.
+func (p *problem) hessianAt(x []float64, tangents []tangent, typical float64) (hessian, bool) {
+	n, exact := len(tangents), has(p.game, Affine.Affine)
+	h := hessian{mat.NewDense(n, n, nil), mat.NewDense(n, n, nil)}
+	probe, ahead, behind := slices.Clone(x), p.vector(), p.vector()
+	steps, reach := make([]float64, n), make([]float64, n)
+	for b, along := range tangents {
+		own, at := probe[along.lo:][:len(along.way)], x[along.lo:][:len(along.way)]
+		for k := range at {
+			reach[b] += math.Abs(at[k] * along.way[k])
+		}
+		steps[b] = nudge * max(reach[b], min(along.set.Diameter(), typical)/100)
+		if exact {
+			steps[b] = 0x1p60 * typical // so long that constant terms leave no rounding
+		}
+		for sign, v := range [...][]float64{ahead, behind} {
+			step := steps[b] * float64(1-2*sign)
+			if !exact && !along.admits(own, at, 100*step) {
+				return h, false
+			}
+			copy(own, at)
+			if kernel.Axpy(own, step, along.way); !p.field(v, probe) {
+				return h, false
+			}
+		}
+		copy(own, at)
+		for a, of := range tangents {
+			change, size := 0.0, 0.0
+			for k, part := range of.way {
+				change += part * (ahead[of.lo+k] - behind[of.lo+k])
+				size += math.Abs(part) * (math.Abs(ahead[of.lo+k]) + math.Abs(behind[of.lo+k]))
+			}
+			h.slope.Set(a, b, change/(2*steps[b]))
+			h.noise.Set(a, b, 16*epsilon*size/steps[b])
+		}
+	}
+	for a := range n {
+		terms := 0.0
+		for b, slope := range h.slope.RawRowView(a) {
+			terms += math.Abs(slope) * reach[b]
+		}
+		for b, step := range steps {
+			h.noise.Set(a, b, h.noise.At(a, b)+16*epsilon*terms/step)
+		}
+	}
+	return h, true
+}
+
+// admits reports whether a step from the action x stays in the set. It
+// overwrites scratch.
+func (t tangent) admits(scratch, x []float64, step float64) bool {
+	copy(scratch, x)
+	kernel.Axpy(scratch, step, t.way)
+	t.set.Project(scratch, scratch)
+	kernel.Axpy(scratch, -step, t.way)
+	return separation(scratch, x) <= math.Abs(step)/1000
+}
+
+// hessians returns the Hessian at x and, unless it is constant, at random
+// profiles and rounds.
+func (p *problem) hessians(ctx context.Context, x []float64, tangents []tangent) []hessian {
+	defer func() { p.round = 0 }()
+	typical, wanted := typicalSize(x), affordable(len(tangents), 6, 200)
+	if p.constant() {
+		wanted = 1
+	}
+	var all []hessian
+	random, x := newRandom(), slices.Clone(x)
+	for try := 0; len(all) < wanted && try < 10*wanted && ctx.Err() == nil; try++ {
+		if h, ok := p.hessianAt(x, tangents, typical); ok {
+			all = append(all, h)
+		}
+		p.sample(x, random, try)
+		p.round = int(math.Pow(1e6, random.Float64()))
+	}
+	return all
+}
+
+// affordable returns how many eigenvalue problems of size n take a few seconds,
+// within bounds.
+func affordable(n, least, most int) int { return min(max(2e8/(n*n*n), least), most) }
+
+// testHessians is the stability test of a small game, which begins at x.
+func (p *problem) testHessians(ctx context.Context, x []float64) *Verdict {
+	tangents, players := p.tangents(), p.sets.Players()
+	if len(tangents) == 0 {
+		return &Verdict{Stability: Proved, Weights: ones(players), Reasons: []string{"No player has a choice."}}
+	}
+	w := weigher{tangents: tangents, players: players, hessians: p.hessians(ctx, x, tangents), margin: 1e-4}
+	if len(w.hessians) == 0 {
+		return unknown("The gradients were undefined near every sampled profile.")
+	}
+	if has(p.game, Affine.Affine) {
+		w.margin = 1e-9
+	}
+	guesses := [...][]float64{ones(players), w.balance()}
+	for _, weights := range guesses {
+		switch {
+		case !kinked(p.game) && w.mirrored(weights, -1):
+			return p.neutral(weights)
+		case w.definite(weights):
+			return p.passed(weights, definite, len(w.hessians))
+		case w.concavePotential(weights):
+			return p.passed(weights, potential, len(w.hessians))
+		}
+	}
+	if weights := w.search(ctx, guesses[1]); weights != nil {
+		return p.passed(weights, definite, len(w.hessians))
+	}
+	return unknown("No weights were found that make the Hessian negative definite (Lemma 3.2).")
+}

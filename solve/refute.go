@@ -1,0 +1,75 @@
+package solve
+
+import (
+	"context"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
+
+// refute searches for a witness against stability. A stable game's stationary
+// points are all equilibria, so it need not tell the two apart.
+func (p *problem) refute(ctx context.Context) *Witness {
+	var found [][]float64
+	random, gap := newRandom(), 0.0
+	for attempt := range min(24, 1000/p.size+2) {
+		x, v, err := p.start(random, attempt)
+		if err != nil || ctx.Err() != nil {
+			break
+		}
+		p.settle(ctx, x, v, dampings[attempt%len(dampings)], DefaultTolerance)
+		c, err := p.certify(x)
+		same := func(y []float64) bool { return p.relative(x, y) < 1e-4 }
+		if err != nil || !c.Settled(DefaultTolerance) || slices.ContainsFunc(found, same) {
+			continue
+		}
+		gap = max(gap, c.Gap)
+		for _, other := range found {
+			middle := p.vector()
+			kernel.Add(middle, x, other)
+			kernel.Affine(middle, 0.5, middle, 0)
+			if c, err := p.certify(middle); err == nil && c.Relative > 1e-5 && c.Gap > 1e3*gap {
+				return &Witness{[][]float64{other, x}, middle}
+			}
+		}
+		found = append(found, x)
+	}
+	for _, equilibrium := range found {
+		if x := p.repelled(equilibrium); x != nil {
+			return &Witness{[][]float64{equilibrium}, x}
+		}
+	}
+	return nil
+}
+
+// repelled returns a profile at which every player who has left the equilibrium
+// wants to go farther, or nil if it finds none.
+func (p *problem) repelled(equilibrium []float64) []float64 {
+	random, x, v, away := newRandom(), p.vector(), p.vector(), p.vector()
+	for try := range min(2000, 1e6/p.size) {
+		p.sample(x, random, try)
+		stay := random.Float64() * float64(try/2%2)
+		for lo, hi := range p.players {
+			if random.Float64() < stay {
+				copy(x[lo:hi], equilibrium[lo:])
+			}
+		}
+		kernel.Sub(away, x, equilibrium)
+		if length(away) > 0 && p.field(v, x) && p.leaves(v, away, 1e-3*length(equilibrium)) {
+			return x
+		}
+	}
+	return nil
+}
+
+// leaves reports whether each player has either not moved, or has moved by more
+// than least and along its gradient.
+func (p *problem) leaves(v, away []float64, least float64) bool {
+	for lo, hi := range p.players {
+		moved := length(away[lo:hi])
+		if moved > 0 && (moved < least || kernel.Dot(v[lo:hi], away[lo:]) <= 1e-5*moved*length(v[lo:hi])) {
+			return false
+		}
+	}
+	return true
+}
