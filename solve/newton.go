@@ -96,7 +96,9 @@ func (s *scales) residualSlope(dv, dy, dz []float64, gain float64) {
 }
 
 // begin picks the first iterate: a gradient step from the center or, if that
-// overshoots, the center itself.
+// overshoots and the center is near, the center itself. From afar the gradient
+// step is better even when it overshoots: players who meet through an aggregate
+// then all err alike, and one search along a line corrects them all.
 func (n *newton) begin() {
 	step, still := n.now, n.trial
 	kernel.Mul(step.y, n.rate, n.slope)
@@ -114,7 +116,8 @@ func (n *newton) begin() {
 			}
 		}
 	}
-	if n.evaluate(still); still.norm < step.norm {
+	n.evaluate(still)
+	if still.norm < step.norm && still.norm < 2*math.Sqrt(float64(n.size)) || math.IsInf(step.norm, 1) {
 		n.now, n.trial = still, step
 	}
 }
