@@ -95,8 +95,12 @@ func newMember(p *Plan, id int) *Member {
 }
 
 // Act applies the feedback and messages that have come, writes the action of the
-// next round to x, which has the plan's size, and returns that round, from 0.
+// next round to x, and returns that round, from 0. If x does not have the plan's
+// size, it does nothing and returns −1.
 func (m *Member) Act(x []float64) (round int) {
+	if len(x) != m.plan.size {
+		return -1
+	}
 	m.update()
 	m.mix()
 	m.method.play(m.z)
@@ -105,11 +109,13 @@ func (m *Member) Act(x []float64) (round int) {
 	return m.round - 1
 }
 
-// Center writes to x the safe action about which the member now probes. It changes
-// nothing that the member will do.
+// Center writes to x, if that has the plan's size, the safe action about which the
+// member now probes. It changes nothing that the member will do.
 func (m *Member) Center(x []float64) {
-	m.method.center(m.z)
-	m.place(x, m.z)
+	if len(x) == m.plan.size {
+		m.method.center(m.z)
+		m.place(x, m.z)
+	}
 }
 
 // Steer makes the member aim at x, as near as is safe, in place of where its own

@@ -35,6 +35,6 @@ func playFleet(ctx context.Context, s *scenario.Scenario) (*report.Result, int, 
 	}
 	r.Fact("learner", "%s", learner)
 	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
-	r.Fleet(end, loss.NewMean(f.Loss).Eval(nil, region.Inside, max(end.Rounds-1, 0)))
+	r.Fleet(end, loss.NewMean(f.Loss).Eval(nil, region.Inside, max(end.Rounds-1, 0)), s.Tolerance)
 	return r, end.Rounds, nil
 }

@@ -11,18 +11,25 @@ import (
 
 // Fleet gives the verdict on a fleet's run, with its score and each agent's end.
 // Start is the mean loss at the baseline in the last round.
-func (r *Result) Fleet(end *sim.FleetResult, start float64) {
+func (r *Result) Fleet(end *sim.FleetResult, start, tolerance float64) {
 	agents := len(end.Members)
 	actions := slices.Collect(slices.Chunk(end.Actions, len(end.Actions)/agents))
 	status := laggard(end.Members)
-	excess := slices.Max(end.Excess)
 
-	r.Good = end.Violations == 0 && status.Phase == safe.Descending && status.Doubts == 0
-	r.Verdict = fleetVerdict(end, status)
+	// The yardstick is the baseline's gap or, where the baseline is about as good as
+	// the optimum, the mean gap of the run.
+	gap, relative := max(slices.Max(end.Excess), 0), 0.0
+	if end.Rounds == 0 {
+		gap, relative = start-end.Optimum.Value, 1
+	} else if gap > 0 {
+		relative = gap / max(start-end.Optimum.Value, slices.Max(end.Regret)/float64(agents*end.Rounds), gap)
+	}
+	r.Judge(gap, relative, tolerance)
+	r.Good = r.Good && end.Violations == 0 && status.Doubts == 0
+	r.Verdict = safetyVerdict(end, status) + "\n" + r.Verdict
 	r.Fact("regret", "%s", Spread(end.Regret))
 	r.Fact("least slack", "%s", Number(end.MinSlack))
 	r.Fact("optimum", "%s at %s", Number(end.Optimum.Value), Numbers(end.Optimum.Action))
-	r.Fact("last round", "the mean loss is at most %.3g above the optimum; at the baseline, %.3g", excess, start-end.Optimum.Value)
 	r.Fact("path length", "%s", Number(end.PathLength))
 
 	r.Set("actions", actions)
@@ -31,7 +38,6 @@ func (r *Result) Fleet(end *sim.FleetResult, start float64) {
 	r.Set("min_slack", end.MinSlack)
 	r.Set("optimum", end.Optimum.Value)
 	r.Set("path_length", end.PathLength)
-	r.Set("excess", end.Excess)
 	r.Set("disagreement", end.Disagreement)
 	r.Set("phase", status.Phase)
 	r.Set("contradicted", status.Doubts != 0)
@@ -66,15 +72,15 @@ func laggard(members []*safe.Member) safe.Status {
 	return worst
 }
 
-func fleetVerdict(end *sim.FleetResult, status safe.Status) string {
+func safetyVerdict(end *sim.FleetResult, status safe.Status) string {
 	played := Count(end.Rounds*len(end.Members), "action")
 	switch {
 	case end.Violations > 0:
 		return fmt.Sprintf("Unsafe: %d of %s crossed a limit, by up to %.3g.", end.Violations, played, -end.MinSlack)
-	case status.Phase != safe.Descending:
-		return fmt.Sprintf("Safe, but still %s: none of %s crossed a limit, and agents have yet to leave the baseline's surroundings.", status.Phase, played)
 	case status.Doubts != 0:
-		return fmt.Sprintf("Safe, but the readings contradict the declared limits: none of %s crossed one.", played)
+		return fmt.Sprintf("Safe, though the readings contradict what was declared: none of %s crossed a limit.", played)
+	case status.Phase != safe.Descending:
+		return fmt.Sprintf("Safe, but still %s near the baseline: none of %s crossed a limit.", status.Phase, played)
 	}
 	return fmt.Sprintf("Safe: none of %s crossed a limit.", played)
 }
