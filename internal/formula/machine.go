@@ -84,11 +84,12 @@ func (m *Machine) runPart(part int) {
 func (m *Machine) Block(output int, dst, x []float64, first int) {
 	s := m.program.outputs[output]
 	f := m.serial
-	if len(m.program.outputs) > 1 || len(dst) < s.size {
+	if len(m.program.outputs) > 1 || len(dst) < s.size { // there are other blocks
 		f = m.frames.Get().(*frame)
 		defer m.frames.Put(f)
 	}
-	f.block, f.blockStart = x, first*(len(x)*s.loops[0].stride/len(dst))
+	players := len(dst) / s.loops[0].stride
+	f.block, f.blockStart = x, first*len(x)/players
 	f.run(s, dst, first)
 }
 
