@@ -201,6 +201,14 @@ func (f *frame) sum(s *stage, lo, hi int) float64 {
 	return sum
 }
 
+// subtotal returns the terms lo to hi − 1 of a stage that is a single sum.
+func (f *frame) subtotal(s *stage, lo, hi int) float64 {
+	copy(f.scalars, s.initial)
+	f.runScalar(s)
+	first, end := f.bounds(s)
+	return f.sum(s, max(lo, first), min(hi, end))
+}
+
 // argmax prefers a lane that is NaN, so that an undefined entry is not hidden.
 func (f *frame) argmax(s *stage, lo, hi int) float64 {
 	place, most := lo, math.Inf(-1)

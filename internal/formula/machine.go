@@ -1,6 +1,10 @@
 package formula
 
-import "sync"
+import (
+	"sync"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
 
 // A Point is where expressions are computed.
 type Point struct {
@@ -22,11 +26,12 @@ type Machine struct {
 	round, agent float64
 	value        [1]float64
 
-	team    Team
-	current *stage // the shared stage that the team is working on
-	part    func(int)
-	serial  *frame
-	frames  sync.Pool // for what runs concurrently
+	team      Team
+	current   *stage // the shared stage that the team is working on
+	part      func(int)
+	subtotals [mostParts]float64 // of its parts, if it is one long sum
+	serial    *frame
+	frames    sync.Pool // for what runs concurrently
 }
 
 // NewMachine returns a machine that shares large sums among the team, which may be nil.
@@ -52,30 +57,45 @@ func (m *Machine) Prepare(at Point) {
 		}
 	}
 	for _, s := range m.program.shared {
-		if parts := s.parts(); parts > 1 && m.team != nil {
-			m.current = s
+		parts := s.parts()
+		if parts <= 1 {
+			m.serial.run(s, m.tables[s.table], 0)
+			continue
+		}
+		if m.current = s; m.team != nil {
 			m.team.Do(parts, m.part)
 		} else {
-			m.serial.run(s, m.tables[s.table], 0)
+			for part := range parts {
+				m.runPart(part)
+			}
+		}
+		if s.size == 1 {
+			m.tables[s.table][0] = kernel.Sum(m.subtotals[:parts])
 		}
 	}
 }
 
-// parts returns the number of pieces worth cutting a stage's first loop into.
-// Each entry of the result is computed alike however it is cut.
+const mostParts = 64
+
+// parts returns the number of pieces worth cutting a stage's first loop into. It
+// does not depend on the team, and so no bit of the result does.
 func (s *stage) parts() int {
-	const grain, most = 1 << 15, 64
-	if s.size == 1 || s.cumulative != 0 {
+	const grain = 1 << 14
+	if s.work < grain || s.cumulative != 0 || s.size == 1 && s.reduction != opSum {
 		return 1
 	}
-	return min(int(s.work/grain), s.loops[0].extent, most)
+	return min(int(s.work/grain), s.loops[0].extent, mostParts)
 }
 
 func (m *Machine) runPart(part int) {
 	s, f := m.current, m.frames.Get().(*frame)
 	rows, parts := s.loops[0], s.parts()
 	lo, hi := rows.extent*part/parts, rows.extent*(part+1)/parts
-	f.run(s, m.tables[s.table][lo*rows.stride:hi*rows.stride], lo)
+	if s.size == 1 {
+		m.subtotals[part] = f.subtotal(s, lo, hi)
+	} else {
+		f.run(s, m.tables[s.table][lo*rows.stride:hi*rows.stride], lo)
+	}
 	m.frames.Put(f)
 }
 

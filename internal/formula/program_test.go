@@ -58,14 +58,22 @@ func TestWorkIsLinearInThePlayers(t *testing.T) {
 	}
 }
 
-func TestSharingASumChangesNoBit(t *testing.T) {
-	s, profile := large(700)
-	p := must(s.Compile(must(must(s.Payoff("sum(q[i] / (q[i] + q))", 0)).Gradient())))
-	m, got := p.NewMachine(inTurn{}), make([]float64, 700)
-	m.Prepare(Point{Profile: profile})
-	m.Block(0, got, profile[:700], 0)
-	if want := values(p, Point{Profile: profile}); p.shared[0].parts() < 2 || !reflect.DeepEqual(got, want) {
-		t.Errorf("%d parts give other results than one", p.shared[0].parts())
+func TestSumsCutIntoParts(t *testing.T) {
+	for text, c := range map[string]struct {
+		n    int
+		want func(q []float64) float64 // for player 0
+	}{
+		"sum(1 / (q[i] + q))":              {700, func(q []float64) float64 { return sum(0, 699, func(j int) float64 { return 1 / (q[0] + q[j]) }) }},
+		"sum(j in 9..n - 1 - t % 9, q[j])": {70000, func(q []float64) float64 { return sum(9, 69999-round, func(j int) float64 { return q[j] }) }},
+	} {
+		s, profile := large(c.n)
+		p, at := must(s.Compile(must(s.Payoff(text, 0)))), Point{Profile: profile, Round: round}
+		m, got := p.NewMachine(inTurn{}), make([]float64, c.n)
+		m.Prepare(at)
+		m.Block(0, got, profile[:c.n], 0)
+		if parts := p.shared[len(p.shared)-1].parts(); parts < 2 || !near(got[0], c.want(profile), 1e-12) || !reflect.DeepEqual(got, values(p, at)) {
+			t.Errorf("%s in %d parts: got %v, want %v, and the same bits without a team", text, parts, got[0], c.want(profile))
+		}
 	}
 }
 
