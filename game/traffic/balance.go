@@ -10,7 +10,7 @@ import (
 //
 // It leaves alone differences that are slight beside the mean trip's excess cost,
 // and lowers that bar for as long as doing so is cheaper than another survey.
-func (s *solver) balance(ctx context.Context, a *Assignment) {
+func (s *solver) balance(ctx context.Context, a *Assignment, creeping bool) {
 	fs := &s.forks
 	for o := range s.bushes {
 		for sides := range s.bushes[o].segments() {
@@ -38,42 +38,45 @@ func (s *solver) balance(ctx context.Context, a *Assignment) {
 		if len(fs.active) == 0 && budget > 0 {
 			slight /= 3
 		}
-		s.price()
+		if s.price(); creeping {
+			s.leap()
+		}
 	}
 }
 
 // shift moves flow toward equal costs on a fork's sides, by stride times Newton's
 // step. It reports whether the fork is worth another look.
 func (s *solver) shift(f *fork, slight, stride float64) (again bool) {
-	from, to := f.sides[0], f.sides[1]
-	dear, cheap, slope := 0.0, 0.0, 0.0
-	for _, l := range from {
-		dear, slope = dear+s.cost[l], slope+s.slope[l]
+	first, second, slope := 0.0, 0.0, 0.0
+	for _, l := range f.sides[0] {
+		first, slope = first+s.cost[l], slope+s.slope[l]
 	}
-	for _, l := range to {
-		cheap, slope = cheap+s.cost[l], slope+s.slope[l]
+	for _, l := range f.sides[1] {
+		second, slope = second+s.cost[l], slope+s.slope[l]
 	}
-	if dear < cheap {
-		from, to, dear, cheap = to, from, cheap, dear
-	}
-	if dear-cheap <= slight+1e-15*dear {
-		return false
-	}
-	// Asking one origin at a time, not all in proportion, keeps each origin's flow
-	// close to a tree, and so the detours few.
-	want, moved := stride*(dear-cheap)/slope, 0.0
+	return math.Abs(first-second) > slight+1e-15*first && s.move(f, stride*(first-second)/slope)
+}
+
+// move takes flow from a fork's side 0 to side 1, or back if the amount is negative,
+// and reports whether its origins had more than enough.
+//
+// Asking one origin at a time, not all in proportion, keeps each origin's flow
+// close to a tree, and so the detours few.
+func (s *solver) move(f *fork, amount float64) (enough bool) {
+	from, to := f.toward(amount)
+	want, moved := math.Abs(amount), 0.0
 	for range f.origins {
 		flow := s.bushes[f.origins[f.next]].flow
 		has := bottleneck(flow, from)
-		again = has > want-moved
-		if amount := min(has, want-moved); amount > 0 {
-			withdraw(flow, from, amount)
+		enough = has > want-moved
+		if part := min(has, want-moved); part > 0 {
+			withdraw(flow, from, part)
 			for _, l := range to {
-				flow[l] += amount
+				flow[l] += part
 			}
-			moved += amount
+			moved += part
 		}
-		if again {
+		if enough {
 			break
 		}
 		if f.next++; f.next == len(f.origins) {
@@ -83,9 +86,54 @@ func (s *solver) shift(f *fork, slight, stride float64) (again bool) {
 	if moved > 0 {
 		s.add(from, -moved)
 		s.add(to, moved)
-		f.used = true
+		f.drift, f.used = f.drift+math.Copysign(moved, amount), true
 	}
-	return again
+	return enough
+}
+
+// leap carries all forks further the way they have drifted, for as long as that
+// lowers the objective. Forks that trade flow across a steep link would otherwise
+// creep, each undoing the other's step there.
+func (s *solver) leap() {
+	way, reach := make([]float64, s.links()), math.Inf(1)
+	for _, f := range s.forks.all {
+		room := s.room(f)
+		if room == 0 {
+			f.drift = 0
+			continue
+		}
+		reach = min(reach, room/math.Abs(f.drift))
+		for side, sign := range [2]float64{-1, 1} {
+			for _, l := range f.sides[side] {
+				way[l] += sign * f.drift
+			}
+		}
+	}
+	fall, bend := 0.0, 0.0
+	for l, d := range way {
+		fall, bend = fall-d*s.cost[l], bend+d*d*s.slope[l]
+	}
+	length := min(fall/bend, reach)
+	for _, f := range s.forks.all {
+		amount := length * f.drift
+		if f.drift = 0; length > 0 && amount != 0 {
+			s.move(f, amount)
+		}
+	}
+	s.price()
+}
+
+// room returns how much more flow a fork could move the way it has drifted.
+func (s *solver) room(f *fork) float64 {
+	if f.drift == 0 {
+		return 0
+	}
+	from, _ := f.toward(f.drift)
+	sum := 0.0
+	for _, o := range f.origins {
+		sum += bottleneck(s.bushes[o].flow, from)
+	}
+	return sum
 }
 
 // add changes the total flow on the links. A small change follows the tangent,

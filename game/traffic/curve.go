@@ -52,16 +52,17 @@ func (c *curves) delay(l int32, flow float64) float64 {
 	return c.scale[l] * math.Exp(c.power[l]*math.Log(load))
 }
 
-// at returns link l's cost and its derivative.
+// at returns link l's cost and its slope. On a concave curve that is the chord's
+// from 0, since a step down the tangent would overshoot.
 func (c *curves) at(l int32, flow float64) (cost, slope float64) {
 	if flow > 0 {
 		delay := c.delay(l, flow)
-		return c.base[l] + delay, c.power[l] * delay / flow
+		return c.base[l] + delay, max(c.power[l], 1) * delay / flow
 	}
 	if c.power[l] > 1 {
 		return c.base[l], 0
 	}
-	// The slope at 0 is infinite below power 1, so take a short secant.
+	// Below power 1 the slope at 0 is infinite, so take a short chord.
 	const load = 1e-12
 	return c.base[l], c.delay(l, load/c.unit[l]) * c.unit[l] / load
 }

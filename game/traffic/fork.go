@@ -11,7 +11,16 @@ type fork struct {
 	key     uint64
 	origins []int32 // that have taken a detour here
 	next    int     // the index among them to ask first
+	drift float64 // the net flow moved from side 0 to side 1 since the last leap began
 	used    bool    // found or shifted in this pass
+}
+
+// toward returns the side that a move of this sign takes from, and the other.
+func (f *fork) toward(sign float64) (from, to []int32) {
+	if sign < 0 {
+		return f.sides[1], f.sides[0]
+	}
+	return f.sides[0], f.sides[1]
 }
 
 // forks holds the forks that are in use, in the order found.

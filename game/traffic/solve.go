@@ -66,16 +66,17 @@ func newSolver(n *Network, team game.Team) *solver {
 
 // solve asks after each survey whether its relative gap is small enough.
 func (s *solver) solve(ctx context.Context, enough func(gap float64) bool) *Assignment {
-	const patience = 50 // passes without a better gap
+	const patience = 50 // passes that do not lower the gap by a hundredth
 	s.start()
 	best, idle := math.Inf(1), 0
 	for {
 		a := s.survey()
-		if idle++; a.RelativeGap < best {
+		creeping := a.RelativeGap > 0.7*best
+		if idle++; a.RelativeGap < 0.99*best {
 			best, idle = a.RelativeGap, 0
 		}
 		if !enough(a.RelativeGap) && idle < patience && ctx.Err() == nil {
-			s.balance(ctx, a)
+			s.balance(ctx, a, creeping)
 		} else if !s.uncycle() {
 			return a
 		}
