@@ -10,6 +10,7 @@ import (
 //
 // It leaves alone differences that are slight beside the mean trip's excess cost,
 // and lowers that bar for as long as doing so is cheaper than another survey.
+// Creeping says that the last pass gained little.
 func (s *solver) balance(ctx context.Context, a *Assignment, creeping bool) {
 	fs := &s.forks
 	for o := range s.bushes {
@@ -19,8 +20,8 @@ func (s *solver) balance(ctx context.Context, a *Assignment, creeping bool) {
 	}
 	fs.prune()
 	slight, stride := 0.2*a.Gap/s.trips, 1.0
-	if a.RelativeGap < 1e-3 {
-		stride = 1.6 // near equilibrium costs are near linear, and over-relaxation pays
+	if a.RelativeGap < 1e-3 && !creeping {
+		stride = 1.6 // over-relaxation pays near equilibrium, but can cycle on a link that is almost empty
 	}
 	const minRounds, maxRounds, sweeps = 3, 12, 32
 	budget := len(s.origins) * s.links() / 2

@@ -81,7 +81,7 @@ func tangle(seed uint64) traffic.Spec {
 	road := func(a, b int) {
 		spec.Links = append(spec.Links, traffic.Link{
 			From: 1 + a, To: 1 + b, Capacity: pick(3, 10, 100), Time: pick(0, 1, 1, 2, 10*random.Float64()),
-			B: pick(0, 0.15, 0.15, 1), Power: pick(0, 1.5, 1, 2.7, 4, 4, 8), Toll: pick(0, 0, 0, 2), Length: pick(0, 1),
+			B: pick(0, 0.15, 0.15, 1), Power: pick(0, 0.5, 1, 1.5, 2.7, 4, 4, 8), Toll: pick(0, 0, 0, 2), Length: pick(0, 1),
 		})
 	}
 	for v := range crossings {
