@@ -29,8 +29,8 @@ func (s *searcher) trace(b *bush, l, root int32) {
 	end := s.head[l]
 	onRoute, onDetour := s.newMark(), s.newMark()
 	s.mark[end] = onDetour
-	at := len(b.detours)
-	list := append(b.detours, 0, 0, l)
+	list, at := b.detours, len(b.detours)
+	list = append(list, 0, 0, l)
 	top, u := end, s.tail[l]
 	for {
 		// Mark the shortest route only as far back as u could lie on it.

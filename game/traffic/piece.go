@@ -1,6 +1,10 @@
 package traffic
 
-import "github.com/tatonne/tatonne/internal/kernel"
+import (
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
 
 // A lane holds the routes of some origins in a form that makes a round cheap.
 //
@@ -30,8 +34,8 @@ func (ln *lane) load(flow, x []float64) {
 		flow[j.second] += x[r]
 	}
 	joined := flow[len(flow)-len(ln.joins):]
-	for p := len(ln.joins) - 1; p >= 0; p-- {
-		j, amount := ln.joins[p], joined[p]
+	for p, j := range slices.Backward(ln.joins) {
+		amount := joined[p]
 		flow[j.first] += amount
 		flow[j.second] += amount
 	}

@@ -140,7 +140,7 @@ func TestSwappedFiles(t *testing.T) {
 }
 
 func TestFlowsComeBackExactly(t *testing.T) {
-	links := append(clean().Links, clean().Links[0])
+	links := slices.Concat(clean().Links, clean().Links[:1])
 	a := &traffic.Assignment{Flows: []float64{1.0 / 3, 1e-30, 0, 2e22}, Costs: make([]float64, 4)}
 	var out bytes.Buffer
 	if err := tntp.WriteFlows(&out, links, a, "\t"); err != nil {
