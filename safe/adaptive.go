@@ -12,10 +12,11 @@ import (
 
 // These have no units, and serve every fleet.
 const (
-	daring = 0.3 // the tilt, in standard errors
-	stride = 1.5 // the first step, over the distance gone
-	brake  = 12  // the weight of a move that was in vain
-	leash  = 8   // how far the point may run ahead, over the distance gone
+	daring   = 0.3 // the tilt, in standard errors
+	stride   = 1.5 // the first step, over the distance gone
+	brake    = 12  // the weight of a move that was in vain
+	leash    = 8   // how far the point may run ahead, over the distance gone
+	scouting = 8   // the rounds from one action on the way to the point to the next
 )
 
 // adaptive is the [Adaptive] method. Its point descends within a hopeful guess at
@@ -39,13 +40,10 @@ type adaptive struct {
 
 func newAdaptive(m *Member) *adaptive {
 	p := m.plan
-	a := &adaptive{
-		Member: m, pool: newPool(m), tilt: make([]float64, p.dim), last: make([]float64, p.dim),
-		origin: make([]float64, p.dim), course: make([]float64, p.dim),
-		hopeful: cone.New(p.frame, p.rows), careful: cone.New(p.frame, p.rows),
-		rows: make([]float64, p.rows*p.dim), metric: make([]float64, p.dim*p.dim),
-		slack: make([]float64, p.rows), other: make([]float64, p.dim),
-	}
+	a := &adaptive{Member: m, pool: newPool(m), hopeful: cone.New(p.frame, p.rows), careful: cone.New(p.frame, p.rows)}
+	d := p.dim
+	allocate(vector{&a.last, d}, vector{&a.origin, d}, vector{&a.course, d}, vector{&a.other, d},
+		vector{&a.tilt, d}, vector{&a.rows, p.rows * d}, vector{&a.metric, d * d}, vector{&a.slack, p.rows})
 	a.aim()
 	return a
 }
@@ -142,11 +140,17 @@ func (a *adaptive) play(z []float64) {
 	a.careful.Project(z, a.point)
 	a.certify(z)
 	copy(a.last, z)
-	if !a.estimate.trusted() {
+	switch {
+	case !a.estimate.trusted():
 		shorten(z, a.ball())
 		a.probe(a.other)
 		kernel.Add(z, z, a.other)
 		floats.Scale(0.5, z)
+	case (a.round+a.id)%scouting == 0:
+		// The nearest safe point can be the tip of a thin region, which teaches nothing
+		// new. On the way to the point itself, the wider the margin the more is learned.
+		kernel.Affine(z, a.careful.Reach(a.point), a.point, 0)
+		a.certify(z)
 	}
 	a.pace.largest = max(a.pace.largest, norm(z))
 }

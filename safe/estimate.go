@@ -31,13 +31,6 @@ type estimate struct {
 	doubts         Doubts
 }
 
-func newEstimate(p *Plan) estimate {
-	return estimate{
-		rows: make([]float64, p.rows*p.features), whiten: make([]float64, p.features*p.features),
-		noise: p.noise, rowNorm: p.rowNorm,
-	}
-}
-
 func (e *estimate) trusted() bool { return e.count > 0 }
 
 // width returns the most by which the estimate can be wrong about a reading at w.

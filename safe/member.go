@@ -73,25 +73,45 @@ type pace struct {
 }
 
 func newMember(p *Plan, id int) *Member {
-	vector := func(n int) []float64 { return make([]float64, n) }
-	m := &Member{
-		plan: p, id: id, nerve: 1, point: vector(p.dim), gradient: vector(p.dim),
-		own: p.newSums(), recent: p.newSums(), estimate: newEstimate(p), watch: newWatch(p),
-		peers: make([]peer, len(p.graph.Neighbours(id))),
-		z:     vector(p.dim), w: vector(p.features), y: vector(p.rows), shift: vector(p.size),
-		scratch: vector(p.features * (p.features + 2)),
-	}
+	m := &Member{plan: p, id: id, nerve: 1, peers: make([]peer, len(p.graph.Neighbours(id)))}
 	m.random = rand.New(&m.source)
-	points := vector(len(m.peers) * p.dim)
-	for k := range m.peers {
-		m.peers[k] = peer{point: row(points, k, p.dim), heard: never}
+	m.estimate.noise, m.estimate.rowNorm = p.noise, p.rowNorm
+	f := p.features
+	vectors := []vector{
+		{&m.point, p.dim}, {&m.gradient, p.dim}, {&m.out.point, p.dim}, {&m.z, p.dim}, {&m.w, f}, {&m.y, p.rows},
+		{&m.shift, p.size}, {(*[]float64)(&m.recent), p.sumsLen()}, {&m.estimate.rows, p.rows * f},
+		{&m.estimate.whiten, f * f}, {&m.scratch, f * (f + 2)},
 	}
+	for k := range m.peers {
+		m.peers[k].heard = never
+		vectors = append(vectors, vector{&m.peers[k].point, p.dim})
+	}
+	allocate(append(vectors, vector{&m.watch.totals, windows * (3*p.rows + 1)}, vector{(*[]float64)(&m.own), p.sumsLen()})...)
 	if p.learner.Method == OGD {
 		m.method = newOGD(m)
 	} else {
 		m.method = newAdaptive(m)
 	}
 	return m
+}
+
+// A vector is a slice to allocate, and its length.
+type vector struct {
+	slice  *[]float64
+	length int
+}
+
+// allocate cuts vectors from one block. A large fleet does not fit in the cache,
+// and a member that lies in one place loads faster.
+func allocate(vectors ...vector) {
+	total := 0
+	for _, v := range vectors {
+		total += v.length
+	}
+	block := make([]float64, total)
+	for _, v := range vectors {
+		*v.slice, block = block[:v.length:v.length], block[v.length:]
+	}
 }
 
 // Act applies the feedback and messages that have come, writes the action of the

@@ -3,7 +3,10 @@ package safe_test
 import (
 	"bytes"
 	"encoding/binary"
+	"flag"
+	"fmt"
 	"hash/crc32"
+	"os"
 	"slices"
 	"testing"
 
@@ -64,6 +67,30 @@ func FuzzMessage(f *testing.F) {
 			if m.Act(x); !(slices.Min(x) >= 8.5 && slices.Max(x) <= 11.5) {
 				t.Errorf("%s plays %v, beyond the radius", method, x)
 			}
+		}
+	})
+}
+
+var update = flag.Bool("update", false, "write the stored snapshots anew, for a new format version")
+
+// The stored snapshots are of a fleet of two after 200 rounds.
+func TestVersion1SnapshotsStillOpen(t *testing.T) {
+	eachMethod(t, func(t *testing.T, method string) {
+		r := newRig(t, config(method, 2))
+		if *update {
+			r.play(200)
+		}
+		for i, m := range r.members {
+			path := fmt.Sprintf("testdata/v1-%s-%d.bin", method, i)
+			if *update {
+				r.check(os.WriteFile(path, must(m.AppendBinary(nil)), 0o644))
+			}
+			r.check(m.UnmarshalBinary(must(os.ReadFile(path))))
+		}
+		r.play(1)
+		r.wantNear(0.15)
+		if s := r.members[1].Status(); s.Round != 201 || s.Phase != safe.Descending || s.Doubts != 0 {
+			t.Errorf("got %+v, want round 201 of the descent", s)
 		}
 	})
 }

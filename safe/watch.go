@@ -25,8 +25,6 @@ type window struct {
 	width                     *float64  // of the estimate
 }
 
-func newWatch(p *Plan) watch { return watch{totals: make([]float64, windows*(3*p.rows+1))} }
-
 func (c *watch) window(level int) window {
 	n := len(c.totals) / windows / 3
 	all := row(c.totals, level, 3*n+1)

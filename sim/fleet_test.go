@@ -149,6 +149,19 @@ func TestFleetsLearnAndStaySafe(t *testing.T) {
 	}
 }
 
+// With row_norm far too large, the first ball teaches next to nothing, and the safe
+// region grows as a needle along the first gradient.
+func TestAdaptiveLeavesAThinRegion(t *testing.T) {
+	for seed := range uint64(5) {
+		f := chase(4, []float64{2.4, 1.5}, boxed(4).Matrix, []float64{1, 1, 1, 1}, 0, 0)
+		f.Limits.RowNorm, f.Limits.Noise = 100, 0.03
+		end := runFleet(t, f, safe.Adaptive, sim.Config{Rounds: 1000, Seed: seed})
+		if end.Violations > 0 || slices.Min(end.Actions) < 0.97 {
+			t.Errorf("seed %d: ended at %v, want (1, 1)", seed, end.Actions[:2])
+		}
+	}
+}
+
 func TestFleetScoreFollowsItsDefinition(t *testing.T) {
 	// The target slides along the limit x₀ ≤ 1, which is really 0.99 after round 200.
 	f, target := boxed(7), func(t int) []float64 { return []float64{2, float64(t) / 1000} }
