@@ -2,6 +2,7 @@ package safe
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -67,27 +68,38 @@ func newAgreement(m *Member) agreement {
 // ridge returns the λ of the paper.
 func (p *Plan) ridge() float64 { return square(p.noise / p.rowNorm) }
 
+// probeMoment returns the mean of w·wᵀ over the probes, in units squared. It is the
+// identity if they are centred on the baseline.
+func (p *Plan) probeMoment() *mat.SymDense {
+	mean := append(slices.Clone(p.center), p.unit)[:p.features]
+	moment := mat.NewSymDense(p.features, nil)
+	for i := range p.dim {
+		moment.SetSym(i, i, 1)
+	}
+	moment.SymRankOne(moment, 1/square(p.unit), mat.NewVecDense(p.features, mean))
+	return moment
+}
+
 // start fixes the member's samples, unless they leave a direction unexplored.
 func (a *agreement) start(inflated float64) {
 	p := a.plan
 	gram, _, _ := a.own.parts(p)
-	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(p.features, gram), false) {
-		return
-	}
-	values, share := eigen.Values(nil), p.ridge()/float64(p.graph.Agents())
-	least, greatest := values[0], values[len(values)-1]
+	least, greatest := extremes(mat.NewSymDense(p.features, gram))
 	if !(least > 1e-12*greatest) {
 		return
 	}
+	share := p.ridge() / float64(p.graph.Agents())
 	a.load(p, a.own, share)
+	flattest, steepest := a.precondition(p.probeMoment())
+	if !(flattest > 0) {
+		return
+	}
 	// EXTRA converges for step·smoothness < 1 + λ_min(P). On a graph that mixes
 	// slowly, a shorter step damps disagreement critically, and is far faster.
 	low, high := p.spectrum()
-	smooth := 2 * (greatest + share)
 	a.local = [figures]float64{
-		smoothness: smooth, stiffness: smooth / min(0.9*(1+low), math.Sqrt(2*(1-high))*math.Sqrt(greatest/least)),
-		flatness: -least, samples: a.own.count(), inflation: inflated,
+		stiffness:  2 * steepest / min(0.9*(1+low), math.Sqrt(2*(1-high)*steepest/flattest)),
+		smoothness: 2 * (greatest + share), flatness: -least, samples: a.own.count(), inflation: inflated,
 	}
 	a.started = true
 	a.begin()
@@ -202,7 +214,8 @@ func (a *agreement) longestRow(matrix []float64) (length float64) {
 func (a *agreement) conclude(agreed []float64) bool {
 	p, f := a.plan, &a.flood
 	agents, least := float64(p.graph.Agents()), -f[flatness]
-	distance := (f[move]/a.step + float64(p.graph.Span())*f[discord]*f[smoothness]) / (2 * least)
+	stretch := float64(1+p.features-p.dim) + square(norm(p.center)/p.unit) // bounds the probes' moment
+	distance := (stretch*f[move]/a.step + float64(p.graph.Span())*f[discord]*f[smoothness]) / (2 * least)
 	tolerance := max(p.rowNorm/float64(p.rounds), 1e-9*(p.rowNorm+f[magnitude])*math.Sqrt(agents*f[smoothness]/least))
 	if !(distance <= tolerance/2) { // the other half is room for rounding
 		return false

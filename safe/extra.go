@@ -1,6 +1,12 @@
 package safe
 
-import "github.com/tatonne/tatonne/internal/kernel"
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+)
 
 // extra is one agent's side of EXTRA (Shi, Ling, Wu and Yin, 2015) on the loss
 // Σ|A·w − y|² + ridge·|A|². With P the mixing matrix, it takes the published
@@ -33,6 +39,36 @@ func (e *extra) load(p *Plan, s sums, ridge float64) {
 			e.moment[k*e.features+i] = v
 		}
 	}
+}
+
+// precondition multiplies all gradients by the inverse of a positive definite matrix
+// that the whole fleet shares, which is EXTRA in other coordinates. It returns the
+// least and greatest eigenvalue of the Hessian's half there.
+func (e *extra) precondition(by *mat.SymDense) (least, greatest float64) {
+	f := e.features
+	var eigen mat.EigenSym
+	if !eigen.Factorize(by, true) {
+		return 0, 0
+	}
+	var root, scaled mat.Dense // root·rootᵀ is the inverse
+	eigen.VectorsTo(&root)
+	root.Apply(func(_, j int, v float64) float64 { return v / math.Sqrt(eigen.RawValues()[j]) }, &root)
+
+	hessian, moment := mat.NewDense(f, f, e.hessian), mat.NewDense(len(e.moment)/f, f, e.moment)
+	scaled.Product(root.T(), hessian, &root)
+	hessian.Product(&root, root.T(), hessian)
+	moment.Product(moment, &root, root.T())
+	return extremes(mat.NewSymDense(f, scaled.RawMatrix().Data))
+}
+
+// extremes returns the least and the greatest eigenvalue, or zeros if it fails.
+func extremes(m *mat.SymDense) (least, greatest float64) {
+	var eigen mat.EigenSym
+	if !eigen.Factorize(m, false) {
+		return 0, 0
+	}
+	values := eigen.RawValues()
+	return values[0], values[len(values)-1]
 }
 
 // advance writes the iterate after a, given pull = (P − I)·A.

@@ -92,7 +92,8 @@ func NewPlan(c Config) (*Plan, error) {
 	if p.frame, err = cone.NewFrame(c.Set, p.baseline); err != nil {
 		return nil, param.At("limits.baseline", err)
 	}
-	if p.dim = p.frame.Size(); p.dim == 0 {
+	p.dim = p.frame.Size()
+	if p.placeProbes(); p.dim == 0 || !(p.unit > 0) {
 		return nil, param.Errorf("set", "holds a single point, which leaves nothing to learn")
 	}
 	if p.features = p.dim; p.inexact {
@@ -107,7 +108,6 @@ func NewPlan(c Config) (*Plan, error) {
 		}
 	}
 	p.spectrum = sync.OnceValues(p.graph.Spectrum)
-	p.placeProbes()
 	p.fingerprint, err = p.digest(c)
 	return p, param.At("set", err)
 }

@@ -162,6 +162,20 @@ func TestAdaptiveLeavesAThinRegion(t *testing.T) {
 	}
 }
 
+// Probes about a centre far from a vertex make EXTRA's problem ill-conditioned.
+func TestOGDAgreesSoonFromAVertex(t *testing.T) {
+	first, last := make([]float64, 12), make([]float64, 12)
+	first[0], last[11] = 1, 1
+	for _, margin := range []float64{0, 0.4} {
+		f := chase(4, first, [][]float64{first}, []float64{0.5}, last...)
+		f.Set, f.Limits.Margin = set.Simplex{N: 12, Total: 1}, margin
+		end := runFleet(t, f, safe.OGD, sim.Config{Rounds: 400})
+		if phase := end.Members[0].Status().Phase; phase != safe.Descending || end.Violations > 0 {
+			t.Errorf("margin %v: %s, with %d violations", margin, phase, end.Violations)
+		}
+	}
+}
+
 func TestFleetScoreFollowsItsDefinition(t *testing.T) {
 	// The target slides along the limit x₀ ≤ 1, which is really 0.99 after round 200.
 	f, target := boxed(7), func(t int) []float64 { return []float64{2, float64(t) / 1000} }
