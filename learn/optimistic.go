@@ -11,7 +11,7 @@ import (
 // ascent circles an equilibrium, as in zero-sum games, it spirals in. A player
 // keeps a base point y, and plays ahead of it along the latest gradient g:
 //
-//	y = project(y + lead/(1 + 2·delay) · g)
+//	y = project(y + lead/(2 + 2·delay) · g)
 //	x = project(y + lead · g)
 //
 // Looking ahead by more than the delay is what damps the circling (Fujimoto, Abe
@@ -23,23 +23,21 @@ import (
 type Optimistic struct{}
 
 // The constants of the optimistic rule. None has units.
-var (
-	FirstLead = 2.0 // in crossings of the set
-	Damping   = 1.0 // how fast swings shrink the lead
-	Lengthen  = 0.1
-	Shorten   = 0.03
-	Plus      = 3.0
-	Ahead     = 1.0
-	Pow       = 1.0
+const (
+	firstLead = 2    // in crossings of the set
+	lengthen  = 0.06 // a batch, after a move against the last
+	shorten   = 0.03 // a batch, after a move along it
+	ringing   = 0.3  // an echo below minus this shows a lead near the edge of stability
 )
 
 // New implements [Method].
 func (Optimistic) New(sets set.Family, start []float64) (Learner, error) {
 	shape := sets.Layout()
 	size, n := shape.Size(), shape.Players()
-	l := &optimistic{sets: sets, shape: shape, state: make([]float64, 4*size+words[batch]()*n), work: make([]float64, size)}
+	l := &optimistic{sets: sets, shape: shape, state: make([]float64, 5*size+words[batch]()*n), work: make([]float64, size)}
 	a := arena(l.state)
-	l.x, l.base, l.sum, l.moved = a.vector(size), a.vector(size), a.vector(size), a.vector(size)
+	l.x, l.base, l.sum = a.vector(size), a.vector(size), a.vector(size)
+	l.moved, l.before = a.vector(size), a.vector(size)
 	l.batches = records[batch](&a, n)
 	for i := range n {
 		l.members = append(l.members, sets.Member(i))
@@ -59,6 +57,7 @@ type optimistic struct {
 	x, base []float64
 	sum     []float64 // of the gradients in each player's batch
 	moved   []float64 // the last move of the base
+	before  []float64 // and the one before that
 	batches []batch
 
 	work []float64
@@ -69,6 +68,7 @@ type batch struct {
 	began, extra float64 // it ends with the first arrival from round began + extra on
 	count, age   float64 // of its arrivals
 	lag          float64 // the mean delay of recent feedback
+	echo         float64 // the mean correlation of a move with the last but one
 	lead         float64 // 0 until a gradient has given the units
 }
 
@@ -92,38 +92,52 @@ func (l *optimistic) Learn(t int, in *Arrivals) {
 // update moves player i at the end of a batch of so many rounds.
 func (l *optimistic) update(i int, rounds float64) {
 	b, s := &l.batches[i], l.members[i]
-	x, base, sum := l.shape.Of(l.x, i), l.shape.Of(l.base, i), l.shape.Of(l.sum, i)
-	moved, to := l.shape.Of(l.moved, i), l.shape.Of(l.work, i)
+	x, base, sum, to := l.shape.Of(l.x, i), l.shape.Of(l.base, i), l.shape.Of(l.sum, i), l.shape.Of(l.work, i)
 	if b.lead == 0 {
-		b.lead, b.lag = FirstLead*crossing(s, sum, x, to)*b.count, b.age/b.count
+		b.lead, b.lag = firstLead*crossing(s, sum, x, to)*b.count, b.age/b.count
 		if b.lead == 0 {
 			return
 		}
 	}
 	b.lag += (b.age/b.count - b.lag) * min(b.count/16, 1)
-	weight := Ahead + 2*b.lag/rounds
 
-	ascend(s, to, base, b.lead/weight/b.count, sum)
-	agreement := 0.0
-	for k := range base {
-		move := to[k] - base[k]
-		agreement += move * moved[k]
-		base[k], moved[k] = to[k], move
-	}
-	switch {
-	case agreement < 0:
-		b.extra += Lengthen * (b.extra + Plus)
-	case agreement > 0:
-		b.extra = max(b.extra-Shorten*(b.extra+Plus), 0)
-	}
+	ascend(s, to, base, b.lead/(2+2*b.lag/rounds)/b.count, sum)
+	b.listen(to, base, l.shape.Of(l.moved, i), l.shape.Of(l.before, i))
+	copy(base, to)
 
+	// A swing of play shrinks the lead by its share of the set, as in AdaGrad:
+	// quickly while play thrashes, and by a finite amount if it settles.
 	ascend(s, to, base, b.lead/b.count, sum)
 	swing, diameter := 0.0, s.Diameter()
 	for k := range x {
 		move := (to[k] - x[k]) / diameter
 		swing, x[k] = swing+move*move, to[k]
 	}
-	b.lead /= math.Sqrt(1 + Damping*math.Pow(swing, Pow))
+	b.lead /= math.Sqrt(1 + swing)
+}
+
+// listen compares the move of the base with its last two, and shifts those. Noise
+// reverses every other move, and a lead that is nearly too long rings with a
+// period of four; the slow spiral toward an equilibrium does neither.
+func (b *batch) listen(to, from, moved, before []float64) {
+	var agreement, echo, squares, size float64
+	for k := range to {
+		move := to[k] - from[k]
+		agreement, echo = agreement+move*moved[k], echo+2*move*before[k]
+		squares, size = squares+move*move+before[k]*before[k], size+to[k]*to[k]
+		moved[k], before[k] = move, moved[k]
+	}
+	if squares <= still*size {
+		return
+	}
+	b.echo += (echo/squares - b.echo) / 8
+	b.lead /= 1 + 0.3*max(-b.echo-ringing, 0)
+	switch {
+	case agreement < 0:
+		b.extra += lengthen * (b.extra + 3)
+	case agreement > 0:
+		b.extra = max(b.extra-shorten*(b.extra+3), 0)
+	}
 }
 
 // ascend writes to dst the point of s nearest to x + step·g.

@@ -5,22 +5,22 @@ import "math"
 // The constants of the adaptive rule. None has units. They were fitted together,
 // on games of many kinds, and the results change little within a factor of 1.5.
 const (
-	beat       = 4   // spells last whole beats of so many rounds
-	watchEvery = 32  // the rounds between looks for a reason to end a spell early
-	lags       = 1.4 // the shortest spell, in mean delays
+	beat       = 4  // spells last whole beats of so many rounds
+	watchEvery = 32 // the rounds between looks for a reason to end a spell early
+	lags       = 1  // the shortest spell, in mean delays
 
-	travelling = 6.3  // the least straightness of a spell that travels
-	plenty     = 16   // spells are cut to the length that gives this straightness
-	tethered   = 0.37 // mean straightness below this shows a step too large to wander freely
+	travelling = 4   // the least straightness of a spell that travels
+	plenty     = 11  // spells are cut to the length that gives this straightness
+	tethered   = 0.6 // mean straightness below this shows a step too large to wander freely
 
-	growth  = 0.75  // of the step, after travel in the way of the trend
-	cut     = 0.4   // of the step, after travel against it
-	cooling = 0.125 // of the step, and of the rate of reviews, after wandering
+	growth  = 1     // of the step, after travel in the way of the trend
+	cut     = 0.25  // of the step, after travel against it
+	cooling = 0.135 // of the step, and of the rate of reviews, after wandering
 
-	alarm   = 9     // a squared distance so many times the recent ones ends a spell
-	surge   = 4     // squared moves so many times the recent ones cut the step
+	alarm   = 10    // a squared distance so many times the recent ones ends a spell
+	surge   = 3     // squared moves so many times the recent ones cut the step
 	deepest = 30    // but by no more than this factor
-	fading  = 0.56  // what is left of "recent" after a spell
+	fading  = 0.5   // what is left of "recent" after a spell
 	still   = 1e-22 // squared moves below this share of |x|² may be rounding
 )
 
@@ -89,7 +89,7 @@ func (l *adaptive) review(i int, now float64) {
 		step *= factor
 	}
 	for k, at := range x {
-		trend[k] = 0.2*trend[k] + 0.8*unit*(at-from[k])
+		trend[k] = 0.3*trend[k] + 0.7*unit*(at-from[k])
 		from[k], squares[k], steps[k] = at, 0, step
 	}
 	l.count[i], l.age[i] = 0, 0
@@ -132,7 +132,7 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 		switch {
 		case agreement > 0.5:
 			// Each turn makes growth more wary, so that no swing can last.
-			return 1 + growth/(1+0.8*s.turns), unit
+			return 1 + growth/(1+0.75*s.turns), unit
 		case agreement < -0.5:
 			factor, s.turns, s.turned = 1/(1+cut), s.turns+1, now
 		}
@@ -150,10 +150,10 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 // Spells lengthen as the step falls, so the step goes as 1/t; the weak signs of
 // drift and of tethering steer the constant.
 func (s *spell) wander(agreement, now float64) float64 {
-	s.turns *= (now - s.turned) / (now - s.turned + now - s.began)
+	s.turns *= (now - s.turned) / (now - s.turned + 0.4*(now-s.began))
 	s.length *= 1 + cooling - 0.03*agreement
-	factor := 1 - 0.3*larger(1-s.straightness/tethered, 0)
-	push := 0.15*agreement - cooling
+	factor := 1 - 0.25*larger(1-s.straightness/tethered, 0)
+	push := 0.3*agreement - cooling
 	return factor * (1 + larger(push, 0)) / (1 + larger(-push, 0))
 }
 

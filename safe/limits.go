@@ -27,6 +27,9 @@ type Limits struct {
 	Margin           float64   `json:"margin,omitempty" doc:"otherwise, a lower bound on the baseline's slack to every limit"`
 }
 
+// DefaultRisk is the risk of [Limits] that give none.
+const DefaultRisk = 0.01
+
 // ulp is the relative spacing of float64.
 const ulp = 0x1p-52
 
@@ -42,7 +45,7 @@ type bounds struct {
 }
 
 func (l Limits) check(size int, known set.Set) (b bounds, err error) {
-	b = bounds{radius: l.Radius, rowNorm: l.RowNorm, risk: cmp.Or(l.Risk, 0.01), inexact: l.BaselineReadings == nil}
+	b = bounds{radius: l.Radius, rowNorm: l.RowNorm, risk: cmp.Or(l.Risk, DefaultRisk), inexact: l.BaselineReadings == nil}
 	if b.baseline, err = l.Baseline.Expand("baseline", size, param.Finite); err != nil {
 		return b, err
 	}

@@ -17,9 +17,10 @@ type formulaGame struct {
 
 type formulaPlayer struct {
 	game.FormulaPlayer
-	Count *int       `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
-	Size  *int       `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
-	Start flatVector `json:"start,omitzero" doc:"the first action, or a row for each player"`
+	Count  *int           `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
+	Size   *int           `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
+	Start  flatVector     `json:"start,omitzero" doc:"the first action, or a row for each player"`
+	Limits *limitsSection `json:"limits,omitempty" doc:"limits on each player's own action, which it must learn without crossing"`
 }
 
 func (f *formulaGame) build(s *Scenario) error {
@@ -36,8 +37,8 @@ func (f *formulaGame) build(s *Scenario) error {
 	if err != nil {
 		return err
 	}
-	s.Game = g
-	return nil
+	s.Game, err = f.limit(g)
+	return err
 }
 
 // spec refuses a count or size written as 0, which Go would take as left out.

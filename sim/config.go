@@ -17,6 +17,8 @@ type Config struct {
 	Seed      uint64
 	Threads   int // 0 means one for each processor
 	Observers []Observer
+
+	limited *Limited // the game as it was given, if its players have limits
 }
 
 // Check returns an error that names the first setting at fault.
@@ -59,4 +61,5 @@ type Result struct {
 	Rounds  int          // the rounds played
 	Partial bool         // the context ended the run early
 	Method  learn.Method // the method, with its defaults filled in
+	Safety  *Safety      // nil unless the game is [Limited]
 }

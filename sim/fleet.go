@@ -91,12 +91,12 @@ func (f *Fleet) told() (safe.Limits, error) {
 	if err := f.Links.model().Check(); err != nil {
 		return f.Limits, param.At("links", err)
 	}
-	limits, err := f.toldLimits()
+	limits, err := f.toldLimits(f.Loss.Size())
 	return limits, param.At("limits", err)
 }
 
-func (f *Fleet) toldLimits() (safe.Limits, error) {
-	l, size, rows := f.Limits, f.Loss.Size(), len(f.Matrix)
+func (f *Fleet) toldLimits(size int) (safe.Limits, error) {
+	l, rows := f.Limits, len(f.Matrix)
 	baseline, err := l.Baseline.Expand("baseline", size, param.Finite)
 	switch {
 	case err != nil:

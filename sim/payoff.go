@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"math/rand/v2"
 
 	"github.com/tatonne/tatonne/feedback"
@@ -9,6 +10,17 @@ import (
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
 )
+
+// checkPayoffs refuses a game whose equilibria cannot be found from its payoffs.
+func checkPayoffs(g game.Game) error {
+	if _, ok := g.(game.Payer); !ok {
+		return errors.New("the game has no payoffs; use gradient")
+	}
+	if crowds, ok := g.(game.Nonatomic); ok && crowds.Nonatomic() {
+		return errors.New("the players here are crowds, who compare routes and not their total cost; use gradient")
+	}
+	return nil
+}
 
 // A bandit stands between a block's learner and a game that tells it only payoffs.
 type bandit struct {
@@ -49,12 +61,6 @@ func (b *bandit) pass(t int, payoffs []float64, scratch *feedback.Scratch) *lear
 	return in
 }
 
-// act writes to x the actions for round t.
-func (b *bandit) act(x []float64, learner learn.Learner, t int) {
-	learner.Act(b.center)
-	b.prober.Perturb(x, b.center, t)
-}
-
 // pay works out the payoffs of round t.
 func (r *run) pay(x []float64, t int) { r.game.(game.Payer).Payoffs(r.payoffs, x, t) }
 
@@ -68,5 +74,5 @@ func (r *run) probe(member, b int) {
 		return
 	}
 	block.learner.Learn(t, block.bandit.pass(t, payoffs, &r.desks[member].scratch))
-	block.bandit.act(block.x, block.learner, t+1)
+	r.advance(block, r.desks[member])
 }

@@ -26,6 +26,9 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	if err := check(g, cfg); err != nil {
 		return nil, err
 	}
+	if limited, ok := g.(*Limited); ok {
+		cfg.limited = limited
+	}
 	if c := constrained(g); c != nil {
 		return runPriced(ctx, c, m, cfg)
 	}
@@ -62,7 +65,7 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	if err := r.finish(); err != nil {
 		return nil, err
 	}
-	return &Result{Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds, Method: m}, nil
+	return &Result{Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds, Method: m, Safety: r.safety()}, nil
 }
 
 // check refuses a run that is malformed or cannot fit, before it allocates.
@@ -74,8 +77,10 @@ func check(g game.Game, cfg Config) error {
 	if err := sets.Check(); err != nil {
 		return param.At("game", err)
 	}
-	if _, pays := g.(game.Payer); !pays && cfg.Feedback.Kind == feedback.Payoff {
-		return param.Errorf("feedback.kind", "the game gives no payoffs, only gradients")
+	if cfg.Feedback.Kind == feedback.Payoff {
+		if err := checkPayoffs(g); err != nil {
+			return param.At("feedback.kind", err)
+		}
 	}
 	const vectors = 28 // actions, learners' states, and the certificate of the result
 	bytes := 8*vectors*float64(sets.Size()) + cfg.Feedback.Memory(sets.Players(), sets.Size(), cfg.Rounds)
@@ -96,15 +101,6 @@ type run struct {
 	payoffs  []float64 // this round's, if they are the feedback
 }
 
-// A block is what a run holds for each of its set.Blocks.
-type block struct {
-	x       []float64
-	learner learn.Learner
-	funnel  *feedback.Funnel // carries gradients
-	bandit  *bandit          // or else payoffs
-	err     error
-}
-
 // A desk is one thread's workspace, which serves block after block.
 type desk struct {
 	gradient []float64
@@ -122,28 +118,19 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 		r.payoffs = make([]float64, sets.Players())
 	}
 	_, r.tolerant = m.(learn.Tolerant)
-	_, unstamped := m.(learn.Unstamped)
-	if !unstamped {
-		cfg.Feedback.Duplicate = 0 // a repeat never comes first, so its learner would drop it
-	}
 	largest := 0
 	for b, span := range r.Blocks {
-		learner, err := m.New(span.Sets, starts[b])
+		next, err := newBlock(span, starts[b], feedback.Line{Seed: cfg.Seed, Block: b, First: span.Player}, m, cfg)
 		if err != nil {
-			return nil, param.At("learner", err)
+			return nil, err
 		}
-		shape, line := span.Sets.Layout(), feedback.Line{Seed: cfg.Seed, Block: b, First: span.Player}
-		r.Learners = append(r.Learners, learner)
-		next := block{x: r.Actions[span.Lo:span.Hi], learner: learner}
-		if r.payoffs != nil {
-			next.bandit = newBandit(span.Sets, line, cfg)
-			next.bandit.act(next.x, learner, 0)
-		} else {
-			next.funnel = cfg.Feedback.Funnel(line, shape, cfg.Rounds, !unstamped)
-			learner.Act(next.x)
+		next.x = r.Actions[span.Lo:span.Hi]
+		if err := next.act(0); err != nil {
+			return nil, err
 		}
+		r.Learners = append(r.Learners, next.learner)
 		r.blocks = append(r.blocks, next)
-		largest = max(largest, shape.Size())
+		largest = max(largest, len(next.x))
 	}
 
 	r.team = team.New(cfg.Threads, min(len(r.blocks), sets.Size()/(blockSize/2)))
@@ -190,8 +177,21 @@ func (r *run) play(member, b int) {
 		return
 	}
 	block.learner.Learn(t, (*learn.Arrivals)(block.funnel.Pass(t, v, &desk.scratch)))
-	block.learner.Act(block.x)
+	r.advance(block, desk)
 	r.field.Gather(b, block.x)
+}
+
+// advance moves a block that has learned from this round on to the next.
+func (r *run) advance(b *block, d *desk) {
+	if b.guard != nil {
+		b.err = b.guard.read(r.Round, b.x, &d.scratch)
+	}
+	if b.err == nil {
+		b.err = b.act(r.Round + 1)
+	}
+	if b.err != nil {
+		r.failed.Store(true)
+	}
 }
 
 // finish leaves the learners' own points in the profile, and checks that the game
@@ -201,6 +201,11 @@ func (r *run) finish() error {
 		block.learner.Act(block.x)
 		if !kernel.Finite(block.x) {
 			return r.notFinite(b, "action", block.x)
+		}
+		if block.guard != nil {
+			if err := block.guard.settle(block.x); err != nil {
+				return err
+			}
 		}
 		r.field.Gather(b, block.x)
 	}

@@ -173,3 +173,6 @@ func (g *Game) Route(r int) []int {
 	}
 	return route
 }
+
+// Nonatomic implements [game.Nonatomic].
+func (g *Game) Nonatomic() bool { return true }

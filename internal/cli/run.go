@@ -128,6 +128,7 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	r.Certify(certificate, s.Tolerance)
 	r.Game(s.Game, at.Actions, at.Round)
 	r.Prices(s.Game, at.Prices)
+	r.Safety(end.Safety)
 	return r, end.Rounds, nil
 }
 

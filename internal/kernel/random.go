@@ -17,6 +17,7 @@ const (
 	Repeats
 	Probes
 	RepeatDelays
+	Readings
 )
 
 // A Stream is eight interleaved xoshiro256++ generators (Blackman and Vigna). It

@@ -7,7 +7,7 @@ func (r *Result) Prices(g game.Game, prices []float64) {
 	if len(prices) == 0 {
 		return
 	}
-	if written, ok := g.(*game.Formula); ok {
+	if written, ok := g.(interface{ NetPrices([]float64) []float64 }); ok {
 		prices = written.NetPrices(prices)
 	}
 	r.Fact("prices", "%s", Numbers(prices))
