@@ -1,11 +1,12 @@
 // Package wire reads and writes the fields of the binary formats: snapshots,
-// fleet messages and the server's log.
+// gossip and the server's log.
 package wire
 
 import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 )
 
 // ErrDamaged reports data that its format does not allow.
@@ -18,6 +19,7 @@ func AppendBytes[T string | []byte](b []byte, data T) []byte {
 
 // AppendFloats appends the bits of each value.
 func AppendFloats(b []byte, values []float64) []byte {
+	b = slices.Grow(b, 8*len(values))
 	for _, x := range values {
 		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(x))
 	}

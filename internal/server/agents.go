@@ -1,0 +1,215 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+
+	"github.com/tatonne/tatonne"
+	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/store"
+)
+
+// Named is the part of a request that names an agent. It is exported because
+// huma fills in no other embedded struct.
+type Named struct {
+	Name string `path:"name" maxLength:"128" pattern:"^[A-Za-z0-9_][A-Za-z0-9_.:@-]*$" patternDescription:"letters, digits and _ . : @ -"`
+}
+
+type reply[T any] struct{ Body T }
+
+// State is what the server says of an agent.
+type State struct {
+	Name string `json:"name"`
+	tatonne.Status
+}
+
+// with runs an operation on an agent that must exist.
+func (s *Server) with(name string, op operation) error {
+	return s.host.do(name, func(l *live) error {
+		if l.agent == nil {
+			return fmt.Errorf("%w %q; create it with PUT", errNoAgent, name)
+		}
+		return op(l)
+	})
+}
+
+type createRequest struct {
+	Named
+	Body tatonne.Config
+}
+
+func (s *Server) create(_ context.Context, in *createRequest) (*reply[State], error) {
+	config := in.Body
+	if err := checkLimits(&config); err != nil {
+		return nil, err
+	}
+	if config.Seed == 0 && config.Feedback.Kind == feedback.Payoff {
+		// Agents must probe differently, and a repeated request must mean the same.
+		hash := fnv.New64a()
+		hash.Write([]byte(in.Name))
+		config.Seed = hash.Sum64() | 1
+	}
+	fresh, err := tatonne.New(config)
+	if err != nil {
+		return nil, err
+	}
+	wanted, err := json.Marshal(fresh.Config())
+	if err != nil {
+		return nil, err
+	}
+	var seat seat
+	defer seat.release()
+	out := &reply[State]{State{Name: in.Name}}
+	return out, s.host.do(in.Name, func(l *live) (err error) {
+		if l.agent == nil {
+			if err = seat.reserve(s); err == nil && fresh == nil {
+				fresh, err = tatonne.New(config) // an attempt that failed has used the first
+			}
+			if err != nil {
+				return err
+			}
+			l.set(fresh)
+			fresh = nil
+		} else if found, _ := json.Marshal(l.agent.Config()); !bytes.Equal(found, wanted) {
+			return fmt.Errorf("%w; delete %q first, or choose another name", errDiffers, in.Name)
+		}
+		out.Body.Status = l.agent.Status()
+		s.listen(in.Name, l)
+		return nil
+	})
+}
+
+// listen returns the inbox of a fleet member, or nil.
+func (s *Server) listen(name string, l *live) *inbox {
+	if l.fleet == nil {
+		return nil
+	}
+	in, err := s.gossip.inbox(name, l)
+	if err != nil {
+		s.config.Log.Warn("a fleet member cannot hear its neighbours", "agent", name, "error", err)
+	}
+	return in
+}
+
+// Play is an agent's action in one round.
+type Play struct {
+	Round  int       `json:"round" doc:"counted from 0; quote it in the feedback"`
+	Action []float64 `json:"action" nullable:"false"`
+}
+
+func (s *Server) act(_ context.Context, in *Named) (*reply[Play], error) {
+	out := new(reply[Play])
+	var tell func()
+	err := s.with(in.Name, func(l *live) error {
+		tell = s.exchange(in.Name, l)
+		out.Body.Round, out.Body.Action = l.agent.Act(nil)
+		return nil
+	})
+	if err == nil && tell != nil {
+		tell() // only now: neighbours must never learn of a state that was not kept
+	}
+	return out, err
+}
+
+// exchange gives a fleet member its neighbours' messages, and returns what sends its own.
+func (s *Server) exchange(name string, l *live) (tell func()) {
+	in := s.listen(name, l)
+	if in == nil {
+		return nil
+	}
+	for _, message := range in.take() {
+		outcome := "accepted"
+		if err := l.agent.Receive(message); err != nil {
+			outcome = "refused"
+			s.config.Log.Debug("a fleet message was refused", "agent", name, "error", err)
+		}
+		s.metrics.messages.WithLabelValues(outcome).Inc()
+	}
+	fleet, message := l.fleet, l.agent.Send(nil)
+	return func() { s.gossip.send(fleet, in.neighbours, message) }
+}
+
+// Feedback is what became known about one round's action.
+type Feedback struct {
+	Round    int       `json:"round"`
+	Gradient []float64 `json:"gradient,omitempty" doc:"of the objective, at the action"`
+	Payoff   *float64  `json:"payoff,omitempty" doc:"the objective's value, instead, if feedback.kind is payoff"`
+	Readings []float64 `json:"readings,omitempty" doc:"one for each limit, if the agent has limits"`
+}
+
+// Receipt acknowledges feedback.
+type Receipt struct {
+	Applied bool `json:"applied" doc:"false if the round was answered before, or has been given up as lost"`
+}
+
+type observeRequest struct {
+	Named
+	Body Feedback
+}
+
+func (s *Server) observe(_ context.Context, in *observeRequest) (*reply[Receipt], error) {
+	out, f := new(reply[Receipt]), in.Body
+	return out, s.with(in.Name, func(l *live) (err error) {
+		out.Body.Applied, err = l.agent.Observe(f.Round, tatonne.Feedback{Gradient: f.Gradient, Payoff: f.Payoff, Readings: f.Readings})
+		return err
+	})
+}
+
+func (s *Server) get(_ context.Context, in *Named) (*reply[State], error) {
+	out := &reply[State]{State{Name: in.Name}}
+	return out, s.with(in.Name, func(l *live) error {
+		out.Body.Status = l.agent.Status()
+		return nil
+	})
+}
+
+// remove goes straight to the store, so that it works on an agent that cannot be restored.
+func (s *Server) remove(_ context.Context, in *Named) (*struct{}, error) {
+	err := store.ErrConflict
+	for lost := 0; errors.Is(err, store.ErrConflict) && lost < maxConflicts; lost++ {
+		entry := s.store.Get(in.Name)
+		if err = s.store.Swap(in.Name, entry, nil); err == nil && entry.Value == nil {
+			err = fmt.Errorf("%w %q", errNoAgent, in.Name)
+		}
+	}
+	return nil, err
+}
+
+type listRequest struct {
+	After string `query:"after" doc:"the next of the page before"`
+	Limit int    `query:"limit" minimum:"1" maximum:"10000" default:"1000"`
+}
+
+// Page is some of the agents' names, in order.
+type Page struct {
+	Agents []string `json:"agents" nullable:"false"`
+	Next   string   `json:"next,omitempty" doc:"pass it as after for the next page; absent on the last"`
+}
+
+func (s *Server) list(_ context.Context, in *listRequest) (*reply[Page], error) {
+	if err := s.store.Sync(); err != nil {
+		return nil, err
+	}
+	names := s.store.Keys(in.After)
+	page := Page{Agents: append([]string{}, names[:min(len(names), in.Limit)]...)}
+	if len(names) > in.Limit {
+		page.Next = names[in.Limit-1]
+	}
+	return &reply[Page]{page}, nil
+}
+
+// Health says that the server can store changes.
+type Health struct {
+	Status string `json:"status" enum:"ok"`
+}
+
+func (s *Server) health(context.Context, *struct{}) (*reply[Health], error) {
+	if err := s.store.Err(); err != nil {
+		return nil, fmt.Errorf("%w: %v", errUnhealthy, err) //nolint:errorlint // a probe wants 503 whatever the cause
+	}
+	return &reply[Health]{Health{"ok"}}, nil
+}

@@ -1,0 +1,60 @@
+package server
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/json"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// guard turns away requests from web pages, and those without the token.
+func (s *Server) guard(next http.Handler) http.Handler {
+	token := sha256.Sum256([]byte(s.config.Token))
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		switch {
+		case fromPage(r):
+			s.refuse(w, http.StatusForbidden, "web pages may not use this server")
+		case s.config.Token == "" && !isLocal(r.Host):
+			// A page can point a name of its own at loopback, and so become the same origin.
+			s.refuse(w, http.StatusForbidden, "without a token, address the server as localhost or by a loopback address")
+		case s.config.Token != "" && r.URL.Path != healthPath && !bears(r, token):
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			s.refuse(w, http.StatusUnauthorized, "send the server's token as Authorization: Bearer TOKEN")
+		default:
+			r.Header.Del("Content-Type") // every body is JSON, whatever curl -d calls it
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+// fromPage reports whether a browser made the request for a page, and not because
+// its user typed the address. The server has no pages of its own.
+func fromPage(r *http.Request) bool {
+	site := r.Header.Get("Sec-Fetch-Site")
+	return r.Header["Origin"] != nil || site != "" && site != "none"
+}
+
+func isLocal(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	address, err := netip.ParseAddr(name)
+	return err == nil && address.IsLoopback() || strings.EqualFold(name, "localhost")
+}
+
+// bears compares hashes, so that the time taken tells nothing, not even the length.
+func bears(r *http.Request, token [sha256.Size]byte) bool {
+	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	sum := sha256.Sum256([]byte(given))
+	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(sum[:], token[:]) == 1
+}
+
+func (s *Server) refuse(w http.ResponseWriter, status int, detail string) {
+	s.metrics.count("refused", status)
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // the client may have gone
+}

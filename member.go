@@ -1,0 +1,117 @@
+package tatonne
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/safe"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A member is the player of an agent with limits: one of a safe fleet, which may
+// have no others.
+type member struct {
+	*safe.Member
+	size       int
+	neighbours []int        // nil outside a fleet
+	incoming   safe.Message // workspace
+}
+
+func newMember(c *Config, s set.Set) (*member, error) {
+	switch {
+	case !c.Start.IsZero():
+		return nil, param.Errorf("start", "an agent with limits starts at limits.baseline; remove this")
+	case c.Learner.Regularizer != "":
+		return nil, param.Errorf("learner.regularizer", "an agent with limits has none; remove this")
+	case c.Feedback.Kind == feedback.Payoff:
+		return nil, param.Errorf("feedback.kind", "an agent with limits needs gradients")
+	}
+	config := safe.Config{
+		Size: c.Size, Set: s, Limits: *c.Limits, Seed: c.Seed, Rounds: c.Rounds,
+		Learner: safe.Learner{Method: c.Learner.Method, Explore: c.Learner.Explore, Step: c.Learner.Step},
+	}
+	m, id := &member{size: c.Size}, 0
+	var err error
+	if c.Fleet != nil {
+		if c.Fleet.Agents < 1 {
+			return nil, param.Errorf("fleet.agents", "must be 1 or more, not %d", c.Fleet.Agents)
+		}
+		if config.Graph, err = c.Fleet.Graph.Build(c.Fleet.Agents); err != nil {
+			return nil, param.At("fleet.graph", err)
+		}
+		id = c.Fleet.ID
+	}
+	plan, err := safe.NewPlan(config)
+	if err != nil {
+		return nil, err
+	}
+	if m.Member, err = plan.Member(id); err != nil {
+		return nil, param.At("fleet", err)
+	}
+	if c.Fleet != nil {
+		m.neighbours = append([]int{}, config.Graph.Neighbours(id)...)
+	}
+	return m, nil
+}
+
+func (m *member) act(x []float64, _ int) { m.Act(x) }
+
+func (m *member) observe(round, _ int, action, gradient []float64, _ float64, readings []float64) error {
+	return m.Observe(round, action, gradient, readings)
+}
+
+func (m *member) describe(s *Status) {
+	status := m.Status()
+	s.Phase, s.Warnings, s.Center = string(status.Phase), status.Warnings(), make([]float64, m.size)
+	m.Center(s.Center)
+	if m.neighbours != nil {
+		s.Missing = append([]int{}, status.Missing...)
+	}
+	for _, id := range status.Mismatched {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("Member %d is ignored: %v.", id, safe.ErrMismatch))
+	}
+}
+
+func (m *member) parts(p *parts) { p.binary("member", m.Member) }
+
+// Neighbours returns the members of the agent's fleet that it talks to.
+func (a *Agent) Neighbours() []int {
+	if m, ok := a.player.(*member); ok {
+		return slices.Clone(m.neighbours)
+	}
+	return nil
+}
+
+// Send returns a message for all the agent's neighbours, in the memory of buffer if
+// that has room. Call it once a round, best just before Act. Outside a fleet the
+// message is empty.
+func (a *Agent) Send(buffer []byte) []byte {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	m, ok := a.player.(*member)
+	if !ok || len(m.neighbours) == 0 {
+		return buffer[:0]
+	}
+	message, _ := m.Send().AppendBinary(buffer[:0]) // it never fails
+	return message
+}
+
+// Receive takes what a neighbour's Send returned, and does not keep it. Messages may
+// be late, lost, repeated or out of order, and the newest from each neighbour is
+// enough. One that is damaged, or comes from a member with other limits
+// ([safe.ErrMismatch]), is an error and has no effect on play.
+func (a *Agent) Receive(message []byte) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	m, ok := a.player.(*member)
+	if !ok || len(m.neighbours) == 0 {
+		return errors.New("the agent has no neighbours")
+	}
+	if err := m.incoming.UnmarshalBinary(message); err != nil {
+		return err
+	}
+	return m.Receive(&m.incoming)
+}
