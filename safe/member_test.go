@@ -14,83 +14,93 @@ import (
 )
 
 func TestMembersReachTheOptimum(t *testing.T) {
-	eachMethod(t, func(t *testing.T, method string) {
-		for _, agents := range []int{1, 2, 5} {
-			for _, margin := range []float64{0, 0.5} {
-				c := config(method, agents)
-				if c.Limits.Margin = margin; margin > 0 {
-					c.Limits.BaselineReadings = nil
-				}
-				r := newRig(t, c)
-				r.lost = 0.2
-				r.play(1000)
-				r.wantNear(map[string]float64{safe.Adaptive: 0.05, safe.OGD: 0.35}[method])
-				if s := r.members[0].Status(); s.Phase != safe.Descending || s.Doubts != 0 || s.Missing != nil {
-					t.Errorf("%d agents, margin %v: %+v", agents, margin, s)
+	for _, method := range methods {
+		t.Run(method, func(t *testing.T) {
+			for _, agents := range []int{1, 2, 5} {
+				for _, margin := range []float64{0, 0.5} {
+					c := config(method, agents)
+					if c.Limits.Margin = margin; margin > 0 {
+						c.Limits.BaselineReadings = nil
+					}
+					r := newRig(t, c)
+					r.lost = 0.2
+					r.play(1000)
+					r.wantNear(map[string]float64{safe.Adaptive: 0.05, safe.OGD: 0.35}[method])
+					if s := r.members[0].Status(); s.Phase != safe.Descending || s.Doubts != 0 || s.Missing != nil {
+						t.Errorf("%d agents, margin %v: %+v", agents, margin, s)
+					}
 				}
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestRegionLiesWithinTheLimits(t *testing.T) {
-	eachMethod(t, func(t *testing.T, method string) {
-		r := newRig(t, config(method, 3))
-		if reach := r.members[0].Region().Reach([]float64{2, 0}); math.Abs(reach-0.25) > 1e-6 {
-			t.Errorf("at first the region reaches %v, want the ball's 0.25", reach)
-		}
-		r.play(500)
-		for angle := 0.0; angle < 2*math.Pi; angle += 0.1 {
-			y, x := math.Sincos(angle)
-			edge := 1 / max(math.Abs(x), math.Abs(y))
-			if reach := r.members[0].Region().Reach([]float64{x, y}); reach > edge || reach < 0.8*edge {
-				t.Errorf("angle %.1f: the region reaches %v, and the limits %v", angle, reach, edge)
+	for _, method := range methods {
+		t.Run(method, func(t *testing.T) {
+			r := newRig(t, config(method, 3))
+			if reach := r.members[0].Region().Reach([]float64{2, 0}); math.Abs(reach-0.25) > 1e-6 {
+				t.Errorf("at first the region reaches %v, want the ball's 0.25", reach)
 			}
-		}
-	})
+			r.play(500)
+			for angle := 0.0; angle < 2*math.Pi; angle += 0.1 {
+				y, x := math.Sincos(angle)
+				edge := 1 / max(math.Abs(x), math.Abs(y))
+				if reach := r.members[0].Region().Reach([]float64{x, y}); reach > edge || reach < 0.8*edge {
+					t.Errorf("angle %.1f: the region reaches %v, and the limits %v", angle, reach, edge)
+				}
+			}
+		})
+	}
 }
 
 func TestMissingMemberIsNamedAndCatchesUp(t *testing.T) {
-	eachMethod(t, func(t *testing.T, method string) {
-		r := newRig(t, config(method, 3))
-		r.members[2] = nil
-		r.play(300)
-		if missing := r.members[1].Status().Missing; !slices.Equal(missing, []int{2}) {
-			t.Errorf("missing %v, want [2]", missing)
-		}
-		r.members[2] = must(r.plan.Member(2))
-		r.play(600)
-		r.wantNear(0.15)
-		if missing := r.members[1].Status().Missing; missing != nil {
-			t.Errorf("missing %v, want none", missing)
-		}
-	})
+	for _, method := range methods {
+		t.Run(method, func(t *testing.T) {
+			r := newRig(t, config(method, 3))
+			r.members[2] = nil
+			r.play(300)
+			if missing := r.members[1].Status().Missing; !slices.Equal(missing, []int{2}) {
+				t.Errorf("missing %v, want [2]", missing)
+			}
+			r.members[2] = must(r.plan.Member(2))
+			r.play(600)
+			r.wantNear(0.15)
+			if missing := r.members[1].Status().Missing; missing != nil {
+				t.Errorf("missing %v, want none", missing)
+			}
+		})
+	}
 }
 
 func TestMemberThatLostItsStateCatchesUp(t *testing.T) {
-	eachMethod(t, func(t *testing.T, method string) {
-		for _, round := range []int{30, 61, 62, 63, 70, 85, 400} {
-			for victim := range 3 {
-				r := newRig(t, config(method, 3))
-				r.play(round)
-				r.members[victim] = must(r.plan.Member(victim))
-				r.play(300)
-				r.wantNear(0.15)
+	for _, method := range methods {
+		t.Run(method, func(t *testing.T) {
+			for _, round := range []int{30, 61, 62, 63, 70, 85, 400} {
+				for victim := range 3 {
+					r := newRig(t, config(method, 3))
+					r.play(round)
+					r.members[victim] = must(r.plan.Member(victim))
+					r.play(300)
+					r.wantNear(0.15)
+				}
 			}
-		}
-	})
+		})
+	}
 }
 
 func TestTenfoldNoiseIsNoticed(t *testing.T) {
-	eachMethod(t, func(t *testing.T, method string) {
-		r := newRig(t, config(method, 3))
-		r.noise *= 10
-		r.play(600)
-		s := r.members[0].Status()
-		if s.Doubts != safe.Noisier || s.Noise < 0.1 || s.Noise > 0.15 || !strings.Contains(s.Warnings()[0], "more noise") {
-			t.Errorf("got %+v, want only a doubt about noise, near 0.1", s)
-		}
-	})
+	for _, method := range methods {
+		t.Run(method, func(t *testing.T) {
+			r := newRig(t, config(method, 3))
+			r.noise *= 10
+			r.play(600)
+			s := r.members[0].Status()
+			if s.Doubts != safe.Noisier || s.Noise < 0.1 || s.Noise > 0.15 || !strings.Contains(s.Warnings()[0], "more noise") {
+				t.Errorf("got %+v, want only a doubt about noise, near 0.1", s)
+			}
+		})
+	}
 }
 
 func TestOtherPlansAreDetected(t *testing.T) {
@@ -138,46 +148,50 @@ func TestBadInputChangesNothing(t *testing.T) {
 }
 
 func TestSteering(t *testing.T) {
-	eachMethod(t, func(t *testing.T, method string) {
-		r := newRig(t, config(method, 1))
-		m, x := r.members[0], r.actions[0]
-		for range 300 {
-			r.check(m.Steer([]float64{10.5, 0}))
-			r.turn(m, x)
-			m.Send()
-		}
-		r.check(m.Steer([]float64{10.5, 9.5}))
-		m.Act(x)
-		if math.Abs(x[0]-10.5)+math.Abs(x[1]-9.5) > 1e-12 {
-			t.Errorf("plays %v, want (10.5, 9.5)", x)
-		}
-	})
+	for _, method := range methods {
+		t.Run(method, func(t *testing.T) {
+			r := newRig(t, config(method, 1))
+			m, x := r.members[0], r.actions[0]
+			for range 300 {
+				r.check(m.Steer([]float64{10.5, 0}))
+				r.turn(m, x)
+				m.Send()
+			}
+			r.check(m.Steer([]float64{10.5, 9.5}))
+			m.Act(x)
+			if math.Abs(x[0]-10.5)+math.Abs(x[1]-9.5) > 1e-12 {
+				t.Errorf("plays %v, want (10.5, 9.5)", x)
+			}
+		})
+	}
 }
 
 func TestRoundsDoNotAllocate(t *testing.T) {
-	eachMethod(t, func(t *testing.T, method string) {
-		r := newRig(t, config(method, 2))
-		r.play(300)
-		var buffer []byte
-		var message safe.Message
-		readings, gradient := make([]float64, 4), []float64{-2, 0}
-		if allocations := testing.AllocsPerRun(1, func() {
-			for range 300 {
-				for i, m := range r.members {
-					x := r.actions[i]
-					round := m.Act(x)
-					readings[0], readings[1], readings[2], readings[3] = x[0], x[1], -x[0], -x[1]
-					r.check(m.Observe(round, x, gradient, readings))
-					buffer = must(m.Send().AppendBinary(buffer[:0]))
-					r.check(message.UnmarshalBinary(buffer))
-					r.check(r.members[1-i].Receive(&message))
-					buffer = must(m.AppendBinary(buffer[:0]))
+	for _, method := range methods {
+		t.Run(method, func(t *testing.T) {
+			r := newRig(t, config(method, 2))
+			r.play(300)
+			var buffer []byte
+			var message safe.Message
+			readings, gradient := make([]float64, 4), []float64{-2, 0}
+			if allocations := testing.AllocsPerRun(1, func() {
+				for range 300 {
+					for i, m := range r.members {
+						x := r.actions[i]
+						round := m.Act(x)
+						readings[0], readings[1], readings[2], readings[3] = x[0], x[1], -x[0], -x[1]
+						r.check(m.Observe(round, x, gradient, readings))
+						buffer = must(m.Send().AppendBinary(buffer[:0]))
+						r.check(message.UnmarshalBinary(buffer))
+						r.check(r.members[1-i].Receive(&message))
+						buffer = must(m.AppendBinary(buffer[:0]))
+					}
 				}
+			}); allocations > 0 {
+				t.Errorf("%v allocations in 300 rounds", allocations)
 			}
-		}); allocations > 0 {
-			t.Errorf("%v allocations in 300 rounds", allocations)
-		}
-	})
+		})
+	}
 }
 
 func TestPlanErrors(t *testing.T) {

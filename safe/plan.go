@@ -181,9 +181,12 @@ func (p *Plan) Learner() Learner { return p.learner }
 func (p *Plan) Radius() float64 { return p.radius }
 
 // MemberBytes estimates the memory of a member, less a point for each neighbour.
-func (p *Plan) MemberBytes() float64 {
-	d, n := float64(p.size+1), float64(p.rows)
-	return 2048 + 8*(20*d*d+16*n*d+(3*windows+12)*n)
+func (p *Plan) MemberBytes() float64 { return MemberBytes(p.size, p.rows) }
+
+// MemberBytes is [Plan.MemberBytes] for a size and a number of limits, before there is a plan.
+func MemberBytes(size, limits int) float64 {
+	d, n := float64(size+1), float64(limits)
+	return 4096 + 8*(20*d*d+16*n*d+(3*windows+12)*n)
 }
 
 // Member returns a new member, which is agent id of the graph.

@@ -55,6 +55,7 @@ func must[T any](value T, err error) T {
 }
 
 func newRig(t *testing.T, c safe.Config) *rig {
+	t.Helper()
 	r := &rig{T: t, plan: must(safe.NewPlan(c)), random: rand.New(rand.NewPCG(1, 2)), noise: c.Limits.Noise}
 	for i := range c.Graph.Agents() {
 		r.members, r.actions = append(r.members, must(r.plan.Member(i))), append(r.actions, make([]float64, 2))
@@ -112,11 +113,5 @@ func (r *rig) wantNear(distance float64) {
 		if m != nil && floats.Distance(r.actions[i], optimum, 2) > distance {
 			r.Errorf("agent %d plays %v while %s, want %v", i, r.actions[i], m.Status().Phase, optimum)
 		}
-	}
-}
-
-func eachMethod(t *testing.T, test func(t *testing.T, method string)) {
-	for _, method := range methods {
-		t.Run(method, func(t *testing.T) { test(t, method) })
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/tatonne/tatonne/internal/memory"
 	"github.com/tatonne/tatonne/network"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
@@ -53,9 +54,13 @@ func (f *fleetSection) build() (*sim.Fleet, error) {
 	case f.Agents > param.MaxCoordinates/f.Size:
 		return nil, param.Errorf("agents", "%d agents of size %d are past the limit of %d action coordinates", f.Agents, f.Size, param.MaxCoordinates)
 	}
-	fleet := &sim.Fleet{Links: f.Links.Links}
-	err := f.Limits.build(fleet, f.Size)
+	// The run checks again, but the graph and the loss already grow with the agents.
+	err := memory.Check("the fleet", float64(f.Agents)*safe.MemberBytes(f.Size, len(f.Limits.Matrix)))
 	if err != nil {
+		return nil, param.At("agents", err)
+	}
+	fleet := &sim.Fleet{Links: f.Links.Links}
+	if err := f.Limits.build(fleet, f.Size); err != nil {
 		return nil, param.At("limits", err)
 	}
 	if fleet.Links.Delay, err = f.Links.Delay.resolve(); err != nil {
@@ -132,6 +137,7 @@ type limitsSection struct {
 	Upper     param.Vector `json:"upper" doc:"the most that each reading may be"`
 	Matrix    param.Matrix `json:"matrix" doc:"the true rows, which only the simulator sees"`
 	Offset    param.Vector `json:"offset,omitzero" doc:"added to each true reading; 0 by default"`
+	Risk      *float64     `json:"risk,omitempty" doc:"the chance that any action is ever unsafe; 0.01 by default"`
 	TrueNoise *float64     `json:"true_noise,omitempty" doc:"the noise to simulate, if not the declared one"`
 }
 
@@ -143,6 +149,9 @@ func (l *limitsSection) build(f *sim.Fleet, size int) (err error) {
 		return param.Errorf("matrix", "row 0 has %d entries, but size is %d", len(l.Matrix[0]), size)
 	}
 	f.Limits, f.Matrix, f.TrueNoise = l.Limits, l.Matrix, l.TrueNoise
+	if f.Limits.Risk = valueOr(l.Risk, 0); l.Risk != nil && *l.Risk == 0 {
+		return param.Errorf("risk", "must be a number above 0; noisy readings cannot rule out all risk")
+	}
 	if n := l.Upper.Len(); n > 0 && n != len(l.Matrix) {
 		return param.Errorf("upper", "has %d entries, but the matrix has %d rows", n, len(l.Matrix))
 	}

@@ -82,11 +82,7 @@ func runFleet(t *testing.T, f *sim.Fleet, method string, cfg sim.Config) *sim.Fl
 	return end
 }
 
-func eachFleetMethod(t *testing.T, test func(t *testing.T, method string)) {
-	for _, method := range []string{safe.Adaptive, safe.OGD} {
-		t.Run(method, func(t *testing.T) { test(t, method) })
-	}
-}
+var fleetMethods = []string{safe.Adaptive, safe.OGD}
 
 func TestFleetsLearnAndStaySafe(t *testing.T) {
 	within := func(known set.Set, f *sim.Fleet) *sim.Fleet {
@@ -125,26 +121,28 @@ func TestFleetsLearnAndStaySafe(t *testing.T) {
 		"lossy links":         {lossy, []float64{1, 0.5}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachFleetMethod(t, func(t *testing.T, method string) {
-				size := len(c.want)
-				end := runFleet(t, c.fleet, method, sim.Config{
-					Rounds: 1500, Feedback: feedback.Model{Loss: 0.1},
-					Observers: []sim.Observer{everyRound(func(f *sim.Frame) {
-						for x := range slices.Chunk(f.Actions, size) {
-							if c.fleet.Set != nil && !set.Contains(c.fleet.Set, x) {
-								t.Fatalf("round %d: %v is outside the known set", f.Round, x)
+			for _, method := range fleetMethods {
+				t.Run(method, func(t *testing.T) {
+					size := len(c.want)
+					end := runFleet(t, c.fleet, method, sim.Config{
+						Rounds: 1500, Feedback: feedback.Model{Loss: 0.1},
+						Observers: []sim.Observer{everyRound(func(f *sim.Frame) {
+							for x := range slices.Chunk(f.Actions, size) {
+								if c.fleet.Set != nil && !set.Contains(c.fleet.Set, x) {
+									t.Fatalf("round %d: %v is outside the known set", f.Round, x)
+								}
 							}
-						}
-					})},
+						})},
+					})
+					near := map[string]float64{safe.Adaptive: 0.03, safe.OGD: 0.3}[method]
+					if end.Violations > 0 || end.MinSlack < 0 || floats.Distance(end.Actions[:size], c.want, 2) > near {
+						t.Errorf("ended at %v, want %v; least slack %v; %+v", end.Actions[:size], c.want, end.MinSlack, end.Members[0].Status())
+					}
+					if !floats.EqualApprox(end.Optimum.Action, c.want, 1e-6) || end.Members[0].Status().Doubts != 0 {
+						t.Errorf("optimum %v, want %v; %+v", end.Optimum.Action, c.want, end.Members[0].Status())
+					}
 				})
-				near := map[string]float64{safe.Adaptive: 0.03, safe.OGD: 0.3}[method]
-				if end.Violations > 0 || end.MinSlack < 0 || floats.Distance(end.Actions[:size], c.want, 2) > near {
-					t.Errorf("ended at %v, want %v; least slack %v; %+v", end.Actions[:size], c.want, end.MinSlack, end.Members[0].Status())
-				}
-				if !floats.EqualApprox(end.Optimum.Action, c.want, 1e-6) || end.Members[0].Status().Doubts != 0 {
-					t.Errorf("optimum %v, want %v; %+v", end.Optimum.Action, c.want, end.Members[0].Status())
-				}
-			})
+			}
 		})
 	}
 }
@@ -217,41 +215,45 @@ func TestFleetsRetreatFromContradictions(t *testing.T) {
 		"steeper": {func(y, _ []float64, _ int) { floats.Scale(2, y) }, safe.Steeper, 0.01},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachFleetMethod(t, func(t *testing.T, method string) {
-				const agents, rounds = 4, 3000
-				f, late := boxed(agents), 0
-				f.Distort = c.distort
-				end := runFleet(t, f, method, sim.Config{Rounds: rounds, Observers: []sim.Observer{everyRound(func(f *sim.Frame) {
-					if f.Round > 2100 && slices.Min(f.Fleet.Slack) < 0 {
-						late++
+			for _, method := range fleetMethods {
+				t.Run(method, func(t *testing.T) {
+					const agents, rounds = 4, 3000
+					f, late := boxed(agents), 0
+					f.Distort = c.distort
+					end := runFleet(t, f, method, sim.Config{Rounds: rounds, Observers: []sim.Observer{everyRound(func(f *sim.Frame) {
+						if f.Round > 2100 && slices.Min(f.Fleet.Slack) < 0 {
+							late++
+						}
+					})}})
+					if late > 0 || float64(end.Violations) > c.share*agents*rounds {
+						t.Errorf("%d violations, and %d unsafe rounds near the end", end.Violations, late)
 					}
-				})}})
-				if late > 0 || float64(end.Violations) > c.share*agents*rounds {
-					t.Errorf("%d violations, and %d unsafe rounds near the end", end.Violations, late)
-				}
-				for i, m := range end.Members {
-					if s := m.Status(); s.Doubts&c.doubt == 0 || s.Retreat == 0 {
-						t.Errorf("agent %d: %+v, want doubt %d", i, s, c.doubt)
+					for i, m := range end.Members {
+						if s := m.Status(); s.Doubts&c.doubt == 0 || s.Retreat == 0 {
+							t.Errorf("agent %d: %+v, want doubt %d", i, s, c.doubt)
+						}
 					}
-				}
-			})
+				})
+			}
 		})
 	}
 }
 
 func TestFleetIsTheSameOnAnyThreads(t *testing.T) {
-	eachFleetMethod(t, func(t *testing.T, method string) {
-		f := boxed(150)
-		f.Graph, _ = network.Spec{Type: "random", Degree: 8}.Build(150)
-		f.Links = sim.Links{Loss: 0.02, Duplicate: 0.1, Delay: feedback.Delay{Type: "geometric", Mean: 0.05}}
-		cfg := sim.Config{Rounds: 80, Threads: 1, Feedback: feedback.Model{Noise: feedback.Noise{Type: "gaussian", Sigma: 1}, Loss: 0.1}}
-		one := runFleet(t, f, method, cfg)
-		cfg.Threads = 4
-		many := runFleet(t, f, method, cfg)
-		if one.Members, many.Members = nil, nil; !reflect.DeepEqual(one, many) {
-			t.Error("the results differ")
-		}
-	})
+	for _, method := range fleetMethods {
+		t.Run(method, func(t *testing.T) {
+			f := boxed(150)
+			f.Graph, _ = network.Spec{Type: "random", Degree: 8}.Build(150)
+			f.Links = sim.Links{Loss: 0.02, Duplicate: 0.1, Delay: feedback.Delay{Type: "geometric", Mean: 0.05}}
+			cfg := sim.Config{Rounds: 80, Threads: 1, Feedback: feedback.Model{Noise: feedback.Noise{Type: "gaussian", Sigma: 1}, Loss: 0.1}}
+			one := runFleet(t, f, method, cfg)
+			cfg.Threads = 4
+			many := runFleet(t, f, method, cfg)
+			if one.Members, many.Members = nil, nil; !reflect.DeepEqual(one, many) {
+				t.Error("the results differ")
+			}
+		})
+	}
 }
 
 func TestFleetErrors(t *testing.T) {

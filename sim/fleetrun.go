@@ -2,7 +2,6 @@ package sim
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -157,7 +156,7 @@ func (r *fleetRun) action(i int) []float64 { return r.Actions[i*r.size : (i+1)*r
 func (r *fleetRun) findOptimum() error {
 	best, err := r.optimizer.At(r.Round)
 	if err != nil {
-		return fmt.Errorf("the optimum of round %d: %w", r.Round, err)
+		return param.At("fleet", err)
 	}
 	kept := r.Fleet.Optimum.Action
 	if kept != nil {
