@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tatonne/tatonne/internal/memory"
@@ -24,9 +25,12 @@ type Column struct {
 func (t *Table) Column(heading string) (Column, error) {
 	c, best, twin := Column{table: t}, 0, false
 	for r := range min(len(t.rows), mostTitles) {
-		cells := t.filled(r)
 		// A title may repeat a heading, but is narrower than the header.
-		if index, matches := t.match(cells, heading); matches > 0 && len(cells) > best {
+		cells := t.filled(r)
+		if len(cells) <= best {
+			continue
+		}
+		if index, matches := t.match(cells, heading); matches > 0 {
 			c.header, c.index, best, twin = r, index, len(cells), matches > 1
 		}
 	}
@@ -49,8 +53,9 @@ func (t *Table) Column(heading string) (Column, error) {
 // match returns the cell that best matches heading, and how many match as well.
 func (t *Table) match(cells []span, heading string) (index, matches int) {
 	for _, form := range []func(string) string{strings.TrimSpace, fold} {
+		want := form(heading)
 		for i, s := range cells {
-			if cell := t.cell(s); cell != "" && form(cell) == form(heading) {
+			if cell := t.cell(s); cell != "" && form(cell) == want {
 				index, matches = i, matches+1
 			}
 		}
@@ -62,8 +67,8 @@ func (t *Table) match(cells []span, heading string) (index, matches int) {
 }
 
 func fold(heading string) string {
-	words := strings.NewReplacer("_", " ", "-", " ", "#", " ").Replace(strings.ToLower(heading))
-	return strings.Join(strings.Fields(words), " ")
+	between := func(r rune) bool { return unicode.IsSpace(r) || r == '_' || r == '-' || r == '#' }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(heading), between), " ")
 }
 
 func (t *Table) noColumn(heading string) error {
