@@ -74,9 +74,13 @@ func TestMissingMemberIsNamedAndCatchesUp(t *testing.T) {
 }
 
 func TestMemberThatLostItsStateCatchesUp(t *testing.T) {
+	restarts := []int{62, 400, 30, 61, 63, 70, 85}
+	if testing.Short() {
+		restarts = restarts[:1]
+	}
 	for _, method := range methods {
 		t.Run(method, func(t *testing.T) {
-			for _, round := range []int{30, 61, 62, 63, 70, 85, 400} {
+			for _, round := range restarts {
 				for victim := range 3 {
 					r := newRig(t, config(method, 3))
 					r.play(round)

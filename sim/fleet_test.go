@@ -204,6 +204,9 @@ func TestFleetScoreFollowsItsDefinition(t *testing.T) {
 }
 
 func TestFleetsRetreatFromContradictions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays 3,000 rounds of each")
+	}
 	for name, c := range map[string]struct {
 		distort func(readings, x []float64, t int)
 		doubt   safe.Doubts // one of these
@@ -243,6 +246,7 @@ func TestFleetIsTheSameOnAnyThreads(t *testing.T) {
 	for _, method := range fleetMethods {
 		t.Run(method, func(t *testing.T) {
 			f := boxed(150)
+			f.Loss, _ = loss.NewQuadratic(loss.QuadraticSpec{Hessian: param.Matrix{{1}}, Linear: param.Matrix{{-2, -0.5}}}, 150, 2)
 			f.Graph, _ = network.Spec{Type: "random", Degree: 8}.Build(150)
 			f.Links = sim.Links{Loss: 0.02, Duplicate: 0.1, Delay: feedback.Delay{Type: "geometric", Mean: 0.05}}
 			cfg := sim.Config{Rounds: 80, Threads: 1, Feedback: feedback.Model{Noise: feedback.Noise{Type: "gaussian", Sigma: 1}, Loss: 0.1}}

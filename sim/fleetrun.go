@@ -122,7 +122,7 @@ func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) 
 			return nil, err
 		}
 	}
-	for first := 0; first < agents; first += squadSize {
+	for first := 0; first < agents; first += f.squadSize() {
 		r.squads = append(r.squads, newSquad(f, first, cfg))
 	}
 	// A thread pays for itself with about this many multiplications in a round.
@@ -137,7 +137,7 @@ func (f *Fleet) bytes(plan *safe.Plan, cfg Config) float64 {
 	for i := range agents {
 		links += len(f.neighbours(i))
 	}
-	bytes := float64(agents)*(plan.MemberBytes()+squadBytes/squadSize) + float64(links)*float64(8*size+100)
+	bytes := float64(agents)*(plan.MemberBytes()+squadBytes/float64(f.squadSize())) + float64(links)*float64(8*size+100)
 	if f.Links.Delay.Type != "" {
 		bytes += f.Links.model().Memory(links, links*(2*(size+2)*(size+rows+2)+32), cfg.Rounds)
 	}
@@ -189,7 +189,7 @@ func (r *fleetRun) tally() {
 }
 
 // line names one kind of a squad's random streams.
-func line(cfg Config, first, kind int) feedback.Line {
+func (f *Fleet) line(cfg Config, first, kind int) feedback.Line {
 	const kinds = 3
-	return feedback.Line{Seed: cfg.Seed, Block: kinds*(first/squadSize) + kind, First: first}
+	return feedback.Line{Seed: cfg.Seed, Block: kinds*(first/f.squadSize()) + kind, First: first}
 }

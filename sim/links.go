@@ -26,7 +26,7 @@ type letter struct {
 }
 
 func newLinks(f *Fleet, first, count int, cfg Config) links {
-	line := line(cfg, first, 2)
+	line := f.line(cfg, first, 2)
 	for i := range count {
 		line.Players += len(f.neighbours(first + i))
 	}

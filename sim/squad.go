@@ -11,12 +11,12 @@ import (
 	"github.com/tatonne/tatonne/set"
 )
 
-const (
-	// squadSize is the most members that one thread serves at a time. Random streams
-	// are keyed by squad, so it is part of what a seed means.
-	squadSize  = 5
-	squadBytes = 40 << 10 // of its channel and random streams
-)
+// squadSize returns the most members that one thread serves at a time. Random
+// streams are keyed by squad, so it is part of what a seed means.
+func (f *Fleet) squadSize() int { return min(max(f.Loss.Agents()/16, 5), 64) }
+
+// squadBytes is the memory of a squad's channel and random streams.
+const squadBytes = 40 << 10
 
 // A squad is some consecutive members of a fleet, with their feedback and links.
 type squad struct {
@@ -39,16 +39,16 @@ type squad struct {
 }
 
 func newSquad(f *Fleet, first int, cfg Config) *squad {
-	count, size, rows := min(squadSize, f.Loss.Agents()-first), f.Loss.Size(), len(f.Matrix)
+	count, size, rows := min(f.squadSize(), f.Loss.Agents()-first), f.Loss.Size(), len(f.Matrix)
 	model := cfg.Feedback
 	model.Noise, model.Duplicate = feedback.Noise{}, 0 // a repeat never comes first, so a host would drop it
 	return &squad{
 		first: first, count: count, mean: loss.NewMean(f.Loss),
 		reports:   make([]float64, count*(2*size+rows)),
 		gradients: make([]float64, count*size), readings: make([]float64, count*rows),
-		blur:     cfg.Feedback.Noise.Noiser(cfg.Seed, line(cfg, first, 0).Block),
-		jitter:   feedback.Noise{Type: "gaussian", Sigma: f.noise()}.Noiser(cfg.Seed, line(cfg, first, 1).Block),
-		channel:  model.Channel(line(cfg, first, 0), set.Even(count, 2*size+rows), cfg.Rounds),
+		blur:     cfg.Feedback.Noise.Noiser(cfg.Seed, f.line(cfg, first, 0).Block),
+		jitter:   feedback.Noise{Type: "gaussian", Sigma: f.noise()}.Noiser(cfg.Seed, f.line(cfg, first, 1).Block),
+		channel:  model.Channel(f.line(cfg, first, 0), set.Even(count, 2*size+rows), cfg.Rounds),
 		links:    newLinks(f, first, count, cfg),
 		minSlack: math.Inf(1), slack: make([]float64, rows),
 	}
