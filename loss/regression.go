@@ -174,9 +174,7 @@ func (r *Regression) sumSquares(sum *Quadratic, first, count int) {
 	}
 	for j := range min(count, len(r.targets)) {
 		features, target, weight := r.sample(first, j, count)
-		for k, a := range features {
-			kernel.Axpy(sum.full[k*n:][:n], weight*a, features)
-		}
+		kernel.AddOuter(sum.full, weight, features, features)
 		kernel.Axpy(sum.meanLinear, -weight*target, features)
 		sum.meanConstant += weight * target * target / 2
 	}

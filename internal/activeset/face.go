@@ -66,10 +66,7 @@ func (f *face) add(id int, row []float64) bool {
 	length = math.Copysign(length, mirror[0])
 	mirror[0] += length
 	kernel.VecMat(f.scratch, mirror, free)
-	factor := -1 / (length * mirror[0])
-	for i, weight := range mirror {
-		kernel.Axpy(free[i*n:][:n], factor*weight, f.scratch)
-	}
+	kernel.AddOuter(free, -1/(length*mirror[0]), mirror, f.scratch)
 	mirror[0] = -length
 	f.active = append(f.active, id)
 	f.updates++
@@ -91,11 +88,7 @@ func (f *face) remove(j int) {
 			u, v := f.l[at], f.l[at+1]
 			f.l[at], f.l[at+1] = c*u+s*v, c*v-s*u
 		}
-		upper, lower := f.q[i*n:][:n], f.q[(i+1)*n:][:n]
-		for at, u := range upper {
-			v := lower[at]
-			upper[at], lower[at] = c*u+s*v, c*v-s*u
-		}
+		kernel.Rotate(f.q[i*n:][:n], f.q[(i+1)*n:], c, s)
 	}
 	f.updates++
 }

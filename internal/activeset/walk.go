@@ -194,8 +194,9 @@ func (w *Walk) advance(length, magnitude float64, first bool) (blocker int, move
 		give = 0
 	}
 	blocker = -1
+	rooms := w.room[:len(w.rate)]
 	for k, rate := range w.rate {
-		if room := w.room[k]; room < length*rate && rate > graze {
+		if room := rooms[k]; room < length*rate && rate > graze {
 			if reach := (max(room, 0) + give) / rate; reach < length {
 				blocker, length = k, reach
 			}

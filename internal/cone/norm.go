@@ -143,9 +143,7 @@ func (o *oval) cut(s *section) {
 		kernel.VecMat(o.c[i*rows:][:rows], s.free[i*(n+1):][:n], o.columns)
 	}
 	kernel.VecMat(o.residual, s.tilt, o.c)
-	for i, tilt := range s.tilt {
-		kernel.Axpy(o.c[i*rows:][:rows], s.shear*tilt, o.residual)
-	}
+	kernel.AddOuter(o.c, s.shear, s.tilt, o.residual)
 	for i := range count {
 		kernel.MatVec(o.gram[i*count:][:i+1], o.c, o.c[i*rows:][:rows])
 	}

@@ -91,7 +91,9 @@ func (p *Projector) restart(share float64) {
 		p.lift()
 	}
 	n, start := p.frame.size, p.walk.X
-	dense.Scale(start[:n], share)
+	if dense.Scale(start[:n], share); share == 0 {
+		clear(start)
+	}
 	start[n] = p.goal.height(start[:n])
 	p.walk.Restart(start)
 }
@@ -142,10 +144,13 @@ func (p *Projector) withinRows(z, y []float64) {
 		before = after
 	}
 	if !kernel.Finite(p.walk.X) {
-		clear(p.walk.X)
-		p.aimed = false
+		p.restart(0)
 	}
-	kernel.Affine(z, p.Reach(p.walk.X[:n]), p.walk.X, 0)
+	reach := p.Reach(p.walk.X[:n])
+	kernel.Affine(z, reach, p.walk.X, 0)
+	if reach < 1-1e-6 {
+		p.restart(reach) // the walk has strayed, and must not start from there
+	}
 }
 
 // withinBall projects y onto the limits and the known ball. The ball's multiplier

@@ -25,6 +25,17 @@ func addAVX512(dst, x, y []float64)
 var _ func(dst, x, y []float64) = addGo // the assembly jumps to it
 
 //go:noescape
+func addOuter(a []float64, c float64, x, y []float64)
+
+//go:noescape
+func addOuterAVX2(a []float64, c float64, x, y []float64)
+
+//go:noescape
+func addOuterAVX512(a []float64, c float64, x, y []float64)
+
+var _ func(a []float64, c float64, x, y []float64) = addOuterGo // the assembly jumps to it
+
+//go:noescape
 func addProduct(dst []float64, a float64, x, y []float64)
 
 //go:noescape
@@ -243,6 +254,17 @@ func prefetchAVX2(x []float64)
 func prefetchAVX512(x []float64)
 
 var _ func(x []float64) = prefetchGo // the assembly jumps to it
+
+//go:noescape
+func rotate(x, y []float64, c, s float64)
+
+//go:noescape
+func rotateAVX2(x, y []float64, c, s float64)
+
+//go:noescape
+func rotateAVX512(x, y []float64, c, s float64)
+
+var _ func(x, y []float64, c, s float64) = rotateGo // the assembly jumps to it
 
 //go:noescape
 func rowSums(dst, x []float64, width int, offsets []int)

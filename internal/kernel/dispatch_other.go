@@ -8,6 +8,8 @@ func abs(dst, x []float64) { absGo(dst, x) }
 
 func add(dst, x, y []float64) { addGo(dst, x, y) }
 
+func addOuter(a []float64, c float64, x, y []float64) { addOuterGo(a, c, x, y) }
+
 func addProduct(dst []float64, a float64, x, y []float64) { addProductGo(dst, a, x, y) }
 
 func affine(dst []float64, a float64, x []float64, b float64) { affineGo(dst, a, x, b) }
@@ -49,6 +51,8 @@ func mulAdd(dst, x, y, z []float64) { mulAddGo(dst, x, y, z) }
 func normals(dst []float64, state *[4][8]uint64) { normalsGo(dst, state) }
 
 func prefetch(x []float64) { prefetchGo(x) }
+
+func rotate(x, y []float64, c, s float64) { rotateGo(x, y, c, s) }
 
 func rowSums(dst, x []float64, width int, offsets []int) { rowSumsGo(dst, x, width, offsets) }
 

@@ -21,26 +21,91 @@ TEXT ·matVecAVX2(SB), NOSPLIT, $0-72
 	MOVQ  x_base+48(FP), DX
 	MOVQ  x_len+56(FP), BX
 	MOVQ  dst_len+8(FP), SI
-	XORL  DI, DI
+	MOVQ  dst_len+8(FP), DI
+	SHRQ  $0x02, SI
+	ANDQ  $0x03, DI
+	XORL  R8, R8
 	TESTQ SI, SI
 	JLE   l2
 
 l1:
+	MOVQ         CX, R9
+	VBROADCASTSD data<>+64(SB), Y0
+	LEAQ         (CX)(BX*8), CX
+	MOVQ         CX, R10
+	VBROADCASTSD data<>+64(SB), Y1
+	LEAQ         (CX)(BX*8), CX
+	MOVQ         CX, R11
+	VBROADCASTSD data<>+64(SB), Y2
+	LEAQ         (CX)(BX*8), CX
+	MOVQ         CX, R12
+	VBROADCASTSD data<>+64(SB), Y3
+	LEAQ         (CX)(BX*8), CX
+	XORL         R13, R13
+	LEAQ         -4(BX), R14
+	CMPQ         R13, R14
+	JGE          l4
+
+l3:
+	VMOVUPD     (DX)(R13*8), Y4
+	VMOVUPD     (R9)(R13*8), Y5
+	VFMADD231PD Y5, Y4, Y0
+	VMOVUPD     (R10)(R13*8), Y5
+	VFMADD231PD Y5, Y4, Y1
+	VMOVUPD     (R11)(R13*8), Y5
+	VFMADD231PD Y5, Y4, Y2
+	VMOVUPD     (R12)(R13*8), Y5
+	VFMADD231PD Y5, Y4, Y3
+	ADDQ        $0x04, R13
+	CMPQ        R13, R14
+	JL          l3
+
+l4:
+	MOVQ        R13, R14
+	SUBQ        BX, R14
+	LEAQ        data<>+0(SB), R15
+	VMOVUPD     32(R15)(R14*8), Y4
+	VMASKMOVPD  (DX)(R13*8), Y4, Y5
+	VMASKMOVPD  (R9)(R13*8), Y4, Y6
+	VFMADD231PD Y6, Y5, Y0
+	VMASKMOVPD  (R10)(R13*8), Y4, Y6
+	VFMADD231PD Y6, Y5, Y1
+	VMASKMOVPD  (R11)(R13*8), Y4, Y6
+	VFMADD231PD Y6, Y5, Y2
+	VMASKMOVPD  (R12)(R13*8), Y4, Y4
+	VFMADD231PD Y4, Y5, Y3
+	VHADDPD     Y1, Y0, Y0
+	VHADDPD     Y3, Y2, Y2
+	VPERM2F128  $0x21, Y2, Y0, Y1
+	VBLENDPD    $0x0c, Y2, Y0, Y0
+	VADDPD      Y1, Y0, Y0
+	VMOVUPD     Y0, (AX)
+	ADDQ        $0x20, AX
+	INCQ        R8
+	CMPQ        R8, SI
+	JL          l1
+
+l2:
+	XORL  SI, SI
+	TESTQ DI, DI
+	JLE   l6
+
+l5:
 	VBROADCASTSD data<>+64(SB), Y0
 	XORL         R8, R8
 	LEAQ         -4(BX), R9
 	CMPQ         R8, R9
-	JGE          l4
+	JGE          l8
 
-l3:
+l7:
 	VMOVUPD     (CX)(R8*8), Y1
 	VMOVUPD     (DX)(R8*8), Y2
 	VFMADD231PD Y1, Y2, Y0
 	ADDQ        $0x04, R8
 	CMPQ        R8, R9
-	JL          l3
+	JL          l7
 
-l4:
+l8:
 	MOVQ        R8, R9
 	SUBQ        BX, R9
 	LEAQ        data<>+0(SB), R10
@@ -52,13 +117,13 @@ l4:
 	VADDPD      Y1, Y0, Y0
 	VPERMILPD   $0x55, Y0, Y1
 	VADDPD      Y1, Y0, Y0
-	VMOVSD      X0, (AX)(DI*8)
+	VMOVSD      X0, (AX)(SI*8)
 	LEAQ        (CX)(BX*8), CX
-	INCQ        DI
-	CMPQ        DI, SI
-	JL          l1
+	INCQ        SI
+	CMPQ        SI, DI
+	JL          l5
 
-l2:
+l6:
 	VZEROUPPER
 	RET
 
@@ -70,26 +135,100 @@ TEXT ·matVecAVX512(SB), NOSPLIT, $0-72
 	MOVQ  x_base+48(FP), DX
 	MOVQ  x_len+56(FP), BX
 	MOVQ  dst_len+8(FP), SI
-	XORL  DI, DI
+	MOVQ  dst_len+8(FP), DI
+	SHRQ  $0x02, SI
+	ANDQ  $0x03, DI
+	XORL  R8, R8
 	TESTQ SI, SI
-	JLE   l6
+	JLE   l10
 
-l5:
+l9:
+	MOVQ         CX, R9
+	VBROADCASTSD data<>+64(SB), Z0
+	LEAQ         (CX)(BX*8), CX
+	MOVQ         CX, R10
+	VBROADCASTSD data<>+64(SB), Z1
+	LEAQ         (CX)(BX*8), CX
+	MOVQ         CX, R11
+	VBROADCASTSD data<>+64(SB), Z2
+	LEAQ         (CX)(BX*8), CX
+	MOVQ         CX, R12
+	VBROADCASTSD data<>+64(SB), Z3
+	LEAQ         (CX)(BX*8), CX
+	XORL         R13, R13
+	LEAQ         -8(BX), R14
+	CMPQ         R13, R14
+	JGE          l12
+
+l11:
+	VMOVUPD     (DX)(R13*8), Z4
+	VMOVUPD     (R9)(R13*8), Z5
+	VFMADD231PD Z5, Z4, Z0
+	VMOVUPD     (R10)(R13*8), Z5
+	VFMADD231PD Z5, Z4, Z1
+	VMOVUPD     (R11)(R13*8), Z5
+	VFMADD231PD Z5, Z4, Z2
+	VMOVUPD     (R12)(R13*8), Z5
+	VFMADD231PD Z5, Z4, Z3
+	ADDQ        $0x08, R13
+	CMPQ        R13, R14
+	JL          l11
+
+l12:
+	MOVQ          BX, R14
+	SUBQ          R13, R14
+	MOVL          $0x000000ff, R15
+	BZHIQ         R14, R15, R15
+	KMOVB         R15, K1
+	VMOVUPD.Z     (DX)(R13*8), K1, Z4
+	VMOVUPD.Z     (R9)(R13*8), K1, Z5
+	VFMADD231PD   Z5, Z4, Z0
+	VMOVUPD.Z     (R10)(R13*8), K1, Z5
+	VFMADD231PD   Z5, Z4, Z1
+	VMOVUPD.Z     (R11)(R13*8), K1, Z5
+	VFMADD231PD   Z5, Z4, Z2
+	VMOVUPD.Z     (R12)(R13*8), K1, Z5
+	VFMADD231PD   Z5, Z4, Z3
+	VEXTRACTF64X4 $0x01, Z0, Y4
+	VADDPD        Y4, Y0, Y0
+	VEXTRACTF64X4 $0x01, Z1, Y4
+	VADDPD        Y4, Y1, Y1
+	VEXTRACTF64X4 $0x01, Z2, Y4
+	VADDPD        Y4, Y2, Y2
+	VEXTRACTF64X4 $0x01, Z3, Y4
+	VADDPD        Y4, Y3, Y3
+	VHADDPD       Y1, Y0, Y0
+	VHADDPD       Y3, Y2, Y2
+	VPERM2F128    $0x21, Y2, Y0, Y1
+	VBLENDPD      $0x0c, Y2, Y0, Y0
+	VADDPD        Y1, Y0, Y0
+	VMOVUPD       Y0, (AX)
+	ADDQ          $0x20, AX
+	INCQ          R8
+	CMPQ          R8, SI
+	JL            l9
+
+l10:
+	XORL  SI, SI
+	TESTQ DI, DI
+	JLE   l14
+
+l13:
 	VBROADCASTSD data<>+64(SB), Z0
 	XORL         R8, R8
 	LEAQ         -8(BX), R9
 	CMPQ         R8, R9
-	JGE          l8
+	JGE          l16
 
-l7:
+l15:
 	VMOVUPD     (CX)(R8*8), Z1
 	VMOVUPD     (DX)(R8*8), Z2
 	VFMADD231PD Z1, Z2, Z0
 	ADDQ        $0x08, R8
 	CMPQ        R8, R9
-	JL          l7
+	JL          l15
 
-l8:
+l16:
 	MOVQ        BX, R9
 	SUBQ        R8, R9
 	MOVL        $0x000000ff, R10
@@ -104,13 +243,13 @@ l8:
 	VADDPD      Z1, Z0, Z0
 	VPERMILPD   $0x55, Z0, Z1
 	VADDPD      Z1, Z0, Z0
-	VMOVSD      X0, (AX)(DI*8)
+	VMOVSD      X0, (AX)(SI*8)
 	LEAQ        (CX)(BX*8), CX
-	INCQ        DI
-	CMPQ        DI, SI
-	JL          l5
+	INCQ        SI
+	CMPQ        SI, DI
+	JL          l13
 
-l6:
+l14:
 	VZEROUPPER
 	RET
 

@@ -29,10 +29,11 @@ func (s *Solver) certify(p *Point) {
 	rows, prices := m.walk.Active()
 	for j, k := range rows {
 		price := max(prices[j], 0)
-		kernel.Axpy(residual, price, d.row(k))
-		kernel.Abs(s.behind, d.row(k))
+		row, upper := m.walk.Row(k)
+		kernel.Axpy(residual, price, row)
+		kernel.Abs(s.behind, row)
 		kernel.Axpy(s.terms, price, s.behind)
-		slackness += price * math.Abs(d.upper[k]-kernel.Dot(p.U, d.row(k)))
+		slackness += price * math.Abs(upper-kernel.Dot(p.U, row))
 	}
 	if m.tension > 0 {
 		m.addTension(residual, p.U)

@@ -114,8 +114,7 @@ func (m *model) minimize() {
 		return
 	}
 	if high == 0 {
-		kernel.Div(m.p, m.slope, d.unit)
-		high = max(dense.Norm(m.p)/d.radius, 0x1p-900)
+		high = max(dense.Norm(m.slope)/dense.Norm(d.unit)/d.radius, 0x1p-900)
 	}
 	for growth := 2.0; excess(high) > 0 && growth < 0x1p40; growth *= 2 {
 		low, high = high, growth*high

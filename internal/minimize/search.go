@@ -23,6 +23,8 @@ type Search struct {
 	starts [][]float64 // drawn when first needed
 	minima []*Point    // in separate valleys, the least first
 	spare  []*Point
+	bundle *bundle // made when Newton's method first stalls
+	kinked bool    // whether the last run needed it
 }
 
 // NewSearch returns a search that uses the solver. Unless the function is convex,
@@ -34,7 +36,11 @@ func NewSearch(s *Solver, convex bool) *Search {
 // Run returns the best point found, which lasts until the next run.
 func (s *Search) Run() *Point {
 	for _, p := range s.minima {
-		s.solver.Descend(p)
+		if s.kinked && s.convex && s.runs%restEvery != 0 {
+			s.solver.Evaluate(p)
+		} else {
+			s.solver.Descend(p)
+		}
 	}
 	s.rank()
 	switch lost := math.IsInf(s.minima[0].Value, 1); {
@@ -46,7 +52,14 @@ func (s *Search) Run() *Point {
 		s.start(s.runs / restEvery % firstStarts)
 	}
 	s.runs++
-	return s.minima[0]
+	best := s.minima[0]
+	if s.kinked = best.Relative > 100*accurate && !math.IsInf(best.Value, 1); s.kinked {
+		if s.bundle == nil {
+			s.bundle = newBundle(s.solver, s.convex)
+		}
+		s.bundle.descend(best)
+	}
+	return best
 }
 
 // start descends from the i-th start.

@@ -76,7 +76,7 @@ func (s *Solver) Evaluate(p *Point) bool {
 // accurate is the relative gap at which a search stops.
 const accurate = 2e-13
 
-// Descend moves p downhill to a local minimum, or as near as it can get.
+// Descend moves p downhill to a local minimum, or until a kink stops it.
 func (s *Solver) Descend(p *Point) {
 	if !s.Evaluate(p) {
 		return

@@ -10,6 +10,24 @@ func (e *emitter) total(n integer, term func(sum vec) vec) vec {
 	return e.fold(e.add(e.add(e.add(sums[2], sums[3]), sums[1]), sums[0]), e.add)
 }
 
+// foldFour returns four lanes, each the sum across one of the vectors.
+func (e *emitter) foldFour(v [4]vec) operand.Op {
+	if e.wide() {
+		for _, whole := range v {
+			high := e.vec()
+			e.VEXTRACTF64X4(operand.U8(1), whole, high.AsY())
+			e.VADDPD(high.AsY(), whole.AsY(), whole.AsY())
+		}
+	}
+	first, second, crossed := v[0].AsY(), v[2].AsY(), v[1].AsY()
+	e.VHADDPD(v[1].AsY(), first, first)
+	e.VHADDPD(v[3].AsY(), second, second)
+	e.VPERM2F128(operand.U8(0x21), second, first, crossed)
+	e.VBLENDPD(operand.U8(0xc), second, first, first)
+	e.VADDPD(crossed, first, first)
+	return first
+}
+
 // advance moves an address on by n elements.
 func (e *emitter) advance(base, n integer) { e.LEAQ(element(base, n), base) }
 
@@ -41,9 +59,29 @@ func init() {
 		e.SETEQ(must(e.ReturnIndex(0).Resolve()).Addr)
 	})
 
+	// Four rows at a time share the loads of x and the work of summing across lanes.
 	define("matVec", "func(dst, a, x []float64)", func(e *emitter) {
 		dst, a, x, n := e.slice("dst"), e.slice("a"), e.slice("x"), e.length("x")
-		e.repeat(e.length("dst"), func(i integer) {
+		fours, rest := e.length("dst"), e.length("dst")
+		e.SHRQ(operand.U8(2), fours)
+		e.ANDQ(operand.U8(3), rest)
+		e.repeat(fours, func(integer) {
+			var rows [4]integer
+			var sums [4]vec
+			for i := range rows {
+				rows[i], sums[i] = e.copyInteger(a), e.number(0)
+				e.advance(a, n)
+			}
+			e.span(e.zeroInteger(), n, func() {
+				v := e.load(x)
+				for i, row := range rows {
+					e.VFMADD231PD(e.load(row), v, sums[i])
+				}
+			})
+			e.VMOVUPD(e.foldFour(sums), operand.Mem{Base: dst})
+			e.ADDQ(operand.U8(32), dst)
+		})
+		e.repeat(rest, func(i integer) {
 			sum := e.number(0)
 			e.span(e.zeroInteger(), n, func() { e.VFMADD231PD(e.load(a), e.load(x), sum) })
 			e.VMOVSD(e.fold(sum, e.add).AsX(), element(dst, i))
