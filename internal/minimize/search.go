@@ -73,6 +73,7 @@ func (s *Search) start(i int) {
 	p := s.spare[len(s.spare)-1]
 	s.spare = s.spare[:len(s.spare)-1]
 	copy(p.U, s.starts[i])
+	s.solver.curvedAt = nil
 	s.solver.Descend(p)
 	s.minima = append(s.minima, p)
 	s.rank()

@@ -41,11 +41,11 @@ type Solver struct {
 	// about this size. A value that is tiny beside it then counts as least.
 	Scale float64
 
-	f      Func
-	domain *Domain
-	model  *model
-	curved bool // whether the model has a Hessian, from wherever
-	trial  *Point
+	f        Func
+	domain   *Domain
+	model    *model
+	curvedAt *Point // the point near which the model's Hessian was taken
+	trial    *Point
 
 	move, ahead, behind, terms []float64 // scratch
 }
@@ -82,8 +82,9 @@ func (s *Solver) Descend(p *Point) {
 		return
 	}
 	m := s.model
-	fresh := !s.curved
-	if fresh {
+	cold := s.curvedAt != p
+	fresh := cold
+	if cold {
 		s.differentiate(p)
 	}
 	s.certify(p)
@@ -104,6 +105,10 @@ func (s *Solver) Descend(p *Point) {
 			s.differentiate(p)
 			fresh = true
 		}
+	}
+	// In a narrow valley, conditions that hold to rounding can leave digits to gain.
+	if cold && p.Relative > 0 && p.Relative <= accurate {
+		s.step(p)
 	}
 }
 
@@ -143,7 +148,7 @@ func (s *Solver) differentiate(p *Point) {
 			h[j*n+i] = h[i*n+j]
 		}
 	}
-	s.curved = true
+	s.curvedAt = p
 }
 
 // difference writes the rate at which the gradient changes with coordinate k: by a
