@@ -67,8 +67,9 @@ func TestPolytopeMatchesSimplerSets(t *testing.T) {
 		p, r := q.polytope(t), rand.New(rand.NewPCG(1, 1))
 		got, want := make([]float64, 3), make([]float64, 3)
 		if _, box := simple.(set.Box); box || name == "simplex" {
-			if !floats.EqualApprox(set.Middle(p), set.Middle(simple), 1e-8) {
-				t.Errorf("%s: the middle is %v, want %v", name, set.Middle(p), set.Middle(simple))
+			p.Middle(got)
+			if simple.Middle(want); !floats.EqualApprox(got, want, 1e-8) {
+				t.Errorf("%s: the middle is %v, want %v", name, got, want)
 			}
 		}
 		if p.Diameter() < simple.Diameter()*(1-1e-12) {
@@ -142,9 +143,9 @@ func TestPolytopeGivesTheSameBitsInAnyOrder(t *testing.T) {
 func TestPolytopeErrors(t *testing.T) {
 	square := between([]float64{0, 0}, []float64{1, 1})
 	for want, q := range map[string]inequalities{
-		"empty: no point satisfies rows [0 2 4]":        square.and(-2.001, -1, -1),
-		"empty: a row of zeros":                         square.and(-1, 0, 0),
-		"empty":                                         square.and(0, 1, 0).and(-1e-3, 0, 1),
+		"empty: no point satisfies rows [0 2 4]": square.and(-2.001, -1, -1),
+		"empty: a row of zeros":                  square.and(-1, 0, 0),
+		"empty":                                  square.and(0, 1, 0).and(-1e-3, 0, 1),
 		"unbounded: nothing limits coordinate 0 from a": {square.matrix[1:], square.upper[1:]},
 		"matrix.4: has 1 entries":                       square.and(1, 1),
 		"upper.4: must be a finite":                     square.and(math.NaN(), 1, 1),
