@@ -1,6 +1,8 @@
 package traffic
 
 import (
+	"math"
+
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/param"
@@ -47,9 +49,10 @@ func (n *Network) assess(flow []float64, team game.Team) *Assignment {
 // assignment sums up flows, given each origin's least cost under them.
 func (n *Network) assignment(flow, cost, least []float64) *Assignment {
 	a := &Assignment{Flows: n.asListed(flow), Costs: n.asListed(cost), Objective: n.curves.beckmann(flow), TotalCost: kernel.Dot(flow, cost)}
-	a.Gap = max(a.TotalCost-kernel.Sum(least), 0)
-	if a.TotalCost != 0 {
-		a.RelativeGap = a.Gap / a.TotalCost
+	// Only rounding, or flows that leave trips unserved, can cost less than the least.
+	best := kernel.Sum(least)
+	if a.Gap = math.Abs(a.TotalCost - best); a.Gap != 0 {
+		a.RelativeGap = a.Gap / max(a.TotalCost, best)
 	}
 	return a
 }

@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"context"
+	"math"
 	"math/bits"
 	"sync"
 
@@ -27,6 +28,9 @@ type Game struct {
 
 // NewGame returns the game on a network, at once.
 func NewGame(n *Network) (*Game, error) {
+	if n == nil || n.origins == nil {
+		return nil, errNoNetwork
+	}
 	if err := n.checkMemory(); err != nil {
 		return nil, err
 	}
@@ -129,17 +133,23 @@ func (g *Game) Payoffs(u, x []float64, t int) {
 }
 
 // Assess returns the link flows of the profile x, and their gap over the whole
-// network, not just the routes in play. The team may be nil.
+// network, not just the routes in play. It returns nil unless x has an entry for
+// each route. The team may be nil.
 func (g *Game) Assess(x []float64, team game.Team) *Assignment {
+	if len(x) != g.Sets().Size() {
+		return nil
+	}
 	f := g.field(nil, team)
 	f.Combine(x, 0)
 	return g.network.assess(f.flow, team)
 }
 
-// Gap returns the gap and the relative gap of [Game.Assess].
+// Gap returns the gap and the relative gap of [Game.Assess], or NaN.
 func (g *Game) Gap(x []float64, _ int) (gap, relative float64) {
-	a := g.Assess(x, nil)
-	return a.Gap, a.RelativeGap
+	if a := g.Assess(x, nil); a != nil {
+		return a.Gap, a.RelativeGap
+	}
+	return math.NaN(), math.NaN()
 }
 
 // Equilibrium returns the route flows that the building of the routes ended with,

@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/tatonne/tatonne/param"
@@ -15,6 +16,8 @@ type Network struct {
 	spec    Spec    // without its trips
 	trips   float64 // the demand that needs a route
 }
+
+var errNoNetwork = errors.New("a network must come from NewNetwork")
 
 // An origin holds the trips from one node, sorted by destination.
 type origin struct {

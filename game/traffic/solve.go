@@ -19,6 +19,9 @@ import (
 // Bar-Gera's TAPAS and Xie and Xie's iTAPAS. It stores no routes; its memory is
 // proportional to origins × links.
 func (n *Network) Solve(ctx context.Context, tolerance float64, team game.Team) (*Assignment, error) {
+	if n.origins == nil {
+		return nil, errNoNetwork
+	}
 	if err := param.NonNegative.Check("tolerance", tolerance); err != nil {
 		return nil, err
 	}

@@ -146,6 +146,13 @@ func TestSolveStoppedEarlyReportsItsGap(t *testing.T) {
 	}
 }
 
+func TestUnservedTripsAreNoEquilibrium(t *testing.T) {
+	n := network(t, grid(3, 2))
+	if a, err := n.Assess(make([]float64, len(n.Links())), nil); err != nil || a.RelativeGap != 1 {
+		t.Errorf("empty roads give %+v, %v", a, err)
+	}
+}
+
 func TestSolveEndsAtRounding(t *testing.T) {
 	a, err := network(t, grid(6, 12)).Solve(t.Context(), 0, nil)
 	if err != nil || a.RelativeGap > 1e-14 {

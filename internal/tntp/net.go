@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/memory"
 )
 
 // linkColumns are the columns that a network must have, in their usual order.
@@ -35,6 +36,11 @@ func layoutOf(header string) layout {
 // ReadNetwork sets the links, the first through node and the weights.
 func (d *Data) ReadNetwork(f File) error {
 	s := newScanner(f)
+	const perLink, shortestRow = 400, 14 // bytes, with the network that is built from it
+	links := min(strings.Count(s.rest, "\n"), len(s.rest)/shortestRow)
+	if err := memory.Check("reading "+f.Name, perLink*float64(links)); err != nil {
+		return err
+	}
 	d.links.name = f.Name
 	var columns layout
 	var rows shape

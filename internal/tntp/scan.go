@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/tatonne/tatonne/internal/memory"
 )
 
 // A File is the contents of a file, and the name by which errors call it.
@@ -39,6 +41,9 @@ type tag struct {
 
 func newScanner(f File) *scanner {
 	s := &scanner{name: f.Name, tags: map[string]tag{}}
+	if s.err = memory.Check("reading "+f.Name, 2*float64(len(f.Data))); s.err != nil {
+		return s
+	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), f.Data)
 	if err != nil {
 		s.err = fmt.Errorf("%s: %w", f.Name, err)

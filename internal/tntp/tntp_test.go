@@ -6,6 +6,7 @@ import (
 	"context"
 	"math"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -89,14 +90,12 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestMemoryFollowsLinksNotIDs(t *testing.T) {
 	far := replace("\t10\t", "\t2147483647\t", "NODES> 10", "NODES> 2147483647")(net)
-	result := testing.Benchmark(func(b *testing.B) {
-		b.Helper()
-		if _, _, err := read(far, trips, nodes); err != nil {
-			t.Error(err)
-		}
-	})
-	if result.MemBytes > 1<<20 {
-		t.Errorf("three links took %d bytes", result.MemBytes)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, _, err := read(far, trips, nodes)
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; err != nil || used > 1<<20 {
+		t.Errorf("three links took %d bytes (error %v)", used, err)
 	}
 }
 
