@@ -53,7 +53,11 @@ func (p publicNetwork) load(tb testing.TB) *traffic.Network {
 }
 
 func TestPublicNetworks(t *testing.T) {
-	for _, p := range publicNetworks {
+	networks := publicNetworks
+	if testing.Short() {
+		networks = networks[:4]
+	}
+	for _, p := range networks {
 		t.Run(p.stem, func(t *testing.T) {
 			n := p.load(t)
 			check := func(what string, a *traffic.Assignment, err error, gap float64) {
