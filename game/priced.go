@@ -164,3 +164,11 @@ func (f *pricedField) Gradient(b int, v, x []float64) {
 		kernel.Axpy(v, -f.prices[k], row[f.blocks[b].Lo:])
 	}
 }
+
+// Stiffness returns, for each of the last player's coordinates, the most that its
+// gradient changes as it moves by 1.
+func (p *Priced) Stiffness() []float64 {
+	stiffness := make([]float64, len(p.units))
+	kernel.Mul(stiffness, p.units, p.lengths)
+	return stiffness
+}

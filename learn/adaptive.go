@@ -36,11 +36,11 @@ func (Adaptive) New(sets set.Family, start []float64) (Learner, error) {
 		l.boxes, l.parts = boxes, set.Even(size, 1)
 	}
 	n := l.parts.Players()
-	l.state = make([]float64, 6*size+(3+words[spell]())*n)
+	l.state = make([]float64, 7*size+(3+words[spell]())*n)
 	a := arena(l.state)
 	l.x, l.steps, l.squares = a.vector(size), a.vector(size), a.vector(size)
 	l.count, l.age, l.due = a.vector(n), a.vector(n), a.vector(n)
-	l.from, l.trend, l.home = a.vector(size), a.vector(size), a.vector(size)
+	l.from, l.trend, l.heading, l.home = a.vector(size), a.vector(size), a.vector(size), a.vector(size)
 	l.spells = records[spell](&a, n)
 	l.work = make([]float64, size)
 
@@ -61,11 +61,12 @@ func (Adaptive) New(sets set.Family, start []float64) (Learner, error) {
 // adaptive is the learner of [Adaptive]. Whatever has a step of its own is a
 // part: a coordinate of a box, or else a player.
 type adaptive struct {
-	sets    set.Family
-	parts   set.Layout
-	boxes   set.Boxes // the sets, if they are boxes
-	members []set.Set // else, each of them
-	state   []float64
+	sets      set.Family
+	parts     set.Layout
+	boxes     set.Boxes // the sets, if they are boxes
+	members   []set.Set // else, each of them
+	stiffness []float64 // for each coordinate, or nil if unknown
+	state     []float64
 
 	// For each coordinate:
 	x       []float64
@@ -73,6 +74,7 @@ type adaptive struct {
 	squares []float64 // its squared moves in this spell, summed; NaN after an undefined gradient
 	from    []float64 // where this spell began
 	trend   []float64 // the way that recent spells went
+	heading []float64 // the way that it set off after its last turn
 	home    []float64 // the first point at which the gradient was defined
 
 	// For each part:
@@ -90,6 +92,8 @@ type adaptive struct {
 
 func (l *adaptive) Act(x []float64)  { copy(x, l.x) }
 func (l *adaptive) State() []float64 { return l.state }
+
+func (l *adaptive) Restrain(stiffness []float64) { l.stiffness = stiffness }
 
 func (l *adaptive) Learn(t int, in *Arrivals) {
 	l.tally(l.count, in.Count)

@@ -44,6 +44,16 @@ type Tolerant interface {
 	Tolerant()
 }
 
+// A Restrainable learner can use a known bound on the curvature of its payoff.
+// The player who sets the prices of shared constraints has one, and needs it: the
+// swings that its long steps cause look to everyone else like their own.
+type Restrainable interface {
+	Learner
+	// Restrain keeps the steps stable for gradients that change by at most
+	// stiffness[k] as coordinate k moves by 1. It keeps the slice.
+	Restrain(stiffness []float64)
+}
+
 // A Stateful learner can be saved and restored.
 type Stateful interface {
 	Learner

@@ -1,21 +1,24 @@
 package learn
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The constants of the adaptive rule. None has units. They were fitted together,
-// on games of many kinds, and the results change little within a factor of 1.5.
+// on games of many kinds.
 const (
 	beat       = 4  // spells last whole beats of so many rounds
 	watchEvery = 32 // the rounds between looks for a reason to end a spell early
-	lags       = 1  // the shortest spell, in mean delays
 
 	travelling = 4   // the least straightness of a spell that travels
 	plenty     = 11  // spells are cut to the length that gives this straightness
 	tethered   = 0.6 // mean straightness below this shows a step too large to wander freely
 
-	growth  = 1     // of the step, after travel in the way of the trend
-	cut     = 0.25  // of the step, after travel against it
-	cooling = 0.135 // of the step, and of the rate of reviews, after wandering
+	growth    = 1     // of the step, after travel that keeps its heading
+	cut       = 0.25  // of the step, after travel that turns back
+	cooling   = 0.135 // of the step, and of the rate of reviews, after wandering
+	restraint = 0.3   // the most that step · stiffness · (1 + delay) may be
 
 	alarm   = 10    // a squared distance so many times the recent ones ends a spell
 	surge   = 3     // squared moves so many times the recent ones cut the step
@@ -40,16 +43,14 @@ type path struct {
 	squares float64 // Σ|move|²
 	span    float64 // |Σ move|²
 	along   float64 // ⟨Σ move, trend⟩
+	onward  float64 // ⟨Σ move, heading⟩
 	size    float64 // |x|²
 }
 
+func (p path) travels() bool { return p.span > travelling*p.squares }
+
 // shortest is the least length of a spell: long enough to see its own effect.
-func (s *spell) shortest() float64 {
-	if rounds := lags * s.lag; rounds > beat {
-		return rounds
-	}
-	return beat
-}
+func (s *spell) shortest() float64 { return larger(s.lag, beat) }
 
 // overtaken reports whether part i has gone so much farther than in recent spells
 // that the game must have changed, or has met an undefined gradient.
@@ -73,10 +74,12 @@ func (l *adaptive) review(i int, now float64) {
 		s.length = now - s.began
 	}
 	x, from, trend, squares, steps := l.x[lo:hi], l.from[lo:hi], l.trend[lo:hi], l.squares[lo:hi], l.steps[lo:hi]
+	heading := l.heading[lo:hi]
 	var p path
 	for k, at := range x {
 		d := at - from[k]
-		p.squares, p.span, p.along, p.size = p.squares+squares[k], p.span+d*d, p.along+d*trend[k], p.size+at*at
+		p.squares, p.span, p.size = p.squares+squares[k], p.span+d*d, p.size+at*at
+		p.along, p.onward = p.along+d*trend[k], p.onward+d*heading[k]
 	}
 
 	step, unit := steps[0], 0.0
@@ -88,8 +91,15 @@ func (l *adaptive) review(i int, now float64) {
 		factor, unit = s.judge(p, now)
 		step *= factor
 	}
+	if l.stiffness != nil {
+		step = min(step, restraint/(1+s.lag)/slices.Max(l.stiffness[lo:hi]))
+	}
+	setsOff := p.travels() && p.onward <= 0
 	for k, at := range x {
-		trend[k] = 0.3*trend[k] + 0.7*unit*(at-from[k])
+		if setsOff {
+			heading[k] = at - from[k]
+		}
+		trend[k] = (trend[k] + unit*(at-from[k])) / 2
 		from[k], squares[k], steps[k] = at, 0, step
 	}
 	l.count[i], l.age[i] = 0, 0
@@ -99,9 +109,7 @@ func (l *adaptive) review(i int, now float64) {
 // begin starts a spell for part i.
 func (l *adaptive) begin(i int, now float64) {
 	s := &l.spells[i]
-	if shortest := s.shortest(); s.length < shortest {
-		s.length = shortest
-	}
+	s.length = larger(s.length, s.shortest())
 	s.began, l.due[i] = now, now+s.length-beat/2
 }
 
@@ -122,18 +130,17 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 	straightness := p.span / p.squares
 	s.straightness += (smaller(straightness, 2) - s.straightness) / 3
 	unit = 1 / math.Sqrt(larger(p.squares, p.span/travelling))
-	agreement := p.along * unit
 
 	factor = 1
-	if straightness < travelling {
-		factor = s.wander(agreement, now)
+	if !p.travels() {
+		factor = s.wander(p.along*unit, now)
 	} else {
 		s.length *= smaller(plenty/straightness, 1)
 		switch {
-		case agreement > 0.5:
+		case p.onward > 0:
 			// Each turn makes growth more wary, so that no swing can last.
 			return 1 + growth/(1+0.75*s.turns), unit
-		case agreement < -0.5:
+		case p.onward < 0:
 			factor, s.turns, s.turned = 1/(1+cut), s.turns+1, now
 		}
 	}

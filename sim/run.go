@@ -133,6 +133,12 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 		largest = max(largest, len(next.x))
 	}
 
+	if priced, ok := g.(*game.Priced); ok {
+		if setter, ok := r.Learners[len(r.Learners)-1].(learn.Restrainable); ok {
+			setter.Restrain(priced.Stiffness())
+		}
+	}
+
 	r.team = team.New(cfg.Threads, min(len(r.blocks), sets.Size()/(blockSize/2)))
 	for range r.team.Size() {
 		r.desks = append(r.desks, &desk{gradient: make([]float64, largest)})
