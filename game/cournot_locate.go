@@ -1,6 +1,7 @@
 package game
 
 import (
+	"errors"
 	"math"
 	"slices"
 	"sort"
@@ -9,11 +10,10 @@ import (
 	"github.com/tatonne/tatonne/internal/root"
 )
 
-// Locate writes to z the equilibrium nearest to the profile x, and reports
-// whether its numbers are finite. Each firm's output is a function of the price,
-// so the equilibrium is a root in that one number. It is unique unless a firm
-// has several plants of the same constant cost.
-func (g *Cournot) Locate(z, x []float64) bool {
+// Locate writes to z the equilibrium nearest to the profile x. Each firm's
+// output is a function of the price, so the equilibrium is a root in that one
+// number. It is unique unless a firm has several plants of the same constant cost.
+func (g *Cournot) Locate(z, x []float64) error {
 	var curve supplyCurve = plantCurve{g}
 	if g.plants.Shape.Width() != 1 {
 		curve = newFirmCurve(g)
@@ -34,8 +34,13 @@ func (g *Cournot) Locate(z, x []float64) bool {
 		}
 	}
 	g.plants.Project(z, z)
-	return kernel.Finite(z)
+	if !kernel.Finite(z) {
+		return errRange
+	}
+	return nil
 }
+
+var errRange = errors.New("the equilibrium lies beyond the range or precision of floating-point numbers")
 
 // A supplyCurve gives the outputs at which no firm would move, were the price
 // the one that they brought about.

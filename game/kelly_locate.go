@@ -2,6 +2,7 @@ package game
 
 import (
 	"cmp"
+	"errors"
 	"math"
 	"slices"
 	"sort"
@@ -10,26 +11,26 @@ import (
 	"github.com/tatonne/tatonne/internal/root"
 )
 
-// Locate writes to z the auction's one equilibrium, and reports whether it found
-// it. There is none if a resource has no barrier and fewer than two bidders.
+// Locate writes to z the auction's one equilibrium. There is none if a resource
+// has no barrier and fewer than two bidders.
 //
 // The bids follow from the resources' prices, (barrier + all bids)/supply. So it
 // finds the one price that clears all resources together, and from there each
 // resource's own by Newton's method. A step costs O((players + resources)·log
 // resources).
-func (g *Kelly) Locate(z, _ []float64) bool {
+func (g *Kelly) Locate(z, _ []float64) error {
 	clear(z)
 	c := newClearing(g)
 	if len(c.lots) == 0 {
-		return true
+		return nil
 	}
 	if c.lots[0].barrier == 0 && g.bidders() < 2 {
-		return false
+		return errors.New("the auction has no equilibrium, since without a barrier a lone bidder always gains by bidding less")
 	}
 	top := math.Log(slices.Max(g.gain))
 	c.clearTogether(root.Find(c.clearTogether, top-200, top+1).Lo)
 	if !c.clearEach() {
-		return false
+		return errRange
 	}
 	for i, reserve := range c.reserves {
 		bids := g.budgets.Shape.Of(z, i)
@@ -40,7 +41,7 @@ func (g *Kelly) Locate(z, _ []float64) bool {
 			kernel.Affine(bids, g.budgets.Total[i]/spent, bids, 0) // undoes rounding
 		}
 	}
-	return kernel.Finite(z)
+	return nil
 }
 
 // bidders returns the number of players who have a budget.

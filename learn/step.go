@@ -17,6 +17,9 @@ type Step struct {
 	Power float64 `json:"power,omitempty" doc:"the step is scale/(t + 1)^power; 0 keeps it constant"`
 }
 
+// DefaultPower is the Power of a step that is left to be scaled to the game.
+const DefaultPower = 0.6
+
 // Check returns an error that names the first setting at fault.
 func (s Step) Check() error {
 	if s.Type == "loglog" && s.Power != 0 {

@@ -47,7 +47,7 @@ func stepFor(given learn.Step, h learn.Regularizer, g game.Game, cfg Config) (le
 	}
 	// Two digits read well, and given back as a setting they repeat the run.
 	scale, err = strconv.ParseFloat(strconv.FormatFloat(scale, 'g', 2, 64), 64)
-	return learn.Step{Scale: scale, Power: 0.6}, err
+	return learn.Step{Scale: scale, Power: learn.DefaultPower}, err
 }
 
 // A probe measures how a game's gradients answer to its players' scores.

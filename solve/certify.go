@@ -24,7 +24,8 @@ type Certificate struct {
 	// payoff. Shared constraints add the worth of their slack or violation.
 	Gap float64
 	// Relative is the distance to the equilibrium that Newton's method reaches
-	// from the point, over the size of the actions, or 1 if it reaches none.
+	// from the point, over the size of the actions. It is at most 1, and is 1 if
+	// the method reaches none.
 	// A [Certifier] has its own definition.
 	Relative float64
 	// Stationary is set if some payoff is not concave in its player's own action.
@@ -68,6 +69,17 @@ func checkGame(g game.Game) error {
 	if g == nil || g.Sets().Size() == 0 {
 		return errors.New("the game has no players")
 	}
+	if c, ok := g.(game.Constrained); ok {
+		matrix, upper := c.Shared()
+		if len(matrix) != len(upper) {
+			return fmt.Errorf("the shared constraints have %d rows and %d bounds", len(matrix), len(upper))
+		}
+		for k, row := range matrix {
+			if size := g.Sets().Size(); len(row) != size {
+				return fmt.Errorf("row %d of the shared constraints has %d entries; a profile has %d", k, len(row), size)
+			}
+		}
+	}
 	return nil
 }
 
@@ -77,21 +89,24 @@ func (p *problem) certify(x []float64) (Certificate, error) {
 		return Certificate{}, p.undefined(v)
 	}
 	c := Certificate{Gap: p.gap(v, x), Stationary: !p.concave(x, v)}
-	if own, ok := p.game.(Locator); ok && p.size == p.actions {
-		if z := p.vector(); own.Locate(z, x) {
-			c.Relative = p.relative(x, z)
-			return c, nil
+	z := p.vector()
+	if own, ok := p.locator(); ok {
+		if c.Relative = 1; own.Locate(z, x) == nil {
+			c.Relative = min(p.relative(x, z), 1)
 		}
+		return c, nil
 	}
-	n := newNewton(p, slices.Clone(x), slices.Clone(v))
-	c.Relative = n.distance(x)
-	for k := p.actions; k < p.size; k++ {
+	copy(z, x)
+	excess := slices.Clone(v[p.actions:])
+	n := newNewton(p, z, v)
+	c.Relative = min(n.distance(x), 1)
+	for k, over := range excess {
 		// A violation counts even while its price is still 0.
-		price := x[k]
-		if v[k] > 0 {
-			price = max(price, n.center[k], n.rate[k]*v[k])
+		price := x[p.actions+k]
+		if over > 0 {
+			price = max(price, z[p.actions+k], n.rate[p.actions+k]*over)
 		}
-		c.Gap += math.Abs(price * v[k])
+		c.Gap += math.Abs(price * over)
 	}
 	return c, nil
 }
@@ -129,7 +144,7 @@ func (n *newton) distance(x []float64) float64 {
 		return s.contracted || s.taken <= s.left || n.negligible(s.taken) || relative > 0.05
 	})
 	if !arrived {
-		return min(1, n.nearOrigin(x, n.center))
+		return n.nearOrigin(x, n.center)
 	}
-	return relative
+	return max(relative, min(n.violation(x), n.nearOrigin(x, n.center)))
 }

@@ -1,77 +1,107 @@
 package solve
 
 import (
+	"iter"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/kernel"
-	"github.com/tatonne/tatonne/set"
 )
 
+// A line is one player's move from a point to the edge of its set, while the
+// others stand still.
+type line struct {
+	lo     int       // the player's first coordinate
+	way    []float64 // the whole move
+	shares []float64 // of the way, rising from 0
+	slopes []float64 // of the player's payoff at each share
+	size   float64   // of the terms in a slope
+}
+
+// lines yields random lines from x, where the field is v, with the slopes at those
+// of the shares where they are defined: two or more lines for every player of a
+// small game, and one for a few players of a large one.
+func (p *problem) lines(x, v, shares []float64) iter.Seq[line] {
+	return func(yield func(line) bool) {
+		point, slope, random := slices.Clone(x), p.vector(), newRandom()
+		count, stride := 2, 1
+		if p.actions > denseLimit {
+			count, stride = 1, p.actions/2
+		}
+		for _, b := range p.families {
+			for j := b.Lo; j < b.Hi; j += max(1, min(stride, b.Hi-b.Lo)-1) {
+				for number := j; number < j+count; number++ {
+					_, lo, s := p.owner(j)
+					hi, way := lo+s.Size(), make([]float64, s.Size())
+					for k := range way {
+						way[k] = random.NormFloat64()
+					}
+					// Lines of even and odd number set out opposite ways.
+					kernel.Affine(way, math.Copysign(s.Diameter()/length(way), way[0]*float64(1-number%2*2)), way, 0)
+					kernel.Add(way, way, x[lo:])
+					s.Project(way, way)
+					kernel.Sub(way, way, x[lo:])
+
+					l := line{lo, way, []float64{0}, []float64{kernel.Dot(way, v[lo:])}, length(v[lo:hi]) * length(way)}
+					for _, share := range shares {
+						if kernel.Axpy(point[lo:hi], share, way); p.field(slope, point) {
+							l.shares, l.slopes = append(l.shares, share), append(l.slopes, kernel.Dot(way, slope[lo:]))
+							l.size = max(l.size, length(slope[lo:hi])*length(way))
+						}
+						copy(point[lo:hi], x[lo:])
+					}
+					if !yield(l) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
 // concave reports whether every payoff seems concave in its player's own action,
-// while the others stand at x, where the field is v. A game that is not [Concave]
-// by its own word is tried along lines from x: every player's in a small game,
-// a few players' in a large one.
+// while the others stand at x, where the field is v.
 func (p *problem) concave(x, v []float64) bool {
 	if has(p.game, Concave.Concave) || has(p.game, Potential.Potential) {
 		return true
 	}
-	trial := lineTrial{problem: p, x: x, v: v, point: slices.Clone(x), slope: p.vector(), random: newRandom()}
-	lines, stride := 2, 1
-	if p.actions > denseLimit {
-		lines, stride = 1, p.actions/2
+	shares := []float64{1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 0.99}
+	switch {
+	case has(p.game, Affine.Affine):
+		shares = []float64{1}
+	case p.actions > denseLimit:
+		shares = []float64{1e-6, 0.01, 0.3, 0.99}
 	}
-	for _, b := range p.families {
-		for j := b.Lo; j < b.Hi; j += max(1, min(stride, b.Hi-b.Lo)-1) {
-			_, lo, s := p.owner(j)
-			for line := range lines {
-				if trial.bends(lo, s, j+line) {
-					return false
-				}
+	for l := range p.lines(x, v, shares) {
+		for k := 1; k < len(l.slopes); k++ {
+			if l.slopes[k]-l.slopes[k-1] > 1e-11*l.size {
+				return false
 			}
 		}
 	}
 	return true
 }
 
-// A lineTrial follows one player's payoff along lines through x.
-type lineTrial struct {
-	*problem
-	x, v, point, slope []float64
-	random             *rand.Rand
-}
-
-// bends reports whether the payoff of the player whose coordinates begin at lo
-// curves upward anywhere on a random line from x to the edge of its set s. Lines
-// of even and odd number set out opposite ways.
-func (t *lineTrial) bends(lo int, s set.Set, number int) bool {
-	hi := lo + s.Size()
-	x, point := t.x[lo:hi], t.point[lo:hi]
-	defer copy(point, x)
-	way := make([]float64, len(x))
-	for k := range way {
-		way[k] = t.random.NormFloat64()
+// deviate moves one player from the stationary point x to where it earns clearly
+// more, and reports whether it found such a move.
+func (p *problem) deviate(x []float64) bool {
+	var shares []float64
+	for share := 1e-12; share < 1; share += min(share/10, 0.005) {
+		shares = append(shares, share)
 	}
-	kernel.Affine(way, math.Copysign(s.Diameter()/length(way), way[0]*float64(1-number%2*2)), way, 0)
-	kernel.Add(way, way, x)
-	s.Project(way, way)
-	kernel.Sub(way, way, x)
-
-	shares := []float64{1e-9, 1e-6, 1e-4, 0.01, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 0.99}
-	if t.actions > denseLimit {
-		shares = []float64{0.01, 0.3, 0.99}
-	}
-	slopes, size := []float64{kernel.Dot(way, t.v[lo:])}, length(t.v[lo:hi])
-	for _, share := range shares {
-		copy(point, x)
-		kernel.Axpy(point, share, way)
-		if t.field(t.slope, t.point) {
-			slopes, size = append(slopes, kernel.Dot(way, t.slope[lo:])), max(size, length(t.slope[lo:hi]))
+	v := p.vector()
+	p.field(v, x)
+	for l := range p.lines(x, v, shares) {
+		gain, travel, best, at := 0.0, 0.0, 0.0, 0
+		for k := 1; k < len(l.slopes); k++ {
+			rise := (l.shares[k] - l.shares[k-1]) * (l.slopes[k] + l.slopes[k-1]) / 2
+			gain, travel = gain+rise, travel+math.Abs(rise)
+			if gain > max(best, travel/200, 1e-9*l.size*l.shares[k]) {
+				best, at = gain, k
+			}
 		}
-	}
-	for k := 1; k < len(slopes); k++ {
-		if slopes[k]-slopes[k-1] > 1e-11*size*length(way) {
+		if at > 0 {
+			kernel.Axpy(x[l.lo:][:len(l.way)], l.shares[at], l.way)
 			return true
 		}
 	}

@@ -27,8 +27,10 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 	n.damping = damping
 	n.rescale()
 	relax, least, previous := 10.0, weakDamping, math.NaN()
+	// Prices soar for ever where the constraints cannot be met.
+	ceiling := 1e15 * length(n.unit[n.actions:])
 	for range steps {
-		if ctx.Err() != nil || n.damping > 1e12 {
+		if ctx.Err() != nil || n.damping > 1e12 || length(n.center[n.actions:]) > ceiling {
 			return false
 		}
 		left, ok := n.prox()

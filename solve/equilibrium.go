@@ -1,9 +1,12 @@
 package solve
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/memory"
@@ -23,6 +26,7 @@ type Options struct {
 type Solution struct {
 	Point
 	Certificate
+	Obstacle error // why the search fell short, where that is known
 }
 
 // Equilibrium computes an equilibrium of g; with shared constraints, the
@@ -53,10 +57,8 @@ func Equilibrium(ctx context.Context, g game.Game, o Options) (*Solution, error)
 		return certified(g, Point{Actions: x, Round: o.Round})
 	}
 	p := newProblem(g, o.Round)
-	if own, ok := g.(Locator); ok && p.size == p.actions {
-		if x := p.vector(); own.Locate(x, p.vector()) {
-			return certified(g, Point{Actions: x, Round: o.Round})
-		}
+	if own, ok := p.locator(); ok {
+		return p.locate(own)
 	}
 	if err := memory.Check("solving this game", workspace(p.size)); err != nil {
 		return nil, err
@@ -72,7 +74,22 @@ func certified(g game.Game, at Point) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Solution{at, c}, nil
+	return &Solution{Point: at, Certificate: c}, nil
+}
+
+// locate lets the game find its own equilibrium.
+func (p *problem) locate(own Locator) (*Solution, error) {
+	x := p.vector()
+	obstacle := own.Locate(x, p.vector())
+	if obstacle != nil {
+		x = p.middle()
+	}
+	found, err := certified(p.game, Point{Actions: x, Round: p.round})
+	if err != nil {
+		return nil, cmp.Or(obstacle, err)
+	}
+	found.Obstacle = obstacle
+	return found, nil
 }
 
 // dampings holds the first damping of each attempt. A strong one follows the
@@ -88,17 +105,12 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 	}
 	var best *Solution
 	random := newRandom()
-	for attempt := range attempts {
-		x, v, err := p.start(random, attempt)
+	for k := range attempts {
+		x, v, err := p.start(random, k)
 		if err != nil {
 			return nil, err
 		}
-		p.settle(ctx, x, v, dampings[attempt%len(dampings)], tolerance)
-		at := Point{Actions: x[:p.actions:p.actions], Round: p.round}
-		if p.size > p.actions {
-			at.Prices = x[p.actions:]
-		}
-		found, err := certified(p.game, at)
+		found, err := p.attempt(ctx, x, v, dampings[k%len(dampings)], tolerance)
 		if err != nil {
 			return nil, err
 		}
@@ -109,16 +121,46 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 			break
 		}
 	}
+	// Where payoffs are not concave, prefer a point that no player would leave.
+	for range attempts / 2 {
+		x, v := slices.Concat(best.Actions, best.Prices), p.vector()
+		if !best.Stationary || !best.Settled(tolerance) || !p.deviate(x) || !p.field(v, x) {
+			break
+		}
+		found, err := p.attempt(ctx, x, v, 10, tolerance)
+		if err != nil || !found.Settled(tolerance) {
+			break
+		}
+		best = found
+	}
+	switch {
+	case best.Settled(tolerance) || ctx.Err() != nil:
+	case p.violation(best.Actions) > 1e-6:
+		best.Obstacle = errors.New("the shared constraints are still violated; perhaps no actions in the players' sets meet them all")
+	case kinked(p.game):
+		best.Obstacle = errors.New("the payoffs have kinks, which Newton's method may not resolve")
+	}
 	return best, nil
 }
 
-// settle moves x, where the field is v, as near to an equilibrium as it can.
-func (p *problem) settle(ctx context.Context, x, v []float64, damping, tolerance float64) {
+// attempt settles x, and certifies where it ends.
+func (p *problem) attempt(ctx context.Context, x, v []float64, damping, tolerance float64) (*Solution, error) {
+	p.settle(ctx, x, v, damping, tolerance)
+	at := Point{Actions: x[:p.actions:p.actions], Round: p.round}
+	if p.size > p.actions {
+		at.Prices = x[p.actions:]
+	}
+	return certified(p.game, at)
+}
+
+// settle moves x, where the field is v, as near to an equilibrium as it can,
+// and reports whether it arrived.
+func (p *problem) settle(ctx context.Context, x, v []float64, damping, tolerance float64) bool {
 	n, first := newNewton(p, x, v), length(x[:p.actions])
 	goal, shortest, idle := tolerance/1000*math.Sqrt(float64(p.size)), math.Inf(1), 0
 	_, origin := p.origin()
 	vanished := func() bool { return origin && length(x[:p.actions]) <= 1e-13*first }
-	n.descend(ctx, damping, 200, func(s stride) bool {
+	arrived := n.descend(ctx, damping, 200, func(s stride) bool {
 		way := s.taken + s.left
 		if idle++; way < 0.9*shortest || way > 1e-6 {
 			shortest, idle = way, 0
@@ -128,4 +170,5 @@ func (p *problem) settle(ctx context.Context, x, v []float64, damping, tolerance
 	if vanished() {
 		clear(x)
 	}
+	return arrived
 }

@@ -67,6 +67,22 @@ func (p *problem) field(v, x []float64) bool {
 	return kernel.Finite(v)
 }
 
+// locator returns the game if it can locate the problem's equilibria.
+func (p *problem) locator() (Locator, bool) {
+	own, ok := p.game.(Locator)
+	return own, ok && p.size == p.actions
+}
+
+// violation returns the largest excess over a shared constraint at x, relative to
+// the size of its terms.
+func (p *problem) violation(x []float64) float64 {
+	worst, size := 0.0, length(x[:p.actions])
+	for k, row := range p.matrix {
+		worst = max(worst, ratio(kernel.Dot(row, x)-p.upper[k], length(row)*size+math.Abs(p.upper[k])))
+	}
+	return worst
+}
+
 // gap returns what the players could gain at x by following the field v as far
 // as their sets allow.
 func (p *problem) gap(v, x []float64) float64 {
@@ -100,8 +116,8 @@ func (p *problem) players(yield func(lo, hi int) bool) {
 // middle returns the point in the middle of every set, at prices of 0.
 func (p *problem) middle() []float64 {
 	x := p.vector()
-	for lo, s := range p.game.Sets().Members() {
-		s.Middle(x[lo : lo+s.Size()])
+	for _, b := range p.families {
+		set.Middle(x[b.Lo:b.Hi], b.Sets)
 	}
 	return x
 }

@@ -79,9 +79,6 @@ func TestLargePlantedEquilibria(t *testing.T) {
 func agree(t *testing.T, d dice, g game.Game, unique bool) {
 	t.Helper()
 	s := solved(t, g)
-	if !g.(solve.Locator).Locate(make([]float64, len(s.Actions)), s.Actions) {
-		t.Error("the game could not locate its equilibrium")
-	}
 	if r := relative(t, opaque(g), s.Actions...); r > 1e-10 {
 		t.Errorf("the general certificate of the game's own answer is %g", r)
 	}

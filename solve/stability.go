@@ -28,6 +28,8 @@ type Verdict struct {
 	Weights   []float64 // λ, one for each player; nil if refuted or unknown
 	Reasons   []string  // sentences
 	Witness   *Witness  // nil unless refuted
+
+	strict bool // the Hessian was found definite, so there is one equilibrium
 }
 
 // A Witness refutes stability. With two equilibria, Profile is their midpoint and
@@ -44,6 +46,11 @@ type Witness struct {
 // ½λ_i ∇_j v_i + ½λ_j (∇_i v_j)ᵀ negative definite along the sets, which
 // suffices (Zhou et al., Lemma 3.2). Shared constraints are left out.
 func Stability(ctx context.Context, g game.Game) (*Verdict, error) {
+	if known, ok := g.(Weighted); ok {
+		if weights, reason := known.Weights(); weights != nil {
+			return &Verdict{Stability: Proved, Weights: weights, Reasons: []string{reason}}, nil
+		}
+	}
 	if err := checkGame(g); err != nil {
 		return nil, err
 	}
@@ -51,11 +58,6 @@ func Stability(ctx context.Context, g game.Game) (*Verdict, error) {
 		return &Verdict{Stability: Proved, Weights: ones(g.Sets().Players()), Reasons: []string{
 			"The gradients are those of one concave potential, so equal weights pass (Example 3.3).",
 		}}, nil
-	}
-	if known, ok := g.(Weighted); ok {
-		if weights, reason := known.Weights(); weights != nil {
-			return &Verdict{Stability: Proved, Weights: weights, Reasons: []string{reason}}, nil
-		}
 	}
 	if err := memory.Check("testing this game", workspace(g.Sets().Size())); err != nil {
 		return nil, err
@@ -65,10 +67,8 @@ func Stability(ctx context.Context, g game.Game) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c, ok := g.(game.Constrained); ok {
-		if _, upper := c.Shared(); len(upper) > 0 {
-			verdict.Reasons = append(verdict.Reasons, "This verdict is on the game without its shared constraints.")
-		}
+	if shares(g) {
+		verdict.Reasons = append(verdict.Reasons, "This verdict is on the game without its shared constraints.")
 	}
 	return verdict, ctx.Err()
 }
@@ -108,11 +108,11 @@ func (p *problem) constant() bool {
 // that suffices, at so many profiles.
 func (p *problem) passed(weights []float64, property string, profiles int) *Verdict {
 	if p.constant() {
-		return &Verdict{Stability: Proved, Weights: weights, Reasons: []string{
+		return &Verdict{Stability: Proved, Weights: weights, strict: property == definite, Reasons: []string{
 			"The Hessian is constant, and with these weights it is " + property + ".",
 		}}
 	}
-	return &Verdict{Stability: Likely, Weights: weights, Reasons: []string{
+	return &Verdict{Stability: Likely, Weights: weights, strict: property == definite, Reasons: []string{
 		fmt.Sprintf("At %d sampled profiles the weighted Hessian is %s. Samples are evidence, not proof.", profiles, property),
 	}}
 }

@@ -28,8 +28,8 @@ type Solver interface {
 // A Locator is a game whose structure gives away its equilibria.
 type Locator interface {
 	// Locate writes to z the equilibrium nearest to the profile x, to within
-	// rounding, and reports whether it succeeded.
-	Locate(z, x []float64) bool
+	// rounding, or says why there is none.
+	Locate(z, x []float64) error
 }
 
 // Affine is a game that knows whether its gradients are affine in the profile,
@@ -64,6 +64,14 @@ type Varying interface{ Varies() bool }
 func kinked(g game.Game) bool {
 	smooth, ok := g.(Smooth)
 	return ok && !smooth.Smooth()
+}
+
+// shares reports whether g has shared constraints.
+func shares(g game.Game) bool {
+	return has(g, func(c game.Constrained) bool {
+		_, upper := c.Shared()
+		return len(upper) > 0
+	})
 }
 
 // has reports whether g implements the interface T and answers yes to it.

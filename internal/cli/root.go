@@ -47,6 +47,7 @@ Exit status: 0 done, 1 failed, 2 bad input, 3 solve missed its tolerance,
 	root.AddCommand(newRun())
 	root.AddCommand(newSolve())
 	root.AddCommand(newServe())
+	root.AddCommand(newCheck())
 	root.AddCommand(newExample())
 	root.AddCommand(newSchema())
 	return root

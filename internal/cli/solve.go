@@ -113,5 +113,8 @@ func solveGame(ctx context.Context, s *scenario.Scenario) (*report.Result, error
 	r.Certify(found.Certificate, s.Tolerance)
 	r.Game(s.Game, found.Actions, found.Round)
 	r.Prices(s.Game, found.Prices)
+	if found.Obstacle != nil {
+		r.Notes = append(r.Notes, "Why it fell short: "+found.Obstacle.Error()+".")
+	}
 	return r, nil
 }

@@ -16,6 +16,7 @@ type Result struct {
 	Notes   []string // caveats, which the JSON has too
 	Roads   *Roads   // nil unless the game is traffic
 
+	prose  []string // paragraphs of the text alone
 	fields []field
 }
 

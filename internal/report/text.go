@@ -3,6 +3,7 @@ package report
 import (
 	"io"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -32,7 +33,7 @@ func (r *Result) WriteText(w io.Writer, color bool) error {
 	if len(r.Table.Rows) > 0 {
 		writeColumns(&out, append([][]string{r.Table.Header}, r.Table.Rows...))
 	}
-	for _, note := range r.Notes {
+	for _, note := range slices.Concat(r.prose, r.Notes) {
 		writeParagraph(&out, note)
 	}
 	_, err := io.WriteString(w, out.String())

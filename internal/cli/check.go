@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/solve"
+)
+
+func newCheck() *cobra.Command {
+	var o options
+	cmd := &cobra.Command{
+		Use:   "check SCENARIO",
+		Short: "Say whether the game is stable, and which guarantee covers the learner",
+		Long: `Say whether a scenario's game is variationally stable, and which theorem covers
+its method, step, delays and noise, or what to change so that one does. For a
+fleet, say what is promised of its safety and regret. Nothing is played, and the
+exit status is 0 whatever the verdict.`,
+		Example: `  tatonne check market.yaml
+  tatonne check market.yaml --set learner.method=dmd --json`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			s, err := o.load(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			result, err := check(cmd.Context(), s)
+			if err != nil {
+				return s.Locate(err)
+			}
+			return o.print(cmd, result)
+		},
+	}
+	o.bind(cmd)
+	return cmd
+}
+
+func check(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
+	r := new(report.Result)
+	if s.Fleet != nil {
+		guarantee, obstacles := s.Fleet.Guarantee(s.Learner, s.Config)
+		r.Fact("learner", "%s", s.MethodName)
+		r.Check(s.Fleet.Stability(), guarantee, obstacles)
+		return r, nil
+	}
+	verdict, err := solve.Stability(ctx, s.Game)
+	if err != nil {
+		return nil, err
+	}
+	guarantee, obstacles := solve.Guarantee(s.Game, verdict.Stability, s.Method, s.Config.Feedback)
+	r.Fact("game", "%s", s.Type)
+	r.Fact("learner", "%s", s.MethodName)
+	r.Check(verdict, guarantee, obstacles)
+	return r, nil
+}
