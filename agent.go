@@ -65,9 +65,9 @@ func New(c Config) (*Agent, error) {
 	a := &Agent{payoff: c.Feedback.Kind == feedback.Payoff, sign: 1, open: unanswered{patience: c.Patience}}
 	wants := Maximize
 	if c.Limits == nil {
-		a.player, err = newClimber(&c, s)
+		a.player, err = c.climber(s)
 	} else {
-		a.player, err = newMember(&c, s)
+		a.player, err = c.member(s)
 		wants, a.open.width, a.readings = Minimize, c.Size, make([]float64, len(c.Limits.Upper))
 	}
 	if err != nil {

@@ -69,6 +69,8 @@ func TestEveryKindLearns(t *testing.T) {
 			best = []float64{1.75, 0.25}
 		case "limits", "margin", "safe-ogd":
 			best, tolerance = []float64{1, 0.5}, 0.1
+		case "piloted":
+			best, tolerance = []float64{1, 0.5}, 0.4
 		case "payoff":
 			tolerance = 0.2
 		}

@@ -21,7 +21,7 @@ type climber struct {
 	center []float64
 }
 
-func newClimber(c *Config, s set.Set) (*climber, error) {
+func (c *Config) climber(s set.Set) (*climber, error) {
 	method, err := c.method()
 	if err != nil {
 		return nil, err
@@ -36,6 +36,10 @@ func newClimber(c *Config, s set.Set) (*climber, error) {
 		}
 		s.Project(start, start) // Contains allows for rounding
 	}
+	return newClimber(c, s, method, start)
+}
+
+func newClimber(c *Config, s set.Set, method learn.Method, start []float64) (*climber, error) {
 	sets, n := set.Repeat(s, 1), c.Size
 	learner, err := method.New(sets, start)
 	if err != nil {

@@ -30,7 +30,7 @@ type Config struct {
 	// Rounds is how long the agent will play, which only safe-ogd needs to know.
 	Rounds int `json:"rounds,omitempty" doc:"how long the agent will play; only safe-ogd needs it"`
 	// Patience is the rounds after which an unanswered one is lost, by default 10,000.
-	Patience int `json:"patience,omitempty" doc:"the rounds after which an unanswered one is lost; 10,000 by default"`
+	Patience int `json:"patience,omitempty" minimum:"1" doc:"the rounds after which an unanswered one is lost; 10,000 by default"`
 	// Seed picks the probes. Agents that learn from payoffs must not probe in step
 	// with each other, so for them 0 stands for a random seed.
 	Seed uint64 `json:"seed,omitempty" doc:"picks the probes; agents that learn from each other's payoffs need different ones"`

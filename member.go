@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
 	"github.com/tatonne/tatonne/set"
@@ -18,16 +19,20 @@ type member struct {
 	size       int
 	neighbours []int        // nil outside a fleet
 	incoming   safe.Message // workspace
+
+	// With payoff feedback, a climber moves within the member's guess at the limits,
+	// and the member plays the nearest action that is safe for certain.
+	pilot *climber
 }
 
-func newMember(c *Config, s set.Set) (*member, error) {
+func (c *Config) member(s set.Set) (*member, error) {
 	switch {
 	case !c.Start.IsZero():
 		return nil, param.Errorf("start", "an agent with limits starts at limits.baseline; remove this")
 	case c.Learner.Regularizer != "":
 		return nil, param.Errorf("learner.regularizer", "an agent with limits has none; remove this")
-	case c.Feedback.Kind == feedback.Payoff:
-		return nil, param.Errorf("feedback.kind", "an agent with limits needs gradients")
+	case c.Feedback.Kind == feedback.Payoff && (c.Fleet != nil || c.Learner.Method != safe.Adaptive):
+		return nil, param.Errorf("feedback.kind", "with limits, only a lone adaptive agent can learn from payoffs; give gradients")
 	}
 	config := safe.Config{
 		Size: c.Size, Set: s, Limits: *c.Limits, Seed: c.Seed, Rounds: c.Rounds,
@@ -54,13 +59,32 @@ func newMember(c *Config, s set.Set) (*member, error) {
 	if c.Fleet != nil {
 		m.neighbours = append([]int{}, config.Graph.Neighbours(id)...)
 	}
-	return m, nil
+	if c.Feedback.Kind == feedback.Payoff {
+		baseline, _ := c.Limits.Baseline.Expand("", c.Size, param.Finite) // the plan has checked it
+		if s == nil || !(s.Diameter() <= 2*plan.Radius()) {
+			s = set.Ball{Center: baseline, Radius: plan.Radius()}
+		}
+		m.pilot, err = newClimber(c, m.Guess(s), learn.Adaptive{}, baseline)
+	}
+	return m, err
 }
 
-func (m *member) act(x []float64, _ int) { m.Act(x) }
+func (m *member) act(x []float64, round int) {
+	if m.pilot != nil {
+		m.pilot.act(x, round)
+		_ = m.Steer(x) // an action that it refuses leaves it on its safe course
+	}
+	m.Act(x)
+}
 
-func (m *member) observe(round, _ int, action, gradient []float64, _ float64, readings []float64) error {
-	return m.Observe(round, action, gradient, readings)
+func (m *member) observe(round, age int, action, gradient []float64, payoff float64, readings []float64) error {
+	if m.pilot == nil {
+		return m.Observe(round, action, gradient, readings)
+	}
+	if err := m.Observe(round, action, nil, readings); err != nil {
+		return err
+	}
+	return m.pilot.observe(round, age, nil, gradient, -payoff, nil) // it climbs
 }
 
 func (m *member) describe(s *Status) {
@@ -75,7 +99,11 @@ func (m *member) describe(s *Status) {
 	}
 }
 
-func (m *member) parts(p *parts) { p.binary("member", m.Member) }
+func (m *member) parts(p *parts) {
+	if p.binary("member", m.Member); m.pilot != nil {
+		m.pilot.parts(p)
+	}
+}
 
 // Neighbours returns the members of the agent's fleet that it talks to.
 func (a *Agent) Neighbours() []int {

@@ -24,6 +24,7 @@ var kinds = map[string]string{
 	"dmd":        box + `, "start": [1, 2], "learner": {"method": "dmd", "step": {"scale": 0.1, "power": 0.6}}`,
 	"payoff":     box + `, "feedback": {"kind": "payoff"}, "seed": 5`,
 	"limits":     box + `, ` + limits,
+	"piloted":    box + `, "feedback": {"kind": "payoff"}, "seed": 5, ` + limits,
 	"margin":     box + `, "limits": {"upper": [1, 1], "baseline": 0, "row_norm": 1, "noise": 0.01, "margin": 0.5}`,
 	"safe-ogd":   box + `, ` + limits + `, "learner": {"method": "safe-ogd", "explore": 60}, "rounds": 1000`,
 }
@@ -69,10 +70,10 @@ func observe(t testing.TB, agent *tatonne.Agent, round int, f tatonne.Feedback) 
 // readings are x itself, with noise that depends on the round alone.
 func answer(c *tatonne.Config, round int, x []float64) tatonne.Feedback {
 	a, b := x[0]-2, x[1]-0.5
-	if c.Feedback.Kind == "payoff" {
-		return tatonne.Feedback{Payoff: new(a*a + b*b)}
-	}
 	f := tatonne.Feedback{Gradient: []float64{2 * a, 2 * b}}
+	if c.Feedback.Kind == "payoff" {
+		f = tatonne.Feedback{Payoff: new(a*a + b*b)}
+	}
 	if c.Limits != nil {
 		noise := rand.New(rand.NewPCG(uint64(round), 1))
 		f.Readings = []float64{x[0] + 0.01*noise.NormFloat64(), x[1] + 0.01*noise.NormFloat64()}

@@ -50,7 +50,7 @@ func newGuard(f *limitedFamily, shape set.Layout, line feedback.Line, cfg Config
 		if err != nil {
 			return nil, err
 		}
-		g.Members, g.guesses = append(g.Members, m), append(g.guesses, guess{f.known.Member(player - f.first), m})
+		g.Members, g.guesses = append(g.Members, m), append(g.guesses, m.Guess(f.known.Member(player-f.first)))
 	}
 	return g, nil
 }
@@ -120,12 +120,3 @@ func (r *run) safety() *Safety {
 	}
 	return &total
 }
-
-// A guess is the known set cut by a member's guess at its limits. Only its
-// projection knows of the cut: learners use the rest just to find their units.
-type guess struct {
-	set.Set
-	member *safe.Member
-}
-
-func (g guess) Project(x, y []float64) { g.member.Project(x, y) }

@@ -43,6 +43,10 @@ func (s *Server) routes() http.Handler {
 	route(s, api, "list", http.MethodGet, "/v1/agents", "List the agents", s.list)
 	route(s, api, "health", http.MethodGet, healthPath, "Say whether changes can be stored", s.health)
 	api.OpenAPI().Paths[healthPath].Get.Security = []map[string][]string{{}}
+	// In Go a risk of 0 stands for the default, which one who writes 0 does not want.
+	risk := config.Components.Schemas.Map()["Limits"].Properties["risk"]
+	risk.ExclusiveMinimum = new(0.0)
+	risk.PrecomputeMessages()
 	mux.Handle("GET /metrics", s.metrics.handler())
 	return mux
 }

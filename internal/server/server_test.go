@@ -97,18 +97,19 @@ func TestBadRequestsNameTheFieldAndChangeNothing(t *testing.T) {
 	api.expect(413, "limit", "POST", "/v1/agents/a/feedback", gradient(0, 1, 1)+strings.Repeat(" ", 8<<20))
 
 	for members, field := range map[string]string{
-		`"size": 1, "goal": "maximize"`:                                           "set",
-		`"size": 1, "goal": "up"`:                                                 "goal",
-		box + `, "size": 100001`:                                                  "size: the limit is",
-		box + `, "patience": 1000001`:                                             "patience",
-		box + `, "start": [1, null]`:                                              "start",
-		box + `, "start": {"file": "start.csv"}`:                                  "start",
-		box + `, "set": {"type": "box", "lower": 1, "upper": 0}`:                  "set.",
-		box + `, "set": {"type": "simplex", "upper": 1}`:                          "set.lower",
-		box + `, "set": {"type": "polytope", "matrix": {"file": "a.csv"}}`:        "set.matrix",
-		box + `, "size": 501, ` + limits:                                          "size: the limit",
-		box + `, "limits": {"matrix": [[1, 0]]}`:                                  "limits",
-		box + `, ` + limits + `, "fleet": {"name": "f", "id": 0, "agents": 1001}`: "fleet.agents",
+		`"size": 1, "goal": "maximize"`:                                                                    "set",
+		`"size": 1, "goal": "up"`:                                                                          "goal",
+		box + `, "size": 100001`:                                                                           "size: the limit is",
+		box + `, "patience": 1000001`:                                                                      "patience",
+		box + `, "start": [1, null]`:                                                                       "start",
+		box + `, "start": {"file": "start.csv"}`:                                                           "start",
+		box + `, "set": {"type": "box", "lower": 1, "upper": 0}`:                                           "set.",
+		box + `, "set": {"type": "simplex", "upper": 1}`:                                                   "set.lower",
+		box + `, "set": {"type": "polytope", "matrix": {"file": "a.csv"}}`:                                 "set.matrix",
+		box + `, ` + strings.Replace(limits, "1e-9", "0", 1):                                               "limits.risk",
+		box + `, "size": 501, ` + limits:                                                                   "size: the limit",
+		box + `, "limits": {"matrix": [[1, 0]]}`:                                                           "limits",
+		box + `, ` + limits + `, "fleet": {"name": "f", "id": 0, "agents": 1001}`:                          "fleet.agents",
 		box + `, ` + limits + `, "fleet": {"name": "f", "id": 0, "agents": 2, "graph": {"file": "e.csv"}}`: "fleet.graph.file",
 	} {
 		api.expect(422, `"detail":"`+field, "PUT", "/v1/agents/b", "{"+members+"}")

@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
 
@@ -179,17 +180,30 @@ func (s *Store) run(ctx context.Context) {
 			close(s.waiting.done)
 			return
 		}
-		s.mu.Lock()
-		g := s.waiting
-		s.waiting = newGroup(2 * len(g.records))
-		s.mu.Unlock()
-
+		g := s.gather()
 		g.won, g.err = s.commit(ctx, g.records)
 		s.report(g.err)
 		close(g.done)
 		if g.err == nil {
 			s.compact(ctx)
 		}
+	}
+}
+
+// gather takes the waiting group, after letting in the writers that are ready to
+// run. A commit costs the same for many as for one, and an idle store loses no time.
+func (s *Store) gather() *group {
+	for writes, turns := -1, 0; ; turns++ {
+		s.mu.Lock()
+		g := s.waiting
+		if g.writes == writes || turns == 8 {
+			s.waiting = newGroup(2 * len(g.records))
+			s.mu.Unlock()
+			return g
+		}
+		writes = g.writes
+		s.mu.Unlock()
+		runtime.Gosched()
 	}
 }
 
