@@ -31,32 +31,32 @@ func within(r solve.Region, known set.Set, inside ...float64) solve.Region {
 	return r
 }
 
-func written(t testing.TB, size int, text string) loss.Loss {
-	t.Helper()
+func written(tb testing.TB, size int, text string) loss.Loss {
+	tb.Helper()
 	l, err := loss.NewFormula(loss.FormulaSpec{Minimize: text}, 1, size)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return l
 }
 
-func optimizer(t testing.TB, l loss.Loss, r solve.Region) *solve.Optimizer {
-	t.Helper()
+func optimizer(tb testing.TB, l loss.Loss, r solve.Region) *solve.Optimizer {
+	tb.Helper()
 	o, err := solve.NewOptimizer(l, r)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return o
 }
 
-func optimumAt(t testing.TB, o *solve.Optimizer, round int) solve.Optimum {
-	t.Helper()
+func optimumAt(tb testing.TB, o *solve.Optimizer, round int) solve.Optimum {
+	tb.Helper()
 	best, err := o.At(round)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	if !best.Settled(solve.DefaultTolerance) {
-		t.Fatalf("round %d has not settled: %+v", round, best)
+		tb.Fatalf("round %d has not settled: %+v", round, best)
 	}
 	return best
 }

@@ -45,17 +45,17 @@ var (
 	knownKinds = []string{"none", "box corner", "simplex", "budget", "ball", "polytope"}
 )
 
-func newRegion(t testing.TB, r *rand.Rand, rows, norm, known string) *region {
-	t.Helper()
+func newRegion(tb testing.TB, r *rand.Rand, rows, norm, known string) *region {
+	tb.Helper()
 	g := &region{}
-	g.drawFrame(t, r, known)
+	g.drawFrame(tb, r, known)
 	g.drawRows(r, rows)
 	g.drawNorm(r, norm)
 	return g
 }
 
-func (g *region) drawFrame(t testing.TB, r *rand.Rand, kind string) {
-	t.Helper()
+func (g *region) drawFrame(tb testing.TB, r *rand.Rand, kind string) {
+	tb.Helper()
 	n := 2 + r.IntN(7)
 	var known set.Set
 	var err error
@@ -79,11 +79,11 @@ func (g *region) drawFrame(t testing.TB, r *rand.Rand, kind string) {
 			matrix[k][0] = -math.Abs(matrix[k][0])
 		}
 		if known, err = set.NewPolyhedron(matrix, upper); err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 	}
 	if g.frame, err = cone.NewFrame(known, baseline); err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	g.size = g.frame.Size()
 }
@@ -187,51 +187,55 @@ func eachKind(t *testing.T, test func(t *testing.T, r *rand.Rand, g *region, row
 }
 
 func TestProjectionsAreSafeAndOptimal(t *testing.T) {
-	eachKind(t, func(t *testing.T, r *rand.Rand, g *region, rows, norm string) {
-		p, z := g.aim(nil), make([]float64, g.size)
-		var y []float64
-		var found [][]float64
-		for i := range 16 {
-			if i == 9 {
-				g.drawNorm(r, norm)
-				floats.Scale(0.9, g.s)
-				g.aim(p)
-				found = nil
-			}
-			y = g.target(r, i, y)
-			p.Project(z, y)
-			if k := g.broken(z); k >= 0 {
-				t.Fatalf("point %d breaks limit %d", i, k)
-			}
-			length := floats.Norm(z, 2)
-			if room := g.frame.Room(z); !(room >= -1e-11*(1+length)) {
-				t.Fatalf("point %d is %g outside the known set", i, -room)
-			}
-			// Rounding rules far from the origin, and where tiny rows meet a norm that
-			// is nearly singular. Only safety is promised there.
-			if length > 1e6 || rows == "uneven" && (norm == "singular" || norm == "ill-conditioned") {
-				continue
-			}
-			found = append(found, slices.Clone(z))
-			for _, other := range found {
-				if gain := shortcut(y, z, other); !(gain <= 1e-5*(1+length)) {
-					t.Fatalf("point %d: a safe point is %.3g nearer", i, gain)
-				}
-			}
-			// Near the cone's tip, the normals turn too fast to be checked.
-			residual, margin := g.residual(z, y)
-			if norm == "singular" && margin < 1e-5*(1+length) {
-				continue
-			}
-			if !(residual <= 1e-6*(1+floats.Norm(y, 2))) {
-				t.Fatalf("point %d: residual %.3g, with |y| = %.3g, |z| = %.3g, margin %.3g", i, residual, floats.Norm(y, 2), length, margin)
+	eachKind(t, checkProjections)
+}
+
+func checkProjections(t *testing.T, r *rand.Rand, g *region, rows, norm string) {
+	t.Helper()
+	p, z := g.aim(nil), make([]float64, g.size)
+	var y []float64
+	var found [][]float64
+	for i := range 16 {
+		if i == 9 {
+			g.drawNorm(r, norm)
+			floats.Scale(0.9, g.s)
+			g.aim(p)
+			found = nil
+		}
+		y = g.target(r, i, y)
+		p.Project(z, y)
+		if k := g.broken(z); k >= 0 {
+			t.Fatalf("point %d breaks limit %d", i, k)
+		}
+		length := floats.Norm(z, 2)
+		if room := g.frame.Room(z); !(room >= -1e-11*(1+length)) {
+			t.Fatalf("point %d is %g outside the known set", i, -room)
+		}
+		// Rounding rules far from the origin, and where tiny rows meet a norm that
+		// is nearly singular. Only safety is promised there.
+		if length > 1e6 || rows == "uneven" && (norm == "singular" || norm == "ill-conditioned") {
+			continue
+		}
+		found = append(found, slices.Clone(z))
+		for _, other := range found {
+			if gain := shortcut(y, z, other); !(gain <= 1e-5*(1+length)) {
+				t.Fatalf("point %d: a safe point is %.3g nearer", i, gain)
 			}
 		}
-	})
+		// Near the cone's tip, the normals turn too fast to be checked.
+		residual, margin := g.residual(z, y)
+		if norm == "singular" && margin < 1e-5*(1+length) {
+			continue
+		}
+		if !(residual <= 1e-6*(1+floats.Norm(y, 2))) {
+			t.Fatalf("point %d: residual %.3g, with |y| = %.3g, |z| = %.3g, margin %.3g", i, residual, floats.Norm(y, 2), length, margin)
+		}
+	}
 }
 
 func TestRestoredProjectorGivesTheSameBits(t *testing.T) {
 	eachKind(t, func(t *testing.T, r *rand.Rand, g *region, _, _ string) {
+		t.Helper()
 		unbroken, restored := g.aim(nil), g.aim(nil)
 		z, again := make([]float64, g.size), make([]float64, g.size)
 		for i := range 4 {

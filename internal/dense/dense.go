@@ -59,7 +59,8 @@ func Forward(b, l []float64, stride int) {
 
 // Backward replaces b by L⁻ᵀb, where the rows of l are stride apart.
 func Backward(b, l []float64, stride int) {
-	for i := len(b) - 1; i >= 0; i-- {
+	for rest := len(b); rest > 0; rest-- {
+		i := rest - 1
 		row := l[i*stride:][:i+1]
 		solved := b[i] * (1 / row[i])
 		b[i] = solved

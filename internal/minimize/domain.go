@@ -21,7 +21,7 @@ type Domain struct {
 	rows, upper     []float64 // in u; each row has length 1
 	center          []float64 // of the ball, less the origin; nil if there is none
 	radius          float64
-	least, greatest []float64 // of each coordinate of u
+	least, greatest []float64 // bounds on each coordinate of u
 }
 
 // NewDomain returns the points of known, which may be nil, with
@@ -47,7 +47,9 @@ func NewDomain(matrix [][]float64, slack []float64, known set.Set, origin []floa
 			d.upper[k] /= norm
 		}
 	}
-	d.walk().Extent(d.least, d.greatest)
+	if n <= 40 || !d.enclose() {
+		d.walk().Extent(d.least, d.greatest)
+	}
 	if d.center == nil && !d.Bounded() && radius > 0 {
 		d.center, d.radius = make([]float64, n), radius
 	}
@@ -56,6 +58,45 @@ func NewDomain(matrix [][]float64, slack []float64, known set.Set, origin []floa
 		d.greatest[k] = min(d.greatest[k], (c+d.radius)/d.unit[k])
 	}
 	return d, nil
+}
+
+// enclose bounds the coordinates loosely, by one linear program in place of two
+// for each, and reports whether the rows were independent enough for that. The
+// slacks σ = upper − Au are not negative and have a largest sum, and
+// u = A⁺(upper − σ).
+func (d *Domain) enclose() bool {
+	n := len(d.origin)
+	gram, goal, walk := make([]float64, n*n), activeset.NewFarthest(n), d.walk()
+	for k := range d.upper {
+		kernel.AddOuter(gram, 1, d.row(k), d.row(k))
+		kernel.Axpy(goal.Direction, -1, d.row(k))
+	}
+	if len(d.upper) <= n || walk.Run(goal) == activeset.Unbounded {
+		kernel.Fill(d.least, math.Inf(-1))
+		kernel.Fill(d.greatest, math.Inf(1))
+		return true
+	}
+	if !dense.Cholesky(gram, n) {
+		return false
+	}
+	for k := range n {
+		if gram[k*n+k] < 1e-5 {
+			return false
+		}
+	}
+	total := kernel.Sum(d.upper) + kernel.Dot(goal.Direction, walk.X)
+	fit, column := make([]float64, n), make([]float64, n)
+	for i, upper := range d.upper {
+		copy(column, d.row(i))
+		dense.Solve(column, gram)
+		kernel.Axpy(fit, upper, column)
+		for k, weight := range column {
+			d.least[k], d.greatest[k] = min(d.least[k], -total*weight), max(d.greatest[k], -total*weight)
+		}
+	}
+	kernel.Add(d.least, d.least, fit)
+	kernel.Add(d.greatest, d.greatest, fit)
+	return true
 }
 
 // chooseUnits takes, on each axis, the geometric mean of the distances to the
