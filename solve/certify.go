@@ -144,6 +144,9 @@ func (n *newton) distance(x []float64) float64 {
 		return s.contracted || s.taken <= s.left || n.negligible(s.taken) || relative > 0.05
 	})
 	if !arrived {
+		if z, ok := n.straddle(x); ok {
+			return n.relative(x, z) + straddled
+		}
 		return n.nearOrigin(x, n.center)
 	}
 	return max(relative, min(n.violation(x), n.nearOrigin(x, n.center)))

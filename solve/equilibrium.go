@@ -146,6 +146,9 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 // attempt settles x, and certifies where it ends.
 func (p *problem) attempt(ctx context.Context, x, v []float64, damping, tolerance float64) (*Solution, error) {
 	p.settle(ctx, x, v, damping, tolerance)
+	if z, ok := p.straddle(x); ok && p.relative(x, z) > straddled {
+		x = z
+	}
 	at := Point{Actions: x[:p.actions:p.actions], Round: p.round}
 	if p.size > p.actions {
 		at.Prices = x[p.actions:]

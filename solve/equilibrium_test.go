@@ -69,6 +69,25 @@ func TestAPayoffsMinimumIsNoAnswer(t *testing.T) {
 	near(t, []float64{math.Abs(s.Actions[0])}, []float64{1}, 1e-10)
 }
 
+// jumpy is a game that owns up to kinks.
+type jumpy struct{ custom }
+
+func (jumpy) Smooth() bool { return false }
+
+func TestEquilibriaAtKinks(t *testing.T) {
+	// Each seller earns 4 a unit until its demand, 2 + i − Σx/10, is met, and then loses 1.
+	g := jumpy{custom{sets: intervals(3, 0, 10), gradient: func(v, x []float64) {
+		for i := range v {
+			if v[i] = 4; x[i] > float64(2+i)-sum(x)/10 {
+				v[i] = -1
+			}
+		}
+	}}}
+	want := []float64{17.0 / 13, 30.0 / 13, 43.0 / 13}
+	near(t, solved(t, g).Actions, want, 1e-10)
+	within(t, "the relative gap", relative(t, g, scaled(1.001, want)...), 0.0009, 0.0011)
+}
+
 func TestMissesAreHonest(t *testing.T) {
 	stopped, cancel := context.WithCancel(t.Context())
 	cancel()

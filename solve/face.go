@@ -12,10 +12,23 @@ type face struct {
 	*problem
 	y, z []float64
 
+	members [][]set.Set // by block, unless it is of boxes
 	// slopes holds, by block, the players' derivatives as square matrices, for
 	// sets whose projection is all that we know of them.
 	slopes  [][]float64
 	scratch []float64
+}
+
+func newFace(p *problem) *face {
+	f := &face{problem: p, members: make([][]set.Set, len(p.blocks))}
+	for k, b := range p.blocks {
+		if _, ok := b.Sets.(set.Boxes); !ok {
+			for i := range b.Sets.Layout().Players() {
+				f.members[k] = append(f.members[k], b.Sets.Member(i))
+			}
+		}
+	}
+	return f
 }
 
 // moveTo takes the derivative at y, and keeps y and z. A change of unit[j] in
@@ -77,9 +90,9 @@ func (f *face) apply(dst, d []float64) {
 			continue
 		}
 		shape, used := b.Sets.Layout(), 0
-		for i := range shape.Players() {
+		for i, member := range f.members[k] {
 			dst, d, y, z := shape.Of(dst, i), shape.Of(d, i), shape.Of(y, i), shape.Of(z, i)
-			switch s := b.Sets.Member(i).(type) {
+			switch s := member.(type) {
 			case set.Box:
 				alongBox(dst, d, y, z)
 			case set.Simplex:

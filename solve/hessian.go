@@ -23,7 +23,7 @@ type tangent struct {
 
 // interior returns the projection onto the directions in which players can move.
 func (p *problem) interior() *face {
-	middle, f := p.middle(), &face{problem: p}
+	middle, f := p.middle(), newFace(p)
 	y, s := slices.Clone(middle), scales{unit: p.vector()}
 	for lo, member := range p.sets.Members() {
 		if box, ok := member.(set.Box); ok {

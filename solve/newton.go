@@ -38,7 +38,7 @@ type newton struct {
 	*problem
 	scales
 	linear linearizer
-	face   face
+	face   *face
 
 	center, slope []float64 // slope is the field at the center
 	damping       float64
@@ -48,7 +48,7 @@ type newton struct {
 
 // newNewton returns a newton centered on x, where the field is v. It keeps both.
 func newNewton(p *problem, x, v []float64) *newton {
-	n := &newton{problem: p, face: face{problem: p}, center: x, slope: v, step: p.vector()}
+	n := &newton{problem: p, face: newFace(p), center: x, slope: v, step: p.vector()}
 	n.scales = scales{p.vector(), p.vector(), p.vector()}
 	n.now = &iterate{y: p.vector(), z: p.vector(), v: p.vector(), residual: p.vector()}
 	n.trial = &iterate{y: p.vector(), z: p.vector(), v: p.vector(), residual: p.vector()}
@@ -78,9 +78,16 @@ func (n *newton) evaluate(it *iterate) {
 		return
 	}
 	gain := 1 / (1 + n.damping)
-	for j, z := range it.z {
-		pull := n.rate[j]*it.v[j] - n.damping*(z-n.center[j])
-		it.residual[j] = (it.y[j] - z - gain*pull) / n.unit[j]
+	var buffer [chunk]float64
+	for lo := 0; lo < n.size; lo += chunk {
+		r := it.residual[lo:min(lo+chunk, n.size)]
+		pull := buffer[:len(r)]
+		kernel.Sub(r, it.z[lo:], n.center[lo:])
+		kernel.Mul(pull, n.rate[lo:], it.v[lo:])
+		kernel.Axpy(pull, -n.damping, r)
+		kernel.Sub(r, it.y[lo:], it.z[lo:])
+		kernel.Axpy(r, -gain, pull)
+		kernel.Div(r, r, n.unit[lo:])
 	}
 	if kernel.Finite(it.residual) {
 		it.norm = length(it.residual)
@@ -90,9 +97,11 @@ func (n *newton) evaluate(it *iterate) {
 // residualSlope turns dv into the residual's change, when y changes by dy, z by
 // dz and the field by dv.
 func (s *scales) residualSlope(dv, dy, dz []float64, gain float64) {
-	for j, unit := range s.unit {
-		dv[j] = (dy[j] - gain*(dz[j]+s.rate[j]*dv[j])) / unit
-	}
+	kernel.Mul(dv, dv, s.rate)
+	kernel.Add(dv, dv, dz)
+	kernel.Affine(dv, -gain, dv, 0)
+	kernel.Add(dv, dv, dy)
+	kernel.Div(dv, dv, s.unit)
 }
 
 // begin picks the first iterate: a gradient step from the center or, if that
@@ -126,13 +135,14 @@ func (n *newton) begin() {
 // came near, and bounds in units the way that is left.
 func (n *newton) prox() (left float64, ok bool) {
 	n.begin()
+	const patience = 5
 	stalls := 0
-	for range 20 {
+	for range 25 {
 		if n.now.norm == 0 || math.IsInf(n.now.norm, 1) {
 			return 0, n.now.norm == 0
 		}
 		n.face.moveTo(n.now.y, n.now.z, n.unit)
-		solved := n.linear.solve(n.step, n.now, &n.face, 1/(1+n.damping))
+		solved := n.linear.solve(n.step, n.now, n.face, 1/(1+n.damping))
 		left = math.Inf(1)
 		if solved {
 			left = n.reach()
@@ -146,11 +156,11 @@ func (n *newton) prox() (left float64, ok bool) {
 		}
 		near := left <= n.apart(n.now.z, n.center)/20
 		before := n.now.norm
-		if n.search(); near {
+		if n.search(n.size > denseLimit && !near && stalls < patience-2); near {
 			return left, true
 		}
 		if n.now.norm > 0.9*before {
-			if stalls++; stalls == 3 {
+			if stalls++; stalls == patience {
 				return left, left <= 1e-7*math.Sqrt(float64(n.size))
 			}
 		}
@@ -192,7 +202,11 @@ func (n *newton) rounded() bool {
 // its lowest piece can be narrow, so the search bisects for the place where it
 // stops falling as predicted. If that is very near, the search ends just past
 // it, so that the next step sees the next piece.
-func (n *newton) search() {
+//
+// Among many players, a few who reach their bounds shift an aggregate that all
+// feel. That swamps the residual, but the next step mends it. So where the whole
+// step fails and a short one would gain little, a bold search takes the whole.
+func (n *newton) search(bold bool) {
 	start, at := n.now.norm, 0.0 // n.now lies this far along the step
 	try := func(t float64) float64 {
 		copy(n.trial.y, n.now.y)
@@ -209,6 +223,12 @@ func (n *newton) search() {
 		switch {
 		case norm <= start/2 || t == 1 && norm <= 0.9*start:
 			return
+		case bold && t == 0.5 && norm > 0.75*start && start < math.Sqrt(float64(n.size)):
+			if try(1) < math.Inf(1) {
+				n.now, n.trial = n.trial, n.now
+				return
+			}
+			hi = t
 		case norm <= (1-t/2)*start:
 			lo = t
 		default:

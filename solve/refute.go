@@ -12,7 +12,7 @@ import (
 func (p *problem) refute(ctx context.Context) *Witness {
 	var found [][]float64
 	random, gap := newRandom(), 0.0
-	for attempt := range min(24, 1000/p.size+2) {
+	for attempt := range min(24, 5000/p.size) {
 		x, v, err := p.start(random, attempt)
 		if err != nil || ctx.Err() != nil {
 			break

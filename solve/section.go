@@ -129,7 +129,7 @@ func (s *sectioner) cut(x, weights []float64) (section, bool) {
 
 	most := min(directions(s.size), 60)
 	slopes, n, rest := mat.NewDense(most+1, most, nil), 0, 1.0
-	for largest := 0.0; n < most && rest > s.margin*largest; n++ {
+	for largest := 0.0; n < most && rest > s.margin/1000*largest; n++ {
 		if !s.curve(s.direction(n+1), s.basis[n], x) {
 			return section{}, false
 		}
@@ -143,6 +143,9 @@ func (s *sectioner) cut(x, weights []float64) (section, bool) {
 		for i, slope := range append(column, rest) {
 			slopes.Set(i, n, slope)
 			largest = max(largest, math.Abs(slope))
+		}
+		if c, ok := s.describe(slopes.Slice(0, n+1, 0, n+1), rest); ok && c.conclusive {
+			return c, true
 		}
 	}
 	return s.describe(slopes.Slice(0, n, 0, n), rest)

@@ -135,7 +135,7 @@ func (p *problem) neutral(weights []float64) *Verdict {
 
 func unknown(reason string) *Verdict {
 	return &Verdict{Stability: Unknown, Reasons: []string{
-		reason, "The test is sufficient and not necessary, and a search found no witness against stability.",
+		reason, "The test is sufficient and not necessary, and no witness against stability was found.",
 	}}
 }
 

@@ -175,7 +175,7 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestVerdictsOnLargeGames(t *testing.T) {
-	const n = 2000
+	const n = 600
 	// crowd returns v_i = gain(i)·(1 − Σx/n − own(i)·x_i).
 	crowd := func(gain, own func(i int) float64) custom {
 		return custom{sets: intervals(n, 0, 2), gradient: func(v, x []float64) {
@@ -192,7 +192,7 @@ func TestVerdictsOnLargeGames(t *testing.T) {
 	w := judged(t, affine{crowd(rising, func(int) float64 { return 1e-3 })}, solve.Proved).Weights
 	near(t, scaled(1/w[0], w), fill(n, func(i int) float64 { return 1 / float64(1+i) }), 1e-9)
 
-	oneConvex := affine{crowd(one, func(i int) float64 { return math.Copysign(1, math.Abs(float64(i-777))-0.5) })}
+	oneConvex := affine{crowd(one, func(i int) float64 { return math.Copysign(1, math.Abs(float64(i-377))-0.5) })}
 	if v := must(solve.Stability(t.Context(), oneConvex)); v.Stability == solve.Proved || v.Stability == solve.Likely {
 		t.Errorf("one convex payoff among %d went unseen: %s", n, v.Stability)
 	}

@@ -9,6 +9,9 @@ import (
 // epsilon is the distance from 1 to the next float64.
 const epsilon = 0x1p-52
 
+// chunk is the length of the scratch vectors that live on the stack.
+const chunk = 256
+
 // length returns |x|.
 func length(x []float64) float64 {
 	if squares := kernel.Dot(x, x); 1e-280 < squares && squares < 1e280 {
@@ -23,7 +26,7 @@ func length(x []float64) float64 {
 
 // separation returns |x − y|.
 func separation(x, y []float64) float64 {
-	var buffer [256]float64
+	var buffer [chunk]float64
 	norm := 0.0
 	for lo := 0; lo < len(x); lo += len(buffer) {
 		part := buffer[:min(len(buffer), len(x)-lo)]
