@@ -19,7 +19,7 @@ func trio(money, amount, capacity float64) *game.Cournot {
 	}))
 }
 
-func within(t *testing.T, name string, got, least, most float64) {
+func between(t *testing.T, name string, got, least, most float64) {
 	t.Helper()
 	if !(least <= got && got <= most) {
 		t.Errorf("%s is %g, want it from %g to %g", name, got, least, most)
@@ -41,8 +41,8 @@ func TestRelativeGapIsFreeOfUnitsAndLooseBounds(t *testing.T) {
 			for _, capacity := range []float64{50, 1e9} {
 				g := trio(money, amount, capacity)
 				for _, g := range []game.Game{g, opaque(g)} {
-					within(t, "the relative gap", relative(t, g, scaled(amount, x)...), want*(1-1e-6), want*(1+1e-6))
-					within(t, "the relative gap at equilibrium", relative(t, g, 30*amount, 20*amount, 10*amount), 0, 1e-14)
+					between(t, "the relative gap", relative(t, g, scaled(amount, x)...), want*(1-1e-6), want*(1+1e-6))
+					between(t, "the relative gap at equilibrium", relative(t, g, 30*amount, 20*amount, 10*amount), 0, 1e-14)
 					near(t, solved(t, g).Actions, []float64{30 * amount, 20 * amount, 10 * amount}, 1e-12)
 				}
 			}
@@ -60,18 +60,18 @@ func (g started) Start(int) []float64 { return g.start }
 
 func TestEquilibriumAtZero(t *testing.T) {
 	bowl := func(bound float64) custom { return scalar(-bound, 2*bound, func(x float64) float64 { return -x }) }
-	within(t, "at 0", relative(t, bowl(1), 0), 0, 0)
-	within(t, "near 0", relative(t, bowl(1), 1e-6), 1e-7, 1e-5)
-	within(t, "in a loose set", relative(t, bowl(1e9), 0.5), 0.1, 1)
-	within(t, "in a tiny set", relative(t, bowl(1e-9), 0.5e-9), 0.1, 1)
-	within(t, "from a start", relative(t, started{bowl(1e9), []float64{1e6}}, 100), 0.99e-4, 1.01e-4)
+	between(t, "at 0", relative(t, bowl(1), 0), 0, 0)
+	between(t, "near 0", relative(t, bowl(1), 1e-6), 1e-7, 1e-5)
+	between(t, "in a loose set", relative(t, bowl(1e9), 0.5), 0.1, 1)
+	between(t, "in a tiny set", relative(t, bowl(1e-9), 0.5e-9), 0.1, 1)
+	between(t, "from a start", relative(t, started{bowl(1e9), []float64{1e6}}, 100), 0.99e-4, 1.01e-4)
 
 	// No firm covers its cost: each would like to make −100 times amount.
 	for _, amount := range []float64{1e-6, 1, 1e6} {
 		g := must(game.NewCournot(game.CournotSpec{
 			Players: 1, Intercept: 100, Slope: 1 / amount, Cost: param.All(300), Capacity: param.All(1e9 * amount),
 		}))
-		within(t, "out of the market", relative(t, g, amount), 0.0099, 0.0101)
+		between(t, "out of the market", relative(t, g, amount), 0.0099, 0.0101)
 	}
 	flat := scalar(-1, 2, func(x float64) float64 { return -x * x * x })
 	for _, g := range []game.Game{bowl(1), bowl(1e9), flat, started{linear([]float64{-1, 8}, []float64{0.1, -1}).custom, []float64{1, 0.3}}} {
@@ -86,38 +86,38 @@ func TestEquilibriaThatFormASet(t *testing.T) {
 		Model: "wardrop", Resources: map[string][]float64{"a": {1000, 0, 1}, "b": {1000, 0, 1}},
 		Players: []game.CongestionPlayer{player, player, player},
 	}))
-	within(t, "on the set", relative(t, g, 0.9, 0.1, 0.2, 0.8, 0.4, 0.6), 0, 1e-12)
+	between(t, "on the set", relative(t, g, 0.9, 0.1, 0.2, 0.8, 0.4, 0.6), 0, 1e-12)
 	x := []float64{0.91, 0.09, 0.21, 0.79, 0.41, 0.59}
 	want := solve.Distance([]float64{0.9, 0.1, 0.2, 0.8, 0.4, 0.6}, x)
-	within(t, "off the set", relative(t, g, x...), 0.95*want, 1.05*want)
+	between(t, "off the set", relative(t, g, x...), 0.95*want, 1.05*want)
 
 	twins := must(game.NewCournot(game.CournotSpec{
 		Intercept: 30, Slope: 1, Cost: param.All(10), Capacity: param.All(50), Owner: []string{"a", "a"},
 	}))
-	within(t, "a firm's equal plants", relative(t, twins, 9, 1), 0, 1e-15)
+	between(t, "a firm's equal plants", relative(t, twins, 9, 1), 0, 1e-15)
 }
 
 func TestSingularAndIllConditionedJacobians(t *testing.T) {
 	flat := scalar(0, 3, func(x float64) float64 { return -math.Pow(x-1, 3) })
-	within(t, "near a flat optimum", relative(t, flat, 1.01), 0.005, 0.012)
+	between(t, "near a flat optimum", relative(t, flat, 1.01), 0.005, 0.012)
 	near(t, solved(t, flat).Actions, []float64{1}, 1e-9)
 
-	within(t, "with a linear payoff", relative(t, scalar(0, 1e9, func(float64) float64 { return 1e-30 }), 5), 0.9, 1)
-	within(t, "with no payoff", relative(t, scalar(0, 1, func(float64) float64 { return 0 }), 0.3), 0, 0)
+	between(t, "with a linear payoff", relative(t, scalar(0, 1e9, func(float64) float64 { return 1e-30 }), 5), 0.9, 1)
+	between(t, "with no payoff", relative(t, scalar(0, 1, func(float64) float64 { return 0 }), 0.3), 0, 0)
 
 	// The equilibrium (1, 1) lies in a valley that is nearly level.
 	valley := custom{sets: intervals(2, -5, 5), gradient: func(v, x []float64) {
 		across, along := x[0]-x[1], 1e-9*(x[0]+x[1]-2)
 		v[0], v[1] = -across-along, across-along
 	}}
-	within(t, "along a valley", relative(t, valley, 2, 2), 0.05, 1)
+	between(t, "along a valley", relative(t, valley, 2, 2), 0.05, 1)
 }
 
 func TestSmallActionsAreNotLostBesideLargeOnes(t *testing.T) {
 	g := custom{sets: append(intervals(1, 0, 1e7), intervals(1, 0, 1)...), gradient: func(v, x []float64) {
 		v[0], v[1] = 1e6-x[0], 0.2-x[1]
 	}}
-	within(t, "the relative gap", relative(t, g, 1e6, 0.7), 0.4, 0.6)
+	between(t, "the relative gap", relative(t, g, 1e6, 0.7), 0.4, 0.6)
 }
 
 func TestSharedConstraintsCountViolationAndComplementarity(t *testing.T) {

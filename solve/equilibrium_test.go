@@ -85,7 +85,7 @@ func TestEquilibriaAtKinks(t *testing.T) {
 	}}}
 	want := []float64{17.0 / 13, 30.0 / 13, 43.0 / 13}
 	near(t, solved(t, g).Actions, want, 1e-10)
-	within(t, "the relative gap", relative(t, g, scaled(1.001, want)...), 0.0009, 0.0011)
+	between(t, "the relative gap", relative(t, g, scaled(1.001, want)...), 0.0009, 0.0011)
 }
 
 func TestMissesAreHonest(t *testing.T) {
@@ -125,7 +125,7 @@ func TestRulerMeasuresToTheNearestEquilibrium(t *testing.T) {
 		ruler, at := must(solve.NewRuler(t.Context(), c.game, 0)), solve.Point{Actions: c.x}
 		near(t, ruler.Nearest(at), c.want, 0.02)
 		want := solve.Distance(c.x, c.want)
-		within(t, "the distance", ruler.Distance(at), 0.98*want, 1.02*want)
+		between(t, "the distance", ruler.Distance(at), 0.98*want, 1.02*want)
 		if d := ruler.Distance(solve.Point{}); !math.IsNaN(d) {
 			t.Errorf("an empty point is %v away", d)
 		}
