@@ -16,6 +16,9 @@ import (
 	"github.com/tatonne/tatonne/sim"
 )
 
+// DefaultTolerance is the relative gap within which most games count as settled.
+const DefaultTolerance = 1e-2
+
 // A Scenario is ready to be played or solved.
 type Scenario struct {
 	Type   string // the game's type, or "fleet"
@@ -52,7 +55,7 @@ func Load(path string, overrides ...string) (*Scenario, error) {
 // Build checks the document, reads its data files and returns what it describes.
 // Every error is an [*Error].
 func (d *Document) Build() (*Scenario, error) {
-	s := &Scenario{Document: d, Tolerance: 1e-2, columns: map[string]func(int) string{}}
+	s := &Scenario{Document: d, Tolerance: DefaultTolerance, columns: map[string]func(int) string{}}
 	if err := s.build(); err != nil {
 		return nil, s.locate(err)
 	}

@@ -44,12 +44,7 @@ Exit status: 0 done, 1 failed, 2 bad input, 3 solve missed its tolerance,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun())
-	root.AddCommand(newSolve())
-	root.AddCommand(newServe())
-	root.AddCommand(newCheck())
-	root.AddCommand(newExample())
-	root.AddCommand(newSchema())
+	root.AddCommand(newRun(), newSolve(), newCheck(), newSweep(), newWorker(), newServe(), newExample(), newSchema())
 	return root
 }
 

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+
+	"github.com/spf13/cobra"
+
+	"github.com/tatonne/tatonne/internal/cluster"
+	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/sweep"
+)
+
+type sweepOptions struct {
+	options
+	tolerance tolerance
+	seeds     int
+	vary      []string
+	out       string
+	cluster   clusterOptions
+}
+
+func newSweep() *cobra.Command {
+	var o sweepOptions
+	cmd := &cobra.Command{
+		Use:   "sweep SCENARIO",
+		Short: "Run every combination of settings over many seeds",
+		Long: `Run every combination of the varied settings over many seeds, on all cores, and
+give each metric's mean with its 95% confidence interval. With --out, a sweep
+that was killed resumes when the same command is given again. With --listen or
+--nats, workers on any machine do the runs.`,
+		Example: `  tatonne sweep market.yaml --seeds 100 --vary feedback.delay.max=0,9,99
+  tatonne sweep market.yaml --vary learner.method=adaptive,omd,dmd --out results
+  tatonne sweep market.yaml --seeds 100000 --listen 127.0.0.1:4222`,
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
+	}
+	o.bind(cmd)
+	o.tolerance.bind(cmd, "as in run")
+	o.cluster.bind(cmd)
+	flags := cmd.Flags()
+	flags.IntVar(&o.seeds, "seeds", 10, "run each combination on `N` seeds, counting up from the scenario's")
+	flags.StringArrayVar(&o.vary, "vary", nil, "try each value: `KEY=A,B,C`, a dotted path and the inside of a YAML list (repeatable)")
+	flags.StringVar(&o.out, "out", "", "keep every run in this `DIR`, with a table runs.csv, and resume from it")
+	return cmd
+}
+
+// A sweepRun is a sweep under way.
+type sweepRun struct {
+	doc  *scenario.Document
+	plan *sweep.Plan
+	cluster.Sweep
+}
+
+func (o *sweepOptions) prepare(cmd *cobra.Command, path string) (*sweepRun, error) {
+	doc, err := o.open(cmd, path)
+	if err != nil {
+		return nil, err
+	}
+	return interruptibly(cmd.Context(), func() (*sweepRun, error) {
+		cells, err := sweep.Grid(doc, o.vary...)
+		if err != nil {
+			return nil, err
+		}
+		s := &sweepRun{doc: doc, plan: &sweep.Plan{Cells: cells, Seeds: o.seeds, Tolerance: o.tolerance.or(0), Curves: o.out != ""}}
+		if s.Work, err = s.plan.Check(); err != nil {
+			return nil, usagef("%w", err)
+		}
+		s.Results = sweep.NewResults(s.plan)
+		s.Job = &sweep.Job{
+			Scenario: string(doc.YAML()), Vary: o.vary, Files: doc.Bundle(),
+			Seeds: s.plan.Seeds, Tolerance: s.plan.Tolerance, Curves: s.plan.Curves,
+		}
+		return s, nil
+	})
+}
+
+func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
+	s, err := o.prepare(cmd, path)
+	if err != nil {
+		return err
+	}
+	workers, err := o.play(cmd, s)
+	if err != nil && !errors.Is(err, context.Canceled) {
+		return err
+	}
+	result := new(report.Result)
+	result.Sweep(s.Results, s.plan.Runs())
+	if workers != nil {
+		result.Set("workers", workers)
+		result.Fact("done by", "%s", report.Count(len(workers), "worker"))
+	}
+	if err := o.print(cmd, result); err != nil {
+		return err
+	}
+	switch {
+	case s.Results.Done() < s.plan.Runs() && o.out != "":
+		return exitf(statusInterrupted, "interrupted; give the same command again to resume")
+	case s.Results.Done() < s.plan.Runs():
+		return exitf(statusInterrupted, "interrupted; the result is partial")
+	case len(s.Results.Metrics()) == 0:
+		return errors.New("every run failed")
+	}
+	return nil
+}
+
+// play does the missing runs. If workers did them, it returns how many each did.
+func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string]int, err error) {
+	keep := func(run sweep.Run) error {
+		s.Results.Add(run)
+		return nil
+	}
+	if o.out != "" {
+		folder, refusal := sweep.OpenFolder(o.out, s.Job, s.Results)
+		if refusal != nil {
+			return nil, usagef("%w", refusal)
+		}
+		defer func() { err = cmp.Or(folder.Close(), err) }()
+		if keep = folder.Add; s.Results.Done() > 0 {
+			fmt.Fprintf(cmd.ErrOrStderr(), "tatonne: resuming, with %d of %d runs done\n", s.Results.Done(), s.plan.Runs())
+		}
+	}
+	bar := newProgress(cmd.ErrOrStderr(), s.plan.Runs(), "runs")
+	defer bar.clear()
+	s.Record = func(run sweep.Run) error {
+		bar.show(s.Results.Done() + 1)
+		return keep(run)
+	}
+	if o.cluster.wanted() {
+		return o.cluster.lead(cmd, &s.Sweep)
+	}
+	return nil, s.plan.Play(cmd.Context(), s.Results.Missing(), o.threads, s.Record)
+}

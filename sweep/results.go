@@ -1,0 +1,129 @@
+package sweep
+
+import (
+	"encoding/csv"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/tatonne/tatonne/internal/table"
+)
+
+// Results collects the runs of a plan. The order in which they come changes
+// nothing. It is not safe for concurrent use.
+type Results struct {
+	plan     *Plan
+	done     []bool
+	count    int
+	seeds    []uint64
+	metrics  map[string][]float64 // by run; NaN where there is none
+	curves   []map[int][]float64  // by cell, round and seed, likewise
+	failures map[int]string
+}
+
+// NewResults returns the results of a plan before any run.
+func NewResults(p *Plan) *Results {
+	return &Results{
+		plan: p, done: make([]bool, p.Runs()), seeds: make([]uint64, p.Runs()),
+		metrics: map[string][]float64{}, curves: make([]map[int][]float64, len(p.Cells)), failures: map[int]string{},
+	}
+}
+
+// Done returns the number of runs done, failed ones included.
+func (r *Results) Done() int { return r.count }
+
+// Wants reports whether the run with this number is in the plan and not yet done.
+func (r *Results) Wants(index int) bool { return index >= 0 && index < len(r.done) && !r.done[index] }
+
+// Missing returns the numbers of the runs not yet done.
+func (r *Results) Missing() []int {
+	missing := make([]int, 0, len(r.done)-r.count)
+	for index, done := range r.done {
+		if !done {
+			missing = append(missing, index)
+		}
+	}
+	return missing
+}
+
+// Add takes a run, unless it is not wanted.
+func (r *Results) Add(run Run) {
+	if !r.Wants(run.Index) {
+		return
+	}
+	r.done[run.Index], r.seeds[run.Index] = true, run.Seed
+	r.count++
+	if run.Error != "" {
+		r.failures[run.Index] = run.Error
+	}
+	for name, value := range run.Metrics {
+		column(r.metrics, name, len(r.done))[run.Index] = value
+	}
+	cell, seed := run.Index/r.plan.Seeds, run.Index%r.plan.Seeds
+	if run.Curve != nil && r.curves[cell] == nil {
+		r.curves[cell] = map[int][]float64{}
+	}
+	for _, point := range run.Curve {
+		column(r.curves[cell], int(point[0]), r.plan.Seeds)[seed] = point[1]
+	}
+}
+
+func column[K comparable](columns map[K][]float64, key K, length int) []float64 {
+	if columns[key] == nil {
+		columns[key] = slices.Repeat([]float64{math.NaN()}, length)
+	}
+	return columns[key]
+}
+
+// Metrics returns the names of the metrics that any run has, the main ones first.
+func (r *Results) Metrics() []string {
+	return slices.DeleteFunc(slices.Clone(metricNames), func(name string) bool { return r.metrics[name] == nil })
+}
+
+// WriteCSV writes a row for each run done: its settings, seed, metrics and error.
+func (r *Results) WriteCSV(w io.Writer) error {
+	var keys []string
+	for _, cell := range r.plan.Cells {
+		for _, setting := range cell.Settings {
+			if setting.Key != "seed" && !slices.Contains(keys, setting.Key) {
+				keys = append(keys, setting.Key)
+			}
+		}
+	}
+	names, out := r.Metrics(), csv.NewWriter(w)
+	write := func(row []string) {
+		for k := range row {
+			row[k] = table.Literal(row[k])
+		}
+		_ = out.Write(row) // out.Error keeps it
+	}
+	write(slices.Concat(keys, []string{"seed"}, names, []string{"error"}))
+	for c, cell := range r.plan.Cells {
+		settings := make([]string, len(keys))
+		for _, setting := range cell.Settings {
+			if k := slices.Index(keys, setting.Key); k >= 0 {
+				settings[k] = setting.Text()
+			}
+		}
+		for index := c * r.plan.Seeds; index < (c+1)*r.plan.Seeds; index++ {
+			if r.done[index] {
+				write(r.appendRow(slices.Clone(settings), index, names))
+			}
+		}
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func (r *Results) appendRow(row []string, index int, names []string) []string {
+	row = append(row, strconv.FormatUint(r.seeds[index], 10))
+	for _, name := range names {
+		text := ""
+		if value := r.metrics[name][index]; !math.IsNaN(value) {
+			text = strconv.FormatFloat(value, 'g', -1, 64)
+		}
+		row = append(row, text)
+	}
+	return append(row, r.failures[index])
+}

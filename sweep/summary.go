@@ -1,0 +1,102 @@
+package sweep
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// A Summary says how a cell did over its seeds.
+type Summary struct {
+	Settings Settings `json:"settings"`
+	Runs     int      `json:"runs"`   // done, failed ones included
+	Failed   int      `json:"failed"` // the metrics say nothing of these
+	// Failures gives the first few.
+	Failures []Failure           `json:"failures,omitempty"`
+	Metrics  map[string]Estimate `json:"metrics"`
+	// Curve follows the relative gap of a game, or the regret of a fleet.
+	Curve []Point `json:"-"`
+}
+
+// A Failure is a run that ended in an error.
+type Failure struct {
+	Seed  uint64 `json:"seed"`
+	Error string `json:"error"`
+}
+
+const shownFailures = 3
+
+// A Point is a metric after so many rounds.
+type Point struct {
+	Round int
+	Estimate
+}
+
+// An Estimate sums up a metric over the runs that have it.
+type Estimate struct {
+	Count int     `json:"count"`
+	Mean  float64 `json:"mean"`
+	// Low and High bound the mean with 95% confidence, by Student's t. They are
+	// nil for a single run.
+	Low    *float64 `json:"low"`
+	High   *float64 `json:"high"`
+	Median float64  `json:"median"`
+	Min    float64  `json:"min"`
+	Max    float64  `json:"max"`
+}
+
+// Summaries returns a summary for each cell.
+func (r *Results) Summaries() []Summary {
+	summaries := make([]Summary, len(r.plan.Cells))
+	for c, cell := range r.plan.Cells {
+		s := Summary{Settings: cell.Settings, Metrics: map[string]Estimate{}}
+		lo, hi := c*r.plan.Seeds, (c+1)*r.plan.Seeds
+		for index := lo; index < hi; index++ {
+			if r.done[index] {
+				s.Runs++
+			}
+			if cause, failed := r.failures[index]; failed {
+				if s.Failed++; s.Failed <= shownFailures {
+					s.Failures = append(s.Failures, Failure{r.seeds[index], cause})
+				}
+			}
+		}
+		for name, values := range r.metrics {
+			if e := estimate(values[lo:hi]); e.Count > 0 {
+				s.Metrics[name] = e
+			}
+		}
+		for _, round := range slices.Sorted(maps.Keys(r.curves[c])) {
+			s.Curve = append(s.Curve, Point{round, estimate(r.curves[c][round])})
+		}
+		summaries[c] = s
+	}
+	return summaries
+}
+
+func estimate(column []float64) Estimate {
+	x := slices.DeleteFunc(slices.Clone(column), math.IsNaN)
+	n := len(x)
+	if n == 0 {
+		return Estimate{}
+	}
+	slices.Sort(x)
+	e := Estimate{Count: n, Median: x[(n-1)/2]/2 + x[n/2]/2, Min: x[0], Max: x[n-1]}
+
+	// The runs of a method that diverges would overflow their squares.
+	_, exponent := math.Frexp(max(-e.Min, e.Max))
+	for k := range x {
+		x[k] = math.Ldexp(x[k], -exponent)
+	}
+	mean, deviation := stat.MeanStdDev(x, nil)
+	e.Mean = min(max(math.Ldexp(mean, exponent), e.Min), e.Max)
+	if n > 1 {
+		t := distuv.StudentsT{Sigma: 1, Nu: float64(n - 1)}.Quantile(0.975)
+		half := math.Ldexp(t*deviation/math.Sqrt(float64(n)), exponent)
+		e.Low, e.High = new(max(e.Mean-half, -math.MaxFloat64)), new(min(e.Mean+half, math.MaxFloat64))
+	}
+	return e
+}

@@ -1,0 +1,161 @@
+package sweep_test
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/sim"
+	"github.com/tatonne/tatonne/sweep"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func market() *sweep.Job {
+	return &sweep.Job{
+		Scenario: `
+game: {type: cournot, intercept: 100, slope: 1, cost: {file: firms.csv, column: cost}, capacity: 50}
+learner: {method: dmd, step: {scale: 0.2, power: 0.6}}
+feedback: {delay: {type: uniform, max: 9}, noise: {type: gaussian, sigma: 1}}
+rounds: 300
+seed: 7`,
+		Vary: []string{"learner.method=omd, dmd", "feedback.noise.sigma=0.5,2"}, Seeds: 3, Curves: true,
+		Files: scenario.Bundle{"firms.csv": []byte("cost\n10\n20\n30\n")},
+	}
+}
+
+func table(r *sweep.Results) string {
+	var text strings.Builder
+	must(0, r.WriteCSV(&text))
+	return text.String()
+}
+
+func TestRunsAreThoseOfTheSimulator(t *testing.T) {
+	plan := must(market().Plan())
+	summaries := must(plan.Run(t.Context(), 2)).Summaries()
+	if got := summaries[1].Settings.String(); len(summaries) != 4 || got != "learner.method=omd, feedback.noise.sigma=2" {
+		t.Fatalf("%d cells, the second with %s", len(summaries), got)
+	}
+	for c, cell := range plan.Cells {
+		s := must(cell.Source.Build())
+		var distances []float64
+		for s.Config.Seed = 7; s.Config.Seed < 10; s.Config.Seed++ {
+			x := must(sim.Run(t.Context(), s.Game, s.Method, s.Config)).Actions
+			distances = append(distances, math.Hypot(math.Hypot(x[0]-30, x[1]-20), x[2]-10)/math.Sqrt(1400))
+		}
+		slices.Sort(distances)
+		e, curve := summaries[c].Metrics["distance"], summaries[c].Curve
+		if math.Abs(e.Min-distances[0])+math.Abs(e.Median-distances[1])+math.Abs(e.Max-distances[2]) > 1e-9 {
+			t.Errorf("cell %d: %+v, want %v", c, e, distances)
+		}
+		if last := curve[len(curve)-1]; last.Round != 300 || last.Mean != summaries[c].Metrics["relative_gap"].Mean {
+			t.Errorf("cell %d: the curve ends at %+v", c, last)
+		}
+	}
+}
+
+func TestIntervalsFollowStudent(t *testing.T) {
+	for _, unit := range []float64{1, 1e300} {
+		results := sweep.NewResults(&sweep.Plan{Cells: make([]sweep.Cell, 1), Seeds: 5})
+		for k, x := range []float64{4, 1, 3, 2} {
+			results.Add(sweep.Run{Index: k, Metrics: map[string]float64{"gap": x * unit}})
+		}
+		results.Add(sweep.Run{Index: 0, Metrics: map[string]float64{"gap": 99}}) // a repeat
+		results.Add(sweep.Run{Index: 4, Seed: 5, Error: "=1+1"})
+
+		s := results.Summaries()[0]
+		e, half := s.Metrics["gap"], 3.182446305*math.Sqrt(5.0/3)/2 // the tables' t for 3 degrees of freedom
+		if math.Abs(*e.Low/unit-(2.5-half)) > 1e-8 || math.Abs(*e.High/unit-(2.5+half)) > 1e-8 || e.Median != 2.5*unit {
+			t.Errorf("%+v, from %v to %v", e, *e.Low, *e.High)
+		}
+		if s.Runs != 5 || s.Failed != 1 || e.Count != 4 || !strings.HasSuffix(table(results), "\n5,,'=1+1\n") {
+			t.Errorf("%+v in\n%s", s, table(results))
+		}
+	}
+}
+
+func TestJobReadsNoLocalFile(t *testing.T) {
+	job := market()
+	path := filepath.Join(t.TempDir(), "firms.csv")
+	must(0, os.WriteFile(path, job.Files["firms.csv"], 0o600))
+	job.Scenario = strings.Replace(job.Scenario, "firms.csv", "'"+path+"'", 1)
+	if _, err := must(job.Plan()).Check(); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("got %v, want a missing file", err)
+	}
+}
+
+// finish opens the folder, does what is missing, and returns how many that was.
+func finish(t *testing.T, dir string, job *sweep.Job) (*sweep.Results, int) {
+	t.Helper()
+	plan := must(job.Plan())
+	results := sweep.NewResults(plan)
+	folder, missing := must(sweep.OpenFolder(dir, job, results)), results.Missing()
+	if err := errors.Join(plan.Play(t.Context(), missing, 0, folder.Add), folder.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return results, len(missing)
+}
+
+func TestFolderResumesAfterATornWrite(t *testing.T) {
+	dir := t.TempDir()
+	want, _ := finish(t, dir, market())
+	journal := filepath.Join(dir, "journal.jsonl")
+	lines := bytes.SplitAfter(must(os.ReadFile(journal)), []byte("\n"))
+	must(0, os.WriteFile(journal, append(slices.Concat(lines[:5]...), lines[5][:40]...), 0o600))
+
+	for _, missing := range []int{7, 0} {
+		got, played := finish(t, dir, market())
+		if played != missing || !reflect.DeepEqual(got.Summaries(), want.Summaries()) {
+			t.Errorf("played %d runs, want %d; summaries %+v", played, missing, got.Summaries())
+		}
+		if text := string(must(os.ReadFile(filepath.Join(dir, "runs.csv")))); text != table(want) {
+			t.Errorf("the table is\n%s", text)
+		}
+	}
+}
+
+func TestFolderRefusesAnotherSweep(t *testing.T) {
+	dir := t.TempDir()
+	finish(t, dir, market())
+	for cause, change := range map[string]func(*sweep.Job){
+		"another scenario": func(j *sweep.Job) { j.Scenario += "1" },
+		"--vary":           func(j *sweep.Job) { j.Vary = nil },
+		"--seeds 3":        func(j *sweep.Job) { j.Seeds++ },
+		"--tolerance":      func(j *sweep.Job) { j.Tolerance = 0.5 },
+		"other data":       func(j *sweep.Job) { j.Files["firms.csv"] = []byte("cost\n10\n") },
+	} {
+		job := market()
+		change(job)
+		_, err := sweep.OpenFolder(dir, job, sweep.NewResults(must(job.Plan())))
+		if !errors.Is(err, sweep.ErrFolder) || !strings.Contains(err.Error(), cause) {
+			t.Errorf("got %v, want a refusal for %s", err, cause)
+		}
+	}
+
+	results := sweep.NewResults(must(market().Plan()))
+	defer must(sweep.OpenFolder(dir, market(), results)).Close()
+	if _, err := sweep.OpenFolder(dir, market(), results); !errors.Is(err, sweep.ErrFolder) {
+		t.Errorf("a folder in use gave %v", err)
+	}
+}
+
+func TestFormat1Opens(t *testing.T) {
+	dir := t.TempDir()
+	must(0, os.CopyFS(dir, os.DirFS("testdata/format1")))
+	want := string(must(os.ReadFile(filepath.Join(dir, "runs.csv"))))
+	if results, played := finish(t, dir, market()); played != 0 || table(results) != want {
+		t.Errorf("played %d runs again, and got\n%s", played, table(results))
+	}
+}

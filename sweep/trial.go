@@ -1,0 +1,152 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/sim"
+	"github.com/tatonne/tatonne/solve"
+)
+
+// A Run is the outcome of one cell on one seed. Sweep folders and workers hold it
+// as JSON, so its numbers are all finite.
+type Run struct {
+	Index int    `json:"run"`
+	Seed  uint64 `json:"seed"`
+	// Metrics has gap, relative_gap, distance and settled (1 or 0) for a game, and
+	// regret (the agents' mean), violations and min_slack for a fleet.
+	Metrics map[string]float64 `json:"metrics,omitempty"`
+	// Curve has pairs of the rounds played and the relative gap, or the regret.
+	Curve [][2]float64 `json:"curve,omitempty"`
+	Error string       `json:"error,omitempty"` // why the run failed; it then has nothing else
+}
+
+// metricNames lists the metrics in the order of a table's columns.
+var metricNames = []string{"gap", "relative_gap", "distance", "settled", "regret", "violations", "min_slack"}
+
+func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
+
+func (r *Run) measure(name string, value float64) {
+	if r.Metrics == nil {
+		r.Metrics = map[string]float64{}
+	}
+	if finite(value) {
+		r.Metrics[name] = value
+	}
+}
+
+func (r *Run) plot(rounds int, value float64) {
+	if finite(value) {
+		r.Curve = append(r.Curve, [2]float64{float64(rounds), value})
+	}
+}
+
+// rehearse sets up a run of no rounds, and returns the size of a round.
+func rehearse(s *scenario.Scenario) (size int, err error) {
+	over, cancel := context.WithCancel(context.Background())
+	cancel()
+	switch g := s.Game.(type) {
+	case nil:
+		size = s.Fleet.Loss.Agents() * s.Fleet.Loss.Size() * len(s.Fleet.Matrix)
+		_, err = sim.RunFleet(over, s.Fleet, s.Learner, s.Config)
+	case *traffic.Game: // its routes take long to build, and any learner suits them
+		size, err = 100*len(g.Network().Links()), s.Config.Check()
+	default:
+		size = g.Sets().Size()
+		_, err = sim.Run(over, g, s.Method, s.Config)
+	}
+	if err != nil && s.Document != nil {
+		err = s.Locate(err)
+	}
+	return size, err
+}
+
+// A trial is a cell that is ready to run.
+type trial struct {
+	*scenario.Scenario
+	ruler *solve.Ruler // of a game
+}
+
+func newTrial(ctx context.Context, cell Cell) (*trial, error) {
+	s, err := cell.Source.Build()
+	if err != nil || s.Game == nil {
+		return &trial{Scenario: s}, err
+	}
+	ruler, err := solve.NewRuler(ctx, s.Game, s.Config.Rounds-1)
+	return &trial{s, ruler}, err
+}
+
+// play fills in a run. If the context ends first, the run is worthless.
+func (t *trial) play(ctx context.Context, p *Plan, run *Run, threads int) error {
+	cfg := t.Config
+	cfg.Seed, cfg.Threads = run.Seed, threads
+	if p.Curves {
+		cfg.Observers = append(slices.Clip(cfg.Observers), tracer{t, run})
+	}
+	last := 0.0
+	if t.Game == nil {
+		end, err := sim.RunFleet(ctx, t.Fleet, t.Learner, cfg)
+		if err != nil {
+			return err
+		}
+		last = stat.Mean(end.Regret, nil)
+		run.measure("regret", last)
+		run.measure("violations", float64(end.Violations))
+		run.measure("min_slack", end.MinSlack)
+	} else {
+		end, err := sim.Run(ctx, t.Game, t.Method, cfg)
+		if err != nil || end.Partial {
+			return err
+		}
+		at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: end.Rounds - 1}
+		c, err := solve.Certify(t.Game, at)
+		if err != nil {
+			return err
+		}
+		last = c.Relative
+		run.measure("gap", c.Gap)
+		run.measure("relative_gap", last)
+		run.measure("distance", t.ruler.Distance(at))
+		run.measure("settled", 0)
+		if c.Settled(cmp.Or(p.Tolerance, t.Tolerance)) {
+			run.measure("settled", 1)
+		}
+	}
+	if p.Curves {
+		run.plot(cfg.Rounds, last)
+	}
+	return nil
+}
+
+// A tracer draws a run's curve, through six rounds in each power of ten.
+type tracer struct {
+	*trial
+	run *Run
+}
+
+func (tracer) Next(t int) int {
+	for decade := 1; ; decade *= 10 {
+		for _, tenths := range [...]int{10, 15, 20, 30, 50, 70} {
+			if round := decade * tenths / 10; round >= t {
+				return round
+			}
+		}
+	}
+}
+
+func (t tracer) Observe(f *sim.Frame) error {
+	if f.Fleet != nil {
+		// The score already counts this round, which is one more than were played before it.
+		excess := float64(len(f.Fleet.Excess)) * stat.Mean(f.Fleet.Excess, nil)
+		t.run.plot(f.Round, stat.Mean(f.Fleet.Regret, nil)-excess)
+	} else if c, err := solve.Certify(t.Game, solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}); err == nil {
+		t.run.plot(f.Round, c.Relative) // play may pass through points where the gap is undefined
+	}
+	return nil
+}
