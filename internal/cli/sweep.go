@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/internal/cluster"
