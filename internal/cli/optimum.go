@@ -22,7 +22,7 @@ func solveFleet(s *scenario.Scenario) (*report.Result, error) {
 	if err != nil {
 		return nil, param.At("fleet", err)
 	}
-	r := new(report.Result)
+	r := &report.Result{Point: solve.Point{Actions: best.Action, Round: round}}
 	r.Optimum(s.Fleet.Loss, region, best, round, s.Tolerance)
 	return r, nil
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -17,6 +19,7 @@ type outputs struct {
 	inputs []string
 	paths  []string
 	files  []*outfile.File
+	made   []string       // the folders that were absent
 	last   []func() error // what is still to be written at the end
 }
 
@@ -26,16 +29,45 @@ func newOutputs(doc *scenario.Document) *outputs {
 	return &outputs{inputs: append(doc.Inputs(), os.Stdin.Name(), os.Stdout.Name())}
 }
 
+// claim keeps any other output from taking a name.
+func (o *outputs) claim(path string) error {
+	full, _ := filepath.Abs(path) // without a working directory, creating the file fails too
+	if slices.ContainsFunc(o.paths, func(other string) bool { other, _ = filepath.Abs(other); return other == full }) {
+		return usagef("two outputs are named %s", path)
+	}
+	o.paths = append(o.paths, filepath.Clean(path))
+	return nil
+}
+
 func (o *outputs) create(path string) (io.Writer, error) {
-	if slices.Contains(o.paths, filepath.Clean(path)) {
-		return nil, usagef("two outputs are named %s", path)
+	if err := o.claim(path); err != nil {
+		return nil, err
 	}
 	f, err := outfile.Create(path, o.inputs)
 	if err != nil {
 		return nil, err
 	}
-	o.paths, o.files = append(o.paths, filepath.Clean(path)), append(o.files, f)
+	o.files = append(o.files, f)
 	return f, nil
+}
+
+// createFolder makes sure that files can be created in dir later.
+func (o *outputs) createFolder(dir string) error {
+	for absent := filepath.Clean(dir); absent != filepath.Dir(absent); absent = filepath.Dir(absent) {
+		if _, err := os.Lstat(absent); err == nil {
+			break
+		}
+		o.made = append(o.made, absent)
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return fmt.Errorf("%w in %s: %w", outfile.ErrRefused, dir, errors.Unwrap(err))
+	}
+	trial, err := os.CreateTemp(dir, ".tatonne-*.tmp")
+	if err != nil {
+		return fmt.Errorf("%w in %s: %w", outfile.ErrRefused, dir, errors.Unwrap(err))
+	}
+	o.paths = append(o.paths, filepath.Clean(dir))
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
 func (o *outputs) beforeCommit(write func() error) { o.last = append(o.last, write) }
@@ -57,6 +89,10 @@ func (o *outputs) commit() error {
 func (o *outputs) discard() {
 	for _, f := range o.files {
 		f.Discard()
+	}
+	slices.SortFunc(o.made, func(a, b string) int { return len(b) - len(a) }) // the innermost first
+	for _, dir := range o.made {
+		_ = os.Remove(dir) // fails, as it should, unless the folder is empty
 	}
 }
 

@@ -20,6 +20,7 @@ type runOptions struct {
 	tolerance tolerance
 	trace     traceOptions
 	flows     flowsOption
+	figures   figureOptions
 }
 
 func newRun() *cobra.Command {
@@ -32,6 +33,7 @@ from equilibrium or the optimum. Give - to read the scenario from standard input
 Ctrl-C prints the result so far.`,
 		Example: `  tatonne run market.yaml
   tatonne run market.yaml --set feedback.delay.max=200 --set seed=7 --json
+  tatonne run market.yaml --report market.html
   tatonne run market.yaml --trace play.csv --trace-every 100
   tatonne example kelly | tatonne run -`,
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, args[0]) },
@@ -40,6 +42,7 @@ Ctrl-C prints the result so far.`,
 	o.tolerance.bind(cmd, "1e-3 for traffic and finite games, else 1e-2")
 	o.trace.bind(cmd)
 	o.flows.bind(cmd)
+	o.figures.bind(cmd)
 	return cmd
 }
 
@@ -52,6 +55,9 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 
 	files := newOutputs(s.Document)
 	defer files.discard()
+	if err := o.figures.start(cmd, files); err != nil {
+		return err
+	}
 	if err := o.flows.start(cmd, s, files); err != nil {
 		return err
 	}
@@ -61,6 +67,7 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	if err := o.trace.start(cmd, s, files); err != nil {
 		return err
 	}
+	draw := o.figures.record(cmd, s)
 	bar := newProgress(cmd.ErrOrStderr(), s.Config.Rounds, "rounds")
 	s.Config.Observers = append(s.Config.Observers, bar)
 
@@ -79,6 +86,9 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 		return exitf(statusInterrupted, "interrupted; the result is partial%s", files.unwritten())
 	}
 	if err := o.flows.write(result); err != nil {
+		return err
+	}
+	if err := o.figures.write(cmd, files, s.Document, result, draw); err != nil {
 		return err
 	}
 	if err := files.commit(); err != nil {
@@ -116,11 +126,12 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
 	describeMethod(r, s.MethodName, end.Method)
 	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
+	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: max(end.Rounds-1, 0)}
+	r.Point = at
 	if g, ok := s.Game.(*traffic.Game); ok {
 		assessRoutes(r, s, g, end.Actions)
 		return r, end.Rounds, nil
 	}
-	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: max(end.Rounds-1, 0)}
 	certificate, err := solve.Certify(s.Game, at)
 	if err != nil {
 		return nil, 0, err

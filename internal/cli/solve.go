@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/figure"
 	"github.com/tatonne/tatonne/internal/report"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/solve"
@@ -17,6 +18,7 @@ type solveOptions struct {
 	tolerance tolerance
 	timeout   time.Duration
 	flows     flowsOption
+	figures   figureOptions
 }
 
 func newSolve() *cobra.Command {
@@ -36,6 +38,7 @@ misses the tolerance, the best answer is still printed and the exit status is 3.
 	o.bind(cmd)
 	o.tolerance.bind(cmd, "1e-10")
 	o.flows.bind(cmd)
+	o.figures.bind(cmd)
 	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "stop searching after this `TIME`, such as 30s (default: no limit)")
 	return cmd
 }
@@ -51,6 +54,9 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	s.Tolerance = o.tolerance.or(solve.DefaultTolerance)
 	files := newOutputs(s.Document)
 	defer files.discard()
+	if err := o.figures.start(cmd, files); err != nil {
+		return err
+	}
 	if err := o.flows.start(cmd, s, files); err != nil {
 		return err
 	}
@@ -67,6 +73,10 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	}
 	if result.Good || cmd.Context().Err() == nil {
 		if err := o.flows.write(result); err != nil {
+			return err
+		}
+		draw := func(found *report.Result) []figure.Figure { return figure.Solution(s, found) }
+		if err := o.figures.write(cmd, files, s.Document, result, draw); err != nil {
 			return err
 		}
 		if err := files.commit(); err != nil {
@@ -104,7 +114,7 @@ func solveGame(ctx context.Context, s *scenario.Scenario) (*report.Result, error
 	if err != nil {
 		return nil, err
 	}
-	r := new(report.Result)
+	r := &report.Result{Point: found.Point}
 	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
 	if g, ok := s.Game.(solve.Varying); ok && g.Varies() {
 		r.Fact("round", "%d, the last", found.Round)

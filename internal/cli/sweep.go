@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/internal/cluster"
+	"github.com/tatonne/tatonne/internal/figure"
 	"github.com/tatonne/tatonne/internal/report"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/sweep"
@@ -21,6 +23,7 @@ type sweepOptions struct {
 	vary      []string
 	out       string
 	cluster   clusterOptions
+	figures   figureOptions
 }
 
 func newSweep() *cobra.Command {
@@ -40,6 +43,7 @@ that was killed resumes when the same command is given again. With --listen or
 	o.bind(cmd)
 	o.tolerance.bind(cmd, "as in run")
 	o.cluster.bind(cmd)
+	o.figures.bind(cmd)
 	flags := cmd.Flags()
 	flags.IntVar(&o.seeds, "seeds", 10, "run each combination on `N` seeds, counting up from the scenario's")
 	flags.StringArrayVar(&o.vary, "vary", nil, "try each value: `KEY=A,B,C`, a dotted path and the inside of a YAML list (repeatable)")
@@ -64,7 +68,7 @@ func (o *sweepOptions) prepare(cmd *cobra.Command, path string) (*sweepRun, erro
 		if err != nil {
 			return nil, err
 		}
-		s := &sweepRun{doc: doc, plan: &sweep.Plan{Cells: cells, Seeds: o.seeds, Tolerance: o.tolerance.or(0), Curves: o.out != ""}}
+		s := &sweepRun{doc: doc, plan: &sweep.Plan{Cells: cells, Seeds: o.seeds, Tolerance: o.tolerance.or(0), Curves: o.out != "" || o.figures.wanted()}}
 		if s.Work, err = s.plan.Check(); err != nil {
 			return nil, usagef("%w", err)
 		}
@@ -82,6 +86,11 @@ func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
+	files := newOutputs(s.doc)
+	defer files.discard()
+	if err := o.startFigures(cmd, files); err != nil {
+		return err
+	}
 	workers, err := o.play(cmd, s)
 	if err != nil && !errors.Is(err, context.Canceled) {
 		return err
@@ -91,6 +100,15 @@ func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
 	if workers != nil {
 		result.Set("workers", workers)
 		result.Fact("done by", "%s", report.Count(len(workers), "worker"))
+	}
+	if s.Results.Done() == s.plan.Runs() {
+		draw := func(*report.Result) []figure.Figure { return figure.Sweep(s.Results.Summaries()) }
+		if err := o.figures.write(cmd, files, s.doc, result, draw); err != nil {
+			return err
+		}
+		if err := files.commit(); err != nil {
+			return err
+		}
 	}
 	if err := o.print(cmd, result); err != nil {
 		return err
@@ -104,6 +122,16 @@ func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
 		return errors.New("every run failed")
 	}
 	return nil
+}
+
+// startFigures lets figures go in the sweep's folder, but not in place of its table.
+func (o *sweepOptions) startFigures(cmd *cobra.Command, files *outputs) error {
+	if o.out != "" && o.figures.wanted() {
+		if err := cmp.Or(files.createFolder(o.out), files.claim(filepath.Join(o.out, "runs.csv"))); err != nil {
+			return err
+		}
+	}
+	return o.figures.start(cmd, files)
 }
 
 // play does the missing runs. If workers did them, it returns how many each did.

@@ -4,6 +4,8 @@ package report
 import (
 	"fmt"
 	"slices"
+
+	"github.com/tatonne/tatonne/solve"
 )
 
 // A Result is what a command found. Its exported fields make the text, which fits
@@ -14,7 +16,11 @@ type Result struct {
 	Facts   []Fact
 	Table   Table
 	Notes   []string // caveats, which the JSON has too
-	Roads   *Roads   // nil unless the game is traffic
+
+	// For figures.
+	Point            solve.Point // where play or the solver ended
+	Gap, RelativeGap float64
+	Roads            *Roads // nil unless the game is traffic
 
 	prose  []string // paragraphs of the text alone
 	fields []field
@@ -52,7 +58,7 @@ func (r *Result) Set(key string, value any) {
 
 // Judge gives the verdict on an equilibrium, with the keys that back it.
 func (r *Result) Judge(gap, relativeGap, tolerance float64) {
-	r.Good = relativeGap <= tolerance
+	r.Good, r.Gap, r.RelativeGap = relativeGap <= tolerance, gap, relativeGap
 	r.Verdict = fmt.Sprintf("Not settled: the relative gap is %.3g, above the tolerance of %g.", relativeGap, tolerance)
 	if r.Good {
 		r.Verdict = fmt.Sprintf("Settled: the relative gap is %.3g, within the tolerance of %g.", relativeGap, tolerance)

@@ -1,0 +1,52 @@
+package figure
+
+import (
+	"math"
+	"slices"
+)
+
+// A schedule lists the rounds to watch, in order.
+type schedule []int
+
+// newSchedule returns the first and last rounds of a run, and about count between
+// them that are evenly spaced on a log axis.
+func newSchedule(rounds, count int) schedule {
+	s := schedule{0}
+	for k := range count {
+		s = append(s, int(math.Pow(float64(rounds), float64(k)/float64(count))))
+	}
+	s = append(s, rounds-1)
+	for k := range s {
+		s[k] = min(s[k], rounds-1)
+	}
+	return slices.Compact(s)
+}
+
+// opening returns the schedule with every one of the run's first few rounds.
+func (s schedule) opening(few int) schedule {
+	few = min(few, s[len(s)-1])
+	later, _ := slices.BinarySearch(s, few)
+	return append(spread(few, few), s[later:]...)
+}
+
+// next returns the first round from t on.
+func (s schedule) next(t int) int {
+	if k, _ := slices.BinarySearch(s, t); k < len(s) {
+		return s[k]
+	}
+	return math.MaxInt
+}
+
+func (s schedule) has(t int) bool { return s.next(t) == t }
+
+// affordable returns how many rounds of a run to measure, if a measurement costs as
+// much as so many rounds of size numbers. Small runs take no time either way. The
+// clock plays no part, so that equal runs give equal figures.
+func affordable(rounds, size, cost, most int) int {
+	const (
+		fewest = 10
+		share  = 10      // the run takes at least this many times as long
+		free   = 2 << 20 // numbers updated in a few milliseconds
+	)
+	return min(max(rounds/(share*cost), free/cost/max(size, 1), fewest), most)
+}
