@@ -8,13 +8,27 @@ import (
 // A Funnel is a [Channel] for learners that need only the sum of each round's
 // arrivals. It meets the same noise and delays, and is faster.
 type Funnel struct {
-	Channel
-	shape set.Layout
-	aged  bool
-	ring  *ring // takes the short delays of a small block; else nil
-	whole bool  // all players' messages travel together, as one
-	tally Tally
+	noiser  *Noiser
+	transit *Transit
+	mail    mailbox
+	shape   set.Layout
+	parcel  parcel
+	aged    bool
+	ring    *ring // takes the short delays of a small block; else nil
+	tally   Tally
 }
+
+// A parcel is what travels as one record in the mailbox.
+type parcel int
+
+const (
+	perPlayer parcel = iota
+	// Where all players meet the same delay, the whole block's messages go together.
+	perBlock
+	// Short messages are faster in pieces, since a loop over a few numbers costs
+	// more to enter and leave than to run.
+	perNumber
+)
 
 // A Tally sums up the messages that reach a block of players in one round.
 type Tally struct {
@@ -26,12 +40,23 @@ type Tally struct {
 // Funnel returns the funnel for a line's messages, as [Model.Channel] does. Its
 // tallies have ages if aged is set.
 func (m Model) Funnel(line Line, shape set.Layout, rounds int, aged bool) *Funnel {
-	f := &Funnel{shape: shape, aged: aged, ring: newRing(shape, aged)}
-	if f.whole = f.ring == nil && m.Delay.Shared() && m.Loss == 0 && m.Duplicate == 0; f.whole {
-		shape = set.Even(1, shape.Size())
+	f := &Funnel{noiser: m.Noise.Noiser(line.Seed, line.Block), shape: shape, aged: aged, ring: newRing(shape, aged)}
+	line.Players = shape.Players()
+	switch {
+	case f.ring != nil:
+	case m.together():
+		f.parcel, line.Players, shape = perBlock, 1, set.Even(1, shape.Size())
+	case shape.Width() != 1 && 2*shape.Size() <= 7*shape.Players():
+		f.parcel, shape = perNumber, set.Even(shape.Size(), 1)
 	}
-	f.Channel = *m.Channel(line, shape, rounds)
+	f.transit = m.Transit(line)
+	f.mail.init(shape, rounds)
 	return f
+}
+
+// together reports whether all messages of a round arrive together.
+func (m Model) together() bool {
+	return m.Delay.Shared() && m.Loss == 0 && m.Duplicate == 0
 }
 
 // Pass sends round t's values, adding noise in place, and returns what arrives in
@@ -44,11 +69,13 @@ func (f *Funnel) Pass(t int, values []float64, s *Scratch) *Tally {
 		return &f.tally
 	}
 	f.mail.prefetch(t)
-	players := f.shape.Players()
-	f.tally.cut(s.tally.get(tallySize(f.shape, f.aged)), len(values), players)
 	f.noiser.Add(values, s)
 	delays, repeats := f.transit.Draw(t, s)
-	if f.whole && delays[0] == 0 && f.mail.idle(t) {
+	size, players := len(values), f.shape.Players()
+	senders := max(players, f.mail.shape.Players())
+	words := s.tally.get(tallySize(size, senders, f.aged))
+	f.tally.cut(words, size, senders)
+	if f.parcel == perBlock && delays[0] == 0 && f.mail.idle(t) {
 		f.tally.Sum = values
 		kernel.Fill(f.tally.Count, 1)
 		clear(f.tally.Age)
@@ -56,18 +83,38 @@ func (f *Funnel) Pass(t int, values []float64, s *Scratch) *Tally {
 	}
 
 	// Collecting before posting frees chunks that are still in cache.
-	clear(s.tally[:tallySize(f.shape, f.aged)])
+	clear(words)
 	f.collect(t)
-	f.mail.post(t, values, delays)
-	f.mail.post(t, values, repeats)
+	f.post(t, values, delays, s)
+	f.post(t, values, repeats, s)
 	f.collect(t)
-	if f.whole {
-		kernel.Fill(f.tally.Count, f.tally.Count[0])
-		if f.aged {
-			kernel.Fill(f.tally.Age, f.tally.Age[0])
-		}
-	}
+	f.tally.Count, f.tally.Age = f.byPlayer(f.tally.Count), f.byPlayer(f.tally.Age)
 	return &f.tally
+}
+
+func (f *Funnel) post(t int, values, delays []float64, s *Scratch) {
+	if f.parcel == perNumber && delays != nil {
+		spread := s.noise.get(len(values))
+		kernel.RowsOf(f.shape).Spread(spread, delays)
+		delays = spread
+	}
+	f.mail.post(t, values, delays)
+}
+
+// byPlayer turns a number for each parcel into one for each player, in place.
+func (f *Funnel) byPlayer(x []float64) []float64 {
+	switch {
+	case x == nil:
+	case f.parcel == perBlock:
+		kernel.Fill(x, x[0])
+	case f.parcel == perNumber:
+		shape := f.shape
+		for i := range shape.Players() {
+			x[i] = x[shape.Offset(i)]
+		}
+		return x[:shape.Players()]
+	}
+	return x
 }
 
 func (f *Funnel) passSmall(t int, values []float64, s *Scratch) {
@@ -86,11 +133,11 @@ func (f *Funnel) passSmall(t int, values []float64, s *Scratch) {
 	}
 }
 
-func tallySize(shape set.Layout, aged bool) int {
+func tallySize(size, players int, aged bool) int {
 	if aged {
-		return shape.Size() + 2*shape.Players()
+		return size + 2*players
 	}
-	return shape.Size() + shape.Players()
+	return size + players
 }
 
 // cut lays the tally over words, which hold the sums, the counts and any ages.

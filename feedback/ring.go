@@ -23,10 +23,10 @@ const (
 
 // newRing returns nil if the block is too large.
 func newRing(shape set.Layout, aged bool) *ring {
-	if ringSlots*tallySize(shape, false) > ringWords {
+	if ringSlots*tallySize(shape.Size(), shape.Players(), false) > ringWords {
 		return nil
 	}
-	stride := tallySize(shape, aged)
+	stride := tallySize(shape.Size(), shape.Players(), aged)
 	return &ring{shape, make([]float64, ringSlots*stride), stride, aged}
 }
 
