@@ -26,7 +26,7 @@ func cube(size int, half float64) solve.Region {
 	return r
 }
 
-func within(r solve.Region, known set.Set, inside ...float64) solve.Region {
+func knowing(r solve.Region, known set.Set, inside ...float64) solve.Region {
 	r.Known, r.Inside = known, inside
 	return r
 }
@@ -75,16 +75,16 @@ func TestOptimumClosedForms(t *testing.T) {
 		{"(x[0] - 3)^2 + (x[1] - 0.25)^2", cube(2, 1e9), []float64{3, 0.25}, 1e-9},
 		{"sum(x^2)", cube(2, 1), []float64{0, 0}, 0},
 		{"1e8*(x[0] - x[1])^2 + (x[0] + x[1] - 1)^2", cube(2, 1), []float64{0.5, 0.5}, 1e-7},
-		{"exp(20*x[0]) - 20*x[0] + x[1]", within(cube(2, 3), nil, 2.5, 0), []float64{0, -3}, 1e-11},
-		{"-3*x[0] - 4*x[1]", within(cube(2, 9), set.Ball{Center: []float64{1, 0}, Radius: 5}, 0, 0), []float64{4, 4}, 1e-11},
+		{"exp(20*x[0]) - 20*x[0] + x[1]", knowing(cube(2, 3), nil, 2.5, 0), []float64{0, -3}, 1e-11},
+		{"-3*x[0] - 4*x[1]", knowing(cube(2, 9), set.Ball{Center: []float64{1, 0}, Radius: 5}, 0, 0), []float64{4, 4}, 1e-11},
 		{"-x[0] - x[1]", halfPlane, []float64{1, math.Sqrt(3)}, 1e-11},
-		{"sum(x*log(x)) - x[1] - 2*x[2]", within(cube(3, 1), set.Simplex{N: 3, Total: 1}, 1, 0, 0), []float64{1 / softmax, math.E / softmax, math.E * math.E / softmax}, 1e-10},
-		{"-log(x[0]) - 3*log(x[1])", within(cube(2, 9), set.Budget{N: 2, Total: 4}, 0, 0), []float64{1, 3}, 1e-10},
+		{"sum(x*log(x)) - x[1] - 2*x[2]", knowing(cube(3, 1), set.Simplex{N: 3, Total: 1}, 1, 0, 0), []float64{1 / softmax, math.E / softmax, math.E * math.E / softmax}, 1e-10},
+		{"-log(x[0]) - 3*log(x[1])", knowing(cube(2, 9), set.Budget{N: 2, Total: 4}, 0, 0), []float64{1, 3}, 1e-10},
 		{"abs(x[0] - 0.3) + 2*abs(x[1] + x[0] - 0.1) + abs(x[2] - 5)", cube(3, 1), []float64{0.3, -0.2, 1}, 1e-10},
 		{"(x[0] + x[1] - 1)^2 + (x[1] - 0.2)^2 + abs(x[1] - 0.1)", cube(2, 1), []float64{0.9, 0.1}, 1e-5},
-		{"max(x[0], x[1])", within(cube(2, 9), set.Ball{Center: []float64{0, 0}, Radius: math.Sqrt2}, 0, 0), []float64{-1, -1}, 1e-9},
+		{"max(x[0], x[1])", knowing(cube(2, 9), set.Ball{Center: []float64{0, 0}, Radius: math.Sqrt2}, 0, 0), []float64{-1, -1}, 1e-9},
 		{"100*(x[1] - x[0]^2)^2 + (1 - x[0])^2", cube(2, 2), []float64{1, 1}, 1e-8},
-		{"-sum(x^2)", within(cube(2, 2), set.Box{Lower: []float64{-1, -1}, Upper: []float64{3, 3}}, 0, 0), []float64{2, 2}, 1e-13},
+		{"-sum(x^2)", knowing(cube(2, 2), set.Box{Lower: []float64{-1, -1}, Upper: []float64{3, 3}}, 0, 0), []float64{2, 2}, 1e-13},
 		{"sum((x - 2)^2 - 2*cos(4*(x - 2)))", cube(2, 3), []float64{2, 2}, 1e-10},
 	} {
 		t.Run(c.text, func(t *testing.T) {
@@ -225,10 +225,10 @@ func TestOptimumOfFewSamples(t *testing.T) {
 func TestOptimizerErrors(t *testing.T) {
 	plane := written(t, 2, "x[0]")
 	for want, region := range map[string]solve.Region{
-		"limits.baseline: breaks the limit of row 2": within(cube(2, 1), nil, 0, 3),
-		"limits.baseline: has 1 coordinates":         within(cube(2, 1), nil, 0),
-		"limits.baseline: lies outside":              within(cube(2, 1), set.Simplex{N: 2, Total: 1}, 0, 0),
-		"limits.matrix.0: must be 2 finite":          within(cube(3, 1), nil, 0, 0),
+		"limits.baseline: breaks the limit of row 2": knowing(cube(2, 1), nil, 0, 3),
+		"limits.baseline: has 1 coordinates":         knowing(cube(2, 1), nil, 0),
+		"limits.baseline: lies outside":              knowing(cube(2, 1), set.Simplex{N: 2, Total: 1}, 0, 0),
+		"limits.matrix.0: must be 2 finite":          knowing(cube(3, 1), nil, 0, 0),
 		"limits.radius: missing":                     {Inside: []float64{0, 0}},
 	} {
 		if _, err := solve.NewOptimizer(plane, region); err == nil || !strings.Contains(err.Error(), want) {
