@@ -134,7 +134,7 @@ func (p *problem) name(player int) string {
 // distance returns the relative gap of x, on which n is centered.
 func (n *newton) distance(x []float64) float64 {
 	relative := 0.0
-	arrived := n.descend(context.Background(), weakDamping, 60, func(s stride) bool {
+	arrived := n.descend(context.Background(), weakDamping, min(max(1e6/n.size, 12), 100), func(s stride) bool {
 		relative = n.relative(x, n.center)
 		for k := n.actions; k < n.size; k++ {
 			relative = max(relative, math.Abs(x[k]-n.center[k])/max(x[k], n.unit[k]))

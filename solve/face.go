@@ -1,6 +1,8 @@
 package solve
 
 import (
+	"slices"
+
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -13,9 +15,7 @@ type face struct {
 	y, z []float64
 
 	members [][]set.Set // by block, unless it is of boxes
-	// slopes holds, by block, the players' derivatives as square matrices, for
-	// sets whose projection is all that we know of them.
-	slopes  [][]float64
+	slopes  [][]float64 // by block, a square matrix for each opaque member
 	scratch []float64
 }
 
@@ -35,12 +35,20 @@ func newFace(p *problem) *face {
 // coordinate j is a large one.
 func (f *face) moveTo(y, z, unit []float64) {
 	f.y, f.z = y, z
-	for k, b := range f.blocks {
-		switch b.Sets.Member(0).(type) {
-		case set.Box, set.Simplex, set.Budget, set.Ball:
-		default:
+	for k, members := range f.members {
+		if slices.ContainsFunc(members, opaque) {
 			f.difference(k, unit)
 		}
+	}
+}
+
+// opaque reports whether a set's projection is all that we know of it.
+func opaque(s set.Set) bool {
+	switch s.(type) {
+	case set.Box, set.Simplex, set.Budget, set.Ball:
+		return false
+	default:
+		return true
 	}
 }
 
@@ -52,8 +60,11 @@ func (f *face) difference(k int, unit []float64) {
 	b := f.blocks[k]
 	shape := b.Sets.Layout()
 	f.slopes[k] = f.slopes[k][:0]
-	for i := range shape.Players() {
-		s, y, z := b.Sets.Member(i), shape.Of(f.y[b.Lo:], i), shape.Of(f.z[b.Lo:], i)
+	for i, s := range f.members[k] {
+		if !opaque(s) {
+			continue
+		}
+		y, z := shape.Of(f.y[b.Lo:], i), shape.Of(f.z[b.Lo:], i)
 		size := max(unit[b.Lo+shape.Offset(i)], length(y))
 		for j := range y {
 			f.slopes[k] = append(f.slopes[k], y...)

@@ -3,10 +3,12 @@ package solve_test
 import (
 	"flag"
 	"math"
+	"slices"
 	"strconv"
 	"testing"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/set"
 	"github.com/tatonne/tatonne/solve"
 )
 
@@ -72,6 +74,57 @@ func TestLargePlantedEquilibria(t *testing.T) {
 	trials(t, 2, func(t *testing.T, d dice) {
 		g, want := d.planted(70, d.IntN(2))
 		near(t, solved(t, g).Actions, want, 1e-9)
+	})
+}
+
+// Each player's payoff is concave in its own action, so an equilibrium exists, but
+// the players push each other about at random.
+func TestRandomUnstableGames(t *testing.T) {
+	trials(t, 60, func(t *testing.T, d dice) {
+		var g custom
+		var owner []int
+		unit := d.scale(6)
+		for player := range 2 + d.IntN(4) {
+			s := d.set(1+d.IntN(3), unit)
+			if box, ok := s.(set.Box); ok && box.Lower[0] == 0 {
+				s = set.Box{Lower: box.Lower, Upper: scaled(1e-9, box.Upper)}
+			}
+			g.sets, owner = append(g.sets, set.Repeat(s, 1)), append(owner, slices.Repeat([]int{player}, s.Size())...)
+		}
+		a, b, own := make([][]float64, len(owner)), d.normals(len(owner)), float64(d.IntN(3))/2
+		for i := range a {
+			a[i] = fill(len(a), func(j int) float64 { return min(math.Abs(float64(owner[i]-owner[j])), 1) * 2 * d.NormFloat64() })
+		}
+		g.gradient = func(v, x []float64) {
+			for i := range v {
+				v[i] = b[i] + math.Tanh(dot(a[i], x)/unit) + (dot(a[i], x)-own*x[i])/unit
+			}
+		}
+		if gain := gains(g, solved(t, g).Actions); gain > 1e-8*unit {
+			t.Errorf("the players could gain %g units", gain/unit)
+		}
+	})
+}
+
+// With linear payoffs and shared constraints a game is a linear program, whose
+// answer is proved by its prices.
+func TestRandomLinearPrograms(t *testing.T) {
+	trials(t, 40, func(t *testing.T, d dice) {
+		n, unit, money := 2+d.IntN(12), d.scale(6), d.scale(6)
+		worth := fill(n, func(int) float64 { return money * float64(1+d.IntN(4)) })
+		g := custom{sets: intervals(n, 0, unit*[]float64{1, 1e9}[d.IntN(2)]), gradient: func(v, _ []float64) { copy(v, worth) }}
+		for k := range 1 + d.IntN(4) {
+			g.matrix = append(g.matrix, fill(n, func(int) float64 { return float64(d.IntN(3) + 1 - min(k, 1)) }))
+			g.upper = append(g.upper, unit*float64(1+d.IntN(n)))
+		}
+		s, bound := solved(t, g), 0.0
+		for j := range n {
+			margin := worth[j] - dot(s.Prices, fill(len(g.upper), func(k int) float64 { return g.matrix[k][j] }))
+			if margin > 1e-9*money {
+				bound += margin * g.sets[0].Member(j).Diameter()
+			}
+		}
+		near(t, []float64{dot(worth, s.Actions)}, []float64{bound + dot(s.Prices, g.upper)}, 1e-8)
 	})
 }
 

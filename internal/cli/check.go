@@ -7,6 +7,7 @@ import (
 
 	"github.com/tatonne/tatonne/internal/report"
 	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/solve"
 )
 
@@ -50,6 +51,11 @@ func check(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
 		return nil, err
 	}
 	guarantee, obstacles := solve.Guarantee(s.Game, verdict.Stability, s.Method, s.Config.Feedback)
+	if _, limited := s.Game.(*sim.Limited); limited {
+		guarantee, obstacles = "", append(obstacles, "Nothing is proved of where players who learn their own limits end up. "+
+			"Their safety is promised as a fleet's is: for limits that are linear and constant, noise that is sub-Gaussian "+
+			"at the declared level, and losses and delays that do not depend on that noise.")
+	}
 	r.Fact("game", "%s", s.Type)
 	r.Fact("learner", "%s", s.MethodName)
 	r.Check(verdict, guarantee, obstacles)
