@@ -34,6 +34,8 @@ func (Adaptive) New(sets set.Family, start []float64) (Learner, error) {
 	size := l.parts.Size()
 	if boxes, ok := sets.(set.Boxes); ok {
 		l.boxes, l.parts = boxes, set.Even(size, 1)
+	} else {
+		l.members = membersOf(sets)
 	}
 	n := l.parts.Players()
 	l.state = make([]float64, 7*size+(3+words[spell]())*n)
@@ -45,11 +47,7 @@ func (Adaptive) New(sets set.Family, start []float64) (Learner, error) {
 	l.work = make([]float64, size)
 
 	for i := range n {
-		s := l.part(i)
-		if l.boxes.Lower == nil {
-			l.members = append(l.members, s)
-		}
-		if d := s.Diameter(); d > widest {
+		if d := l.diameter(i); d > widest {
 			return nil, param.Errorf("method", "adaptive takes sets up to %g across, not %g; tighten the bounds", widest, d)
 		}
 	}
@@ -105,7 +103,7 @@ func (l *adaptive) Learn(t int, in *Arrivals) {
 
 	y := l.work
 	kernel.MulAdd(y, l.steps, in.Sum, l.x)
-	if !kernel.Finite(y) {
+	if !moderate(y) {
 		l.hold(y)
 	}
 	l.sets.Project(y, y)
@@ -140,15 +138,19 @@ func (l *adaptive) reviewAll(now float64, watch bool) {
 	l.next = next
 }
 
+// diameter is that of part i's set.
+func (l *adaptive) diameter(i int) float64 {
+	if l.members == nil {
+		return l.boxes.Upper[i] - l.boxes.Lower[i]
+	}
+	return l.members[i].Diameter()
+}
+
 // part returns the set of part i, which lasts until the next call.
 func (l *adaptive) part(i int) set.Set {
-	switch {
-	case l.boxes.Lower != nil:
-		l.interval = set.Box{Lower: l.boxes.Lower[i : i+1], Upper: l.boxes.Upper[i : i+1]}
-		return &l.interval
-	case i < len(l.members):
+	if l.members != nil {
 		return l.members[i]
-	default:
-		return l.sets.Member(i)
 	}
+	l.interval = set.Box{Lower: l.boxes.Lower[i : i+1], Upper: l.boxes.Upper[i : i+1]}
+	return &l.interval
 }

@@ -39,9 +39,7 @@ func (Optimistic) New(sets set.Family, start []float64) (Learner, error) {
 	l.x, l.base, l.sum = a.vector(size), a.vector(size), a.vector(size)
 	l.moved, l.before = a.vector(size), a.vector(size)
 	l.batches = records[batch](&a, n)
-	for i := range n {
-		l.members = append(l.members, sets.Member(i))
-	}
+	l.members = membersOf(sets)
 	place(l.x, sets, start)
 	copy(l.base, l.x)
 	return l, nil
@@ -101,13 +99,18 @@ func (l *optimistic) update(i int, rounds float64) {
 	}
 	b.lag += (b.age/b.count - b.lag) * min(b.count/16, 1)
 
-	ascend(s, to, base, b.lead/(2+2*b.lag/rounds)/b.count, sum)
+	if !ascend(s, to, base, b.lead/(2+2*b.lag/rounds)/b.count, sum) {
+		b.lead = 0 // absurdly long for this gradient: find the units afresh
+		return
+	}
 	b.listen(to, base, l.shape.Of(l.moved, i), l.shape.Of(l.before, i))
 	copy(base, to)
 
 	// A swing of play shrinks the lead by its share of the set, as in AdaGrad:
 	// quickly while play thrashes, and by a finite amount if it settles.
-	ascend(s, to, base, b.lead/b.count, sum)
+	if !ascend(s, to, base, b.lead/b.count, sum) {
+		return
+	}
 	swing, diameter := 0.0, s.Diameter()
 	for k := range x {
 		move := (to[k] - x[k]) / diameter
@@ -140,10 +143,15 @@ func (b *batch) listen(to, from, moved, before []float64) {
 	}
 }
 
-// ascend writes to dst the point of s nearest to x + step·g.
-func ascend(s set.Set, dst, x []float64, step float64, g []float64) {
+// ascend writes to dst the point of s nearest to x + step·g, and reports whether
+// it could.
+func ascend(s set.Set, dst, x []float64, step float64, g []float64) bool {
 	for k := range dst {
 		dst[k] = x[k] + step*g[k]
 	}
+	if !moderate(dst) {
+		return false
+	}
 	s.Project(dst, dst)
+	return true
 }

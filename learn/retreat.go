@@ -1,13 +1,11 @@
 package learn
 
-import (
-	"math"
-
-	"github.com/tatonne/tatonne/internal/kernel"
-)
+import "math"
 
 // firstStride is the share of its set that a part covers in its first spell.
 const firstStride = 0.02
+
+var one = [...]float64{1}
 
 // open gives a first step to the parts whose first useful gradient has arrived.
 func (l *adaptive) open(now float64, in *Arrivals) {
@@ -27,8 +25,11 @@ func (l *adaptive) open(now float64, in *Arrivals) {
 		}
 		part, x := l.part(i), l.x[lo:hi]
 		step := crossing(part, in.Sum[lo:hi], x, l.work[lo:hi]) * in.Count[player]
+		if step == 0 && len(x) == 1 && crossing(part, one[:], x, l.work[lo:hi]) == 0 {
+			step = 1 // the set is a single point, so stop waiting
+		}
 		if step == 0 {
-			l.opening = l.opening || part.Diameter() > 0
+			l.opening = true
 			continue
 		}
 		s := &l.spells[i]
@@ -41,11 +42,11 @@ func (l *adaptive) open(now float64, in *Arrivals) {
 	}
 }
 
-// hold keeps in place the parts whose next point y is not finite, and marks their
-// spells as undefined.
+// hold keeps in place the parts whose next point y is undefined or overflows, and
+// marks their spells as undefined.
 func (l *adaptive) hold(y []float64) {
 	for i := range l.spells {
-		if part := l.parts.Of(y, i); !kernel.Finite(part) {
+		if part := l.parts.Of(y, i); !moderate(part) {
 			copy(part, l.parts.Of(l.x, i))
 			l.squares[l.parts.Offset(i)] = math.NaN()
 		}

@@ -23,6 +23,7 @@ const (
 	alarm   = 10    // a squared distance so many times the recent ones ends a spell
 	surge   = 3     // squared moves so many times the recent ones cut the step
 	deepest = 30    // but by no more than this factor
+	leap    = 0.125 // as do squared moves above this share of the set's squared diameter
 	fading  = 0.5   // what is left of "recent" after a spell
 	still   = 1e-22 // squared moves below this share of |x|² may be rounding
 )
@@ -83,9 +84,11 @@ func (l *adaptive) review(i int, now float64) {
 	}
 
 	step, unit := steps[0], 0.0
-	switch {
+	switch diameter := l.diameter(i); {
 	case math.IsNaN(p.squares):
 		step = l.retreat(i, p)
+	case p.squares > leap*diameter*diameter:
+		step /= deepest // the set hides by how much the step is too large
 	case step > 0:
 		var factor float64
 		factor, unit = s.judge(p, now)

@@ -3,6 +3,7 @@ package learn
 import (
 	"unsafe"
 
+	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -27,6 +28,14 @@ func records[Record any](a *arena, n int) []Record {
 	return unsafe.Slice((*Record)(unsafe.Pointer(&a.vector(n * words[Record]())[0])), n)
 }
 
+func membersOf(sets set.Family) []set.Set {
+	members := make([]set.Set, sets.Layout().Players())
+	for i := range members {
+		members[i] = sets.Member(i)
+	}
+	return members
+}
+
 // place writes the players' first actions to x.
 func place(x []float64, sets set.Family, start []float64) {
 	if start == nil {
@@ -49,5 +58,8 @@ func crossing(s set.Set, g, x, work []float64) float64 {
 	}
 	return 0
 }
+
+// moderate reports whether x is defined, and small enough to be projected.
+func moderate(x []float64) bool { return finite(kernel.Dot(x, x)) }
 
 func finite(x float64) bool { return x*0 == 0 }

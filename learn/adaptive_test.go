@@ -1,0 +1,114 @@
+package learn_test
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/set"
+)
+
+func ExampleAdaptive() {
+	price := set.Box{Lower: []float64{0}, Upper: []float64{1000}}
+	learner, err := learn.Adaptive{}.New(set.Repeat(price, 1), nil)
+	if err != nil {
+		panic(err)
+	}
+	x := make([]float64, 1)
+	for t := range 500 {
+		learner.Act(x)
+		slope := 60 - 2*x[0] // of the revenue x·(60 − x)
+		learner.Learn(t, &learn.Arrivals{Sum: []float64{slope}, Count: []float64{1}, Age: []float64{0}})
+	}
+	fmt.Printf("%.3f\n", x[0])
+	// Output: 30.000
+}
+
+func TestAdaptiveFindsAwkwardOptima(t *testing.T) {
+	for _, c := range []struct {
+		name         string
+		lower, upper float64
+		start        []float64
+		slope        func(x float64) float64
+		want         float64
+	}{
+		{"loose bounds", -1e12, 3e12, nil, func(x float64) float64 { return 7 - x }, 7},
+		{"a kink", -100, 300, nil, func(x float64) float64 { return math.Copysign(1, 3-x) }, 3},
+		{"a slope that saturates", 0, 1e6, nil, func(x float64) float64 { return math.Tanh(2 - x) }, 2},
+		{"infinite at the edge", 0, 1e4, nil, func(x float64) float64 { return 1/x - 2 }, 0.5},
+		{"an infinite start", 0, 10, []float64{0}, func(x float64) float64 { return 1/x - 2 }, 0.5},
+		{"undefined above", 0, 100, nil, func(x float64) float64 { return math.Sqrt(10-x) - 1 }, 9},
+		{"undefined below", 0, 100, nil, func(x float64) float64 { return 1 - math.Sqrt(x-80) }, 81},
+		{"a start near the optimum", 0, 2, nil, func(x float64) float64 { return 1 + 1e-13 - x }, 1},
+	} {
+		for _, delay := range []int{0, 7} {
+			l := newLoop(learn.Adaptive{}, interval(c.lower, c.upper), c.start, delay, func(g, x []float64) { g[0] = c.slope(x[0]) })
+			if got := l.play(30_000)[0]; !(math.Abs(got-c.want) < 1e-3*c.want) {
+				t.Errorf("%s, %d rounds late: ended at %v, want %v", c.name, delay, got, c.want)
+			}
+		}
+	}
+}
+
+func TestAdaptiveScalesEachCoordinateOfABox(t *testing.T) {
+	curvature, box := []float64{1e-6, 1, 1e6}, set.Box{Lower: []float64{0, 0, 0}, Upper: []float64{9, 9, 9}}
+	l := newLoop(learn.Adaptive{}, set.Repeat(box, 1), nil, 3, func(g, x []float64) {
+		for k := range g {
+			g[k] = curvature[k] * (1 - x[k])
+		}
+	})
+	if !floats.EqualApprox(l.play(1000), []float64{1, 1, 1}, 1e-6) {
+		t.Errorf("ended at %v, want ones", l.x)
+	}
+}
+
+// With unit curvature and noise, no estimator's mean squared error is below 1/rounds.
+func TestAdaptiveComesNearTheCramerRaoBound(t *testing.T) {
+	const players, rounds = 200, 10_000
+	sets := set.Repeat(set.Box{Lower: []float64{-3}, Upper: []float64{20}}, players)
+	x := newLoop(learn.Adaptive{}, sets, nil, 4, toward(make([]float64, players), 1)).play(rounds)
+	if excess := math.Sqrt(floats.Dot(x, x) / players * rounds); excess > 1.6 {
+		t.Errorf("the error is %.2f times the bound", excess)
+	}
+}
+
+func TestAdaptiveWakesAtAnyAge(t *testing.T) {
+	age := 1_000_000
+	if testing.Short() {
+		age = 50_000
+	}
+	for _, before := range []float64{3, -0.1, -5, 15} { // inside, barely outside and far outside
+		for _, noise := range []float64{0, 1} {
+			target := []float64{before}
+			l := newLoop(learn.Adaptive{}, interval(0, 10), nil, 5, toward(target, noise))
+			l.play(age)
+			if target[0] = 7; math.Abs(l.play(5000)[0]-7) > 0.14 {
+				t.Errorf("from %v under noise %v: at %v, want 7", before, noise, l.x)
+			}
+		}
+	}
+}
+
+func TestSpecRefusesSettingsThatWouldBeIgnored(t *testing.T) {
+	if m := must(learn.Spec{}.Build()); m != (learn.Adaptive{}) {
+		t.Errorf("the default is %T", m)
+	}
+	for key, spec := range map[string]learn.Spec{
+		"step":        {Step: &learn.Step{Scale: 1}},
+		"regularizer": {Method: "optimistic", Regularizer: learn.Entropic},
+		"method":      {Method: "adaptve"},
+	} {
+		_, err := spec.Build()
+		if e, ok := errors.AsType[*param.Error](err); !ok || e.Key != key {
+			t.Errorf("got %v, want an error for %s", err, key)
+		}
+	}
+	if _, err := (learn.Adaptive{}).New(interval(0, 1e300), nil); err == nil {
+		t.Error("took a set whose squared moves overflow")
+	}
+}

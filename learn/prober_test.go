@@ -1,0 +1,59 @@
+package learn_test
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/set"
+)
+
+func TestProbesStayInTheSet(t *testing.T) {
+	for shape, s := range setsIn(1) {
+		p, corner, play := learn.NewProber(set.Repeat(s, 1), 1), make([]float64, 3), make([]float64, 3)
+		s.Project(corner, []float64{100, -100, 0})
+		moved := false
+		for round := range 200 {
+			if p.Perturb(play, corner, round); !set.Contains(s, play) {
+				t.Fatalf("%s: played %v", shape, play)
+			}
+			moved = moved || floats.Distance(play, corner, 2) > 1e-3
+		}
+		if !moved {
+			t.Errorf("%s: never left the corner", shape)
+		}
+	}
+}
+
+func TestEstimatesAreUnbiasedInAnyOrder(t *testing.T) {
+	const batches, batch = 2000, 10
+	slope, center := []float64{3, -1, 0.5}, []float64{1, 0.2, -0.3}
+	p := learn.NewProber(set.Repeat(setsIn(1)["ball"], 1), 7)
+	play, estimate, mean := make([]float64, 3), make([]float64, 3), make([]float64, 3)
+	for b := range batches {
+		var payoffs [batch]float64
+		for k := range payoffs {
+			p.Perturb(play, center, b*batch+k)
+			payoffs[k] = 1e6 + floats.Dot(slope, play)
+		}
+		for k, payoff := range slices.Backward(payoffs[:]) {
+			p.Estimate(estimate, 0, b*batch+k, payoff)
+			floats.AddScaled(mean, 1.0/(batches*batch), estimate)
+		}
+	}
+	if floats.Distance(mean, slope, 2) > 0.1 {
+		t.Errorf("the mean estimate is %v, want %v", mean, slope)
+	}
+}
+
+func TestAnUndefinedPayoffLeavesNoTrace(t *testing.T) {
+	p, x := learn.NewProber(interval(0, 1), 1), []float64{0.5}
+	p.Perturb(x, []float64{0.5}, 0)
+	before := slices.Clone(p.State())
+	if p.Estimate(x, 0, 0, math.NaN()); !math.IsNaN(x[0]) || !slices.Equal(p.State(), before) {
+		t.Errorf("estimated %v, and the state went from %v to %v", x, before, p.State())
+	}
+}
