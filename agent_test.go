@@ -252,8 +252,9 @@ func TestConcurrentUse(t *testing.T) {
 }
 
 // loop returns one round of a control loop that loses every tenth answer.
-func loop(t testing.TB, members string) func() {
-	agent := create(t, members+`, "patience": 100`)
+func loop(tb testing.TB, members string) func() {
+	tb.Helper()
+	agent := create(tb, members+`, "patience": 100`)
 	c := agent.Config()
 	x, round := make([]float64, c.Size), 0
 	f := answer(&c, 0, x)
@@ -265,7 +266,7 @@ func loop(t testing.TB, members string) func() {
 		}
 		if copy(f.Readings, x); round%10 > 0 {
 			if _, err := agent.Observe(round, f); err != nil {
-				t.Fatal(err)
+				tb.Fatal(err)
 			}
 		}
 	}

@@ -62,7 +62,21 @@ func TestNoiseBeyondTheDeclaredIsReported(t *testing.T) {
 }
 
 func fleetMember(t *testing.T, members string, id int) *tatonne.Agent {
+	t.Helper()
 	return create(t, fmt.Sprintf(`%s, "fleet": {"name": "f", "id": %d, "agents": 3, "graph": {"type": "path"}}`, members, id))
+}
+
+// gossip carries a member's message to the neighbours that are present, and loses one in five.
+func gossip(t *testing.T, from *tatonne.Agent, present []*tatonne.Agent, random *rand.Rand) {
+	t.Helper()
+	message := from.Send(nil)
+	for _, to := range from.Neighbours() {
+		if to < len(present) && random.IntN(5) > 0 {
+			if err := present[to].Receive(message); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
 }
 
 // On a path the members' weights differ, so this also checks that each loss counts alike.
@@ -76,14 +90,7 @@ func TestAFleetOutlastsAnAbsentMember(t *testing.T) {
 	run := func(present, rounds int) {
 		for range rounds {
 			for id, agent := range fleet[:present] {
-				message := agent.Send(nil)
-				for _, to := range agent.Neighbours() {
-					if to < present && random.IntN(5) > 0 {
-						if err := fleet[to].Receive(message); err != nil {
-							t.Fatal(err)
-						}
-					}
-				}
+				gossip(t, agent, fleet[:present], random)
 				round, x := agent.Act(nil)
 				if max(x[0], x[1]) > 1 {
 					t.Fatalf("member %d plays %v in round %d", id, x, round)

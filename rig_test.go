@@ -29,39 +29,39 @@ var kinds = map[string]string{
 	"safe-ogd":   box + `, ` + limits + `, "learner": {"method": "safe-ogd", "explore": 60}, "rounds": 1000`,
 }
 
-func describe(t testing.TB, members string) (c tatonne.Config) {
-	t.Helper()
+func describe(tb testing.TB, members string) (c tatonne.Config) {
+	tb.Helper()
 	decoder := json.NewDecoder(strings.NewReader("{" + members + "}"))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&c); err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return c
 }
 
-func create(t testing.TB, members string) *tatonne.Agent {
-	t.Helper()
-	agent, err := tatonne.New(describe(t, members))
+func create(tb testing.TB, members string) *tatonne.Agent {
+	tb.Helper()
+	agent, err := tatonne.New(describe(tb, members))
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return agent
 }
 
-func restore(t testing.TB, snapshot []byte) *tatonne.Agent {
-	t.Helper()
+func restore(tb testing.TB, snapshot []byte) *tatonne.Agent {
+	tb.Helper()
 	agent, err := tatonne.Restore(snapshot)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return agent
 }
 
-func observe(t testing.TB, agent *tatonne.Agent, round int, f tatonne.Feedback) bool {
-	t.Helper()
+func observe(tb testing.TB, agent *tatonne.Agent, round int, f tatonne.Feedback) bool {
+	tb.Helper()
 	applied, err := agent.Observe(round, f)
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return applied
 }
@@ -83,15 +83,15 @@ func answer(c *tatonne.Config, round int, x []float64) tatonne.Feedback {
 
 // play plays rounds against that plant. It answers them in pairs, the later first,
 // and loses one in ten. It returns the actions played so far, after those given.
-func play(t testing.TB, agent *tatonne.Agent, rounds int, actions [][]float64) [][]float64 {
-	t.Helper()
+func play(tb testing.TB, agent *tatonne.Agent, rounds int, actions [][]float64) [][]float64 {
+	tb.Helper()
 	c := agent.Config()
 	for range rounds {
 		round, x := agent.Act(nil)
 		actions = append(actions, x)
 		for _, past := range []int{round - 1, round - 2} {
-			if round%2 == 0 && past >= 0 && past%10 != 3 && !observe(t, agent, past, answer(&c, past, actions[past])) {
-				t.Fatalf("the first answer to round %d was ignored", past)
+			if round%2 == 0 && past >= 0 && past%10 != 3 && !observe(tb, agent, past, answer(&c, past, actions[past])) {
+				tb.Fatalf("the first answer to round %d was ignored", past)
 			}
 		}
 	}

@@ -4,13 +4,11 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/fnv"
 
 	"github.com/tatonne/tatonne"
 	"github.com/tatonne/tatonne/feedback"
-	"github.com/tatonne/tatonne/internal/store"
 )
 
 // Named is the part of a request that names an agent. It is exported because
@@ -169,14 +167,13 @@ func (s *Server) get(_ context.Context, in *Named) (*reply[State], error) {
 
 // remove goes straight to the store, so that it works on an agent that cannot be restored.
 func (s *Server) remove(_ context.Context, in *Named) (*struct{}, error) {
-	err := store.ErrConflict
-	for lost := 0; errors.Is(err, store.ErrConflict) && lost < maxConflicts; lost++ {
+	return nil, contend(func() error {
 		entry := s.store.Get(in.Name)
-		if err = s.store.Swap(in.Name, entry, nil); err == nil && entry.Value == nil {
-			err = fmt.Errorf("%w %q", errNoAgent, in.Name)
+		if err := s.store.Swap(in.Name, entry, nil); err != nil || entry.Value != nil {
+			return err
 		}
-	}
-	return nil, err
+		return fmt.Errorf("%w %q", errNoAgent, in.Name)
+	})
 }
 
 type listRequest struct {

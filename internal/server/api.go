@@ -117,15 +117,13 @@ func (s *Server) problem(err error) error {
 
 // location writes a key as huma writes the places of its own complaints.
 func location(key string) string {
-	place := "body"
-	for step := range strings.SplitSeq(key, ".") {
-		if strings.Trim(step, "0123456789") == "" {
-			place += "[" + step + "]"
-		} else {
-			place += "." + step
+	steps := strings.Split(key, ".")
+	for i, step := range steps {
+		if steps[i] = "." + step; strings.Trim(step, "0123456789") == "" {
+			steps[i] = "[" + step + "]"
 		}
 	}
-	return place
+	return "body" + strings.Join(steps, "")
 }
 
 // tidyProblem sums a bad request up in one line, and keeps huma from sending the

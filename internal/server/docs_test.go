@@ -50,13 +50,13 @@ func TestTheManual(t *testing.T) {
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out, &log
 	cmd.Env = append(os.Environ(), "PATH="+dir+":"+os.Getenv("PATH"), "no_proxy=*")
 	err := cmd.Run()
-	want := ""
+	var want strings.Builder
 	for line := range strings.Lines(script) {
 		if shown, ok := strings.CutPrefix(line, "# "); ok {
-			want += shown
+			want.WriteString(shown)
 		}
 	}
-	if err != nil || out.String() != want {
-		t.Errorf("%v; got\n%s\nwant\n%s\n%s", err, &out, want, &log)
+	if err != nil || out.String() != want.String() {
+		t.Errorf("%v; got\n%s\nwant\n%s\n%s", err, &out, &want, &log)
 	}
 }

@@ -20,6 +20,7 @@ import (
 
 // spawnCluster starts three NATS nodes, and returns them with their URLs.
 func spawnCluster(t *testing.T) (nodes []*process, urls string) {
+	t.Helper()
 	ports := freePorts(6)
 	for i := range 3 {
 		dir := t.TempDir()
@@ -51,7 +52,7 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 	var answered [3]atomic.Int64
 	stop := background(t, 3, func(id int, running func() bool) {
 		api, name, noise := apis[id], fmt.Sprint("m", id), rand.New(rand.NewPCG(1, uint64(id)))
-		insist[server.State](api, "PUT", name, member(id, 3))
+		insist[server.State](api, "PUT", name, member(id))
 		for running() {
 			play, ok := insist[server.Play](api, "POST", name+"/act", "")
 			if !ok {
@@ -108,6 +109,7 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 
 // streamLeader returns the node whose loss hurts the most.
 func streamLeader(t *testing.T, urls string) int {
+	t.Helper()
 	conn := must(nats.Connect(urls))
 	defer conn.Close()
 	info := must(must(jetstream.New(conn)).Stream(t.Context(), "tatonne")).CachedInfo()
@@ -119,9 +121,9 @@ func streamLeader(t *testing.T, urls string) int {
 
 func TestMembersOnOneServerNameWhoIsMissing(t *testing.T) {
 	api, _ := serve(t, server.Config{})
-	api.create("m0", member(0, 3))
-	api.create("m1", member(1, 3))
-	api.create("m2", strings.Replace(member(2, 3), `"noise": 0.01`, `"noise": 0.02`, 1))
+	api.create("m0", member(0))
+	api.create("m1", member(1))
+	api.create("m2", strings.Replace(member(2), `"noise": 0.01`, `"noise": 0.02`, 1))
 	await(t, "the members to hear each other", func() bool {
 		for id := range 3 {
 			api.act(fmt.Sprint("m", id))

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"sync"
+	"time"
 
 	"github.com/tatonne/tatonne"
 	"github.com/tatonne/tatonne/internal/store"
@@ -33,20 +34,22 @@ type operation func(*live) error
 type live struct {
 	agent *tatonne.Agent // nil if there is none of this name
 	fleet *tatonne.Fleet // without its graph
+	edges int            // about how many that has
 	saved []byte         // the agent's snapshot, as the store holds it
 }
 
 func (l *live) set(agent *tatonne.Agent) {
-	if l.agent, l.fleet = agent, nil; agent != nil && len(agent.Neighbours()) > 0 {
+	l.agent = agent
+	if degree := len(agent.Neighbours()); degree > 0 {
 		f := agent.Config().Fleet
-		l.fleet = &tatonne.Fleet{Name: f.Name, ID: f.ID}
+		l.fleet, l.edges = &tatonne.Fleet{Name: f.Name, ID: f.ID}, f.Agents*degree
 	}
 }
 
 // maxCached bounds the weight of the cache, in bytes.
 const maxCached = 128 << 20
 
-func (l *live) weight() int { return 1024 + 3*len(l.saved) }
+func (l *live) weight() int { return 1024 + 3*len(l.saved) + 32*l.edges }
 
 var errUnreadable = errors.New("the stored agent cannot be read")
 
@@ -129,15 +132,17 @@ func (h *host) evict(name string) *live {
 	return l
 }
 
-// maxConflicts is how often a write may lose to other servers' before it gives up.
-const maxConflicts = 32
+// contend repeats a write for as long as it loses to other servers', within reason.
+func contend(write func() error) error {
+	for start := time.Now(); ; {
+		if err := write(); !errors.Is(err, store.ErrConflict) || time.Since(start) > 5*time.Second {
+			return err
+		}
+	}
+}
 
 func (h *host) run(name string, l *live, calls []*call) {
-	err := h.try(name, l, calls)
-	for lost := 1; errors.Is(err, store.ErrConflict) && lost < maxConflicts; lost++ {
-		err = h.try(name, l, calls)
-	}
-	if err != nil {
+	if err := contend(func() error { return h.try(name, l, calls) }); err != nil {
 		for _, c := range calls {
 			c.err = err
 		}

@@ -65,22 +65,24 @@ type process struct {
 	log   strings.Builder
 }
 
-func spawn(t testing.TB, role string, args ...string) *process {
+func spawn(tb testing.TB, role string, args ...string) *process {
+	tb.Helper()
 	if testing.Short() {
-		t.Skip("runs real processes")
+		tb.Skip("runs real processes")
 	}
-	p := &process{t: t, role: role, args: args}
-	t.Cleanup(func() {
-		if p.kill(); t.Failed() {
-			t.Logf("%s %q said:\n%s", role, args, p.log.String())
+	p := &process{t: tbb, role: role, args: args}
+	tb.Cleanup(func() {
+		if p.kill(); tb.Failed() {
+			tb.Logf("%s %q said:\n%s", role, args, p.log.String())
 		}
 	})
 	p.start()
 	return p
 }
 
-func spawnServer(t testing.TB, args ...string) *process {
-	return spawn(t, "tatonne", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
+func spawnServer(tb testing.TB, args ...string) *process {
+	tb.Helper()
+	return spawn(tb, "tatonne", append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
 }
 
 // start returns when the program has said where it listens.
@@ -126,11 +128,11 @@ func (p *process) client() *client { return newClient(p.t, p.address) }
 // patience only ends a test that would otherwise hang.
 const patience = 2 * time.Minute
 
-func await(t testing.TB, what string, done func() bool) {
-	t.Helper()
+func await(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
 	for deadline := time.Now().Add(patience); !done(); time.Sleep(2 * time.Millisecond) {
-		if t.Failed() || time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
+		if tb.Failed() || time.Now().After(deadline) {
+			tb.Fatalf("gave up waiting for %s", what)
 		}
 	}
 }
@@ -146,7 +148,8 @@ func insist[T any](c *client, method, path, body string) (reply T, ok bool) {
 }
 
 // background runs workers that go on while running reports true. stop waits for them.
-func background(t testing.TB, n int, work func(worker int, running func() bool)) (stop func()) {
+func background(tb testing.TB, n int, work func(worker int, running func() bool)) (stop func()) {
+	tb.Helper()
 	var stopped atomic.Bool
 	var workers sync.WaitGroup
 	workers.Go(func() { crowd(n, func(i int) { work(i, func() bool { return !stopped.Load() }) }) })
@@ -154,7 +157,7 @@ func background(t testing.TB, n int, work func(worker int, running func() bool))
 		stopped.Store(true)
 		workers.Wait()
 	}
-	t.Cleanup(stop)
+	tb.Cleanup(stop)
 	return stop
 }
 

@@ -60,6 +60,7 @@ func serve(t *testing.T, c server.Config) (api *client, stop func()) {
 
 // sharedNATS returns the address of a NATS server for several servers to share.
 func sharedNATS(t *testing.T) broker.Remote {
+	t.Helper()
 	nats := must(broker.Embed(broker.Config{Dir: t.TempDir(), Listen: "127.0.0.1:0"}))
 	t.Cleanup(nats.Close)
 	return broker.Remote{URL: nats.URL()}
@@ -71,8 +72,9 @@ type client struct {
 	http *http.Client
 }
 
-func newClient(t testing.TB, url func() string) *client {
-	return &client{t, url, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}}
+func newClient(tb testing.TB, url func() string) *client {
+	tb.Helper()
+	return &client{tb, url, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}}
 }
 
 // send returns a status of 0 if no reply came. Headers come in pairs.
@@ -115,8 +117,8 @@ func ask[T any](c *client, method, path, body string) T {
 	return reply
 }
 
-func (c *client) create(name, body string) server.State {
-	return ask[server.State](c, "PUT", name, body)
+func (c *client) create(name, body string) {
+	ask[server.State](c, "PUT", name, body)
 }
 func (c *client) get(name string) server.State { return ask[server.State](c, "GET", name, "") }
 func (c *client) act(name string) server.Play  { return ask[server.Play](c, "POST", name+"/act", "") }
@@ -137,8 +139,8 @@ func gradient(round int, g ...float64) string {
 	return string(must(json.Marshal(server.Feedback{Round: round, Gradient: g})))
 }
 
-func member(id, agents int) string {
-	return fmt.Sprintf(`{%s, %s, "fleet": {"name": "plant *.>", "id": %d, "agents": %d}}`, box, limits, id, agents)
+func member(id int) string {
+	return fmt.Sprintf(`{%s, %s, "fleet": {"name": "plant *.>", "id": %d, "agents": 3}}`, box, limits, id)
 }
 
 // crowd runs n workers, and waits for them.

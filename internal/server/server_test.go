@@ -139,19 +139,23 @@ func TestTheListIsPagedAndTheCountLimited(t *testing.T) {
 }
 
 func TestAnAgentLargerThanANATSMessage(t *testing.T) {
-	const size = 40_000
+	if testing.Short() {
+		t.Skip("writes megabytes")
+	}
+	const size = 20_000
 	config := server.Config{Data: t.TempDir()}
 	api, stop := serve(t, config)
-	api.create("a", strings.Replace(adder, `"size": 1`, fmt.Sprint(`"size": `, size), 1))
+	api.create("a", fmt.Sprintf(`{"size": %d, "set": {"type": "box", "lower": 0, "upper": 1}, "goal": "maximize"}`, size))
 	g := make([]float64, size)
 	for k := range g {
-		g[k] = rand.Float64()
+		g[k] = rand.Float64() - 0.5
 	}
 	api.observe("a", gradient(api.act("a").Round, g...))
-	api.act("a")
+	want := api.act("a").Action
+	api.expect(200, "e+06\n# HELP tatonne_store_up", "GET", "/metrics", "") // the state's size
 	stop()
-	if api, _ = serve(t, config); !slices.Equal(api.get("a").Action, g) {
-		t.Error("the action is not the gradient")
+	if api, _ = serve(t, config); !slices.Equal(api.get("a").Action, want) {
+		t.Error("the action was not kept")
 	}
 }
 

@@ -91,6 +91,11 @@ func Open(ctx context.Context, conn *nats.Conn, options Options) (*Store, error)
 	if err := patiently(ctx, options.Log, func() error { return s.load(ctx) }); err != nil {
 		return nil, err
 	}
+	if !s.shared() {
+		// A process that was killed may have written a commit and not yet synced it.
+		_, err := s.write(ctx, nil)
+		s.report(err)
+	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.tasks.Go(func() { s.run(ctx) })
 	return s, nil

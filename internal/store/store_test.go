@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +16,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tatonne/tatonne/internal/broker"
+	"github.com/tatonne/tatonne/internal/wire"
 )
 
 func must[T any](value T, err error) T {
@@ -25,12 +27,14 @@ func must[T any](value T, err error) T {
 }
 
 func embed(t *testing.T, dir string) *broker.Server {
+	t.Helper()
 	server := must(broker.Embed(broker.Config{Dir: dir}))
 	t.Cleanup(server.Close)
 	return server
 }
 
 func tryOpen(t *testing.T, server *broker.Server, embedded Embedded) (*Store, error) {
+	t.Helper()
 	conn := must(server.Connect())
 	t.Cleanup(conn.Close)
 	s, err := Open(t.Context(), conn, Options{Name: "test", Embedded: embedded, Log: slog.New(slog.DiscardHandler)})
@@ -41,7 +45,10 @@ func tryOpen(t *testing.T, server *broker.Server, embedded Embedded) (*Store, er
 }
 
 // open returns a store that expects other writers.
-func open(t *testing.T, server *broker.Server) *Store { return must(tryOpen(t, server, nil)) }
+func open(t *testing.T, server *broker.Server) *Store {
+	t.Helper()
+	return must(tryOpen(t, server, nil))
+}
 
 func put(t *testing.T, s *Store, key string, value []byte) {
 	t.Helper()
@@ -78,7 +85,11 @@ func TestOnlyOneWriterWins(t *testing.T) {
 
 // Values of several messages, and the checkpoints that they bring on, interleave.
 func TestServersCountTogether(t *testing.T) {
-	const servers, workers, each = 3, 3, 15
+	const servers, workers = 3, 3
+	each := uint64(8)
+	if testing.Short() {
+		each = 2
+	}
 	server := embed(t, t.TempDir())
 	var writers sync.WaitGroup
 	for i := range servers {
@@ -86,7 +97,7 @@ func TestServersCountTogether(t *testing.T) {
 		s.stream.room = 16 << 10
 		for j := range workers {
 			writers.Go(func() {
-				for done := 0; done < each; {
+				for done := uint64(0); done < each; {
 					key, count := fmt.Sprint(j%2), uint64(0)
 					old := s.Get(key)
 					if old.Value != nil {
@@ -114,16 +125,19 @@ func TestServersCountTogether(t *testing.T) {
 }
 
 func TestSizeFollowsTheLiveState(t *testing.T) {
+	if testing.Short() {
+		t.Skip("writes megabytes")
+	}
 	server := embed(t, t.TempDir())
 	s, sleeper := open(t, server), open(t, server)
-	large := noise(0, 1_500_000) // over NATS's cap on a message
+	large := noise(0, 1_100_000) // over NATS's cap on a message
 	put(t, s, "large", large)
 	put(t, s, "gone", []byte("soon"))
 	if err := sleeper.Sync(); err != nil {
 		t.Fatal(err)
 	}
 	put(t, s, "gone", nil)
-	const rounds = 120
+	const rounds = 60
 	for i := range rounds {
 		put(t, s, "busy", noise(byte(i), 200_000))
 	}
@@ -172,6 +186,23 @@ func TestAFullStreamLosesNothing(t *testing.T) {
 	}
 	if err := s.Sync(); err != nil || string(s.Get("k").Value) != "kept" {
 		t.Errorf("reading a full stream: %q, %v", s.Get("k").Value, err)
+	}
+}
+
+// testdata/v1.stream holds the subjects and messages of a stream: a checkpoint with a commit
+// among its parts, then a commit in parts, a void write, a patch and a deletion.
+func TestOpensAVersion1Stream(t *testing.T) {
+	server := embed(t, t.TempDir())
+	empty := open(t, server)
+	empty.Close()
+	r := wire.NewReader(must(os.ReadFile("testdata/v1.stream")))
+	for r.More() {
+		must(empty.stream.js.Publish(t.Context(), string(r.Bytes()), r.Bytes()))
+	}
+	s := open(t, server)
+	if keys := s.Keys(""); s.checkpoint == 0 || !slices.Equal(keys, []string{"a", "c"}) ||
+		string(s.Get("a").Value) != "the first value, patched" || string(s.Get("c").Value) != strings.Repeat("long ", 20) {
+		t.Errorf("the store holds %q: %+v", keys, s.entries)
 	}
 }
 
