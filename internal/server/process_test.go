@@ -70,7 +70,7 @@ func spawn(tb testing.TB, role string, args ...string) *process {
 	if testing.Short() {
 		tb.Skip("runs real processes")
 	}
-	p := &process{t: tbb, role: role, args: args}
+	p := &process{t: tb, role: role, args: args}
 	tb.Cleanup(func() {
 		if p.kill(); tb.Failed() {
 			tb.Logf("%s %q said:\n%s", role, args, p.log.String())
