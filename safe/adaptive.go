@@ -72,11 +72,8 @@ func (a *adaptive) digest() {
 func (a *adaptive) describe(rows, metric, slack []float64) {
 	p, e := a.plan, &a.estimate
 	for k := range slack {
-		theta := row(e.rows, k, p.features)
-		copy(row(rows, k, p.dim), theta)
-		if slack[k] = p.slack[k]; p.inexact {
-			slack[k] -= min(0, p.unit*theta[p.dim])
-		}
+		copy(row(rows, k, p.dim), row(e.rows, k, p.features))
+		slack[k] = p.slack[k] - e.intercept(p, k)
 	}
 	for i := range p.dim {
 		kernel.Affine(row(metric, i, p.dim), e.beta, row(e.whiten, i, p.features), 0)
@@ -149,7 +146,7 @@ func (a *adaptive) play(z []float64) {
 	case (a.round+a.id)%scouting == 0:
 		// The nearest safe point can be the tip of a thin region, which teaches nothing
 		// new. On the way to the point itself, the wider the margin the more is learned.
-		kernel.Affine(z, a.careful.Reach(a.point), a.point, 0)
+		a.careful.Shrink(z, a.point)
 		a.certify(z)
 	}
 	a.pace.largest = max(a.pace.largest, norm(z))

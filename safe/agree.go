@@ -25,8 +25,14 @@ const (
 
 func (p *Plan) recordLen() int { return figures + p.rows*p.features }
 
-// An agreed estimate is the margin B, the inflation that B allows for, and the rows.
-func (p *Plan) agreedLen() int { return 2 + p.rows*p.features }
+// The parts of an agreed estimate.
+const (
+	agreedMargin    = iota // the paper's B
+	agreedInflation        // that B allows for
+	agreedRows
+)
+
+func (p *Plan) agreedLen() int { return agreedRows + p.rows*p.features }
 
 // An agreement runs EXTRA in lockstep over links that may lose, delay and repeat.
 // A member advances only with every neighbour's record of the same number, since
@@ -168,10 +174,8 @@ func (a *agreement) tick(agreed []float64) bool {
 	if a.restart > a.attempt {
 		a.begin()
 	}
-	for _, got := range a.got {
-		if !got {
-			return false
-		}
+	if slices.Contains(a.got, false) {
+		return false
 	}
 	epoch := a.epoch()
 	turning := a.iterate%epoch == 0 && a.iterate > 0
@@ -227,8 +231,9 @@ func (a *agreement) conclude(agreed []float64) bool {
 	}
 	volume := math.Log1p(min(agents*f[samples]*reach/prior, math.MaxFloat64)) + math.Log(2*float64(p.rows)) - math.Log(p.risk)
 	confidence := p.noise*math.Sqrt(float64(p.features)*volume) + math.Sqrt(p.ridge())*p.rowNorm
-	agreed[0], agreed[1] = tolerance+f[inflation]*intercept*confidence/math.Sqrt(curvature), f[inflation]
-	copy(agreed[2:], a.candidate)
+	agreed[agreedMargin] = tolerance + f[inflation]*intercept*confidence/math.Sqrt(curvature)
+	agreed[agreedInflation] = f[inflation]
+	copy(agreed[agreedRows:], a.candidate)
 	return true
 }
 

@@ -13,8 +13,8 @@ const (
 	// freedom is the degrees of freedom that the residuals need before an estimate
 	// is trusted. With fewer, noise far above the declared level could go unseen.
 	freedom = 30
-	// surprise is minus the logarithm of the chance that one test of readings that
-	// are as declared raises a doubt.
+	// surprise is minus the logarithm of the greatest chance that one test of readings
+	// that are as declared raises a doubt.
 	surprise = 25
 )
 
@@ -37,6 +37,23 @@ func (e *estimate) trusted() bool { return e.count > 0 }
 func (e *estimate) width(w, scratch []float64) float64 {
 	kernel.MatVec(scratch[:len(w)], e.whiten, w)
 	return e.beta * norm(scratch[:len(w)])
+}
+
+// intercept returns how far row k's reading at the baseline seems to lie from the
+// reference. That is never above it, and is zero unless there is a margin.
+func (e *estimate) intercept(p *Plan, k int) float64 {
+	if !p.inexact {
+		return 0
+	}
+	return min(0, p.unit*e.rows[k*p.features+p.dim])
+}
+
+// blur returns by what factor rounding may raise the errors of row k above the
+// width. It matters only where a margin understates a slack a billionfold, so the
+// tests allow for it and the region need not.
+func (e *estimate) blur(p *Plan, k int) float64 {
+	const precision = 1e-11
+	return 1 - precision*e.intercept(p, k)*math.Sqrt(e.count)/e.beta
 }
 
 // fit replaces the estimate with that of s, unless s has too few samples or is no
@@ -70,7 +87,7 @@ func (e *estimate) fit(p *Plan, s sums, scratch []float64) bool {
 	e.auditNoise(p, penalised-ridge*p.rowNorm*p.rowNorm, plain)
 	e.widen(p, ridge, volume)
 	e.auditRows(p, b, u)
-	e.widen(p, ridge, volume)
+	e.widen(p, ridge, volume) // for the rows' length as it now stands
 	return true
 }
 
@@ -117,6 +134,9 @@ func (e *estimate) widen(p *Plan, ridge, volume float64) {
 	}
 	g := float64(grade(e.count))
 	shares := float64(p.graph.Agents()) * float64(p.rows) * g * (g + 1) / freedom // Σ 1/(g(g + 1)) from freedom on
+	if p.learner.Method == OGD {
+		shares *= 4 // the agreed estimate takes half of the risk
+	}
 	e.beta = math.Sqrt((1 + weight) * (square(e.noise)*(2*(math.Log(shares)-math.Log(p.risk))+volume) + ridge*square(e.rowNorm)))
 }
 
@@ -140,11 +160,9 @@ func (e *estimate) auditRows(p *Plan, w, scratch []float64) {
 	clear(w)
 	for k := range p.rows {
 		length := norm(w[:copy(w, row(e.rows, k, p.features)[:p.dim])])
-		if length > p.rowNorm && length-e.width(w, scratch)/length > p.rowNorm*(1+1e-6) {
+		if length > p.rowNorm && length-e.width(w, scratch)*e.blur(p, k)/length > p.rowNorm*(1+1e-6) {
 			e.doubts |= Steeper
 			e.rowNorm = max(e.rowNorm, 2*length)
 		}
 	}
 }
-
-func square(x float64) float64 { return x * x }

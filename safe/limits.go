@@ -33,6 +33,11 @@ const DefaultRisk = 0.01
 // ulp is the relative spacing of float64.
 const ulp = 0x1p-52
 
+const (
+	spare      = 1e-9 // the share of each slack that is left for rounding
+	leastNoise = 1e-7 // as a share of the least slack; it keeps the ridge above 0
+)
+
 // bounds are [Limits] checked, with their defaults and with room for rounding.
 type bounds struct {
 	baseline  []float64
@@ -42,6 +47,7 @@ type bounds struct {
 
 	radius, rowNorm, noise, risk float64
 	ball                         float64 // the radius within which every action is safe
+	grain                        float64 // the most that rounding adds to a reading near the baseline
 }
 
 func (l Limits) check(size int, known set.Set) (b bounds, err error) {
@@ -93,17 +99,18 @@ func (b *bounds) measure(l Limits) error {
 	b.slack = make([]float64, len(l.Upper))
 	for k, upper := range l.Upper {
 		rounding := 8 * ulp * (math.Abs(upper) + math.Abs(b.reference[k]) + terms)
-		if b.slack[k] = (upper-b.reference[k])*(1-1e-9) - rounding; b.slack[k] > 0 {
+		if b.slack[k] = (upper-b.reference[k])*(1-spare) - rounding; b.slack[k] > 0 {
 			continue
 		}
 		if b.inexact {
-			return param.Errorf("margin", "%v is lost in rounding beside row %d's limit of %v", l.Margin, k, upper)
+			return param.Errorf("margin", "%v is lost in rounding beside row %d's limit of %v; remove a limit that is out of reach, or give a larger margin", l.Margin, k, upper)
 		}
 		return param.Errorf("upper."+strconv.Itoa(k), "the baseline is not strictly safe: row %d reads %v there, and its limit is %v", k, b.reference[k], upper)
 	}
 	least := floats.Min(b.slack)
 	b.ball = min(least/b.rowNorm, b.radius)
-	b.noise = max(l.Noise, 1e-7*b.ball*b.rowNorm, 8*ulp*terms) // even exact readings are rounded
+	b.grain = 8 * ulp * (terms + floats.Norm(b.reference, math.Inf(1)))
+	b.noise = max(l.Noise, leastNoise*b.ball*b.rowNorm, b.grain)
 	if scales := []float64{least, b.rowNorm, least / b.rowNorm}; floats.Min(scales) < 1e-50 || max(floats.Max(scales), b.noise) > 1e50 {
 		return param.Errorf("row_norm", "the least slack (%g), row_norm, their ratio and the noise must lie between 1e-50 and 1e50; change the units", least)
 	}

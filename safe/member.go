@@ -33,7 +33,7 @@ type Member struct {
 	estimate    estimate
 	watch       watch
 	nerve       float64 // the share of the ball to explore before there is an estimate
-	retreat     float64
+	retreat     float64 // the share of the way to the baseline by which the fleet draws back
 	doubts      Doubts
 
 	sent  int
@@ -93,25 +93,6 @@ func newMember(p *Plan, id int) *Member {
 		m.method = newAdaptive(m)
 	}
 	return m
-}
-
-// A vector is a slice to allocate, and its length.
-type vector struct {
-	slice  *[]float64
-	length int
-}
-
-// allocate cuts vectors from one block. A large fleet does not fit in the cache,
-// and a member that lies in one place loads faster.
-func allocate(vectors ...vector) {
-	total := 0
-	for _, v := range vectors {
-		total += v.length
-	}
-	block := make([]float64, total)
-	for _, v := range vectors {
-		*v.slice, block = block[:v.length:v.length], block[v.length:]
-	}
 }
 
 // Act applies the feedback and messages that have come, writes the action of the
@@ -196,17 +177,8 @@ func checkVector(name string, v []float64, size int) error {
 	return nil
 }
 
-func (m *Member) sample(w, readings []float64) {
-	kernel.Sub(m.y, readings, m.plan.reference)
-	m.recent.add(m.plan, w, m.y)
-	if !m.estimate.trusted() {
-		m.nerve = min(m.nerve, m.plan.flinch(w[:m.plan.dim], m.y))
-		return
-	}
-	if retreat := m.watch.check(m.plan, &m.estimate, w, m.y, m.retreat, m.scratch); retreat > m.retreat {
-		m.retreat, m.doubts = retreat, m.doubts|Moved
-	}
-}
+// samples returns how many readings the member has kept.
+func (m *Member) samples() float64 { return m.own.count() + m.recent.count() }
 
 // gather moves the recent samples into own.
 func (m *Member) gather() {
@@ -252,9 +224,12 @@ func (m *Member) place(x, z []float64) {
 		clear(z)
 	}
 	shorten(z, m.plan.radius)
-	kernel.Affine(z, 1-m.retreat, z, 0)
+	kernel.Affine(z, 1-m.drawback(), z, 0)
 	m.plan.frame.Action(x, z)
 }
+
+// drawback returns the retreat in force: the fleet's, or the member's after a spike.
+func (m *Member) drawback() float64 { return max(m.retreat, m.watch.retreat()) }
 
 // ball returns the radius within which every point is safe.
 func (m *Member) ball() float64 {

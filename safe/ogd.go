@@ -19,6 +19,7 @@ type ogd struct {
 	wanted    bool      // a neighbour lacks it
 
 	width       float64 // the margin in use; 0 before the descent
+	extent      float64 // of the region, which sets the default step
 	rows, slack []float64
 	projector   *cone.Projector
 	schedule    learn.Schedule
@@ -55,15 +56,16 @@ func (o *ogd) inflation() float64 {
 }
 
 func (o *ogd) digest() {
-	if count := o.own.count() + o.recent.count(); count >= o.due {
+	if count := o.samples(); count >= o.due {
 		o.gather()
 		o.due = nextGrade(count)
 		o.refit(o.own)
 	}
-	if margin := o.agreed[0]; margin > 0 {
-		if width := margin * max(1, o.inflation()/o.agreed[1]); width > o.width {
+	if margin := o.agreed[agreedMargin]; margin > 0 {
+		if width := margin * max(1, o.inflation()/o.agreed[agreedInflation]); width > o.width {
 			o.width = width
 			o.aim()
+			o.survey()
 		}
 	}
 }
@@ -71,13 +73,25 @@ func (o *ogd) digest() {
 func (o *ogd) aim() {
 	p := o.plan
 	for k, slack := range p.slack {
-		theta := row(o.agreed[2:], k, p.features)
+		theta := row(o.agreed[agreedRows:], k, p.features)
 		copy(row(o.rows, k, p.dim), theta)
 		if o.slack[k] = slack; p.inexact {
 			o.slack[k] -= min(0, p.unit*(theta[p.dim]+o.width))
 		}
 	}
 	o.projector.AimRound(o.rows, o.width, o.slack)
+}
+
+// survey measures the region along each axis, since a radius may be far too large.
+func (o *ogd) survey() {
+	farthest, radius := o.ball(), o.plan.radius
+	for i := 0; i < 2*len(o.z) && 2*farthest < radius; i++ {
+		clear(o.z)
+		o.z[i/2] = float64(1-i%2*2) * radius
+		o.projector.Project(o.z, o.z)
+		farthest = max(farthest, norm(o.z))
+	}
+	o.extent = min(2*farthest, radius)
 }
 
 func (o *ogd) step(gradient []float64, _ float64) {
@@ -91,9 +105,9 @@ func (o *ogd) step(gradient []float64, _ float64) {
 	case p.learner.Step != nil:
 		size = o.schedule.At(o.round - 1)
 	case p.nonConvex:
-		size = p.radius / o.pace.largest / square(math.Cbrt(float64(p.rounds)))
+		size = o.extent / o.pace.largest / square(math.Cbrt(float64(p.rounds)))
 	default:
-		size = p.radius / o.pace.largest / math.Cbrt(float64(p.rounds))
+		size = o.extent / o.pace.largest / math.Cbrt(float64(p.rounds))
 	}
 	kernel.Axpy(o.point, -size, gradient)
 	o.projector.Project(o.point, o.point)
@@ -126,7 +140,7 @@ func (o *ogd) center(z []float64) {
 		kernel.Affine(z, o.ball()/o.plan.ball, o.plan.center, 0)
 		return
 	}
-	kernel.Affine(z, o.projector.Reach(o.point), o.point, 0)
+	o.projector.Shrink(z, o.point)
 }
 
 func (o *ogd) send(out *Message) {
@@ -144,7 +158,7 @@ func (o *ogd) receive(k int, in *Message) {
 	switch {
 	case o.width > 0:
 		o.wanted = o.wanted || len(in.point) == 0
-	case len(in.agreed) > 0 && in.agreed[0] > 0 && in.agreed[1] >= 1:
+	case len(in.agreed) > 0 && in.agreed[agreedMargin] > 0 && in.agreed[agreedInflation] >= 1:
 		copy(o.agreed, in.agreed)
 	default:
 		o.agreement.receive(k, in)
@@ -164,7 +178,7 @@ func (o *ogd) region() Region {
 }
 
 func (o *ogd) state(c *codec) {
-	c.numbers(&o.due, &o.width)
+	c.numbers(&o.due, &o.width, &o.extent)
 	c.flags(&o.wanted)
 	c.vectors(o.agreed)
 	o.agreement.state(c)

@@ -82,7 +82,7 @@ func NewPlan(c Config) (*Plan, error) {
 		return nil, param.Errorf("set", "has %d coordinates, but size is %d", c.Set.Size(), c.Size)
 	}
 	p := &Plan{graph: c.Graph, seed: c.Seed, rounds: c.Rounds, nonConvex: c.NonConvex, size: c.Size, rows: len(c.Limits.Upper)}
-	err := memory.Check("an estimate of the limits", p.MemberBytes())
+	err := memory.Check("an estimate of the limits", MemberBytes(p.size, p.rows))
 	if err != nil {
 		return nil, param.At("size", err)
 	}
@@ -180,10 +180,8 @@ func (p *Plan) Learner() Learner { return p.learner }
 // Radius returns how far from the baseline members go at most.
 func (p *Plan) Radius() float64 { return p.radius }
 
-// MemberBytes estimates the memory of a member, less a point for each neighbour.
-func (p *Plan) MemberBytes() float64 { return MemberBytes(p.size, p.rows) }
-
-// MemberBytes is [Plan.MemberBytes] for a size and a number of limits, before there is a plan.
+// MemberBytes estimates the memory of a member, less a point for each neighbour,
+// for actions of a size and so many limits.
 func MemberBytes(size, limits int) float64 {
 	d, n := float64(size+1), float64(limits)
 	return 4096 + 8*(20*d*d+16*n*d+(3*windows+12)*n)
@@ -195,11 +193,4 @@ func (p *Plan) Member(id int) (*Member, error) {
 		return nil, param.Errorf("id", "must be from 0 to %d, not %d", p.graph.Agents()-1, id)
 	}
 	return newMember(p, id), nil
-}
-
-// shorten scales z toward the baseline until it is no longer than radius.
-func shorten(z []float64, radius float64) {
-	if length := norm(z); length > radius {
-		floats.Scale(radius/length, z)
-	}
 }

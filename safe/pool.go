@@ -40,7 +40,7 @@ func newPool(m *Member) pool {
 // grow reports whether the pool has reached a new grade.
 func (o *pool) grow() bool {
 	largest := o.offer
-	if count := o.own.count() + o.recent.count() + o.below; count >= o.branchDue {
+	if count := o.samples() + o.below; count >= o.branchDue {
 		o.gather()
 		o.branchDue, o.branchNews = nextGrade(count), true
 		if o.branch == nil {

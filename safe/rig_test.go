@@ -21,7 +21,8 @@ type rig struct {
 	actions [][]float64
 	random  *rand.Rand
 	noise   float64
-	lost    float64 // the share of messages
+	misread func(readings, x []float64) // if not nil
+	lost    float64                     // the share of messages
 }
 
 var (
@@ -95,6 +96,9 @@ func (r *rig) turn(m *safe.Member, x []float64) {
 	readings := []float64{x[0], x[1], -x[0], -x[1]}
 	for k := range readings {
 		readings[k] += r.noise * r.random.NormFloat64()
+	}
+	if r.misread != nil {
+		r.misread(readings, x)
 	}
 	r.check(m.Observe(round, x, []float64{x[0] - 13, x[1] - 10.5}, readings))
 }

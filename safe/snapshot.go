@@ -36,9 +36,10 @@ func (m *Member) state(c *codec) {
 	}
 	e := &m.estimate
 	c.flags(&m.steered)
-	c.ints(&m.round, &m.sent, &m.watch.seen, (*int)(&m.doubts), (*int)(&e.doubts))
+	c.ints(&m.round, &m.sent, (*int)(&m.doubts), (*int)(&e.doubts))
 	c.numbers(&m.pace.largest, &m.pace.squares, &m.arrivals, &m.ages, &m.nerve, &m.retreat, &e.count, &e.beta, &e.noise, &e.rowNorm)
-	c.vectors(m.point, m.gradient, m.recent, m.watch.totals, m.own, e.rows, e.whiten)
+	c.vectors(m.point, m.gradient, m.recent, m.own, e.rows, e.whiten)
+	m.watch.state(c)
 	for k := range m.peers {
 		peer := &m.peers[k]
 		c.ints(&peer.heard, &peer.serial)

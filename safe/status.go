@@ -37,13 +37,17 @@ type Status struct {
 	Mismatched []int // the neighbours whose last message came from another plan
 
 	Doubts  Doubts
+	Spikes  int     // the lone wild readings that the member has set aside
 	Noise   float64 // the level of noise that the member reckons with
 	Retreat float64 // the share of the way to the baseline by which it draws actions back
 }
 
 // Status returns how the member is doing.
 func (m *Member) Status() Status {
-	s := Status{Round: m.round, Phase: m.method.phase(), Doubts: m.doubts, Noise: m.estimate.noise, Retreat: m.retreat}
+	s := Status{
+		Round: m.round, Phase: m.method.phase(),
+		Doubts: m.doubts, Spikes: m.watch.spikes, Noise: m.estimate.noise, Retreat: m.drawback(),
+	}
 	for k, j := range m.plan.graph.Neighbours(m.id) {
 		if m.round-m.peers[k].heard > silence {
 			s.Missing = append(s.Missing, j)
@@ -55,7 +59,7 @@ func (m *Member) Status() Status {
 	return s
 }
 
-// Warnings returns a sentence for each doubt.
+// Warnings returns a sentence for each doubt, or else for the spikes.
 func (s Status) Warnings() []string {
 	var list []string
 	if s.Doubts&Noisier != 0 {
@@ -66,6 +70,9 @@ func (s Status) Warnings() []string {
 	}
 	if s.Doubts&Moved != 0 {
 		list = append(list, fmt.Sprintf("The readings contradict limits that are linear and constant, so the agents retreated %.0f%% of the way to the baseline.", 100*s.Retreat))
+	}
+	if list == nil && s.Spikes > 0 {
+		list = append(list, fmt.Sprintf("Lone wild readings were set aside, %d in all; check the sensors. A second within %d readings would count as a change in the limits.", s.Spikes, probation))
 	}
 	return list
 }

@@ -54,7 +54,3 @@ func nextGrade(count float64) float64 {
 	}
 	return max(count+1, math.Ceil(linear*math.Exp(float64(grade(count)+1-linear)/linear)))
 }
-
-func row(matrix []float64, i, width int) []float64 { return matrix[i*width : (i+1)*width] }
-
-func norm(v []float64) float64 { return math.Sqrt(kernel.Dot(v, v)) }

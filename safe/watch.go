@@ -7,15 +7,26 @@ import (
 )
 
 const (
-	windows      = 9 // the time scales of a watch: 1, 4, 16, … readings
-	leastRetreat = 0.1
+	windows      = 9    // the time scales of a watch: 1, 4, 16, … readings
+	leastRetreat = 0.1  // as a share of the way to the baseline
+	lead         = 3    // a retreat frees this many times the error found, to stay ahead of a drift
+	leastNerve   = 0.01 // the share of the ball that a member explores in spite of any reading
+	probation    = 1000 // the readings after a spike within which another is no spike
+	recovery     = 100  // the readings over which a spike's retreat fades
 )
 
 // A watch compares each new reading with what the estimate foretold. A jump shows
 // in one reading, and a slow drift or a slight bend in the mean of many.
+//
+// One wild reading may be a faulty sensor. Such a spike is set aside, and the member
+// retreats and then creeps back, so that a real change shows again on the way.
 type watch struct {
 	seen   int
 	totals []float64 // of each window in turn
+
+	spikes  int
+	wary    int     // what is left of the last spike's probation
+	startle float64 // the retreat that it called for
 }
 
 // A window holds sums over some readings.
@@ -31,65 +42,113 @@ func (c *watch) window(level int) window {
 	return window{all, all[:n], all[n : 2*n], all[2*n : 3*n], &all[3*n]}
 }
 
-// check takes the readings y at features w, and returns the retreat that they call
-// for, as a share of the way to the baseline, given the one now in force.
-func (c *watch) check(p *Plan, e *estimate, w, y []float64, retreat float64, scratch []float64) float64 {
+// forgive reports whether a wild reading, which calls for a retreat, is a spike.
+func (c *watch) forgive(retreat float64) bool {
+	if c.wary > 0 {
+		return false
+	}
+	c.spikes, c.wary, c.startle = c.spikes+1, probation, retreat
+	return true
+}
+
+// retreat returns what is left of the last spike's.
+func (c *watch) retreat() float64 {
+	return c.startle * max(0, 1-float64(probation-c.wary)/recovery)
+}
+
+// sample checks the readings at the features w, and keeps them unless they are a spike.
+func (m *Member) sample(w, readings []float64) {
+	kernel.Sub(m.y, readings, m.plan.reference)
+	m.watch.wary = max(m.watch.wary-1, 0)
+	if m.estimate.trusted() && m.compare(w, m.y) || !m.estimate.trusted() && m.screen(w, m.y) {
+		m.recent.add(m.plan, w, m.y)
+	}
+}
+
+// screen checks readings y that come before any estimate, and reports whether to
+// keep them. One far past its limit shrinks the ball; whether it shows a long row
+// or much noise is for the first estimate to say.
+func (m *Member) screen(w, y []float64) bool {
+	p := m.plan
+	length, chance, wild := norm(w[:p.dim]), m.deviations()*p.noise, false
+	for k, slack := range p.slack {
+		if y[k] > slack+chance {
+			m.nerve = max(min(m.nerve, length/p.ball*slack/y[k]/2), leastNerve)
+		}
+		most := p.rowNorm*length + chance + p.grain
+		wild = wild || y[k] > most || y[k] < -most && !p.inexact
+	}
+	return !wild || !m.watch.forgive(0)
+}
+
+// compare checks readings y against the estimate, alone and in each window that
+// they complete, and reports whether to keep them.
+func (m *Member) compare(w, y []float64) bool {
+	c, e := &m.watch, &m.estimate
 	now := c.window(0)
 	kernel.MatVec(now.errors, e.rows, w)
 	kernel.Sub(now.errors, y, now.errors)
 	kernel.Mul(now.squares, now.errors, now.errors)
 	copy(now.readings, y)
-	*now.width = e.width(w, scratch)
-	c.seen++
-	for level, length := 0, 1; level < windows && c.seen&(length-1) == 0; level, length = level+1, 4*length {
-		retreat = now.judge(p, e, float64(length), retreat)
+	*now.width = e.width(w, m.scratch)
+	for level, length := 0, 1; level < windows && (c.seen+1)&(length-1) == 0; level, length = level+1, 4*length {
+		if retreat := m.judge(&now, float64(length)); retreat > m.retreat {
+			if level == 0 && c.forgive(retreat) {
+				clear(now.all)
+				return false
+			}
+			m.retreat, m.doubts = retreat, m.doubts|Moved
+		}
 		next := c.window(min(level+1, windows-1))
 		kernel.Add(next.all, next.all, now.all)
 		clear(now.all)
 		now = next
 	}
-	return retreat
+	c.seen++
+	return true
 }
 
-// judge tests a full window. Scaling an action by 1 − r frees r of each slack, so
-// a retreat frees several times the error found, to stay ahead of a drift.
-func (v *window) judge(p *Plan, e *estimate, length, retreat float64) float64 {
-	const lead = 3
-	before, deviations := retreat, math.Sqrt(2*surprise*length)
+// judge tests a full window, and returns the retreat that it calls for. Scaling an
+// action by 1 − r frees r of each slack.
+func (m *Member) judge(v *window, length float64) float64 {
+	p, e, retreat := m.plan, &m.estimate, m.retreat
+	usual := math.Sqrt(2*surprise*length) * p.noise
 	for k, slack := range p.slack {
 		wrong, over := math.Abs(v.errors[k]), v.readings[k]-length*slack
-		if chance := deviations * p.noise; wrong-*v.width <= chance && over <= chance {
+		if wrong-*v.width <= usual && over <= usual {
 			continue
 		}
 		// A bend or a drift inflates the estimate's noise, and would hide behind it.
-		// The scatter within the window is free of that.
+		// Twice the scatter within a long window is a bound that is free of that.
 		noise := e.noise
 		if length >= 16 {
 			scatter := math.Sqrt(max(v.squares[k]-wrong*wrong/length, 0) / (length - 1))
 			noise = min(noise, max(p.noise, 2*scatter))
 		}
-		if p.inexact {
-			slack -= min(0, p.unit*e.rows[k*p.features+p.dim])
-		}
-		if wrong-*v.width > deviations*noise {
+		chance := m.deviations()*math.Sqrt(length)*noise + length*p.grain
+		slack -= e.intercept(p, k)
+		if wrong-*v.width*e.blur(p, k) > chance {
 			retreat = max(retreat, leastRetreat, lead*wrong/length/slack)
 		}
-		if over > deviations*noise { // past the limit in spite of the retreat so far
-			retreat = max(retreat, before+max(leastRetreat, lead*over/length/slack))
+		if over > chance { // past the limit in spite of the retreat so far
+			retreat = max(retreat, m.retreat+max(leastRetreat, lead*over/length/slack))
 		}
 	}
 	return min(retreat, 1)
 }
 
-// flinch returns the share of the ball that is still safe to explore, judging by
-// one reading that came before any estimate. Whether one far past its limit shows
-// a long row or much noise is for the first estimate to say.
-func (p *Plan) flinch(z, y []float64) float64 {
-	share, chance := 1.0, p.noise*math.Sqrt(2*surprise)
-	for k, slack := range p.slack {
-		if y[k] > slack+chance {
-			share = min(share, norm(z)/p.ball*slack/y[k]/2)
-		}
-	}
-	return max(share, 0.01)
+// deviations returns how many standard deviations make a test fail. It grows with
+// the readings, so that all tests of the whole fleet, however long it runs, stay
+// within the share of the risk that the estimates leave.
+func (m *Member) deviations() float64 {
+	const tests = 4 // for each reading of a row: three in each window, with ⁴⁄₃ windows to a reading
+	p, n := m.plan, m.samples()+1
+	shares := tests * (freedom + 1) * float64(p.graph.Agents()*p.rows) * n * (n + 1)
+	return math.Sqrt(2 * max(surprise, math.Log(shares)-math.Log(p.risk)))
+}
+
+func (c *watch) state(with *codec) {
+	with.ints(&c.seen, &c.spikes, &c.wary)
+	with.numbers(&c.startle)
+	with.vectors(c.totals)
 }

@@ -101,7 +101,7 @@ func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) 
 		return nil, err
 	}
 	agents, size, rows := f.Loss.Agents(), f.Loss.Size(), len(f.Matrix)
-	if err := memory.Check("the run, with its messages in flight,", f.bytes(plan, cfg)); err != nil {
+	if err := memory.Check("the run, with its messages in flight,", f.bytes(cfg)); err != nil {
 		return nil, param.At("fleet", err)
 	}
 	r := &fleetRun{fleet: f, plan: plan, size: size, matrix: slices.Concat(f.Matrix...), sent: make([]*safe.Message, agents)}
@@ -132,12 +132,12 @@ func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) 
 }
 
 // bytes estimates the memory of a run.
-func (f *Fleet) bytes(plan *safe.Plan, cfg Config) float64 {
+func (f *Fleet) bytes(cfg Config) float64 {
 	agents, size, rows, links := f.Loss.Agents(), f.Loss.Size(), len(f.Matrix), 0
 	for i := range agents {
 		links += len(f.neighbours(i))
 	}
-	bytes := float64(agents)*(plan.MemberBytes()+squadBytes/float64(f.squadSize())) + float64(links)*float64(8*size+100)
+	bytes := float64(agents)*(safe.MemberBytes(size, rows)+squadBytes/float64(f.squadSize())) + float64(links)*float64(8*size+100)
 	if f.Links.Delay.Type != "" {
 		bytes += f.Links.model().Memory(links, links*(2*(size+2)*(size+rows+2)+32), cfg.Rounds)
 	}

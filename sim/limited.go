@@ -98,11 +98,10 @@ func (f *limitedFamily) plan(i int, seed uint64) (*safe.Plan, error) {
 // allowed checks the limits of player i, who is one of so many with limits, and
 // returns its true set.
 func (f *limitedFamily) allowed(i, players int) (set.Set, error) {
-	plan, err := f.plan(i, 0)
-	if err != nil {
+	if _, err := f.plan(i, 0); err != nil {
 		return nil, err
 	}
-	if err := memory.Check("the players' estimates of their limits", plan.MemberBytes()*float64(players)); err != nil {
+	if err := memory.Check("the players' estimates of their limits", safe.MemberBytes(len(f.baseline), len(f.told.Upper))*float64(players)); err != nil {
 		return nil, param.At("count", err)
 	}
 	upper := slices.Clone(f.told.Upper)

@@ -179,6 +179,12 @@ func (p *Projector) withinBall(z, y []float64) {
 	}
 }
 
+// Shrink writes to z the largest share of y, up to all of it, that keeps the limits
+// and the known set.
+func (p *Projector) Shrink(z, y []float64) {
+	kernel.Affine(z, min(p.Reach(y), p.frame.reach(y)), y, 0)
+}
+
 // Reach returns the largest c in [0, 1] for which c·z keeps the limits, less a
 // bound on the rounding of any way to check that.
 func (p *Projector) Reach(z []float64) float64 {

@@ -67,6 +67,7 @@ func laggard(members []*safe.Member) safe.Status {
 			worst.Phase = s.Phase
 		}
 		worst.Doubts |= s.Doubts
+		worst.Spikes += s.Spikes
 		worst.Noise, worst.Retreat = max(worst.Noise, s.Noise), max(worst.Retreat, s.Retreat)
 	}
 	return worst
