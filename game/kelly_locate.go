@@ -136,7 +136,7 @@ func (c *clearing) bid() float64 {
 		c.reserves[i], l.buyers, l.reserves = reserve, l.buyers+1, l.reserves+reserve
 	}
 	buyers, reserves, squares := 0.0, 0.0, 0.0
-	for s := len(c.lots) - 1; s >= 0; s-- {
+	for s := range slices.Backward(c.lots) {
 		l := &c.lots[s]
 		buyers, reserves = buyers+l.buyers, reserves+l.reserves
 		kept := l.barrier / (l.supply * l.price)

@@ -16,16 +16,18 @@ func ladder(firms int) *game.Cournot {
 	}))
 }
 
-// each runs a benchmark on games of several kinds and sizes.
-func each(b *testing.B, run func(b *testing.B, g game.Game)) {
-	b.Helper()
+type namedGame struct {
+	name string
+	game game.Game
+}
+
+// benchGames returns games of several kinds and sizes. Those named "own" are seen
+// through their gradients alone.
+func benchGames() []namedGame {
 	auction := must(game.NewKelly(game.KellySpec{
 		Players: 1000, Resources: 50, Gain: param.Range(1, 2), Budget: param.All(1), Supply: param.Range(10, 40), Barrier: param.All(1),
 	}))
-	for _, c := range []struct {
-		name string
-		game game.Game
-	}{
+	return []namedGame{
 		{"cournot-10", ladder(10)},
 		{"cournot-100000", ladder(100_000)},
 		{"cournot-1000000", ladder(1_000_000)},
@@ -35,30 +37,32 @@ func each(b *testing.B, run func(b *testing.B, g game.Game)) {
 		{"own-cournot-10", opaque(ladder(10))},
 		{"own-cournot-100000", opaque(ladder(100_000))},
 		{"own-kelly-1000x50", opaque(auction)},
-	} {
-		b.Run(c.name, func(b *testing.B) { run(b, c.game) })
 	}
 }
 
 func BenchmarkEquilibrium(b *testing.B) {
-	each(b, func(b *testing.B, g game.Game) {
-		for b.Loop() {
-			if s := must(solve.Equilibrium(b.Context(), g, solve.Options{})); !s.Settled(solve.DefaultTolerance) {
-				b.Fatal(s.Certificate)
+	for _, c := range benchGames() {
+		b.Run(c.name, func(b *testing.B) {
+			for b.Loop() {
+				if s := must(solve.Equilibrium(b.Context(), c.game, solve.Options{})); !s.Settled(solve.DefaultTolerance) {
+					b.Fatal(s.Certificate)
+				}
 			}
-		}
-	})
+		})
+	}
 }
 
 // BenchmarkCertify judges a profile that is about 2% from equilibrium.
 func BenchmarkCertify(b *testing.B) {
-	each(b, func(b *testing.B, g game.Game) {
-		x := newDice(1).stray(g, must(solve.Equilibrium(b.Context(), g, solve.Options{})).Actions, 0.02)
-		b.ReportAllocs()
-		for b.Loop() {
-			if c := must(solve.Certify(g, solve.Point{Actions: x})); math.Abs(c.Relative-0.02) > 0.02 {
-				b.Fatal(c)
+	for _, c := range benchGames() {
+		b.Run(c.name, func(b *testing.B) {
+			x := newDice(1).stray(c.game, must(solve.Equilibrium(b.Context(), c.game, solve.Options{})).Actions, 0.02)
+			b.ReportAllocs()
+			for b.Loop() {
+				if got := must(solve.Certify(c.game, solve.Point{Actions: x})); math.Abs(got.Relative-0.02) > 0.02 {
+					b.Fatal(got)
+				}
 			}
-		}
-	})
+		})
+	}
 }

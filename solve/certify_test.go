@@ -98,7 +98,7 @@ func TestEquilibriaThatFormASet(t *testing.T) {
 }
 
 func TestSingularAndIllConditionedJacobians(t *testing.T) {
-	flat := scalar(0, 3, func(x float64) float64 { return -math.Pow(x-1, 3) })
+	flat := scalar(0, 3, func(x float64) float64 { return (1 - x) * (1 - x) * (1 - x) })
 	between(t, "near a flat optimum", relative(t, flat, 1.01), 0.005, 0.012)
 	near(t, solved(t, flat).Actions, []float64{1}, 1e-9)
 

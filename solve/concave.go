@@ -3,9 +3,11 @@ package solve
 import (
 	"iter"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/set"
 )
 
 // A line is one player's move from a point to the edge of its set, while the
@@ -24,39 +26,57 @@ type line struct {
 func (p *problem) lines(x, v, shares []float64) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		point, slope, random := slices.Clone(x), p.vector(), newRandom()
-		count, stride := 2, 1
-		if p.actions > denseLimit {
-			count, stride = 1, p.actions/2
-		}
-		for _, b := range p.families {
-			for j := b.Lo; j < b.Hi; j += max(1, min(stride, b.Hi-b.Lo)-1) {
-				for number := j; number < j+count; number++ {
-					_, lo, s := p.owner(j)
-					hi, way := lo+s.Size(), make([]float64, s.Size())
-					for k := range way {
-						way[k] = random.NormFloat64()
-					}
-					// Lines of even and odd number set out opposite ways.
-					kernel.Affine(way, math.Copysign(s.Diameter()/length(way), way[0]*float64(1-number%2*2)), way, 0)
-					kernel.Add(way, way, x[lo:])
-					s.Project(way, way)
-					kernel.Sub(way, way, x[lo:])
-
-					l := line{lo, way, []float64{0}, []float64{kernel.Dot(way, v[lo:])}, length(v[lo:hi]) * length(way)}
-					for _, share := range shares {
-						if kernel.Axpy(point[lo:hi], share, way); p.field(slope, point) {
-							l.shares, l.slopes = append(l.shares, share), append(l.slopes, kernel.Dot(way, slope[lo:]))
-							l.size = max(l.size, length(slope[lo:hi])*length(way))
-						}
-						copy(point[lo:hi], x[lo:])
-					}
-					if !yield(l) {
-						return
-					}
+		for number, j := range p.sampledCoordinates() {
+			_, lo, s := p.owner(j)
+			hi := lo + s.Size()
+			way := wayOut(s, x[lo:hi], random, number%2 == 0)
+			l := line{lo, way, []float64{0}, []float64{kernel.Dot(way, v[lo:])}, length(v[lo:hi]) * length(way)}
+			for _, share := range shares {
+				if kernel.Axpy(point[lo:hi], share, way); p.field(slope, point) {
+					l.shares, l.slopes = append(l.shares, share), append(l.slopes, kernel.Dot(way, slope[lo:]))
+					l.size = max(l.size, length(slope[lo:hi])*length(way))
 				}
+				copy(point[lo:hi], x[lo:])
+			}
+			if !yield(l) {
+				return
 			}
 		}
 	}
+}
+
+// sampledCoordinates returns every coordinate of a small game twice, and a few
+// from each family of a large one.
+func (p *problem) sampledCoordinates() []int {
+	var all []int
+	for _, b := range p.families {
+		if p.actions > denseLimit {
+			all = append(all, b.Lo, (b.Lo+b.Hi)/2, b.Hi-1)
+			continue
+		}
+		for j := b.Lo; j < b.Hi; j++ {
+			all = append(all, j, j)
+		}
+	}
+	return all
+}
+
+// wayOut returns a random move from x to the edge of s, which sets out up or down
+// in its first coordinate.
+func wayOut(s set.Set, x []float64, random *rand.Rand, up bool) []float64 {
+	way := make([]float64, len(x))
+	for k := range way {
+		way[k] = random.NormFloat64()
+	}
+	stretch := s.Diameter() / length(way)
+	if up != (way[0] > 0) {
+		stretch = -stretch
+	}
+	kernel.Affine(way, stretch, way, 0)
+	kernel.Add(way, way, x)
+	s.Project(way, way)
+	kernel.Sub(way, way, x)
+	return way
 }
 
 // concave reports whether every payoff seems concave in its player's own action,

@@ -121,26 +121,32 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 			break
 		}
 	}
-	// Where payoffs are not concave, prefer a point that no player would leave.
-	for range attempts / 2 {
-		x, v := slices.Concat(best.Actions, best.Prices), p.vector()
-		if !best.Stationary || !best.Settled(tolerance) || !p.deviate(x) || !p.field(v, x) {
-			break
-		}
-		found, err := p.attempt(ctx, x, v, 10, tolerance)
-		if err != nil || !found.Settled(tolerance) {
-			break
-		}
-		best = found
-	}
 	switch {
-	case best.Settled(tolerance) || ctx.Err() != nil:
+	case best.Settled(tolerance):
+		return p.improve(ctx, best, attempts/2, tolerance), nil
+	case ctx.Err() != nil:
+		best.Obstacle = errors.New("the search was stopped")
 	case p.violation(best.Actions) > 1e-6:
 		best.Obstacle = errors.New("the shared constraints are still violated; perhaps no actions in the players' sets meet them all")
 	case kinked(p.game):
 		best.Obstacle = errors.New("the payoffs have kinks, which Newton's method may not resolve")
 	}
 	return best, nil
+}
+
+// improve goes on from a stationary point that some player would leave, so many
+// times at most, and returns the last that it reached.
+func (p *problem) improve(ctx context.Context, s *Solution, times int, tolerance float64) *Solution {
+	if times == 0 || !s.Stationary {
+		return s
+	}
+	x, v := slices.Concat(s.Actions, s.Prices), p.vector()
+	if p.deviate(x) && p.field(v, x) {
+		if found, err := p.attempt(ctx, x, v, 10, tolerance); err == nil && found.Settled(tolerance) {
+			return p.improve(ctx, found, times-1, tolerance)
+		}
+	}
+	return s
 }
 
 // attempt settles x, and certifies where it ends.

@@ -160,7 +160,7 @@ func (d dice) planted(players, constraints int) (custom, []float64) {
 		}
 	}
 	for range constraints {
-		row, price := fill(n, func(k int) float64 { return d.NormFloat64() }), float64(d.IntN(3))
+		row, price := d.normals(n), float64(d.IntN(3))
 		rowUnit := d.scale(4)
 		g.matrix = append(g.matrix, fill(n, func(k int) float64 { return rowUnit * row[k] / units[k] }))
 		g.upper = append(g.upper, dot(g.matrix[len(g.upper)], answer))

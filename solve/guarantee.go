@@ -57,7 +57,7 @@ func (c *coverage) game(g game.Game, found Finding) {
 				"Keep the sets away from that place; in a Kelly auction, give every resource a barrier.")
 		}
 	case Neutral:
-		c.object("No theorem covers a neutral game: omd and dmd circle an interior equilibrium for ever. " +
+		c.object("No theorem covers every neutral game: where play turns about an interior equilibrium, omd and dmd circle it for ever. " +
 			"The optimistic learner is made for such games, with evidence but no proof.")
 	default:
 		c.object("The theorems need a stable game, so none applies with any learner. Try several seeds and starts.")

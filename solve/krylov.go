@@ -2,6 +2,7 @@ package solve
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
@@ -140,9 +141,9 @@ func (k *krylov) solve(step []float64, at *iterate, f *face, gain float64) bool 
 		target = append(target[:n], cos*target[n], -sin*target[n])
 	}
 	clear(step)
-	for n := len(triangle) - 1; n >= 0; n-- {
-		weight := target[n] / triangle[n][n]
-		kernel.Axpy(target[:n], -weight, triangle[n])
+	for n, column := range slices.Backward(triangle) {
+		weight := target[n] / column[n]
+		kernel.Axpy(target[:n], -weight, column)
 		kernel.Axpy(step, weight, k.basis[n])
 	}
 	kernel.Mul(step, step, k.unit)

@@ -136,7 +136,7 @@ func (n *newton) begin() {
 func (n *newton) prox() (left float64, ok bool) {
 	n.begin()
 	const patience = 5
-	stalls := 0
+	stalls, first, unit := 0, n.now.norm, math.Sqrt(float64(n.size))
 	for range 25 {
 		if n.now.norm == 0 || math.IsInf(n.now.norm, 1) {
 			return 0, n.now.norm == 0
@@ -154,14 +154,15 @@ func (n *newton) prox() (left float64, ok bool) {
 		case !solved:
 			return 0, false
 		}
-		near := left <= n.apart(n.now.z, n.center)/20
+		near := left <= n.apart(n.now.z, n.center)/20 && n.now.norm <= first
 		before := n.now.norm
-		if n.search(n.size > denseLimit && !near && stalls < patience-2); near {
+		bold := n.size > denseLimit && !near && max(left, before) < unit && stalls < patience-2
+		if n.search(bold); near {
 			return left, true
 		}
 		if n.now.norm > 0.9*before {
 			if stalls++; stalls == patience {
-				return left, left <= 1e-7*math.Sqrt(float64(n.size))
+				return left, left <= 1e-7*unit
 			}
 		}
 	}
@@ -223,7 +224,7 @@ func (n *newton) search(bold bool) {
 		switch {
 		case norm <= start/2 || t == 1 && norm <= 0.9*start:
 			return
-		case bold && t == 0.5 && norm > 0.75*start && start < math.Sqrt(float64(n.size)):
+		case bold && t == 0.5 && norm > 0.75*start:
 			if try(1) < math.Inf(1) {
 				n.now, n.trial = n.trial, n.now
 				return

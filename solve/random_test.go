@@ -2,6 +2,7 @@ package solve_test
 
 import (
 	"flag"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -14,14 +15,17 @@ import (
 
 var effort = flag.Int("games", 1, "multiply the number of random games by this")
 
-// trials runs a test on n random games.
-func trials(t *testing.T, n int, test func(t *testing.T, d dice)) {
-	t.Helper()
+// trials yields the names and dice of n random games.
+func trials(n int) iter.Seq2[string, dice] {
 	if testing.Short() {
 		n = n/10 + 1
 	}
-	for seed := range n * *effort {
-		t.Run(strconv.Itoa(seed), func(t *testing.T) { test(t, newDice(seed)) })
+	return func(yield func(string, dice) bool) {
+		for seed := range n * *effort {
+			if !yield(strconv.Itoa(seed), newDice(seed)) {
+				return
+			}
+		}
 	}
 }
 
@@ -55,77 +59,87 @@ func tracksError(t *testing.T, d dice, g game.Game, s *solve.Solution) {
 }
 
 func TestPlantedEquilibria(t *testing.T) {
-	trials(t, 150, func(t *testing.T, d dice) {
-		g, want := d.planted(1+d.IntN(6), 0)
-		s := solved(t, g)
-		near(t, s.Actions, want, 1e-9)
-		tracksError(t, d, g, s)
-	})
+	for name, d := range trials(150) {
+		t.Run(name, func(t *testing.T) {
+			g, want := d.planted(1+d.IntN(6), 0)
+			s := solved(t, g)
+			near(t, s.Actions, want, 1e-9)
+			tracksError(t, d, g, s)
+		})
+	}
 }
 
 func TestPlantedEquilibriaWithSharedConstraints(t *testing.T) {
-	trials(t, 100, func(t *testing.T, d dice) {
-		g, want := d.planted(2+d.IntN(5), 1+d.IntN(3))
-		near(t, solved(t, g).Actions, want, 1e-9)
-	})
+	for name, d := range trials(100) {
+		t.Run(name, func(t *testing.T) {
+			g, want := d.planted(2+d.IntN(5), 1+d.IntN(3))
+			near(t, solved(t, g).Actions, want, 1e-9)
+		})
+	}
 }
 
 func TestLargePlantedEquilibria(t *testing.T) {
-	trials(t, 2, func(t *testing.T, d dice) {
-		g, want := d.planted(70, d.IntN(2))
-		near(t, solved(t, g).Actions, want, 1e-9)
-	})
+	for name, d := range trials(2) {
+		t.Run(name, func(t *testing.T) {
+			g, want := d.planted(70, d.IntN(2))
+			near(t, solved(t, g).Actions, want, 1e-9)
+		})
+	}
 }
 
 // Each player's payoff is concave in its own action, so an equilibrium exists, but
 // the players push each other about at random.
 func TestRandomUnstableGames(t *testing.T) {
-	trials(t, 60, func(t *testing.T, d dice) {
-		var g custom
-		var owner []int
-		unit := d.scale(6)
-		for player := range 2 + d.IntN(4) {
-			s := d.set(1+d.IntN(3), unit)
-			if box, ok := s.(set.Box); ok && box.Lower[0] == 0 {
-				s = set.Box{Lower: box.Lower, Upper: scaled(1e-9, box.Upper)}
+	for name, d := range trials(60) {
+		t.Run(name, func(t *testing.T) {
+			var g custom
+			var owner []int
+			unit := d.scale(6)
+			for player := range 2 + d.IntN(4) {
+				s := d.set(1+d.IntN(3), unit)
+				if box, ok := s.(set.Box); ok && box.Lower[0] == 0 {
+					s = set.Box{Lower: box.Lower, Upper: scaled(1e-9, box.Upper)}
+				}
+				g.sets, owner = append(g.sets, set.Repeat(s, 1)), append(owner, slices.Repeat([]int{player}, s.Size())...)
 			}
-			g.sets, owner = append(g.sets, set.Repeat(s, 1)), append(owner, slices.Repeat([]int{player}, s.Size())...)
-		}
-		a, b, own := make([][]float64, len(owner)), d.normals(len(owner)), float64(d.IntN(3))/2
-		for i := range a {
-			a[i] = fill(len(a), func(j int) float64 { return min(math.Abs(float64(owner[i]-owner[j])), 1) * 2 * d.NormFloat64() })
-		}
-		g.gradient = func(v, x []float64) {
-			for i := range v {
-				v[i] = b[i] + math.Tanh(dot(a[i], x)/unit) + (dot(a[i], x)-own*x[i])/unit
+			a, b, own := make([][]float64, len(owner)), d.normals(len(owner)), float64(d.IntN(3))/2
+			for i := range a {
+				a[i] = fill(len(a), func(j int) float64 { return min(math.Abs(float64(owner[i]-owner[j])), 1) * 2 * d.NormFloat64() })
 			}
-		}
-		if gain := gains(g, solved(t, g).Actions); gain > 1e-8*unit {
-			t.Errorf("the players could gain %g units", gain/unit)
-		}
-	})
+			g.gradient = func(v, x []float64) {
+				for i := range v {
+					v[i] = b[i] + math.Tanh(dot(a[i], x)/unit) + (dot(a[i], x)-own*x[i])/unit
+				}
+			}
+			if gain := gains(g, solved(t, g).Actions); gain > 1e-8*unit {
+				t.Errorf("the players could gain %g units", gain/unit)
+			}
+		})
+	}
 }
 
 // With linear payoffs and shared constraints a game is a linear program, whose
 // answer is proved by its prices.
 func TestRandomLinearPrograms(t *testing.T) {
-	trials(t, 40, func(t *testing.T, d dice) {
-		n, unit, money := 2+d.IntN(12), d.scale(6), d.scale(6)
-		worth := fill(n, func(int) float64 { return money * float64(1+d.IntN(4)) })
-		g := custom{sets: intervals(n, 0, unit*[]float64{1, 1e9}[d.IntN(2)]), gradient: func(v, _ []float64) { copy(v, worth) }}
-		for k := range 1 + d.IntN(4) {
-			g.matrix = append(g.matrix, fill(n, func(int) float64 { return float64(d.IntN(3) + 1 - min(k, 1)) }))
-			g.upper = append(g.upper, unit*float64(1+d.IntN(n)))
-		}
-		s, bound := solved(t, g), 0.0
-		for j := range n {
-			margin := worth[j] - dot(s.Prices, fill(len(g.upper), func(k int) float64 { return g.matrix[k][j] }))
-			if margin > 1e-9*money {
-				bound += margin * g.sets[0].Member(j).Diameter()
+	for name, d := range trials(40) {
+		t.Run(name, func(t *testing.T) {
+			n, unit, money := 2+d.IntN(12), d.scale(6), d.scale(6)
+			worth := fill(n, func(int) float64 { return money * float64(1+d.IntN(4)) })
+			g := custom{sets: intervals(n, 0, unit*[]float64{1, 1e9}[d.IntN(2)]), gradient: func(v, _ []float64) { copy(v, worth) }}
+			for k := range 1 + d.IntN(4) {
+				g.matrix = append(g.matrix, fill(n, func(int) float64 { return float64(d.IntN(3) + 1 - min(k, 1)) }))
+				g.upper = append(g.upper, unit*float64(1+d.IntN(n)))
 			}
-		}
-		near(t, []float64{dot(worth, s.Actions)}, []float64{bound + dot(s.Prices, g.upper)}, 1e-8)
-	})
+			s, bound := solved(t, g), 0.0
+			for j := range n {
+				margin := worth[j] - dot(s.Prices, fill(len(g.upper), func(k int) float64 { return g.matrix[k][j] }))
+				if margin > 1e-9*money {
+					bound += margin * g.sets[0].Member(j).Diameter()
+				}
+			}
+			near(t, []float64{dot(worth, s.Actions)}, []float64{bound + dot(s.Prices, g.upper)}, 1e-8)
+		})
+	}
 }
 
 // agree checks a game's own solver against the general one.
@@ -145,25 +159,33 @@ func agree(t *testing.T, d dice, g game.Game, unique bool) {
 }
 
 func TestRandomMarkets(t *testing.T) {
-	trials(t, 100, func(t *testing.T, d dice) {
-		g := d.market(1 + d.IntN(12))
-		agree(t, d, g, g.Sets().Players() == g.Sets().Size())
-	})
+	for name, d := range trials(100) {
+		t.Run(name, func(t *testing.T) {
+			g := d.market(1 + d.IntN(12))
+			agree(t, d, g, g.Sets().Players() == g.Sets().Size())
+		})
+	}
 }
 
 func TestLargeRandomMarkets(t *testing.T) {
-	trials(t, 6, func(t *testing.T, d dice) {
-		g := d.market(1000)
-		agree(t, d, g, g.Sets().Players() == g.Sets().Size())
-	})
+	for name, d := range trials(6) {
+		t.Run(name, func(t *testing.T) {
+			g := d.market(1000)
+			agree(t, d, g, g.Sets().Players() == g.Sets().Size())
+		})
+	}
 }
 
 func TestRandomAuctions(t *testing.T) {
-	trials(t, 60, func(t *testing.T, d dice) { agree(t, d, d.auction(2+d.IntN(6), 1+d.IntN(4)), true) })
+	for name, d := range trials(60) {
+		t.Run(name, func(t *testing.T) { agree(t, d, d.auction(2+d.IntN(6), 1+d.IntN(4)), true) })
+	}
 }
 
 func TestLargeRandomAuctions(t *testing.T) {
-	trials(t, 4, func(t *testing.T, d dice) { agree(t, d, d.auction(10+d.IntN(90), 10+d.IntN(10)), true) })
+	for name, d := range trials(4) {
+		t.Run(name, func(t *testing.T) { agree(t, d, d.auction(10+d.IntN(90), 10+d.IntN(10)), true) })
+	}
 }
 
 // congested checks an equilibrium by the routes' costs alone, and that points
@@ -172,7 +194,7 @@ func congested(t *testing.T, d dice, g *game.Congestion) {
 	t.Helper()
 	s, v := solved(t, g), make([]float64, g.Sets().Size())
 	g.Gradient(v, s.Actions, 0)
-	middle := fill(len(v), func(int) float64 { return 0 })
+	middle := make([]float64, len(v))
 	g.Sets().Project(middle, middle)
 	cost := -dot(v, s.Actions)
 	if g.Gradient(v, middle, 0); s.Gap > 1e-10*max(cost, -1e-6*dot(v, middle)) {
@@ -189,7 +211,9 @@ func congested(t *testing.T, d dice, g *game.Congestion) {
 func TestRandomCongestion(t *testing.T) {
 	for _, model := range []string{"atomic", "wardrop"} {
 		t.Run(model, func(t *testing.T) {
-			trials(t, 60, func(t *testing.T, d dice) { congested(t, d, d.network(model, 1+d.IntN(8), 2+d.IntN(8))) })
+			for name, d := range trials(60) {
+				t.Run(name, func(t *testing.T) { congested(t, d, d.network(model, 1+d.IntN(8), 2+d.IntN(8))) })
+			}
 		})
 	}
 }
@@ -197,7 +221,9 @@ func TestRandomCongestion(t *testing.T) {
 func TestLargeRandomCongestion(t *testing.T) {
 	for _, model := range []string{"atomic", "wardrop"} {
 		t.Run(model, func(t *testing.T) {
-			trials(t, 2, func(t *testing.T, d dice) { congested(t, d, d.network(model, 200, 20)) })
+			for name, d := range trials(2) {
+				t.Run(name, func(t *testing.T) { congested(t, d, d.network(model, 200, 20)) })
+			}
 		})
 	}
 }

@@ -24,7 +24,7 @@ func (p *problem) testSections(ctx context.Context, x []float64) *Verdict {
 		random, x := newRandom(), slices.Clone(x)
 		for try := 0; len(sections) < profiles && try < 3*profiles && ctx.Err() == nil; try++ {
 			if cut, ok := s.cut(x, weights); ok {
-				if sections = append(sections, cut); cut.top > s.margin {
+				if sections = append(sections, cut); cut.top > cut.margin {
 					break
 				}
 			}
@@ -36,9 +36,9 @@ func (p *problem) testSections(ctx context.Context, x []float64) *Verdict {
 		switch {
 		case !kinked(p.game) && all(func(c section) bool { return max(c.top, -c.bottom) <= s.margin }):
 			return p.neutral(weights)
-		case p.constant() && all(func(c section) bool { return c.top < -s.margin && c.conclusive }):
+		case p.constant() && all(func(c section) bool { return c.top < -c.margin && c.conclusive }):
 			return p.passed(weights, definite, 1)
-		case all(func(c section) bool { return c.top < -s.margin || c.top <= s.margin && c.skew <= s.margin }):
+		case all(func(c section) bool { return c.top < -c.margin || c.top <= c.margin && c.skew <= c.margin }):
 			return &Verdict{Stability: Likely, Weights: weights, Reasons: []string{
 				"The weighted Hessian passes along the sampled directions in which it curves most and least (Lemma 3.2). " +
 					"The game is too large to try them all, so this is evidence, not proof.",
@@ -88,6 +88,7 @@ func (p *problem) guessWeights(x []float64) [][]float64 {
 type section struct {
 	top, bottom float64 // the extreme eigenvalues
 	skew        float64 // how far the weighted slopes are from symmetric
+	margin      float64 // the error of these
 
 	// conclusive is set if the slopes are symmetric and conjugate gradients would
 	// have converged. They cannot while an eigenvalue of the other sign is hidden,
@@ -101,6 +102,7 @@ type sectioner struct {
 	inside              *face
 	v, in, out, scratch []float64
 	margin              float64 // the relative error of a difference quotient
+	blur                float64 // its error from rounding, in the section being cut
 }
 
 func newSectioner(p *problem) *sectioner {
@@ -120,6 +122,7 @@ func (s *sectioner) cut(x, weights []float64) (section, bool) {
 		return section{}, false
 	}
 	s.rescale(x, weights)
+	s.blur = 0
 	random := newRandom()
 	for j := range s.scratch {
 		s.scratch[j] = random.NormFloat64()
@@ -180,6 +183,8 @@ func (s *sectioner) curve(dst, u, x []float64) bool {
 			return false
 		}
 	}
+	kernel.Mul(dst, s.moved, s.out)
+	s.blur = max(s.blur, 4*epsilon*length(dst)/h)
 	kernel.Sub(s.scratch, s.scratch, s.moved)
 	kernel.Mul(s.scratch, s.scratch, s.out)
 	kernel.Affine(s.scratch, 0.5/h, s.scratch, 0)
@@ -207,6 +212,7 @@ func (s *sectioner) describe(slopes mat.Matrix, rest float64) (section, bool) {
 		residual += rest * vectors.At(n-1, k) * vectors.At(0, k) / value
 	}
 	c := section{top: ratio(values[n-1], size), bottom: ratio(values[0], size), skew: ratio(skew, size)}
+	c.margin = s.margin + ratio(s.blur, size)
 	c.conclusive = c.skew <= s.margin && math.Abs(residual) <= 1e-6/math.Sqrt(float64(s.size))
 	return c, true
 }

@@ -90,28 +90,30 @@ func positiveDefinite(a [][]float64) bool {
 // Each game is a barely definite matrix plus a large skew one, behind weights and
 // units that span many powers of ten.
 func TestHiddenWeightsAreFound(t *testing.T) {
-	trials(t, 60, func(t *testing.T, d dice) {
-		n := 2 + d.IntN(7)
-		a, u, hidden, units := make([][]float64, n), d.normals(n), make([]float64, n), make([]float64, n)
-		for i := range a {
-			a[i], hidden[i], units[i] = scaled(-u[i], u), d.scale(5), d.scale(3)
-			a[i][i] -= 0.05
-			for j := range i {
-				turn := 2 * d.NormFloat64()
-				a[i][j], a[j][i] = a[i][j]+turn, a[j][i]-turn
+	for name, d := range trials(60) {
+		t.Run(name, func(t *testing.T) {
+			n := 2 + d.IntN(7)
+			a, u, hidden, units := make([][]float64, n), d.normals(n), make([]float64, n), make([]float64, n)
+			for i := range a {
+				a[i], hidden[i], units[i] = scaled(-u[i], u), d.scale(5), d.scale(3)
+				a[i][i] -= 0.05
+				for j := range i {
+					turn := 2 * d.NormFloat64()
+					a[i][j], a[j][i] = a[i][j]+turn, a[j][i]-turn
+				}
 			}
-		}
-		for i := range a {
-			a[i] = fill(n, func(j int) float64 { return a[i][j] * units[i] * units[j] / hidden[i] })
-		}
-		w, h := judged(t, linear(a...), solve.Proved).Weights, make([][]float64, n)
-		for i := range h {
-			h[i] = fill(n, func(j int) float64 { return -w[i]*a[i][j] - w[j]*a[j][i] })
-		}
-		if !positiveDefinite(h) {
-			t.Errorf("the weights %v do not pass", w)
-		}
-	})
+			for i := range a {
+				a[i] = fill(n, func(j int) float64 { return a[i][j] * units[i] * units[j] / hidden[i] })
+			}
+			w, h := judged(t, linear(a...), solve.Proved).Weights, make([][]float64, n)
+			for i := range h {
+				h[i] = fill(n, func(j int) float64 { return -w[i]*a[i][j] - w[j]*a[j][i] })
+			}
+			if !positiveDefinite(h) {
+				t.Errorf("the weights %v do not pass", w)
+			}
+		})
+	}
 }
 
 func bimatrix(a, b [][]float64) game.Game { return must(game.NewBimatrix(a, b)) }

@@ -41,30 +41,22 @@ func (p *problem) start(random *rand.Rand, attempt int) (x, v []float64, err err
 // game is played. It draws the farthest players toward 0, a power of ten at a
 // time, for as long as they want to go. It overwrites v.
 func (p *problem) drawIn(x, v []float64) {
-	base, way, trial := p.vector(), p.vector(), slices.Clone(x)
+	base, way, drawn, trial := p.vector(), p.vector(), p.vector(), slices.Clone(x)
 	p.sets.Project(base, base)
 	kernel.Sub(way, x, base)
 	radius := length(way)
 	for range 30 {
 		radius /= 10
-		outward, drawn := 0.0, func(yield func(lo, hi int) bool) {
-			for lo, hi := range p.players {
-				if length(way[lo:hi]) > radius && !yield(lo, hi) {
-					return
-				}
+		for lo, hi := range p.players {
+			if far := length(way[lo:hi]); far > radius {
+				kernel.Affine(drawn[lo:hi], radius/far, way[lo:hi], 0)
+				kernel.Add(trial[lo:hi], base[lo:], drawn[lo:])
 			}
-		}
-		for lo, hi := range drawn {
-			copy(trial[lo:hi], base[lo:hi])
-			kernel.Axpy(trial[lo:hi], radius/length(way[lo:hi]), way[lo:hi])
 		}
 		if !p.field(v, trial) {
 			return
 		}
-		for lo, hi := range drawn {
-			outward += kernel.Dot(v[lo:hi], way[lo:hi]) / length(way[lo:hi])
-		}
-		if outward > 0 {
+		if kernel.Dot(v, drawn) > 0 {
 			copy(x, trial)
 			return
 		}
