@@ -10,7 +10,7 @@ import (
 // layers lists the packages from the bottom up, as in docs/architecture.md. Those
 // that learn lie below those that hold the truth, and so cannot reach it.
 var layers = []string{
-	"set param kernel dense activeset root memory decimal wire outfile team testenv",
+	"set param kernel dense activeset root memory plaintext wire outfile team testenv",
 	"tatonne learn safe cone feedback network",
 	"game traffic loss formula",
 	"sim solve minimize",

@@ -28,7 +28,7 @@ func (c *cournot) build(s *Scenario) error {
 		folded := strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(norm.NFKC.String(owner)), " "), "."))
 		if other, ok := seen[folded]; ok {
 			return param.Errorf(fmt.Sprint("owner.", slices.Index(c.Owner, owner)),
-				"%q and %q differ only in letter case or punctuation; spell one firm one way, or name two firms apart", other, owner)
+				"%q and %q differ only in letter case, spacing or punctuation; spell one firm one way, or name two firms apart", other, owner)
 		}
 		seen[folded] = owner
 	}

@@ -1,7 +1,6 @@
 package scenario
 
 import (
-	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -56,13 +55,6 @@ func (d *decoder) into(n *tree.Node, target any) (err error) {
 		*p, err = d.rows(n, false)
 	case *[]string:
 		*p, err = d.strings(n)
-	case *any:
-		*p = n.Plain()
-	case json.Unmarshaler:
-		var text []byte
-		if text, err = json.Marshal(n.Plain()); err == nil {
-			err = p.UnmarshalJSON(text)
-		}
 	default:
 		err = d.value(n, reflect.ValueOf(target).Elem())
 	}
@@ -86,7 +78,7 @@ func (d *decoder) value(n *tree.Node, v reflect.Value) error {
 		return d.into(n, v.Interface())
 	case reflect.Struct:
 		return d.object(n, v)
-	case reflect.Slice, reflect.Array:
+	case reflect.Slice:
 		return d.slice(n, v)
 	case reflect.Map:
 		return d.mapping(n, v)
@@ -132,17 +124,13 @@ func integer(n *tree.Node, v reflect.Value) error {
 }
 
 func (d *decoder) slice(n *tree.Node, v reflect.Value) error {
-	switch {
-	case n.Kind != tree.List:
+	if n.Kind != tree.List {
 		return fmt.Errorf("must be a list, such as [a, b], not %s", n.Describe())
-	case v.Kind() == reflect.Slice:
-		if err := d.reserve(n.Len(), v.Type().Elem().Size()); err != nil {
-			return err
-		}
-		v.Set(reflect.MakeSlice(v.Type(), n.Len(), n.Len()))
-	case n.Len() != v.Len():
-		return fmt.Errorf("must be a list of %d, not of %d", v.Len(), n.Len())
 	}
+	if err := d.reserve(n.Len(), v.Type().Elem().Size()); err != nil {
+		return err
+	}
+	v.Set(reflect.MakeSlice(v.Type(), n.Len(), n.Len()))
 	for i, entry := range n.Entries() {
 		if err := d.child(strconv.Itoa(i), entry, v.Index(i)); err != nil {
 			return err

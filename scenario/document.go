@@ -4,9 +4,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/tatonne/tatonne/internal/plaintext"
 	"github.com/tatonne/tatonne/internal/tree"
 )
 
@@ -39,12 +37,12 @@ func Read(name string, r io.Reader, files Files) (*Document, error) {
 
 // Parse parses a scenario whose data files come from files, which may be nil if
 // it has none. The name is for messages.
-func Parse(name string, text []byte, files Files) (*Document, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+func Parse(name string, data []byte, files Files) (*Document, error) {
+	text, err := plaintext.Decode(data)
 	if err != nil {
 		return nil, &Error{Source: name, Err: err}
 	}
-	root, err := tree.Parse(name, string(text))
+	root, err := tree.Parse(name, text)
 	if err != nil {
 		return nil, syntaxError(err)
 	}

@@ -95,20 +95,22 @@ func neighbours(path string) []string {
 
 // readAll reads about size bytes, or more from a pipe, asking for memory as it goes.
 func readAll(r io.Reader, size, limit int64, tooLarge error) ([]byte, error) {
-	var data []byte
-	for ; size <= limit; size = int64(len(data)) {
-		room := min(max(size+512, 2*int64(len(data))), limit+1)
-		if err := memory.Check("reading it", float64(room)); err != nil {
+	var chunks [][]byte
+	for total, room := int64(0), size+512; max(size, total) <= limit; room = 1 << 20 {
+		if err := memory.Check("reading it", float64(total+room)); err != nil {
 			return nil, err
 		}
-		data = slices.Grow(data, int(room)-len(data))
-		for len(data) < int(room) {
-			n, err := r.Read(data[len(data):room])
-			if data = data[:len(data)+n]; err == io.EOF && int64(len(data)) <= limit {
-				return data, nil
-			} else if err != nil && err != io.EOF {
-				return nil, err
-			}
+		chunk := make([]byte, room)
+		n, err := io.ReadFull(r, chunk)
+		chunks, total = append(chunks, chunk[:n]), total+int64(n)
+		switch {
+		case err == nil || total > limit:
+		case !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF):
+			return nil, err
+		case len(chunks) == 1:
+			return chunks[0], nil
+		default:
+			return slices.Concat(chunks...), nil
 		}
 	}
 	return nil, tooLarge
@@ -159,7 +161,7 @@ func remember[T any](cache map[string]T, name string, load func() (T, error)) (T
 	return value, err
 }
 
-// A file is a field that is written as a path. Its Name is empty if it was left
+// A file is a field that is written as a path, or as {file: PATH}. Its Name is empty if it was left
 // out, and its Data must not be changed.
 type file struct {
 	Name string
@@ -169,6 +171,9 @@ type file struct {
 }
 
 func (f *file) decode(d *decoder, n *tree.Node) (err error) {
+	if path := n.Get("file"); path != nil && n.Len() == 1 {
+		n = path
+	}
 	if n.Kind != tree.Scalar || n.Text == "" {
 		return fmt.Errorf("must be the path of a file, not %s", n.Describe())
 	}
@@ -178,7 +183,8 @@ func (f *file) decode(d *decoder, n *tree.Node) (err error) {
 }
 
 func (*file) schema() schema {
-	return schema{"type": "string", "description": "a path, relative to the scenario"}
+	path := schema{"type": "string", "description": "a path, relative to the scenario"}
+	return anyOf(path, schema{"type": "object", "properties": schema{"file": path}, "required": []string{"file"}, "additionalProperties": false})
 }
 
 // table reads the file as a table.

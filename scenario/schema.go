@@ -48,15 +48,13 @@ func schemaOf(t reflect.Type) schema {
 		return reference("matrix")
 	case *[]string:
 		return reference("names")
-	case *any, json.Unmarshaler:
-		return schema{}
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return schemaOf(t.Elem())
 	case reflect.Struct:
 		return objectSchema(fieldsOf(t))
-	case reflect.Slice, reflect.Array:
+	case reflect.Slice:
 		return listOf(schemaOf(t.Elem()))
 	case reflect.Map:
 		return schema{"type": "object", "additionalProperties": schemaOf(t.Elem())}

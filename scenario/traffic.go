@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/tatonne/tatonne/game/traffic"
@@ -78,14 +77,10 @@ type listOrFile[T any] struct {
 }
 
 func (l *listOrFile[T]) decode(d *decoder, n *tree.Node) error {
-	switch n.Kind {
-	case tree.Scalar:
-		return d.into(n, &l.file)
-	case tree.List:
+	if n.Kind == tree.List {
 		return d.into(n, &l.list)
-	default:
-		return fmt.Errorf("must be the path of a TNTP file, or a list, not %s", n.Describe())
 	}
+	return d.into(n, &l.file)
 }
 
 func (l *listOrFile[T]) schema() schema {

@@ -34,9 +34,18 @@ func namesFile(n *tree.Node) bool {
 	return n.Kind == tree.Map
 }
 
+// number decodes a scalar that stands where a vector goes.
+func number(n *tree.Node) (float64, error) {
+	x, err := n.Number()
+	if strings.HasSuffix(strings.ToLower(n.Text), ".csv") {
+		err = fmt.Errorf("%w; to read a table, write {file: %.60s}, with `column: HEADING` for one column", err, n.Text)
+	}
+	return x, err
+}
+
 func (d *decoder) vector(n *tree.Node) (param.Vector, error) {
 	if n.Kind == tree.Scalar {
-		x, err := n.Number()
+		x, err := number(n)
 		return param.All(x), err
 	}
 	if n.Kind == tree.Map && !namesFile(n) && n.Get("count") == nil {
@@ -56,7 +65,7 @@ func (d *decoder) list(n *tree.Node) ([]float64, error) {
 	case n.Kind == tree.Map:
 		return d.spacedList(n)
 	case n.Kind != tree.List:
-		x, err := n.Number()
+		x, err := number(n)
 		return []float64{x}, err
 	case n.Len() == 0:
 		return nil, errors.New("the list is empty; give at least one number")

@@ -3,18 +3,14 @@
 package libsvm
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/plaintext"
 )
 
 // Data holds the samples of a file.
@@ -27,7 +23,7 @@ type Data struct {
 // Matches reports whether data looks like this format rather than a table: one of
 // its first lines starts with a target and a pair.
 func Matches(data []byte) bool {
-	text, _ := decode(data[:min(len(data), 1<<16)])
+	text, _ := plaintext.Decode(data[:min(len(data), 1<<16)])
 	for _, fields := range records(text) {
 		if len(fields) < 2 {
 			continue
@@ -40,22 +36,13 @@ func Matches(data []byte) bool {
 	return false
 }
 
-func decode(data []byte) (string, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	return string(data), err
-}
-
 // records yields the number and the fields of each line that has any. The fields
 // last until the next line.
 func records(text string) iter.Seq2[int, []string] {
 	return func(yield func(int, []string) bool) {
-		end := "\n"
-		if !strings.Contains(text, end) {
-			end = "\r"
-		}
 		var fields []string
 		count := 0
-		for line := range strings.SplitSeq(text, end) {
+		for line := range strings.Lines(text) {
 			count++
 			line, _, _ = strings.Cut(line, "#")
 			fields = fields[:0]
@@ -72,13 +59,13 @@ func records(text string) iter.Seq2[int, []string] {
 // Parse reads samples that have size features. Indices count from 1, or from 0 if
 // the file uses the index 0. The name is for messages.
 func Parse(name string, data []byte, size int) (*Data, error) {
-	lines := float64(max(bytes.Count(data, []byte("\n")), bytes.Count(data, []byte("\r"))) + 1)
-	if err := memory.Check("reading "+name, 2*float64(len(data))+lines*(16*float64(size)+100)); err != nil {
-		return nil, err
-	}
-	text, err := decode(data)
+	text, err := plaintext.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	lines := float64(strings.Count(text, "\n") + 1)
+	if err := memory.Check("reading "+name, lines*(16*float64(size)+100)); err != nil {
+		return nil, err
 	}
 	d := new(Data)
 	r := reader{seen: make([]int, size+1)}
@@ -138,8 +125,8 @@ func (r *reader) sample(row []float64, fields []string, line int) (float64, erro
 }
 
 func number(text string) (float64, error) {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+	x, ok := plaintext.Number(text)
+	if !ok {
 		return 0, fmt.Errorf("%.40q is not a finite number", text)
 	}
 	return x, nil

@@ -10,10 +10,8 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/plaintext"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -26,11 +24,11 @@ type Game struct {
 
 // Parse reads a file. Its errors begin with the name and the line.
 func Parse(name string, data []byte) (*Game, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
+	text, err := plaintext.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	r := reader{scanner: scanner{name: name, rest: string(text), line: 1}}
+	r := reader{scanner: scanner{name: name, rest: text, line: 1}}
 	r.next()
 	r.header()
 	r.strategies()

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tatonne/tatonne/internal/plaintext"
 )
 
 // A scanner cuts a file into braces, quoted labels and words. White space and
@@ -103,22 +105,14 @@ func (s *scanner) whole(what string, least, most int) int {
 // payoff reads a decimal number or a fraction.
 func (s *scanner) payoff() float64 {
 	above, below, fraction := strings.Cut(s.token, "/")
-	x := decimal(above)
+	x, ok := plaintext.Number(above)
 	if fraction {
-		x /= decimal(below)
+		divisor, finite := plaintext.Number(below)
+		x, ok = x/divisor, ok && finite
 	}
-	if math.IsNaN(x) || math.IsInf(x, 0) {
+	if !ok || math.IsNaN(x) || math.IsInf(x, 0) {
 		s.want("a payoff such as 5, -0.5 or 1/3")
 	}
 	s.next()
-	return x
-}
-
-// decimal returns the finite number that text spells, or NaN.
-func decimal(text string) float64 {
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsInf(x, 0) {
-		return math.NaN()
-	}
 	return x
 }

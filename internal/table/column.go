@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/tatonne/tatonne/internal/memory"
 	"github.com/tatonne/tatonne/param"
 )
@@ -68,7 +70,7 @@ func (t *Table) match(cells []span, heading string) (index, matches int) {
 
 func fold(heading string) string {
 	between := func(r rune) bool { return unicode.IsSpace(r) || r == '_' || r == '-' || r == '#' }
-	return strings.Join(strings.FieldsFunc(strings.ToLower(heading), between), " ")
+	return strings.Join(strings.FieldsFunc(strings.ToLower(norm.NFC.String(heading)), between), " ")
 }
 
 func (t *Table) noColumn(heading string) error {
@@ -156,14 +158,14 @@ func (c Column) Numbers() ([]float64, error) {
 	return values, nil
 }
 
-// Strings returns the cells as text.
+// Strings returns the cells as text, in which each accent is encoded one way.
 func (c Column) Strings() ([]string, error) {
 	if err := memory.Check("reading "+c.table.name, 16*float64(c.Len())); err != nil {
 		return nil, err
 	}
 	values := make([]string, c.Len())
 	for i := range values {
-		switch values[i] = c.cell(i); {
+		switch values[i] = norm.NFC.String(c.cell(i)); {
 		case values[i] == "":
 			return nil, fmt.Errorf("%s: the cell is empty", c.Place(i))
 		case !utf8.ValidString(values[i]):

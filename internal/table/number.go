@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/tatonne/tatonne/internal/decimal"
+	"github.com/tatonne/tatonne/internal/plaintext"
 )
 
 // marks is a set of decimal marks.
@@ -19,13 +19,13 @@ const (
 
 // number reads a cell. Only the rest of the file can say what 1,234 means.
 func (t *Table) number(cell string) (float64, error) {
-	if x, ok := decimal.Parse(cell); ok && !doubtful(cell) {
+	if x, ok := plaintext.Number(cell); ok && !doubtful(cell) {
 		return x, nil
 	}
 	if cell == "" {
 		return 0, errors.New("the cell is empty; give a number")
 	}
-	digits := tidy(cell)
+	digits := t.tidy(cell)
 	mark := decimalMark(digits)
 	if doubtful(digits) {
 		if mark = t.decide(digits); mark == 0 {
@@ -34,7 +34,7 @@ func (t *Table) number(cell string) (float64, error) {
 	}
 	x, ok := readWith(digits, mark)
 	if !ok {
-		return 0, fmt.Errorf("%.40q is not a finite number", cell)
+		return 0, fmt.Errorf("%.40q is not a finite number; write one such as -12.5, with no unit", cell)
 	}
 	return x, nil
 }
@@ -60,7 +60,7 @@ func (t *Table) findMarks() marks {
 	}
 	var shown marks
 	for _, s := range t.cells {
-		digits := tidy(t.cell(s))
+		digits := t.tidy(t.cell(s))
 		if mark := decimalMark(digits); shown&mark != mark && !doubtful(digits) {
 			if _, ok := readWith(digits, mark); ok {
 				shown |= mark
@@ -70,18 +70,39 @@ func (t *Table) findMarks() marks {
 	return shown
 }
 
-// tidy gives typographic minus signs and thin spaces their plain forms.
-func tidy(cell string) string {
-	return strings.Map(func(r rune) rune {
-		switch r {
-		case '−', '–':
-			return '-'
-		case '\u00a0', '\u202f', '\u2009', '\'', '’':
-			return ' '
-		default:
+// tidy gives typographic signs and digits their plain forms, and drops a currency
+// sign. It drops one kind only, since dollars and euros do not add up.
+func (t *Table) tidy(cell string) string {
+	cell = strings.Map(plain, cell)
+	if sign := currencyIn(cell); sign != 0 && sign == t.currency() {
+		if before, after, _ := strings.Cut(cell, string(sign)); after == "" || before == "" || before == "-" {
+			return strings.TrimSpace(before) + strings.TrimSpace(after)
+		}
+	}
+	return cell
+}
+
+func plain(r rune) rune {
+	switch r {
+	case '−', '–':
+		return '-'
+	case '\u00a0', '\u202f', '\u2009', '\'', '’':
+		return ' '
+	}
+	if '＋' <= r && r <= '９' { // full-width
+		return r - '０' + '0'
+	}
+	return r
+}
+
+// currencyIn returns the first currency sign in text, or 0.
+func currencyIn(text string) rune {
+	for _, r := range text {
+		if r == '$' || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r) {
 			return r
 		}
-	}, cell)
+	}
+	return 0
 }
 
 // doubtful reports whether text has the form of 1.234 or 123,456.
@@ -139,14 +160,14 @@ func readWith(text string, mark marks) (float64, bool) {
 		}
 		text = strings.ReplaceAll(whole, group, "") + text[len(whole):]
 	}
-	return decimal.Parse(strings.Replace(text, radix, ".", 1))
+	return plaintext.Number(strings.Replace(text, radix, ".", 1))
 }
 
 // census counts the cells that hold numbers, and those that hold words. A cell
 // that is neither is empty, or a number gone wrong.
 func (t *Table) census(cells []span) (numbers, words int) {
 	for _, s := range cells {
-		cell := tidy(t.cell(s))
+		cell := t.tidy(t.cell(s))
 		if _, ok := readWith(cell, decimalMark(cell)); ok {
 			numbers++
 		} else if isWord(cell) {

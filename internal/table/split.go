@@ -12,7 +12,7 @@ const noSeparator = 0
 // split cuts text into rows and cells, with the quoting of RFC 4180. A space as
 // separator stands for any run of spaces and tabs.
 func split(name, text string, separator byte) (*Table, error) {
-	lines := max(strings.Count(text, "\n"), strings.Count(text, "\r")) + 1
+	lines := strings.Count(text, "\n") + 1
 	cells := lines + strings.Count(text, string(separator))
 	if err := memory.Check("reading "+name, 8*float64(lines+cells)); err != nil {
 		return nil, err
@@ -20,7 +20,7 @@ func split(name, text string, separator byte) (*Table, error) {
 	t := newTable(name, text, separator)
 	t.rows, t.cells = make([]row, 0, lines), make([]span, 0, cells)
 	s := scanner{text: text, line: 1, separator: separator}
-	s.stops['\n'], s.stops['\r'], s.stops[separator] = true, true, true
+	s.stops['\n'], s.stops[separator] = true, true
 	s.stops['\t'] = separator == '\t' || separator == ' '
 	for s.at < len(text) {
 		line, first, blank := s.line, len(t.cells), true
@@ -79,13 +79,8 @@ func (s *scanner) advance() bool {
 	if s.at == len(s.text) {
 		return false
 	}
-	c := s.text[s.at]
-	s.at++
-	if c != '\n' && c != '\r' {
+	if s.at++; s.text[s.at-1] != '\n' {
 		return true
-	}
-	if c == '\r' && s.at < len(s.text) && s.text[s.at] == '\n' {
-		s.at++
 	}
 	s.line++
 	return false
@@ -99,7 +94,7 @@ func separator(text string) byte {
 	}
 	const sample = 1 << 14
 	if len(text) > sample {
-		text = text[:sample+max(strings.IndexAny(text[sample:], "\r\n"), 0)]
+		text = text[:sample+max(strings.IndexByte(text[sample:], '\n'), 0)]
 	}
 	commas := rate(text, ',')
 	best, most := byte(','), commas

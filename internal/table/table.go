@@ -8,10 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/plaintext"
 )
 
 // A Table is a file cut into rows and cells, without its blank rows. It is safe
@@ -23,8 +20,10 @@ type Table struct {
 	cells     []span
 	rows      []row
 
-	marks  func() marks  // the decimal marks that the numbers show
-	single func() *Table // the same text as one column
+	marks    func() marks             // the decimal marks that the numbers show
+	currency func() rune              // the first currency sign in the text
+	body     func() (row, column int) // where the numbers begin
+	single   func() *Table            // the same text as one column
 }
 
 // A span is text[start:end], quotes included. Data files are at most 2 GiB.
@@ -35,16 +34,9 @@ type row struct{ line, end uint32 }
 
 // Parse cuts data into cells. The name is for messages.
 func Parse(name string, data []byte) (*Table, error) {
-	if err := memory.Check("reading "+name, 2*float64(len(data))); err != nil {
-		return nil, err
-	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text, err := plaintext.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	text := string(data)
-	if strings.IndexByte(text, 0) >= 0 {
-		return nil, errors.New(name + " is not a text table; save it as CSV, in UTF-8")
 	}
 	t, err := split(name, text, separator(text))
 	if err == nil && len(t.rows) == 0 {
@@ -56,6 +48,8 @@ func Parse(name string, data []byte) (*Table, error) {
 func newTable(name, text string, separator byte) *Table {
 	t := &Table{name: name, text: text, separator: separator}
 	t.marks = sync.OnceValue(t.findMarks)
+	t.currency = sync.OnceValue(func() rune { return currencyIn(text) })
+	t.body = sync.OnceValues(t.findBody)
 	t.single = sync.OnceValue(func() *Table {
 		single, _ := split(name, text, noSeparator)
 		return single

@@ -57,6 +57,9 @@ var savedColumns = map[string]string{
 	"quotes":          "\"name\",\"cost\"\n\"A\n\"\"a\"\"; b\",\"1.5\"\n\"B, b\",\"-2,000\"\n",
 	"pandas":          ",name,cost\n0,A,15e-1\n1,B,-2000.0\n",
 	"one column":      "cost\n1,5\n−2\u202f000\n",
+	"dollars":         "name,cost\nA,$1.50 \nB,\"-$2,000.00\"\n",
+	"euros":           "name;cost\nA;1,50 €;\nB;-2.000,00\u00a0€\n",
+	"full width":      "name,cost\nA,１．５\nB,－２０００\n",
 	"aligned":         "name   cost\n1      1.5\n2    -2000\n",
 	"a firm, Total":   "name,cost\n#1,1.5\nTotal,-2000\n",
 	"latin-1 name":    "name,cost\nM\xfcller,1.5\nB,-2000\n",
@@ -73,6 +76,8 @@ func TestColumnAsSaved(t *testing.T) {
 func TestMatrixAsSaved(t *testing.T) {
 	for _, text := range []string{
 		"1.5,2\n3,4\n", "x,y\n1.5,2\n3,4", "Limits, by row, 2024\n\nx1,x2\n1.5,2,\n3,4,\n", "1,5;2\n3;4\n", "# saved\n1.5e+00 2\n3  4 \n", "1.5\t2\n\n3\t4\n",
+		",left,right\nup,1.5,2\ndown,3,4\n", "Payoffs\nmove;left;right\nup;1,5;2\ndown;3;4\n", ",x,y\n0,1.5,2\n1,3,4\n", ",0,1\n0,1.5,2.0\n1,3.0,4.0\n",
+		"\"\",\"V1\",\"V2\"\n\"1\",1.5,2\n\"2\",3,4\n", ",,\n,x,y\n,1.5,2\n,3,4\n",
 	} {
 		if got, err := matrix(text); err != nil || !reflect.DeepEqual(got, [][]float64{{1.5, 2}, {3, 4}}) {
 			t.Errorf("%q: got %v, %v", text, got, err)
@@ -91,13 +96,15 @@ func TestColumnFaults(t *testing.T) {
 		"name,cost\nA,NaN\n":               "not a finite number",
 		"name,cost\nA,12 kg\n":             "not a finite number",
 		"name;cost\nA;1.2.3\n":             "not a finite number",
+		"name,cost\nA,$1\nB,€2\n":          `"€2" is not a finite number`,
+		"name,cost\nA,1$2\n":               "not a finite number",
 		"name,costs\nA,1\n":                `did you mean "costs"`,
 		"Cost,COST\n1,2\n":                 "two columns",
 		"name,cost\n":                      "no rows",
 		"name,cost\n\"A,1\nB,2\n":          "row 2, column 1: a quoted cell",
 		"name,cost\nA,1\nB,2\nTotal,3\n":   "row 4: \"Total\" looks like a row of totals",
 		"\n \n":                            "is empty",
-		"PK\x03\x04\x00\x00":               "save it as CSV",
+		"PK\x03\x04\x00\x00":               "a spreadsheet as CSV",
 		"name,cost\n\"A\nB\",1\nC,1e999\n": "row 4",
 	} {
 		if got, err := costs(text); err == nil || !strings.Contains(err.Error(), want) {
@@ -106,17 +113,31 @@ func TestColumnFaults(t *testing.T) {
 	}
 }
 
+func TestAccentsMatchHoweverEncoded(t *testing.T) {
+	c, err := column("socie\u0301te\u0301\nCe\u0301res\nCéres\n", "Société")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := c.Strings(); err != nil || !slices.Equal(got, []string{"Céres", "Céres"}) {
+		t.Errorf("got %+q, %v", got, err)
+	}
+}
+
 // A bad first row must not pass for a header.
 func TestMatrixFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"1,x\n3,4\n":        "row 1, column 2",
-		"x,2\n3,4\n":        "row 1, column 1",
-		"NA,NA\n3,4\n":      "row 1, column 1",
-		"1.5x\n2\n":         "row 1, column 1",
-		",2\n3,4\n":         "row 1, column 1: the cell is empty",
-		"1,\n3,4\n":         "row 1, column 2: the cell is empty",
-		"a,b,c\n1,2,\n3,4,": "row 2, column 3: the cell is empty",
-		"a,b\n":             "no row of numbers",
+		"1,x\n3,4\n":               "row 1, column 2",
+		"x,2\n3,4\n":               "row 1, column 1",
+		"NA,NA\n3,4\n":             "row 1, column 1",
+		"1.5x\n2\n":                "row 1, column 1",
+		",2\n3,4\n":                "row 1, column 1: the cell is empty",
+		"1,\n3,4\n":                "row 1, column 2: the cell is empty",
+		"a,b,c\n1,2,\n3,4,":        "row 2, column 3: the cell is empty",
+		"0,1\n1.0,0.0\n0.0,1.0\n":  "row 1: may be data, or the columns' numbers",
+		",a,b\nup,1,2\ndown,3,x\n": "row 3, column 3",
+		",a,b\nup,1,2\ndown,3,\n":  "row 3, column 3: the cell is empty",
+		"a,b\nx,1\n2,3\n":          "row 2, column 1",
+		"a,b\n":                    "no row of numbers",
 	} {
 		if got, err := matrix(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, %v; want %q", text, got, err, want)
@@ -161,6 +182,9 @@ func FuzzTable(f *testing.F) {
 	for _, text := range savedColumns {
 		f.Add(text)
 	}
+	f.Add("Payoffs\n,left,right\nup,1.5,2\ndown,3,4\n")
+	f.Add(",0,1\n0,1.5,2\n1,3\n")
+	f.Add("# saved\n0 1\n1.5e+00 2.\n3.  4. \n")
 	f.Fuzz(func(t *testing.T, text string) {
 		table, err := Parse("f.csv", []byte(text))
 		if err != nil {

@@ -9,32 +9,6 @@ import (
 	"github.com/tatonne/tatonne/game/traffic"
 )
 
-// ReadFlows returns the flow on each of the links. Rows may come in any order,
-// but those of parallel links are taken in turn.
-func ReadFlows(f File, links []traffic.Link) ([]float64, error) {
-	unread := make(map[[2]int][]int, len(links))
-	for i, l := range links {
-		ends := [2]int{l.From, l.To}
-		unread[ends] = append(unread[ends], i)
-	}
-	s, flows := newScanner(f), make([]float64, len(links))
-	var rows shape
-	for s.next() && rows.admits(s, "from", "to", "volume") {
-		ends := [2]int{s.node("from", s.fields[0]), s.node("to", s.fields[1])}
-		if len(unread[ends]) == 0 {
-			s.fail("link %d→%d is not in the network, or is listed twice", ends[0], ends[1])
-			break
-		}
-		flows[unread[ends][0]], unread[ends] = s.number("volume", s.fields[2]), unread[ends][1:]
-	}
-	for _, l := range links {
-		if len(unread[[2]int{l.From, l.To}]) > 0 {
-			s.fail("the file ends with no flow for link %d→%d", l.From, l.To)
-		}
-	}
-	return flows, s.err
-}
-
 // WriteFlows writes each link's ends, flow and cost in full precision, under a
 // header. A tab as the separator gives a TNTP flow file, and a comma gives CSV.
 func WriteFlows(w io.Writer, links []traffic.Link, a *traffic.Assignment, separator string) error {

@@ -22,7 +22,7 @@ type layout struct {
 // layoutOf follows a header that uses the format's own names for the columns.
 // Under any other, they are in the usual order.
 func layoutOf(header string) layout {
-	names := split(nil, strings.ToLower(header))
+	names := split(nil, header)
 	l := layout{toll: slices.Index(names, "toll"), named: len(names)}
 	for _, column := range linkColumns {
 		l.at = append(l.at, slices.Index(names, column))
@@ -52,7 +52,7 @@ func (d *Data) ReadNetwork(f File) error {
 			break
 		}
 		if columns.at == nil {
-			columns = layoutOf(s.comment)
+			columns = layoutOf(s.header)
 		}
 		d.Links, d.links.lines = append(d.Links, readLink(s, columns)), append(d.links.lines, int32(s.line))
 	}
@@ -76,7 +76,7 @@ func weight(s *scanner, name string) float64 {
 
 func readLink(s *scanner, columns layout) traffic.Link {
 	n := len(s.fields)
-	if n <= slices.Max(columns.at) || n < columns.named && strings.Contains(strings.Trim(s.row, "\t\r ;"), "\t\t") {
+	if n <= slices.Max(columns.at) || n < columns.named && strings.Contains(strings.Trim(s.row, "\t ;"), "\t\t") {
 		s.fail("found %d fields, but the header names %d; is one empty or missing?", n, columns.named)
 		return traffic.Link{}
 	}

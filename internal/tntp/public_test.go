@@ -71,9 +71,8 @@ func TestPublicNetworks(t *testing.T) {
 			a, err := n.Solve(t.Context(), 1e-10, nil)
 			check("solved", a, err, 1e-10)
 			if p.hasFlows {
-				flows, unread := tntp.ReadFlows(public(t, p.stem+"_flow"), n.Links())
-				a, err = n.Assess(flows, nil)
-				check("published", a, cmp.Or(unread, err), 1e-12)
+				a, err = n.Assess(readFlows(t, public(t, p.stem+"_flow").Data, n.Links()), nil)
+				check("published", a, err, 1e-12)
 			}
 		})
 	}

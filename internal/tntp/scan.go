@@ -1,5 +1,5 @@
-// Package tntp reads and writes the text files of Transportation Networks for
-// Research: networks, trips, node positions and link flows.
+// Package tntp reads the networks, trips and node positions of Transportation
+// Networks for Research, and writes link flows in their format.
 package tntp
 
 import (
@@ -8,10 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/plaintext"
 )
 
 // A File is the contents of a file, and the name by which errors call it.
@@ -22,15 +19,15 @@ type File struct {
 
 // A scanner steps through the rows of a file that are not blank, comments or tags.
 type scanner struct {
-	name    string
-	rest    string
-	line    int
-	row     string   // the present row, without its comment
-	fields  []string // of that row
-	comment string   // the last one before the first row
-	tags    map[string]tag
-	begun   bool
-	err     error // the first
+	name   string
+	rest   string
+	line   int
+	row    string   // the present row, without its comment
+	fields []string // of that row
+	header string   // the last line before the first row that names columns as the format does
+	tags   map[string]tag
+	begun  bool
+	err    error // the first
 }
 
 // A tag is the value of a line of metadata, such as <NUMBER OF LINKS> 76.
@@ -40,22 +37,11 @@ type tag struct {
 }
 
 func newScanner(f File) *scanner {
-	s := &scanner{name: f.Name, tags: map[string]tag{}}
-	if s.err = memory.Check("reading "+f.Name, 2*float64(len(f.Data))); s.err != nil {
-		return s
-	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), f.Data)
+	text, err := plaintext.Decode(f.Data)
 	if err != nil {
-		s.err = fmt.Errorf("%s: %w", f.Name, err)
+		err = fmt.Errorf("%s: %w", f.Name, err)
 	}
-	s.rest = string(data)
-	if strings.Contains(s.rest, "\x00") {
-		s.err = fmt.Errorf("%s is not a text file; save it in UTF-8", f.Name)
-	}
-	if !strings.Contains(s.rest, "\n") {
-		s.rest = strings.ReplaceAll(s.rest, "\r", "\n")
-	}
-	return s
+	return &scanner{name: f.Name, rest: text, tags: map[string]tag{}, err: err}
 }
 
 // next moves to the next row, and reports whether there is one and all is well.
@@ -68,9 +54,7 @@ func (s *scanner) next() bool {
 		s.row, s.fields = row, split(s.fields[:0], row)
 		switch {
 		case len(s.fields) == 0:
-			if !s.begun && strings.TrimSpace(comment) != "" {
-				s.comment = comment
-			}
+			s.noteHeader(comment)
 		case s.fields[0][0] == '<':
 			s.readTag()
 		case s.begun || isNumber(s.fields[0]) || isOrigin(s.fields):
@@ -79,10 +63,16 @@ func (s *scanner) next() bool {
 		case len(s.fields) > 1 && isNumber(s.fields[1]) && isNumber(s.fields[len(s.fields)-1]):
 			s.fail("%.40q is not a node's number", s.fields[0])
 		default:
-			s.comment = row // a title, or the columns' names
+			s.noteHeader(row) // or a title
 		}
 	}
 	return false
+}
+
+func (s *scanner) noteHeader(line string) {
+	if line = strings.ToLower(line); !s.begun && strings.Contains(line, linkColumns[0]) {
+		s.header = line
+	}
 }
 
 func (s *scanner) readTag() {
@@ -139,8 +129,8 @@ func (s *scanner) failAt(line int, format string, args ...any) {
 func (s *scanner) number(what, field string) float64 { return s.numberAt(s.line, what, field) }
 
 func (s *scanner) numberAt(line int, what, field string) float64 {
-	x, err := strconv.ParseFloat(field, 64)
-	if err != nil || math.IsInf(x, 0) || math.IsNaN(x) {
+	x, ok := plaintext.Number(field)
+	if !ok {
 		s.failAt(line, "%s must be a finite number, not %.40q%s", what, field, commaHint(field))
 	}
 	return x
@@ -153,8 +143,8 @@ func (s *scanner) nodeAt(line int, what, field string) int {
 	if id, err := strconv.Atoi(field); err == nil {
 		return id
 	}
-	x, err := strconv.ParseFloat(field, 64)
-	if err != nil || x != math.Trunc(x) || math.Abs(x) >= min(1<<53, math.MaxInt) {
+	x, ok := plaintext.Number(field)
+	if !ok || x != math.Trunc(x) || math.Abs(x) >= min(1<<53, math.MaxInt) {
 		s.failAt(line, "%s must be a whole number, not %.40q%s", what, field, commaHint(field))
 	}
 	return int(x)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"reflect"
 	"runtime"
@@ -72,6 +73,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"rounded total":                  replace("1204.5", "1.2e+003"),
 		"header of other words":          replace(header, "Init node  Term node  Capacity  Length  Free Flow Time\n"),
 		"columns in another order":       replace("speed\ttoll", "toll\tspeed", "50\t7", "7\t50", "50\t0", "0\t50"),
+		"and a comment below the header": replace("speed\ttoll\tlink_type\t;", "toll\tspeed\tlink_type\n~ new", "50\t7", "7\t50", "50\t0", "0\t50"),
 		"upper case":                     strings.ToUpper,
 		"lower case":                     strings.ToLower,
 		"no final newline":               strings.TrimSpace,
@@ -114,7 +116,7 @@ func TestFaultsNameFileLineAndCause(t *testing.T) {
 		`net:4: <TOLL FACTOR> must be 0 or more`:                   replace("> 0.5", "> -1"),
 		`net:5: <TOLL FACTOR> is 2 here, but 0.5 on line 4`:        replace("> 0.5", "> 0.5\n<TOLL FACTOR> 2"),
 		`net:2: the tag has no closing >`:                          replace("NODE> 3", "NODE 3"),
-		`net is not a text file`:                                   replace("<END", "\x00"),
+		`net: not a text file`:                                     replace("<END", "\x00"),
 		`trips:1: <TOTAL OD FLOW> is 1204.5, but the trips add up`: replace(" 1 : 4.5;", ""),
 		`trips:4: expected a line such as "Origin 1"`:              replace("Origin 1\n", ""),
 		`trips:5: expected "DESTINATION : FLOW;" at "2"`:           replace("2 : 1200", "2 1200"),
@@ -145,24 +147,31 @@ func TestFlowsComeBackExactly(t *testing.T) {
 	if err := tntp.WriteFlows(&out, links, a, "\t"); err != nil {
 		t.Fatal(err)
 	}
-	written := file("flows", out.String())
-	if got, err := tntp.ReadFlows(written, links); err != nil || !slices.Equal(got, a.Flows) {
-		t.Errorf("got %v, %v", got, err)
+	if got := readFlows(t, out.Bytes(), links); !slices.Equal(got, a.Flows) {
+		t.Errorf("got %v", got)
 	}
-	for _, other := range [][]traffic.Link{links[:3], append(links, links[1])} {
-		if _, err := tntp.ReadFlows(written, other); err == nil {
-			t.Errorf("4 flows fit %d links", len(other))
+}
+
+// readFlows reads a flow file that has a header, and then the links in order.
+func readFlows(t *testing.T, data []byte, links []traffic.Link) []float64 {
+	t.Helper()
+	rows, flows := strings.Split(string(data), "\n")[1:], make([]float64, len(links))
+	for i, l := range links {
+		var from, to int
+		if _, err := fmt.Sscan(rows[i], &from, &to, &flows[i]); err != nil || from != l.From || to != l.To {
+			t.Fatalf("%q is not the flow from %d to %d: %v", rows[i], l.From, l.To, err)
 		}
 	}
+	return flows
 }
 
 // Whatever is accepted must have a finite assignment.
 func FuzzRead(f *testing.F) {
 	f.Add(net, trips, nodes)
+	f.Add("\ufeffA title\r\n<FIRST THRU NODE> 2\r\n<DISTANCE FACTOR> 1e-2\r\n1 3 9 1 0 0 4;\r\n3 4 9 1 0 1 4;\r\n4 3 9 0 0 0 0;\r\n4 2 1e+006 1 2 .15 4;", "Origin 1:2:5;4:1;\nOrigin 3\n", nodes)
 	f.Add("1 2 1 0 1 1 .5\n1 2 1 0 0 0 0\n2 2 1 1 1 1 1", "origin 1 2:3", "1 0 0")
 	f.Fuzz(func(t *testing.T, net, trips, nodes string) {
-		spec, n, err := read(net, trips, nodes)
-		_, _ = tntp.ReadFlows(file("flows", nodes), spec.Links)
+		_, n, err := read(net, trips, nodes)
 		if err != nil {
 			return
 		}

@@ -7,7 +7,7 @@ import (
 	"math/big"
 	"strings"
 
-	"github.com/tatonne/tatonne/internal/decimal"
+	"github.com/tatonne/tatonne/internal/plaintext"
 )
 
 // Number returns the finite decimal number that the node holds. As in YAML 1.2,
@@ -80,9 +80,9 @@ func (n *Node) Plain() any {
 
 // number also reads 1_000.
 func number(text string) (float64, bool) {
-	x, ok := decimal.Parse(text)
+	x, ok := plaintext.Number(text)
 	if !ok && text != "" && text[0] != '_' {
-		return decimal.Parse(strings.ReplaceAll(text, "_", ""))
+		return plaintext.Number(strings.ReplaceAll(text, "_", ""))
 	}
 	return x, ok
 }

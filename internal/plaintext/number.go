@@ -1,14 +1,13 @@
-// Package decimal reads the numbers of scenarios and tables.
-package decimal
+package plaintext
 
 import (
 	"math"
 	"strconv"
 )
 
-// Parse reads a finite number such as -12, 0.5 or 1e-3. Unlike
+// Number reads a finite number such as -12, 0.5 or 1e-3. Unlike
 // [strconv.ParseFloat], it refuses NaN, Inf, hexadecimal and underscores.
-func Parse(text string) (float64, bool) {
+func Number(text string) (float64, bool) {
 	const exactDigits = 15
 	var (
 		whole         uint64

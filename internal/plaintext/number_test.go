@@ -1,4 +1,4 @@
-package decimal
+package plaintext
 
 import (
 	"math"
@@ -12,7 +12,7 @@ func agree(t *testing.T, text string) {
 	t.Helper()
 	want, err := strconv.ParseFloat(text, 64)
 	valid := err == nil && !strings.ContainsAny(text, "_xXnN")
-	if got, ok := Parse(text); ok != valid || ok && math.Float64bits(got) != math.Float64bits(want) {
+	if got, ok := Number(text); ok != valid || ok && math.Float64bits(got) != math.Float64bits(want) {
 		t.Fatalf("%q is %v, %v; want %v, %v", text, got, ok, want, valid)
 	}
 }
@@ -24,7 +24,7 @@ func TestRoundsAsStrconvDoes(t *testing.T) {
 	}
 }
 
-func FuzzParse(f *testing.F) {
+func FuzzNumber(f *testing.F) {
 	for text := range strings.SplitSeq("|.|-|-0|+.5|5.|1.2.3|1-2|1e3|1e999|0x1p2|1_0|Inf|NaN|010", "|") {
 		f.Add(text)
 	}
