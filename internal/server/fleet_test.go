@@ -41,6 +41,7 @@ func spawnCluster(t *testing.T) (nodes []*process, urls string) {
 // The members want (3, 0.9), (2, −0.6) and (1, 0.9), and the limits are x ≤ 1. So the
 // safe optimum is (1, 0.4), which no member, nor any two, would find alone.
 func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
+	t.Parallel() // it mostly waits for elections
 	targets := [][2]float64{{3, 0.9}, {2, -0.6}, {1, 0.9}}
 	nodes, urls := spawnCluster(t)
 	var servers []*process

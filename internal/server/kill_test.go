@@ -75,6 +75,7 @@ func shadow(api *client, running func() bool) {
 }
 
 func TestFiftyKillsLoseAndDoubleNothing(t *testing.T) {
+	t.Parallel()
 	const agents, workers = 4, 12
 	p := spawnServer(t, "--data", t.TempDir())
 	api := p.client()

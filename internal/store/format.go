@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 
+	"github.com/klauspost/compress/s2"
+
 	"github.com/tatonne/tatonne/internal/wire"
 )
 
@@ -32,10 +34,15 @@ type message struct {
 
 func newID() uint64 { return rand.Uint64() }
 
+// maxBody bounds a message's body, well under NATS's default cap.
+const maxBody = 256 << 10
+
+// encode compresses the body with S2: values have much in common, and a restart
+// costs what it has to fetch.
 func (m message) encode() []byte {
-	b := append(make([]byte, 0, 20+len(m.body)), formatVersion, byte(m.kind))
-	b = binary.LittleEndian.AppendUint64(b, m.id)
-	return append(binary.AppendUvarint(b, m.index), m.body...)
+	b := append(make([]byte, 0, 20+s2.MaxEncodedLen(len(m.body))), formatVersion, byte(m.kind))
+	b = binary.AppendUvarint(binary.LittleEndian.AppendUint64(b, m.id), m.index)
+	return append(b, s2.Encode(b[len(b):cap(b)], m.body)...)
 }
 
 func decode(data []byte) (message, error) {
@@ -43,8 +50,13 @@ func decode(data []byte) (message, error) {
 	if version := r.Uvarint(); version > formatVersion {
 		return message{}, fmt.Errorf("the store has format %d, and this release reads up to %d; upgrade it", version, formatVersion)
 	}
-	m := message{kind: kind(r.Uvarint()), id: r.Uint64(), index: r.Uvarint(), body: r.Rest()}
-	if m.kind < kindCommit || m.kind > kindEnd {
+	m := message{kind: kind(r.Uvarint()), id: r.Uint64(), index: r.Uvarint()}
+	packed := r.Rest()
+	size, err := s2.DecodedLen(packed)
+	if err == nil && size <= maxBody {
+		m.body, err = s2.Decode(nil, packed)
+	}
+	if err != nil || size > maxBody || m.kind < kindCommit || m.kind > kindEnd {
 		r.Fail()
 	}
 	return m, r.Close()

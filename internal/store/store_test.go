@@ -238,6 +238,7 @@ func FuzzPatch(f *testing.F) {
 		if got, err := patched(old, appendPatch(nil, old, value)); err != nil || !bytes.Equal(got, value) {
 			t.Errorf("got %q, %v", got, err)
 		}
+		_, _ = decode(value)
 		_, _ = (&table{entries: map[string]Entry{"": {Value: old}}}).update(1, value) // must not panic
 	})
 }

@@ -38,7 +38,7 @@ func openStream(ctx context.Context, conn *nats.Conn, options Options) (*stream,
 	if err != nil {
 		return nil, err
 	}
-	s := &stream{js: js, embedded: options.Embedded, subject: "tatonne.store." + options.Name, room: int(min(conn.MaxPayload()/2, 256<<10))}
+	s := &stream{js: js, embedded: options.Embedded, subject: "tatonne.store." + options.Name, room: int(min(conn.MaxPayload()/2, maxBody))}
 	config := jetstream.StreamConfig{
 		Name:        options.Name,
 		Description: "The state of Tatonne's live agents",
