@@ -88,7 +88,12 @@ func (p *problem) certify(x []float64) (Certificate, error) {
 	if !p.field(v, x) {
 		return Certificate{}, p.undefined(v)
 	}
-	c := Certificate{Gap: p.gap(v, x), Stationary: !p.concave(x, v)}
+	shape := p.bend(x, v)
+	c := Certificate{Gap: p.gap(v, x), Stationary: shape != concave}
+	if shape == plateau {
+		c.Relative = 1
+		return c, nil
+	}
 	z := p.vector()
 	if own, ok := p.locator(); ok {
 		if c.Relative = 1; own.Locate(z, x) == nil {

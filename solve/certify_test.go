@@ -152,6 +152,13 @@ func TestStationaryPointsAreCalledSo(t *testing.T) {
 	}
 }
 
+func TestAGradientThatUnderflowsIsNoEquilibrium(t *testing.T) {
+	// A seller at the price x earns (x − 1)·e^−x, which is greatest at 2.
+	g := scalar(0, 1e9, func(x float64) float64 { return (2 - x) * math.Exp(-x) })
+	between(t, "the relative gap", relative(t, g, 5e8), 1, 1)
+	near(t, solved(t, g).Actions, []float64{2}, 1e-12)
+}
+
 func TestBadPointsAreErrors(t *testing.T) {
 	for want, c := range map[string]struct {
 		game game.Game

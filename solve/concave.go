@@ -79,27 +79,46 @@ func wayOut(s set.Set, x []float64, random *rand.Rand, up bool) []float64 {
 	return way
 }
 
-// concave reports whether every payoff seems concave in its player's own action,
-// while the others stand at x, where the field is v.
-func (p *problem) concave(x, v []float64) bool {
+// A bend says how the payoffs curve in their players' own actions.
+type bend int
+
+const (
+	concave bend = iota
+	nonConcave
+	// On a plateau a payoff is level near the point and rises beyond, as happens
+	// where a gradient underflows. The point is no equilibrium, however it looks.
+	plateau
+)
+
+// bend returns how the payoffs seem to curve, while the other players stand at x,
+// where the field is v.
+func (p *problem) bend(x, v []float64) bend {
 	if has(p.game, Concave.Concave) || has(p.game, Potential.Potential) {
-		return true
+		return concave
 	}
-	shares := []float64{1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85, 0.99}
+	// Where a bound is loose, all that matters lies near one end of a line.
+	shares := []float64{
+		1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.1, 0.25, 0.4, 0.55, 0.7, 0.85,
+		0.99, 1 - 1e-3, 1 - 1e-4, 1 - 1e-5, 1 - 1e-6, 1 - 1e-7, 1 - 1e-8, 1 - 1e-9,
+	}
 	switch {
 	case has(p.game, Affine.Affine):
 		shares = []float64{1}
 	case p.actions > denseLimit:
 		shares = []float64{1e-6, 0.01, 0.3, 0.99}
 	}
+	found := concave
 	for l := range p.lines(x, v, shares) {
+		if k := slices.IndexFunc(l.slopes, func(slope float64) bool { return slope != 0 }); k > 0 && l.shares[k-1] >= 1e-3 && l.slopes[k] > 0 {
+			return plateau
+		}
 		for k := 1; k < len(l.slopes); k++ {
 			if l.slopes[k]-l.slopes[k-1] > 1e-11*l.size {
-				return false
+				found = nonConcave
 			}
 		}
 	}
-	return true
+	return found
 }
 
 // deviate moves one player from the stationary point x to where it earns clearly
