@@ -18,6 +18,7 @@ type Finite struct {
 	payoffs [][]float64
 	ranges  []float64 // each player's greatest payoff less its least
 	names   []string
+	labels  []string // of the strategies, if they have any
 }
 
 // NewFinite returns the game in which player p has counts[p] strategies and is
@@ -86,6 +87,19 @@ func (g *Finite) Sets() set.Product {
 
 // Names implements [Namer].
 func (g *Finite) Names() []string { return g.names }
+
+// WithStrategies returns the same game with a label for each coordinate of a profile.
+func (g *Finite) WithStrategies(labels []string) (*Finite, error) {
+	if len(labels) != g.shape.Size() {
+		return nil, param.Errorf("strategies", "has %d labels for %d strategies", len(labels), g.shape.Size())
+	}
+	labelled := *g
+	labelled.labels = slices.Clone(labels)
+	return &labelled, nil
+}
+
+// Strategies returns the label of each coordinate, or nil if none were given.
+func (g *Finite) Strategies() []string { return g.labels }
 
 // Affine reports whether the gradients are affine in the profile.
 func (g *Finite) Affine() bool { return len(g.payoffs) <= 2 }

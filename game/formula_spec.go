@@ -26,6 +26,7 @@ type FormulaPlayer struct {
 	Count    int          `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
 	Size     int          `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
 	Set      set.Spec     `json:"set"`
+	Totals   []float64    `json:"-"` // if not nil, each player's own total for a simplex or a budget
 	Start    param.Vector `json:"start,omitzero" doc:"the first action"`
 	Maximize string       `json:"maximize,omitempty" doc:"the payoff; i is the player's own index, and t the round"`
 	Minimize string       `json:"minimize,omitempty" doc:"the cost, in place of a payoff"`
@@ -79,6 +80,9 @@ func (p FormulaPlayer) spread(key string, v param.Vector) ([]float64, error) {
 
 func (p FormulaPlayer) sets() (set.Family, error) {
 	shape, spec := p.shape(), p.Set
+	if p.Totals != nil {
+		return p.ownTotals()
+	}
 	if spec.Type != "box" {
 		s, err := spec.Build(shape.Width())
 		if err != nil {
@@ -96,6 +100,19 @@ func (p FormulaPlayer) sets() (set.Family, error) {
 	}
 	box, err := set.NewBox(param.List(lower...), param.List(upper...), shape.Size())
 	return set.Boxes{Shape: shape, Lower: box.Lower, Upper: box.Upper}, err
+}
+
+func (p FormulaPlayer) ownTotals() (set.Family, error) {
+	shape := p.shape()
+	totals, err := param.List(p.Totals...).Expand("total", shape.Players(), param.Positive)
+	switch p.Set.Type {
+	case "simplex":
+		return set.Simplices{Shape: shape, Total: totals}, err
+	case "budget":
+		return set.Budgets{Shape: shape, Total: totals}, err
+	default:
+		return nil, param.Errorf("total", "belongs to type simplex or budget, not %s", p.Set.Type)
+	}
 }
 
 // start returns the players' first actions, or nil if none were given.

@@ -37,6 +37,9 @@ func (f *finite) game() (*game.Finite, error) {
 		return nil, param.At("file", err)
 	}
 	g, err := game.NewFinite(read.Counts, read.Payoffs, read.Players)
+	if err == nil && read.Strategies != nil {
+		g, err = g.WithStrategies(read.Strategies)
+	}
 	if err != nil {
 		return nil, param.Errorf("file", "%s: %v", f.File.Name, err)
 	}

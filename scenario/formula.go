@@ -7,6 +7,7 @@ import (
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/tree"
 	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/set"
 )
 
 type formulaGame struct {
@@ -19,8 +20,17 @@ type formulaPlayer struct {
 	game.FormulaPlayer
 	Count  *int           `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
 	Size   *int           `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
+	Set    familySet      `json:"set" doc:"where an action lies"`
 	Start  flatVector     `json:"start,omitzero" doc:"the first action, or a row for each player"`
 	Limits *limitsSection `json:"limits,omitempty" doc:"limits on each player's own action, which it must learn without crossing"`
+}
+
+// A familySet is a [set.Spec] whose bounds and total may differ between players.
+type familySet struct {
+	set.Spec
+	Lower flatVector `json:"lower,omitzero" types:"box" doc:"the least value of each coordinate, or a row for each player"`
+	Upper flatVector `json:"upper,omitzero" types:"box,polytope" doc:"the greatest value of each coordinate, or of each row of the matrix"`
+	Total []float64  `json:"total,omitempty" types:"simplex?,budget" doc:"the sum of the coordinates (default 1), or the most that it may be; one for all players, or one for each"`
 }
 
 func (f *formulaGame) build(s *Scenario) error {
@@ -44,7 +54,11 @@ func (f *formulaGame) build(s *Scenario) error {
 // spec refuses a count or size written as 0, which Go would take as left out.
 func (p formulaPlayer) spec() (game.FormulaPlayer, error) {
 	spec := p.FormulaPlayer
-	spec.Start = p.Start.Vector
+	spec.Start, spec.Set = p.Start.Vector, p.Set.Spec
+	spec.Set.Lower, spec.Set.Upper = p.Set.Lower.Vector, p.Set.Upper.Vector
+	if spec.Totals = p.Set.Total; len(spec.Totals) == 1 {
+		spec.Set.Total, spec.Totals = &p.Set.Total[0], nil
+	}
 	if p.Count != nil {
 		if spec.Count = *p.Count; spec.Count == 0 {
 			return spec, param.Errorf("count", "must be 1 or more, not 0")

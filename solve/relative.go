@@ -78,7 +78,7 @@ func (p *problem) nearOrigin(x, z []float64) float64 {
 	for _, b := range p.families {
 		room = math.Hypot(room, diameter(b.Sets, yardstick))
 	}
-	return size / min(yardstick, room)
+	return ratio(size, min(yardstick, room))
 }
 
 // origin returns the field at 0, and reports whether 0 is an equilibrium.

@@ -40,6 +40,9 @@ func (g *graph) chain(n *node, k int, seed *node) *node {
 	case opExp:
 		return g.mul(seed, n)
 	case opLog:
+		if a.bounds.low < 0 { // 1/a alone would lead play on where the payoff is undefined
+			a = g.call(opDomain, a)
+		}
 		return g.div(seed, a)
 	case opSqrt:
 		return g.scale(0.5, g.div(seed, n))

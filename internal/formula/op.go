@@ -38,6 +38,7 @@ const (
 	opTanh
 	opFloor
 	opSign
+	opDomain // a where it has a logarithm, and NaN below 0
 
 	opAffine // only in compiled code: a·b + c, with b and c the same in all lanes
 	opSpread // only in compiled code: a in every lane
@@ -84,9 +85,18 @@ func (o op) apply(a, b float64) float64 {
 		return math.Tanh(a)
 	case opFloor:
 		return math.Floor(a)
+	case opDomain:
+		return domain(a)
 	default: // opSign
 		return when(a != 0, min(max(a*math.Inf(1), -1), 1))
 	}
+}
+
+func domain(a float64) float64 {
+	if a < 0 {
+		return math.NaN()
+	}
+	return a
 }
 
 func when(condition bool, x float64) float64 {
@@ -118,6 +128,10 @@ func (o op) applyAll(dst, a, b []float64) {
 	case opMask:
 		for k := range dst {
 			dst[k] = when(a[k] != 0, b[k])
+		}
+	case opDomain:
+		for k := range dst {
+			dst[k] = domain(a[k])
 		}
 	case opPow:
 		kernel.Log(dst, a)

@@ -7,6 +7,7 @@
 package nfg
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,9 +18,10 @@ import (
 
 // A Game is what a file holds.
 type Game struct {
-	Players []string
-	Counts  []int       // of each player's strategies
-	Payoffs [][]float64 // for each player, for each choice of strategies
+	Players    []string    // a blank name becomes "Player 1" and so on
+	Strategies []string    // the labels of all players' strategies in turn; nil unless each has one
+	Counts     []int       // of each player's strategies
+	Payoffs    [][]float64 // for each player, for each choice of strategies
 }
 
 // Parse reads a file. Its errors begin with the name and the line.
@@ -67,9 +69,8 @@ func (r *reader) header() {
 	}
 	r.next()
 	r.label("a title")
-	unescape := strings.NewReplacer(`\"`, `"`, `\\`, `\`)
 	r.list("players' names", func() {
-		r.game.Players = append(r.game.Players, strings.Clone(unescape.Replace(r.label("a player's name"))))
+		r.game.Players = append(r.game.Players, cmp.Or(r.label("a player's name"), fmt.Sprint("Player ", len(r.game.Players)+1)))
 	})
 	if len(r.game.Players) == 0 {
 		r.fail("the game has no players")
@@ -78,10 +79,16 @@ func (r *reader) header() {
 
 func (r *reader) strategies() {
 	r.cells = 1
+	all := 0
 	r.list("players' strategies", func() {
 		count := 0
 		if r.token == "{" {
-			r.list("labels of a player's strategies", func() { r.label("a strategy's label"); count++ })
+			r.list("labels of a player's strategies", func() {
+				if label := r.label("a strategy's label"); label != "" {
+					r.game.Strategies = append(r.game.Strategies, label)
+				}
+				count++
+			})
 		} else {
 			count = r.whole("a count of strategies", 1, param.MaxCoordinates)
 		}
@@ -89,7 +96,11 @@ func (r *reader) strategies() {
 			r.fail("player %d has no strategies", len(r.game.Counts)+1)
 		}
 		r.game.Counts, r.cells = append(r.game.Counts, count), r.cells*float64(count)
+		all += count
 	})
+	if len(r.game.Strategies) != all {
+		r.game.Strategies = nil
+	}
 	if len(r.game.Counts) != len(r.game.Players) {
 		r.fail("the file names %d players, but gives strategies for %d", len(r.game.Players), len(r.game.Counts))
 	}

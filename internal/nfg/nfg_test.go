@@ -2,6 +2,7 @@ package nfg
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,6 +41,13 @@ func TestEveryLayoutGivesTheSameGame(t *testing.T) {
 		if got, err := Parse("g.nfg", []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
+	}
+}
+
+func TestLabels(t *testing.T) {
+	g, err := Parse("g.nfg", []byte(`NFG 1 R "" { "" "B" } { { "up" "\"down\"" } { "stay" } } 1 2 3 4`))
+	if err != nil || !slices.Equal(g.Players, []string{"Player 1", "B"}) || !slices.Equal(g.Strategies, []string{"up", `"down"`, "stay"}) {
+		t.Errorf("got %v, %v", g, err)
 	}
 }
 

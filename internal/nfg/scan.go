@@ -82,13 +82,15 @@ func (s *scanner) list(of string, item func()) {
 
 func (s *scanner) atLabel() bool { return strings.HasPrefix(s.token, `"`) }
 
+// label reads quoted text, and returns a copy that does not hold on to the file.
 func (s *scanner) label(what string) string {
 	if !s.atLabel() {
 		s.want(what + " in quotation marks")
 		return ""
 	}
 	quoted := s.next()
-	return quoted[1 : len(quoted)-1]
+	text := strings.ReplaceAll(strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`), `\\`, `\`)
+	return strings.Clone(strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")))
 }
 
 // whole reads a whole number from least to most.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/tatonne/tatonne/game"
@@ -21,14 +22,22 @@ func (r *Result) Certify(c solve.Certificate, tolerance float64) {
 // Game adds the profile x of round t: the actions, payoffs and names, and what is
 // particular to the game's type.
 func (r *Result) Game(g game.Game, x []float64, t int) {
-	if market, ok := g.(*game.Cournot); ok {
-		r.cournot(market, x)
+	var labels []string
+	switch g := g.(type) {
+	case *game.Cournot:
+		r.Fact("price", "%s", Number(g.Price(x)))
+		r.Set("price", g.Price(x))
+		if !slices.Equal(g.Plants(), g.Names()) {
+			labels = r.label("plants", g, g.Plants())
+		}
+	case *game.Finite:
+		labels = r.label("strategies", g, g.Strategies())
 	}
-	r.players(g, x, t)
+	r.players(g, x, t, labels)
 }
 
 // players adds every player's action to the JSON, and a few to the text.
-func (r *Result) players(g game.Game, x []float64, t int) {
+func (r *Result) players(g game.Game, x []float64, t int, labels []string) {
 	sets := g.Sets()
 	var names []string
 	if namer, ok := g.(game.Namer); ok {
@@ -54,6 +63,10 @@ func (r *Result) players(g game.Game, x []float64, t int) {
 			continue
 		}
 		row := []string{strconv.Itoa(i), Numbers(Profile{sets, x}.of(i))}
+		if labels != nil {
+			shape := sets[0].Layout()
+			row[1] = labelled(shape.Of(x, i), labels[shape.Offset(i):])
+		}
 		if names != nil {
 			row[0] = Name(names[i])
 		}
