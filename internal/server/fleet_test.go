@@ -18,14 +18,15 @@ import (
 	"github.com/tatonne/tatonne/internal/server"
 )
 
-// spawnCluster starts three NATS nodes, and returns them with their URLs.
+// spawnCluster starts three NATS nodes, and returns them with their URLs. They do not
+// sync each write, which only a power cut would tell, and three on one disk are slow.
 func spawnCluster(t *testing.T) (nodes []*process, urls string) {
 	t.Helper()
 	ports := freePorts(6)
 	for i := range 3 {
 		dir := t.TempDir()
 		config := fmt.Sprintf(`server_name: n%d, listen: "127.0.0.1:%d"
-			jetstream: {store_dir: %q, sync_interval: always}
+			jetstream: {store_dir: %q}
 			cluster: {name: c, listen: "127.0.0.1:%d", routes: ["nats://127.0.0.1:%d", "nats://127.0.0.1:%d"]}`,
 			i, ports[i], dir, ports[3+i], ports[3+(i+1)%3], ports[3+(i+2)%3])
 		path := filepath.Join(dir, "nats.conf")
@@ -80,9 +81,9 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 		}
 	}
 	more := func(rounds int64, ids ...int) {
+		before := [...]int64{answered[0].Load(), answered[1].Load(), answered[2].Load()}
 		for _, id := range ids {
-			goal := answered[id].Load() + rounds
-			await(t, "progress", func() bool { return answered[id].Load() >= goal })
+			await(t, "progress", func() bool { return answered[id].Load() >= before[id]+rounds })
 		}
 	}
 	more(30, 0, 1, 2)

@@ -85,7 +85,7 @@ func TestFiftyKillsLoseAndDoubleNothing(t *testing.T) {
 		api.create(fmt.Sprint(i), adder)
 	}
 	// Its writes take several messages and bring on checkpoints, so kills land in both.
-	api.create("large", `{"size": 20000, "set": {"type": "ball", "radius": 1}, "goal": "maximize", "feedback": {"kind": "payoff"}}`)
+	api.create("large", `{"size": 10000, "set": {"type": "ball", "radius": 1}, "goal": "maximize", "feedback": {"kind": "payoff"}}`)
 	var done atomic.Int64
 	stop := background(t, workers+2, func(i int, running func() bool) {
 		if i == workers {

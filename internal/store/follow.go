@@ -78,7 +78,9 @@ func (s *Store) append(ctx context.Context, m message) ([]bool, error) {
 		err = s.catchUp(ctx, place-1)
 	}
 	if err != nil || s.applied != place-1 {
-		return nil, errors.Join(ErrUnavailable, err)
+		// The message is in the log, but whether it won is not known.
+		s.options.Log.Warn("the log cannot be read up to a write", "place", place, "read", s.applied, "error", err)
+		return nil, ErrUnavailable
 	}
 	return s.apply(m)
 }
