@@ -107,12 +107,11 @@ func (b *bounds) measure(l Limits) error {
 		}
 		return param.Errorf("upper."+strconv.Itoa(k), "the baseline is not strictly safe: row %d reads %v there, and its limit is %v", k, b.reference[k], upper)
 	}
-	least := floats.Min(b.slack)
-	b.ball = min(least/b.rowNorm, b.radius)
+	b.ball = min(floats.Min(b.slack)/b.rowNorm, b.radius)
 	b.grain = 8 * ulp * (terms + floats.Norm(b.reference, math.Inf(1)))
 	b.noise = max(l.Noise, leastNoise*b.ball*b.rowNorm, b.grain)
-	if scales := []float64{least, b.rowNorm, least / b.rowNorm}; floats.Min(scales) < 1e-50 || max(floats.Max(scales), b.noise) > 1e50 {
-		return param.Errorf("row_norm", "the least slack (%g), row_norm, their ratio and the noise must lie between 1e-50 and 1e50; change the units", least)
+	if scales := []float64{b.ball, b.rowNorm, b.ball * b.rowNorm}; floats.Min(scales) < 1e-50 || max(floats.Max(scales), b.noise) > 1e50 {
+		return param.Errorf("row_norm", "the distance that is safe for certain (%.3g), row_norm, their product and the noise must lie between 1e-50 and 1e50; change the units, or give a smaller radius", b.ball)
 	}
 	return nil
 }

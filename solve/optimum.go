@@ -66,16 +66,16 @@ func NewOptimizer(l loss.Loss, region Region) (*Optimizer, error) {
 	if f, ok := l.(loss.Func); ok && f.F == nil {
 		return nil, param.Errorf("loss", "its function F is nil")
 	}
-	domain, err := region.domain(l.Size())
+	o, mean := &Optimizer{convex: loss.Convex(l)}, loss.NewMean(l)
+	f := func(grad, x []float64) float64 { return mean.Eval(grad, x, o.round) }
+	domain, err := region.domain(f, l.Size())
 	if err != nil {
 		return nil, err
 	}
-	o := &Optimizer{convex: loss.Convex(l)}
 	if period := loss.Period(l); period <= max(keptNumbers/(l.Size()+8), 1) {
 		o.period, o.kept = period, make([]Optimum, period)
 	}
-	mean := loss.NewMean(l)
-	solver := minimize.NewSolver(func(grad, x []float64) float64 { return mean.Eval(grad, x, o.round) }, domain)
+	solver := minimize.NewSolver(f, domain)
 	if _, ok := l.(*loss.Regression); ok {
 		// Classes that can be separated have a loss that fades away, with no minimum
 		// that its gradient could show.
@@ -85,7 +85,7 @@ func NewOptimizer(l loss.Loss, region Region) (*Optimizer, error) {
 	return o, nil
 }
 
-func (r Region) domain(size int) (*minimize.Domain, error) {
+func (r Region) domain(f minimize.Func, size int) (*minimize.Domain, error) {
 	switch {
 	case len(r.Inside) != size:
 		return nil, param.Errorf("limits.baseline", "has %d coordinates, but the loss has %d", len(r.Inside), size)
@@ -106,7 +106,7 @@ func (r Region) domain(size int) (*minimize.Domain, error) {
 			return nil, param.Errorf("limits.baseline", "breaks the limit of row %d, by %.3g", k, -slack[k])
 		}
 	}
-	domain, err := minimize.NewDomain(r.Matrix, slack, r.Known, r.Inside, r.Radius)
+	domain, err := minimize.NewDomain(f, r.Matrix, slack, r.Known, r.Inside, r.Radius)
 	if err != nil {
 		return nil, param.At("limits.baseline", err)
 	}

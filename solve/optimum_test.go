@@ -100,6 +100,26 @@ func TestOptimumClosedForms(t *testing.T) {
 	}
 }
 
+func TestOptimumIgnoresDistantBounds(t *testing.T) {
+	for text, want := range map[string][]float64{
+		"(x[0] - 2)^2 + (x[1] - 0.5)^2":                     {1, 0.5},
+		"-x[0] + exp(x[1]) - 2*x[1]":                        {1, math.Ln2},
+		"abs(x[0] + 3) + abs(x[1] + x[0])/2":                {-3, 3},
+		"log(1 + exp(x[1] - x[0])) + (x[0] + 9)^2 - x[1]/2": {-8.75, -8.75},
+	} {
+		for _, far := range []float64{1e6, 1e13, 1e30, 1e300} {
+			for _, radius := range []float64{0, 20, far} {
+				region := cube(2, far)
+				region.Upper[0], region.Radius = 1, radius
+				best, err := optimizer(t, written(t, 2, text), region).At(0)
+				if err != nil || !best.Settled(1e-10) || !floats.EqualApprox(best.Action, want, 1e-6) {
+					t.Errorf("%s within %g, radius %g: got %+v (%v), want %v", text, far, radius, best, err, want)
+				}
+			}
+		}
+	}
+}
+
 // Each problem is built around its answer: the gradient there is a sum of the
 // normals of tight rows. It is then stated in wildly different units.
 func TestOptimumIsFreeOfUnits(t *testing.T) {

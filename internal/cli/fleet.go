@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tatonne/tatonne/internal/report"
 	"github.com/tatonne/tatonne/loss"
 	"github.com/tatonne/tatonne/safe"
@@ -36,5 +38,9 @@ func playFleet(ctx context.Context, s *scenario.Scenario) (*report.Result, int, 
 	r.Fact("learner", "%s", learner)
 	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
 	r.Fleet(end, loss.NewMean(f.Loss).Eval(nil, region.Inside, max(end.Rounds-1, 0)), s.Tolerance)
+	if distance := floats.Distance(end.Optimum.Action, region.Inside, 2); distance > region.Radius*(1+1e-6) {
+		r.Notes = append(r.Notes, fmt.Sprintf(
+			"The optimum is %.3g from the baseline, and agents stay within %.3g of it; raise fleet.limits.radius.", distance, region.Radius))
+	}
 	return r, end.Rounds, nil
 }

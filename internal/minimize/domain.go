@@ -24,10 +24,13 @@ type Domain struct {
 	least, greatest []float64 // bounds on each coordinate of u
 }
 
+// Up to fewCoordinates, it is cheap to bound each one exactly.
+const fewCoordinates = 40
+
 // NewDomain returns the points of known, which may be nil, with
 // matrix·(x − origin) ≤ slack. If they are unbounded, it keeps those within radius
-// of the origin.
-func NewDomain(matrix [][]float64, slack []float64, known set.Set, origin []float64, radius float64) (*Domain, error) {
+// of the origin. The function f only helps to choose the units.
+func NewDomain(f Func, matrix [][]float64, slack []float64, known set.Set, origin []float64, radius float64) (*Domain, error) {
 	outline, err := cone.Describe(known, origin)
 	if err != nil {
 		return nil, err
@@ -36,9 +39,11 @@ func NewDomain(matrix [][]float64, slack []float64, known set.Set, origin []floa
 	d := &Domain{
 		origin: slices.Clone(origin), known: known, center: outline.Center, radius: outline.Radius,
 		rows: append(slices.Concat(matrix...), outline.Rows...), upper: slices.Concat(slack, outline.Upper),
-		least: make([]float64, n), greatest: make([]float64, n),
+		unit: make([]float64, n), least: make([]float64, n), greatest: make([]float64, n),
 	}
-	d.chooseUnits(radius)
+	for k := range n {
+		d.unit[k] = d.narrow(f, k, d.span(k, radius))
+	}
 	for k := range d.upper {
 		row := d.row(k)
 		kernel.Mul(row, row, d.unit)
@@ -47,7 +52,7 @@ func NewDomain(matrix [][]float64, slack []float64, known set.Set, origin []floa
 			d.upper[k] /= norm
 		}
 	}
-	if n <= 40 || !d.enclose() {
+	if n <= fewCoordinates || !d.enclose() {
 		d.walk().Extent(d.least, d.greatest)
 	}
 	if d.center == nil && !d.Bounded() && radius > 0 {
@@ -97,39 +102,6 @@ func (d *Domain) enclose() bool {
 	kernel.Add(d.least, d.least, fit)
 	kernel.Add(d.greatest, d.greatest, fit)
 	return true
-}
-
-// chooseUnits takes, on each axis, the geometric mean of the distances to the
-// edge either way, so that neither a very near bound nor a very far one rules.
-func (d *Domain) chooseUnits(radius float64) {
-	d.unit = make([]float64, len(d.origin))
-	for k := range d.unit {
-		up, down := math.Inf(1), math.Inf(1)
-		for i, slack := range d.upper {
-			row := d.row(i)
-			switch a := row[k]; {
-			case slack <= 1e-12*math.Abs(kernel.Dot(row, d.origin)): // the origin is on this row
-			case a > 0:
-				up = min(up, slack/a)
-			case a < 0:
-				down = min(down, -slack/a)
-			}
-		}
-		unit := math.Sqrt(up) * math.Sqrt(down)
-		if math.IsInf(unit, 1) {
-			unit = min(up, down)
-			if radius > 0 {
-				unit = min(unit, radius)
-			}
-		}
-		if d.center != nil {
-			unit = min(unit, d.radius)
-		}
-		if math.IsInf(unit, 1) || unit == 0 {
-			unit = 1
-		}
-		d.unit[k] = unit
-	}
 }
 
 func (d *Domain) row(k int) []float64 { return d.rows[k*len(d.origin):][:len(d.origin)] }

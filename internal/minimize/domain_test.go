@@ -16,7 +16,7 @@ func TestLooseBoundsHoldTheExactOnes(t *testing.T) {
 		}
 	}
 	domain := func() *Domain {
-		d, err := NewDomain(matrix, slices.Repeat([]float64{1}, len(matrix)), nil, make([]float64, size), 0)
+		d, err := NewDomain(func(_, _ []float64) float64 { return 0 }, matrix, slices.Repeat([]float64{1}, len(matrix)), nil, make([]float64, size), 0)
 		if err != nil {
 			t.Fatal(err)
 		}
