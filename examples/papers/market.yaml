@@ -3,6 +3,7 @@ game:
   type: cournot
   intercept: 100
   slope: 1
+  name: [A, B, C, D, E]
   cost: [10, 12, 14, 16, 18]
   capacity: 40
 learner:

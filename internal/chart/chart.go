@@ -10,7 +10,7 @@ import (
 // A Chart is some series on one pair of axes.
 type Chart struct {
 	Title   string // for screen readers; a figure's caption belongs to its page
-	Heading string // drawn above the chart, if any
+	Heading string // drawn above the chart; it may break after a semicolon
 	X, Y    Axis
 	Series  []Series
 	Layout  Layout

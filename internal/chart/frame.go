@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Sizes in pixels. The type is legible at the width of a phone, or of a journal's column.
@@ -13,7 +14,7 @@ const (
 	margin     = 8.0
 	fontSize   = 12.5
 	lineHeight = 18.0
-	rowHeight  = 34.0
+	rowHeight  = 36.0
 	axisHeight = 42.0 // of the ticks and the label below the plot
 )
 
@@ -32,10 +33,7 @@ type drawing struct {
 func (c *Chart) SVG() []byte {
 	d := &drawing{Chart: *c, top: margin}
 	d.assignColors()
-	if d.Heading != "" {
-		d.text(margin, d.top+fontSize, ` font-weight="bold"`, fit(d.Heading, 0.88*width))
-		d.top += lineHeight + 2
-	}
+	d.heading()
 	if d.Layout == Rows {
 		d.rows()
 	} else {
@@ -67,6 +65,18 @@ func (d *drawing) assignColors() {
 			s.Color = palette[next%Colors]
 			next++
 		}
+	}
+}
+
+func (d *drawing) heading() {
+	const room = 0.9 * width // since bold type is wider
+	for parts := strings.SplitAfter(d.Heading, "; "); len(parts) > 0 && parts[0] != ""; {
+		line := parts[0]
+		for parts = parts[1:]; len(parts) > 0 && textWidth(line+parts[0]) <= room; parts = parts[1:] {
+			line += parts[0]
+		}
+		d.text(margin, d.top+fontSize, ` font-weight="bold"`, fit(line, room))
+		d.top += lineHeight
 	}
 }
 
@@ -165,24 +175,33 @@ func (d *drawing) axisAcross(label string) {
 	d.text((d.x.from+d.x.to)/2, d.bottom+axisHeight-6, middle, fit(label, d.x.to-d.x.from))
 }
 
-// rows draws each series on a rule of its own, under its name and value.
+// rows draws each series in a row of its own, under its name and value.
 func (d *drawing) rows() {
 	_, values := d.extents()
 	d.x = newScale(d.Y, values, 0.05)
 	d.x.from, d.x.to = margin, width-margin
 	d.bottom = d.top + rowHeight*float64(len(d.Series)) + 4
+	size := max(-values.least, values.most) // by which all values take one notation
+	if values.leastPositive < 1e-3 {
+		size = values.leastPositive
+	}
+	var stripes path
+	for k := 0; k < len(d.Series); k += 2 {
+		stripes.box(0, d.top+rowHeight*float64(k), width, d.top+rowHeight*float64(k+1))
+	}
+	d.fill(&stripes, gridColor, 0.45)
 	d.axisAcross(d.Y.Label)
 	for k, s := range d.Series {
-		y := d.top + rowHeight*float64(k) + 24
-		d.text(margin, y-11, "", fit(s.Name, width-2*margin-70))
+		y := d.top + rowHeight*float64(k) + 26
+		d.text(margin, y-11, "", fit(s.Name, width-2*margin-80))
 		for i := range s.Points() {
 			x := d.x.at(s.Y[i])
-			d.tick(width-margin, y-11, "end", tick{text: minus(strconv.FormatFloat(s.Y[i]+0, 'g', 4, 64))})
+			value, _ := strconv.ParseFloat(strconv.FormatFloat(min(max(s.Y[i], -huge), huge), 'g', 3, 64), 64)
+			d.tick(width-margin, y-11, "end", written(value, size))
 			if s.Mark == Bars {
 				d.fill(new(path).box(d.x.at(0), y-6, x, y+6), s.Color, 0.85)
 				continue
 			}
-			d.stroke(new(path).move(d.x.from, y).line(d.x.to, y), gridColor, 1, "")
 			if s.HasRange(i) {
 				d.stroke(new(path).move(d.x.at(s.Low[i]), y).line(d.x.at(s.High[i]), y), s.Color, 2, "")
 			}

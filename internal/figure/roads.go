@@ -86,7 +86,7 @@ func roadMap(roads *report.Roads) Figure {
 		dots.Labels = append(dots.Labels, strconv.Itoa(n.ID))
 	}
 	// Each link is drawn on its own right-hand side, so that both directions show.
-	stroke := min(max(32/math.Sqrt(float64(len(links))), 0.35), 3)
+	stroke := min(max(44/math.Sqrt(float64(len(links))), 0.35), 2.8)
 	side := stroke / 480 * max(slices.Max(dots.X)-slices.Min(dots.X), slices.Max(dots.Y)-slices.Min(dots.Y))
 
 	f := Figure{Name: "map", Chart: chart.Chart{Title: "Map", Layout: chart.Map}}

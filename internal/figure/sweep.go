@@ -171,12 +171,13 @@ func newLabeler(settings sweep.Settings) labeler {
 	return l
 }
 
-// of names some settings as briefly as a legend needs: a word speaks for itself.
+// of names some settings as briefly as a legend needs: a word, or a learner,
+// speaks for itself.
 func (l labeler) of(settings sweep.Settings) string {
 	parts := make([]string, len(settings))
 	for k, s := range settings {
-		if word, ok := s.Value.(string); ok {
-			parts[k] = word
+		if _, word := s.Value.(string); word || s.Key == "learner" {
+			parts[k] = brief(s.Value)
 		} else {
 			parts[k] = l[s.Key] + ": " + brief(s.Value)
 		}
