@@ -26,6 +26,7 @@ type Ruler struct {
 	known   []float64 // an equilibrium, or nil
 	unique  bool      // known is the only one
 	outcome []float64 // of an Observed game
+	verdict *Verdict  // if it took one to tell whether known is unique
 }
 
 // NewRuler returns a ruler for g as it stands in a round.
@@ -44,15 +45,27 @@ func NewRuler(ctx context.Context, g game.Game, round int) (*Ruler, error) {
 		return r, ctx.Err()
 	}
 	r.known = found.Actions
-	if _, ok := g.(Locator); !ok {
+	_, located := g.(Locator)
+	_, finite := g.(*game.Finite) // linear in a player's own action, and so never strictly stable
+	if !located && !finite {
 		verdict, err := Stability(ctx, g)
 		if err != nil {
 			return nil, err
 		}
+		r.verdict = verdict
 		// Shared constraints weigh all players alike.
 		r.unique = verdict.strict && (!shares(g) || slices.Min(verdict.Weights) == slices.Max(verdict.Weights))
 	}
 	return r, nil
+}
+
+// Stability returns the [Stability] of the ruler's game, without repeating a test
+// that the ruler has made.
+func (r *Ruler) Stability(ctx context.Context) (*Verdict, error) {
+	if r.verdict != nil {
+		return r.verdict, nil
+	}
+	return Stability(ctx, r.game)
 }
 
 // Nearest returns the equilibrium nearest to a point of the game, of those that it
@@ -73,6 +86,9 @@ func (r *Ruler) Nearest(at Point) []float64 {
 		}
 		return x
 	}
+	if r.hopeless(at) {
+		return r.known
+	}
 	copy(x, at.Actions)
 	copy(x[p.actions:], at.Prices)
 	if !p.field(v, x) || !p.settle(context.Background(), x, v, weakDamping, 1e-6) {
@@ -82,6 +98,17 @@ func (r *Ruler) Nearest(at Point) []float64 {
 		return r.known
 	}
 	return x
+}
+
+// hopeless reports a point far from every equilibrium of a large finite game, from
+// which Newton's method wanders for seconds.
+func (r *Ruler) hopeless(at Point) bool {
+	g, finite := r.game.(*game.Finite)
+	if !finite || len(at.Actions) <= 64 {
+		return false
+	}
+	_, relative := g.Gap(at.Actions, r.round)
+	return relative > 1e-3
 }
 
 // Distance returns the [Distance] from a point to the nearest equilibrium, or NaN

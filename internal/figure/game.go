@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/chart"
 	"github.com/tatonne/tatonne/internal/report"
@@ -28,29 +29,42 @@ func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	if s.Fleet != nil {
 		return newFleetRecorder(s)
 	}
-	const certificate = 30 // costs about so many rounds
-	r := &gameRecorder{Scenario: s}
-	r.measured = newSchedule(s.Config.Rounds, affordable(s.Config.Rounds, s.Game.Sets().Size(), certificate, 200))
+	_, located := s.Game.(solve.Locator)
+	_, certified := s.Game.(solve.Certifier)
+	_, observed := s.Game.(solve.Observed)
+	rounds, size := s.Config.Rounds, s.Game.Sets().Size()
+	r := &gameRecorder{Scenario: s, gapRounds: affordable(rounds, size, located || certified), distanceRounds: affordable(rounds, size, located || observed)}
 	// A game that the solver cannot handle still has its other figures.
-	r.ruler, _ = solve.NewRuler(ctx, s.Game, s.Config.Rounds-1)
+	r.ruler, _ = solve.NewRuler(ctx, s.Game, rounds-1)
 	if g, ok := s.Game.(*traffic.Game); ok {
-		r.roads, r.watched = &linkFlows{game: g}, r.measured
+		r.roads = &linkFlows{game: g}
 		return r
 	}
-	r.actions, r.watched = newActions(s.Game), newSchedule(s.Config.Rounds, 900).opening(orbitRounds)
-	if verdict, err := solve.Stability(ctx, s.Game); err == nil {
-		r.weights = verdict.Weights
-	}
+	r.actions, r.actionRounds = newActions(s.Game), newSchedule(rounds, 900).opening(orbitRounds)
+	r.weights = weights(ctx, s.Game, r.ruler)
 	return r
+}
+
+// weights returns the λ of the stability test, or nil.
+func weights(ctx context.Context, g game.Game, ruler *solve.Ruler) []float64 {
+	const mostStrategies = 64 // past which the test takes far longer than a run
+	if _, finite := g.(*game.Finite); ruler == nil || finite && g.Sets().Size() > mostStrategies {
+		return nil
+	}
+	verdict, err := ruler.Stability(ctx)
+	if err != nil {
+		return nil
+	}
+	return verdict.Weights
 }
 
 type gameRecorder struct {
 	*scenario.Scenario
-	watched  schedule // for the actions
-	measured schedule // for the rest, which costs more
-	ruler    *solve.Ruler
-	weights  []float64 // λ, or nil if the game has none
-	blocks   []set.Block
+	actionRounds, gapRounds, distanceRounds schedule
+
+	ruler   *solve.Ruler
+	weights []float64 // λ, or nil if the game has none
+	blocks  []set.Block
 
 	actions            *actions
 	roads              *linkFlows // in place of actions
@@ -59,7 +73,9 @@ type gameRecorder struct {
 	scored             bool // the coupling is that of the learners' scores
 }
 
-func (r *gameRecorder) Next(t int) int { return min(r.watched.next(t), r.measured.next(t)) }
+func (r *gameRecorder) Next(t int) int {
+	return min(r.actionRounds.next(t), r.gapRounds.next(t), r.distanceRounds.next(t))
+}
 
 func (r *gameRecorder) Observe(f *sim.Frame) error {
 	if r.blocks == nil {
@@ -68,11 +84,13 @@ func (r *gameRecorder) Observe(f *sim.Frame) error {
 	if r.actions != nil {
 		r.actions.add(f.Round, f.Actions)
 	}
-	if !r.measured.has(f.Round) {
+	at := solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}
+	if r.gapRounds.has(f.Round) {
+		r.measureGaps(at)
+	}
+	if !r.distanceRounds.has(f.Round) {
 		return nil
 	}
-	at := solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}
-	r.measureGaps(at)
 	if nearest := r.measureDistance(f.Round, at); nearest != nil {
 		r.coupling.Add(float64(f.Round), r.couple(f, nearest))
 	}
@@ -180,7 +198,7 @@ func (r *gameRecorder) couplingFigure() Figure {
 	if r.weights != nil {
 		caption += ", with the weights λ of the stability test."
 	} else {
-		caption += ". No weights λ pass the stability test, so all are 1."
+		caption += ". No weights λ are known to pass the stability test, so all are 1."
 	}
 	return overTime("coupling", "λ-Fenchel coupling", caption, logarithmic("λ-Fenchel coupling"), r.coupling)
 }

@@ -68,7 +68,7 @@ var loadClasses = [...]struct {
 	{0.8, "0.5–0.8", "#f2b134", 1},
 	{1, "0.8–1", "#ee7326", 1.15},
 	{1.5, "1–1.5", "#c9252c", 1.3},
-	{math.Inf(1), "≥ 1.5", "#5c0a3c", 1.5},
+	{math.MaxFloat64, "≥ 1.5", "#5c0a3c", 1.5},
 }
 
 // roadMap draws the links whose nodes have positions.

@@ -39,14 +39,18 @@ func (s schedule) next(t int) int {
 
 func (s schedule) has(t int) bool { return s.next(t) == t }
 
-// affordable returns how many rounds of a run to measure, if a measurement costs as
-// much as so many rounds of size numbers. Small runs take no time either way. The
-// clock plays no part, so that equal runs give equal figures.
-func affordable(rounds, size, cost, most int) int {
+// affordable returns the rounds in which a run of size numbers can be measured at
+// little cost, by a direct method or else by Newton's. The clock plays no part, so
+// that equal runs give equal figures.
+func affordable(rounds, size int, direct bool) schedule {
 	const (
-		fewest = 10
-		share  = 10      // the run takes at least this many times as long
-		free   = 2 << 20 // numbers updated in a few milliseconds
+		fewest, most = 10, 200
+		share        = 10      // the run takes at least this many times as long
+		free         = 4 << 20 // numbers updated in a few milliseconds
 	)
-	return min(max(rounds/(share*cost), free/cost/max(size, 1), fewest), most)
+	cost := 30 // of one measurement, in rounds
+	if !direct {
+		cost *= min(size, 100)
+	}
+	return newSchedule(rounds, min(max(rounds/(share*cost), free/cost/size, fewest), most))
 }
