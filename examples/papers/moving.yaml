@@ -5,8 +5,8 @@ fleet:
   graph: {type: ring}
   loss:
     type: formula
-    params: {path: 100}
-    minimize: (x[0] - cos(path * t / 5000) / 2)^2 + (x[1] - sin(path * t / 5000) / 2)^2
+    params: {path_length: 100}
+    minimize: (x[0] - cos(path_length * t / 5000) / 2)^2 + (x[1] - sin(path_length * t / 5000) / 2)^2
   limits:
     upper: 1
     baseline: 0

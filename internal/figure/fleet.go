@@ -99,6 +99,6 @@ func (r *fleetRecorder) slackFigure() Figure {
 		f.Series = append(f.Series, all[k])
 	}
 	r.leastSlack.Name, r.leastSlack.Mark, r.leastSlack.Color = "least so far", chart.Dashed, chart.Ink
-	f.Series, f.Numbers = append(f.Series, r.leastSlack), append(all, r.leastSlack)
+	f.Series, f.Numbers = append(f.Series, r.leastSlack), slices.Concat(all, []chart.Series{r.leastSlack})
 	return f
 }
