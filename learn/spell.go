@@ -2,6 +2,7 @@ package learn
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 )
 
@@ -9,7 +10,7 @@ import (
 // on games of many kinds.
 const (
 	beat       = 4  // spells last whole beats of so many rounds
-	watchEvery = 32 // the rounds between looks for a reason to end a spell early
+	watchEvery = 64 // the rounds between looks for a reason to end a spell early
 
 	travelling = 4   // the least straightness of a spell that travels
 	plenty     = 11  // spells are cut to the length that gives this straightness
@@ -113,7 +114,10 @@ func (l *adaptive) review(i int, now float64) {
 func (l *adaptive) begin(i int, now float64) {
 	s := &l.spells[i]
 	s.length = larger(s.length, s.shortest())
-	s.began, l.due[i] = now, now+s.length-beat/2
+	// Ending on round numbers lets a block's parts be reviewed together, which is
+	// several times faster than one by one.
+	grain := max(1<<bits.Len(uint(s.length))/4, beat)
+	s.began, l.due[i] = now, float64((int(now+s.length)+grain/2)&-grain)
 }
 
 // judge learns from a spell's path. It returns the factor for the step, and the
@@ -127,7 +131,7 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 	recent := s.squares
 	s.squares, s.span = larger(fading*s.squares, p.squares), larger(fading*s.span, larger(p.span, p.squares))
 	if p.squares == 0 {
-		s.length *= 1 + cooling
+		s.length *= 1.5
 		return 1, 0
 	}
 	straightness := p.span / p.squares
