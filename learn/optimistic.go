@@ -25,8 +25,8 @@ type Optimistic struct{}
 // The constants of the optimistic rule. None has units.
 const (
 	firstLead = 2    // in crossings of the set
-	lengthen  = 0.06 // a batch, after a move against the last
-	shorten   = 0.03 // a batch, after a move along it
+	smooth    = 0.4  // batches lengthen while successive moves correlate less than this
+	patience  = 0.04 // by this share of the shortfall
 	ringing   = 0.3  // an echo below minus this shows a lead near the edge of stability
 )
 
@@ -66,7 +66,7 @@ type batch struct {
 	began, extra float64 // it ends with the first arrival from round began + extra on
 	count, age   float64 // of its arrivals
 	lag          float64 // the mean delay of recent feedback
-	echo         float64 // the mean correlation of a move with the last but one
+	echo         float64 // a mean of each move's correlations with the two before
 	lead         float64 // 0 until a gradient has given the units
 }
 
@@ -99,7 +99,10 @@ func (l *optimistic) update(i int, rounds float64) {
 	}
 	b.lag += (b.age/b.count - b.lag) * min(b.count/16, 1)
 
-	if !ascend(s, to, base, b.lead/(2+2*b.lag/rounds)/b.count, sum) {
+	// The base follows more slowly under noise, which long batches betray.
+	delay := b.lag / rounds
+	weight := 2 + 2*delay + 3*b.extra/(b.extra+3)
+	if !ascend(s, to, base, b.lead/weight/b.count, sum) {
 		b.lead = 0 // absurdly long for this gradient: find the units afresh
 		return
 	}
@@ -116,31 +119,28 @@ func (l *optimistic) update(i int, rounds float64) {
 		move := (to[k] - x[k]) / diameter
 		swing, x[k] = swing+move*move, to[k]
 	}
-	b.lead /= math.Sqrt(1 + swing)
+	b.lead /= math.Sqrt(1 + swing*(1+delay/2))
 }
 
-// listen compares the move of the base with its last two, and shifts those. Noise
-// reverses every other move, and a lead that is nearly too long rings with a
-// period of four; the slow spiral toward an equilibrium does neither.
+// listen compares the move of the base with its last two, and shifts those. The
+// slow spiral toward an equilibrium keeps its way, and noise is uncorrelated. A lead
+// that is nearly too long rings with a period of two to five batches, and the echo
+// is negative for each of those.
 func (b *batch) listen(to, from, moved, before []float64) {
-	var agreement, echo, squares, size float64
+	var agreement, echo, pair, squares, size float64
 	for k := range to {
 		move := to[k] - from[k]
-		agreement, echo = agreement+move*moved[k], echo+2*move*before[k]
+		agreement, echo = agreement+2*move*moved[k], echo+2*move*before[k]
+		pair += move*move + moved[k]*moved[k]
 		squares, size = squares+move*move+before[k]*before[k], size+to[k]*to[k]
 		moved[k], before[k] = move, moved[k]
 	}
-	if squares <= still*size {
+	if min(pair, squares) <= still*size {
 		return
 	}
-	b.echo += (echo/squares - b.echo) / 8
-	b.lead /= 1 + 0.3*max(-b.echo-ringing, 0)
-	switch {
-	case agreement < 0:
-		b.extra += lengthen * (b.extra + 3)
-	case agreement > 0:
-		b.extra = max(b.extra-shorten*(b.extra+3), 0)
-	}
+	b.echo += (echo/squares + 1.5*agreement/pair - b.echo) / 12
+	b.lead /= 1 + 0.7*max(-b.echo-ringing, 0)
+	b.extra = max(b.extra+patience*(smooth-agreement/pair)*(b.extra+3), 0)
 }
 
 // ascend writes to dst the point of s nearest to x + step·g, and reports whether

@@ -34,7 +34,7 @@ func (l *adaptive) open(now float64, in *Arrivals) {
 		}
 		s := &l.spells[i]
 		*s = spell{lag: in.Age[player] / in.Count[player], straightness: 1, turned: now - 1}
-		l.begin(i, now-1)
+		l.begin(i, now-1, 0)
 		l.next = 0
 		for k := lo; k < hi; k++ {
 			l.steps[k], l.from[k], l.home[k] = firstStride*step/s.length, l.x[k], l.x[k]

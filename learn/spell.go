@@ -73,7 +73,7 @@ func (l *adaptive) review(i int, now float64) {
 	s, lo, hi := &l.spells[i], l.parts.Offset(i), l.parts.Offset(i+1)
 	s.lag += (l.age[i]/l.count[i] - s.lag) * 0.75
 	if now < l.due[i] {
-		s.length = now - s.began
+		s.length = smaller(s.length, now-s.began)
 	}
 	x, from, trend, squares, steps := l.x[lo:hi], l.from[lo:hi], l.trend[lo:hi], l.squares[lo:hi], l.steps[lo:hi]
 	heading := l.heading[lo:hi]
@@ -107,17 +107,22 @@ func (l *adaptive) review(i int, now float64) {
 		from[k], squares[k], steps[k] = at, 0, step
 	}
 	l.count[i], l.age[i] = 0, 0
-	l.begin(i, now)
+	rest := 0.0
+	if p.squares == 0 {
+		rest = 1.5 * (now - s.began) // nothing to review; a move will overtake the spell
+	}
+	l.begin(i, now, rest)
 }
 
-// begin starts a spell for part i.
-func (l *adaptive) begin(i int, now float64) {
+// begin starts a spell for part i, of its usual length or else of least rounds.
+func (l *adaptive) begin(i int, now, least float64) {
 	s := &l.spells[i]
 	s.length = larger(s.length, s.shortest())
+	rounds := larger(s.length, least)
 	// Ending on round numbers lets a block's parts be reviewed together, which is
 	// several times faster than one by one.
-	grain := max(1<<bits.Len(uint(s.length))/4, beat)
-	s.began, l.due[i] = now, float64((int(now+s.length)+grain/2)&-grain)
+	grain := max(1<<bits.Len(uint(rounds))/4, beat)
+	s.began, l.due[i] = now, float64((int(now+rounds)+grain/2)&-grain)
 }
 
 // judge learns from a spell's path. It returns the factor for the step, and the
@@ -131,7 +136,6 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 	recent := s.squares
 	s.squares, s.span = larger(fading*s.squares, p.squares), larger(fading*s.span, larger(p.span, p.squares))
 	if p.squares == 0 {
-		s.length *= 1.5
 		return 1, 0
 	}
 	straightness := p.span / p.squares
@@ -164,7 +168,9 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 // Spells lengthen as the step falls, so the step goes as 1/t; the weak signs of
 // drift and of tethering steer the constant.
 func (s *spell) wander(agreement, now float64) float64 {
-	s.turns *= (now - s.turned) / (now - s.turned + 0.4*(now-s.began))
+	if s.length > 8*s.shortest() { // calm, and not just between two swings
+		s.turns *= (now - s.turned) / (now - s.turned + now - s.began)
+	}
 	s.length *= 1 + cooling - 0.03*agreement
 	factor := 1 - 0.25*larger(1-s.straightness/tethered, 0)
 	push := 0.3*agreement - cooling
