@@ -119,7 +119,9 @@ func (l *optimistic) update(i int, rounds float64) {
 		move := (to[k] - x[k]) / diameter
 		swing, x[k] = swing+move*move, to[k]
 	}
-	b.lead /= math.Sqrt(1 + swing*(1+delay/2))
+	// Swings that noise explains, in long batches with no echo, count for little.
+	blame := min(max(math.Abs(b.echo)/2, 1/(1+b.extra)), 1)
+	b.lead /= math.Sqrt(1 + swing*(1+delay/2)*blame*blame)
 }
 
 // listen compares the move of the base with its last two, and shifts those. The

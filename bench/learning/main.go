@@ -5,7 +5,7 @@
 //	go run ./bench/learning [-seeds N] [SCENARIO...]
 //
 // The scenarios default to those in bench/learning/scenarios. The rule's constants
-// were fitted on those and on games like them; bench/learning/others were written after.
+// were fitted on those and on games like them; bench/learning/others has more kinds.
 package main
 
 import (
