@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tatonne/tatonne/internal/kernel"
@@ -118,6 +119,9 @@ func (l *optimistic) update(i int, rounds float64) {
 	for k := range x {
 		move := (to[k] - x[k]) / diameter
 		swing, x[k] = swing+move*move, to[k]
+	}
+	if swing > leap { // the first gradient may have been tiny by chance
+		b.lead = min(b.lead, cmp.Or(firstLead*crossing(s, sum, x, to)*b.count, b.lead))
 	}
 	// Swings that noise explains, in long batches with no echo, count for little.
 	blame := min(max(math.Abs(b.echo)/2, 1/(1+b.extra)), 1)
