@@ -81,25 +81,32 @@ func (c plantCurve) from(lo int, z []float64, price float64) {
 
 // firmCurve is the supply of firms with several plants. A firm runs them all up
 // to one marginal cost, its level, and price = level + slope·output. So its
-// outputs are linear in the price between knots: just below and just above each
-// level at which a plant starts or reaches its capacity.
+// outputs are linear in the price between knots: at and just above each level
+// at which a plant starts or reaches its capacity.
 type firmCurve struct {
 	*Cournot
-	levels [][]float64 // of each firm, in order
-	totals [][]float64 // each firm's output at each knot; NaN until it is needed
+	response []float64   // each plant's output for a level that is 1 above its cost
+	levels   [][]float64 // of each firm, in order
+	totals   [][]float64 // each firm's output at each knot; NaN until it is needed
+	scratch  []float64
 }
 
 func newFirmCurve(g *Cournot) *firmCurve {
 	shape := g.plants.Shape
-	c := &firmCurve{g, make([][]float64, shape.Players()), make([][]float64, shape.Players())}
-	store := make([]float64, 0, 2*shape.Size())
+	c := &firmCurve{
+		Cournot: g, response: make([]float64, shape.Size()),
+		levels: make([][]float64, shape.Players()), totals: make([][]float64, shape.Players()),
+	}
+	store, most := make([]float64, 0, 2*shape.Size()), 0
 	for firm := range c.levels {
 		levels := store[len(store):]
 		for k := shape.Offset(firm); k < shape.Offset(firm+1); k++ {
-			if levels = append(levels, g.cost[k]); g.quadratic[k] > 0 {
-				levels = append(levels, c.fullAt(k))
+			levels, c.response[k] = append(levels, g.cost[k]), 1e300
+			if q := g.quadratic[k]; q > 0 {
+				levels, c.response[k] = append(levels, g.cost[k]+2*q*g.plants.Upper[k]), min(0.5/q, 1e300)
 			}
 		}
+		most = max(most, len(levels))
 		slices.Sort(levels)
 		c.levels[firm] = slices.Compact(levels)
 		store = store[:len(store)+len(c.levels[firm])]
@@ -108,34 +115,33 @@ func newFirmCurve(g *Cournot) *firmCurve {
 	for firm, levels := range c.levels {
 		c.totals[firm], totals = totals[:2*len(levels)], totals[2*len(levels):]
 	}
+	c.scratch = make([]float64, most)
 	return c
 }
 
-// fullAt returns plant k's marginal cost at its capacity.
-func (c *firmCurve) fullAt(k int) float64 {
-	return c.cost[k] + float64(2*c.quadratic[k]*c.plants.Upper[k])
+// level returns a firm's level at a knot.
+func (c *firmCurve) level(firm, knot int) float64 {
+	level := c.levels[firm][knot/2]
+	if knot%2 == 1 {
+		level += max(0x1p-52*math.Abs(level), 1e-150)
+	}
+	return level
 }
 
-// output returns what plant k of a firm makes at a knot.
-func (c *firmCurve) output(firm, k, knot int) float64 {
-	level, full := c.levels[firm][knot/2], c.fullAt(k)
-	switch {
-	case level < c.cost[k] || level == c.cost[k] && (knot%2 == 0 || level < full):
-		return 0
-	case level >= full:
-		return c.plants.Upper[k]
-	default:
-		return (level - c.cost[k]) / (2 * c.quadratic[k])
-	}
+// at returns what a firm's plants make at a knot, until the next call.
+func (c *firmCurve) at(firm, knot int) []float64 {
+	lo := c.plants.Shape.Offset(firm)
+	z := c.scratch[:c.plants.Shape.Offset(firm+1)-lo]
+	kernel.Affine(z, -1, c.cost[lo:], c.level(firm, knot))
+	kernel.Mul(z, z, c.response[lo:])
+	kernel.Clip(z, z, c.plants.Lower[lo:], c.plants.Upper[lo:])
+	return z
 }
 
 func (c *firmCurve) total(firm, knot int) float64 {
 	total := &c.totals[firm][knot]
 	if math.IsNaN(*total) {
-		*total = 0
-		for k := c.plants.Shape.Offset(firm); k < c.plants.Shape.Offset(firm+1); k++ {
-			*total += c.output(firm, k, knot)
-		}
+		*total = kernel.Sum(c.at(firm, knot))
 	}
 	return *total
 }
@@ -143,7 +149,7 @@ func (c *firmCurve) total(firm, knot int) float64 {
 // between returns the knots on either side of a firm's answer to the price, and
 // how far it lies from the first to the second.
 func (c *firmCurve) between(firm int, price float64) (lo, hi int, share float64) {
-	margin := func(knot int) float64 { return price - c.levels[firm][knot/2] - c.slope*c.total(firm, knot) }
+	margin := func(knot int) float64 { return price - c.level(firm, knot) - c.slope*c.total(firm, knot) }
 	knots := len(c.totals[firm])
 	hi = sort.Search(knots, func(knot int) bool { return margin(knot) < 0 })
 	if hi == 0 || hi == knots {
@@ -166,8 +172,10 @@ func (c *firmCurve) supply(_ []float64, price float64) float64 {
 func (c *firmCurve) outputs(z []float64, price float64) {
 	for firm := range c.levels {
 		lo, hi, share := c.between(firm, price)
-		for k := c.plants.Shape.Offset(firm); k < c.plants.Shape.Offset(firm+1); k++ {
-			z[k] = blend(c.output(firm, k, lo), c.output(firm, k, hi), share)
+		z := c.plants.Shape.Of(z, firm)
+		copy(z, c.at(firm, lo))
+		for k, more := range c.at(firm, hi) {
+			z[k] = blend(z[k], more, share)
 		}
 	}
 }

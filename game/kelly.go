@@ -49,6 +49,11 @@ func NewKelly(s KellySpec) (*Kelly, error) {
 	if e.err != nil {
 		return nil, e.err
 	}
+	for s, supply := range g.supply {
+		if supply == 0 {
+			g.barrier[s] = 1 // it changes no payoff, and spares the gradient 0/0
+		}
+	}
 	return g, nil
 }
 

@@ -63,6 +63,16 @@ func TestOwnersRunTheirPlantsAtOneMarginalCost(t *testing.T) {
 	near(t, solved(t, g).Actions, []float64{5, 35, 0}, 1e-14)
 }
 
+func TestGamesWithNothingAtStake(t *testing.T) {
+	shut := must(game.NewCournot(game.CournotSpec{Intercept: 5, Slope: 1, Cost: param.List(1, 2), Capacity: param.All(0)}))
+	broke := must(game.NewKelly(game.KellySpec{Gain: param.List(1, 2), Budget: param.All(0), Supply: param.List(1), Barrier: param.All(1)}))
+	for _, g := range []game.Game{shut, opaque(shut), broke, opaque(broke)} {
+		near(t, solved(t, g).Actions, []float64{0, 0}, 0)
+	}
+	empty := must(game.NewKelly(game.KellySpec{Gain: param.List(1, 1), Budget: param.All(1), Supply: param.List(1, 0)}))
+	near(t, solved(t, empty).Actions, []float64{0.25, 0, 0.25, 0}, 1e-14)
+}
+
 func TestAPayoffsMinimumIsNoAnswer(t *testing.T) {
 	// The middle of the set is stationary, and the worst that the player can do.
 	s := solved(t, scalar(-2, 2, func(x float64) float64 { return x - x*x*x }))

@@ -53,7 +53,7 @@ func diameter(f set.Family, enough float64) float64 {
 // equilibrium, so the yardstick must come from the game.
 func (p *problem) nearOrigin(x, z []float64) float64 {
 	size := length(x[:p.actions])
-	if length(z[:p.actions]) > 0.99*size {
+	if length(z[:p.actions]) >= 0.99*size {
 		return math.Inf(1)
 	}
 	atOrigin, ok := p.origin()

@@ -177,6 +177,9 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestVerdictsOnLargeGames(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow under the race detector")
+	}
 	const n = 600
 	// crowd returns v_i = gain(i)·(1 − Σx/n − own(i)·x_i).
 	crowd := func(gain, own func(i int) float64) custom {
