@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -162,9 +163,15 @@ func (p *problem) testHessians(ctx context.Context, x []float64) *Verdict {
 	}
 	guesses := [...][]float64{ones(players), w.balance()}
 	for _, weights := range guesses {
-		switch {
-		case !kinked(p.game) && w.mirrored(weights, -1):
+		if !kinked(p.game) && w.mirrored(weights, -1) {
 			return p.neutral(weights)
+		}
+	}
+	if _, finite := p.game.(*game.Finite); finite {
+		return unknown("Each payoff is linear in the player's own strategy, so no weights make the Hessian negative definite (Lemma 3.2).")
+	}
+	for _, weights := range guesses {
+		switch {
 		case w.definite(weights):
 			return p.passed(weights, definite, len(w.hessians))
 		case w.concavePotential(weights):

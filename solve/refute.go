@@ -12,7 +12,14 @@ import (
 func (p *problem) refute(ctx context.Context) *Witness {
 	var found [][]float64
 	random, gap := newRandom(), 0.0
-	for attempt := range min(24, 5000/p.size) {
+	attempts := 24
+	switch {
+	case p.size > 5000:
+		return nil
+	case p.size > 50:
+		attempts = 3
+	}
+	for attempt := range attempts {
 		x, v, err := p.start(random, attempt)
 		if err != nil || ctx.Err() != nil {
 			break
