@@ -17,7 +17,7 @@ type Channel struct {
 // gives, in a run of so many rounds.
 func (m Model) Channel(line Line, shape set.Layout, rounds int) *Channel {
 	line.Players = shape.Players()
-	c := &Channel{noiser: m.Noise.Noiser(line.Seed, line.Block), transit: m.Transit(line)}
+	c := &Channel{noiser: m.Noise.Noiser(line), transit: m.Transit(line)}
 	c.mail.init(shape, rounds)
 	return c
 }

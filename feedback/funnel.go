@@ -40,7 +40,7 @@ type Tally struct {
 // Funnel returns the funnel for a line's messages, as [Model.Channel] does. Its
 // tallies have ages if aged is set.
 func (m Model) Funnel(line Line, shape set.Layout, rounds int, aged bool) *Funnel {
-	f := &Funnel{noiser: m.Noise.Noiser(line.Seed, line.Block), shape: shape, aged: aged, ring: newRing(shape, aged)}
+	f := &Funnel{noiser: m.Noise.Noiser(line), shape: shape, aged: aged, ring: newRing(shape, aged)}
 	line.Players = shape.Players()
 	switch {
 	case f.ring != nil:

@@ -91,7 +91,7 @@ func TestNoiseFollowsItsLaw(t *testing.T) {
 		{Type: "student", Sigma: 2, Freedom: 1e300}:    distuv.Normal{Mu: value, Sigma: 2}.CDF,
 	} {
 		sample := slices.Repeat([]float64{value}, sampleSize)
-		noiser, scratch := noise.Noiser(1, 0), new(Scratch)
+		noiser, scratch := noise.Noiser(Line{Seed: 1}), new(Scratch)
 		for message := range slices.Chunk(sample, 500) {
 			noiser.Add(message, scratch)
 		}

@@ -30,7 +30,7 @@ func (n Noise) check() error {
 }
 
 // draw fills dst with noise of standard deviation 1.
-func (n Noise) draw(dst []float64, stream *kernel.Stream) {
+func (n Noise) draw(stream *kernel.Stream, dst []float64) {
 	switch n.Type {
 	case "uniform":
 		stream.Uniforms(dst)
@@ -71,11 +71,8 @@ type Noiser struct {
 	draws supply
 }
 
-// Noiser returns the source of noise for a seed and a block.
-func (n Noise) Noiser(seed uint64, block int) *Noiser {
-	stream := kernel.NewStream(seed, block, kernel.Noise)
-	return &Noiser{n, supply{fill: func(dst []float64) { n.draw(dst, stream) }}}
-}
+// Noiser returns the source of noise for a line.
+func (n Noise) Noiser(line Line) *Noiser { return &Noiser{n, line.supply(kernel.Noise, n.draw)} }
 
 // Add adds noise to every value.
 func (n *Noiser) Add(values []float64, s *Scratch) {

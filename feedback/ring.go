@@ -21,6 +21,11 @@ const (
 	ringWords = 4096 // the most that stay in the first-level cache
 )
 
+// MostSeeds returns the most [Line.Seeds] for a block of this layout.
+func MostSeeds(shape set.Layout) int {
+	return max(ringWords/ringSlots/tallySize(shape.Size(), shape.Players(), false), 1)
+}
+
 // newRing returns nil if the block is too large.
 func newRing(shape set.Layout, aged bool) *ring {
 	if ringSlots*tallySize(shape.Size(), shape.Players(), false) > ringWords {
@@ -51,17 +56,17 @@ func (r *ring) add(t int, values, delays []float64) (left bool) {
 }
 
 func (r *ring) addNumbers(t int, values, delays []float64) (left bool) {
-	words, stride, n := r.words, r.stride, len(delays)
+	words, stride, n, aged := r.words, uint(r.stride), uint(len(delays)), r.aged
 	values = values[:n]
 	for i, delay := range delays {
 		if delay >= ringSlots {
 			left = true
 			continue
 		}
-		at := int(uint(t+int(delay))%ringSlots)*stride + i
+		at := uint(t+int(delay))%ringSlots*stride + uint(i)
 		words[at] += values[i]
 		words[at+n]++
-		if r.aged {
+		if aged {
 			words[at+2*n] += delay
 		}
 	}

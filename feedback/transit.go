@@ -12,7 +12,13 @@ type Line struct {
 	Block   int
 	First   int // the index of the block's first sender
 	Players int // the number of senders
+
+	// Seeds, if above 1, makes the line that of so many runs of one small block,
+	// side by side. Each meets what it would alone, with seeds counting up from Seed.
+	Seeds int
 }
+
+func (l Line) seeds() int { return max(l.Seeds, 1) }
 
 // A Transit decides, round by round, when each sender's message arrives.
 type Transit struct {
@@ -25,24 +31,19 @@ type Transit struct {
 // Transit returns the fates of a line's messages.
 func (m Model) Transit(line Line) *Transit {
 	t := &Transit{model: m, line: line}
-	uniforms := func(block int, purpose kernel.Purpose) supply {
-		return supply{fill: kernel.NewStream(line.Seed, block, purpose).Uniforms}
-	}
-	delays := func(purpose kernel.Purpose) supply {
-		block := line.Block
-		if m.Delay.Synchronous {
-			block = 0
-		}
-		stream := kernel.NewStream(line.Seed, block, purpose)
-		return supply{fill: func(dst []float64) {
+	if m.Delay.random() {
+		delays := func(stream *kernel.Stream, dst []float64) {
 			stream.Uniforms(dst)
 			t.model.Delay.invert(dst)
-		}}
+		}
+		source := line
+		if m.Delay.Synchronous {
+			source.Block = 0
+		}
+		t.first, t.second = source.supply(kernel.Delays, delays), source.supply(kernel.RepeatDelays, delays)
 	}
-	if m.Delay.random() {
-		t.first, t.second = delays(kernel.Delays), delays(kernel.RepeatDelays)
-	}
-	t.lost, t.doubled = uniforms(line.Block, kernel.Losses), uniforms(line.Block, kernel.Repeats)
+	t.lost = line.supply(kernel.Losses, (*kernel.Stream).Uniforms)
+	t.doubled = line.supply(kernel.Repeats, (*kernel.Stream).Uniforms)
 	return t
 }
 
@@ -74,14 +75,18 @@ func (t *Transit) Draw(round int, s *Scratch) (delays, repeats []float64) {
 }
 
 func (t *Transit) delays(round int, draws *supply, scratch *buffer) []float64 {
-	if draws.fill != nil && !t.model.Delay.Synchronous {
+	if draws.draw != nil && !t.model.Delay.Synchronous {
 		return draws.take(t.line.Players, scratch)
 	}
-	delays := scratch.get(t.line.Players)
-	if draws.fill != nil {
-		kernel.Fill(delays, draws.take(1, nil)[0])
-	} else {
-		t.model.Delay.at(delays, t.line.First, round)
+	delays, seeds := scratch.get(t.line.Players), t.line.seeds()
+	each := len(delays) / seeds
+	if draws.draw != nil {
+		kernel.Rows{Width: each}.Spread(delays, draws.take(seeds, nil))
+		return delays
+	}
+	t.model.Delay.at(delays[:each], t.line.First, round)
+	for k := each; k < len(delays); k += each {
+		copy(delays[k:], delays[:each])
 	}
 	return delays
 }

@@ -155,10 +155,11 @@ type cournotField struct {
 func (f *cournotField) Gather(b int, x []float64) { f.supplies[b] = kernel.Sum(x) }
 
 func (f *cournotField) Combine([]float64, int) {
-	f.price = f.intercept
+	price := f.intercept
 	for _, supply := range f.supplies {
-		f.price -= f.slope * supply
+		price -= f.slope * supply
 	}
+	f.price = price
 }
 
 // Gradient writes price − slope·(the firm's output) − the plant's marginal cost.
@@ -171,8 +172,7 @@ func (f *cournotField) Gradient(b int, v, x []float64) {
 		rows.Spread(v, firms)
 		output = v
 	}
-	kernel.Affine(v, -f.slope, output, f.price)
-	kernel.Sub(v, v, f.cost[block.Lo:])
+	kernel.AffineLess(v, -f.slope, output, f.price, f.cost[block.Lo:])
 	if f.curved {
 		kernel.AddProduct(v, -2, f.quadratic[block.Lo:], x)
 	}

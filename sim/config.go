@@ -19,6 +19,7 @@ type Config struct {
 	Observers []Observer
 
 	limited *Limited // the game as it was given, if its players have limits
+	seeds   int      // how many the game has copies for, if it is played abreast
 }
 
 // Check returns an error that names the first setting at fault.

@@ -120,7 +120,7 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 	_, r.tolerant = m.(learn.Tolerant)
 	largest := 0
 	for b, span := range r.Blocks {
-		next, err := newBlock(span, starts[b], feedback.Line{Seed: cfg.Seed, Block: b, First: span.Player}, m, cfg)
+		next, err := newBlock(span, starts[b], feedback.Line{Seed: cfg.Seed, Block: b, First: span.Player, Seeds: cfg.seeds}, m, cfg)
 		if err != nil {
 			return nil, err
 		}

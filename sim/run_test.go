@@ -3,7 +3,9 @@ package sim_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -150,6 +152,33 @@ func TestBadSettingsNameTheirKey(t *testing.T) {
 		_, err := sim.Run(t.Context(), ramp{}, unit, cfg)
 		if e, ok := errors.AsType[*param.Error](err); !ok || e.Key != key {
 			t.Errorf("got %v, want an error for %s", err, key)
+		}
+	}
+}
+
+func TestSeedsAbreastEqualSeedsAlone(t *testing.T) {
+	games := []game.Game{market(10), market(1), market(100), commons{3}, ramp{20}}
+	for _, s := range solvedGames() {
+		games = append(games, s.game)
+	}
+	for _, g := range games {
+		for _, m := range []learn.Method{omd(learn.Entropic), learn.DMD{}, learn.Adaptive{}, learn.Optimistic{}} {
+			for _, model := range []feedback.Model{
+				rough, {Delay: synchronous, Noise: noises[1]},
+				{Delay: feedback.Delay{Type: "replay", Values: [][]float64{{1, 40}, {0}, {3, 2, 1}, {5}}}, Noise: noises[0]},
+			} {
+				cfg := sim.Config{Feedback: model, Rounds: 300, Seed: 5}
+				for got, err := range sim.RunSeeds(t.Context(), g, m, cfg, 7) {
+					want, wantErr := sim.Run(t.Context(), g, m, cfg)
+					if !reflect.DeepEqual(got, want) || fmt.Sprint(err) != fmt.Sprint(wantErr) {
+						t.Fatalf("%T, %T, %s delays, seed %d: got %v, %v; want %v, %v", g, m, model.Delay.Type, cfg.Seed, got, err, want, wantErr)
+					}
+					cfg.Seed++
+				}
+				if cfg.Seed != 12 {
+					t.Fatalf("%d results, want 7", cfg.Seed-5)
+				}
+			}
 		}
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"sync/atomic"
 )
 
 // A Runner does the runs of a plan, in any order and concurrently. It keeps the
@@ -43,29 +42,56 @@ func (r *Runner) trial(ctx context.Context, cell int) (*trial, error) {
 	return build()
 }
 
-// Do plays one run on at most so many threads. A run that fails says why in its
-// Error. Do itself fails only if the context ends, and the runner is then spent.
-func (r *Runner) Do(ctx context.Context, index, threads int) (Run, error) {
-	run := Run{Index: index}
-	if err := r.attempt(ctx, &run, threads); err != nil {
-		run = Run{Index: index, Seed: run.Seed, Error: err.Error()}
+// Do plays the runs from to to − 1 on at most so many threads, and hands each to
+// record. A run that fails says why in its Error. Do itself fails only as record
+// does, or if the context ends, and the runner is then spent.
+func (r *Runner) Do(ctx context.Context, from, to, threads int, record func(Run) error) (err error) {
+	for from < to && err == nil {
+		cell := from / r.plan.Seeds
+		r.attempt(ctx, cell, from%r.plan.Seeds, min(to, (cell+1)*r.plan.Seeds)-from, threads, func(run Run) bool {
+			if run.Index, err = from, ctx.Err(); err == nil {
+				err = record(run)
+			}
+			from++
+			return err == nil
+		})
 	}
-	return run, ctx.Err()
+	return err
 }
 
-func (r *Runner) attempt(ctx context.Context, run *Run, threads int) (err error) {
+// attempt yields up to n of a cell's runs, and at least one.
+func (r *Runner) attempt(ctx context.Context, cell, first, n, threads int, yield func(Run) bool) {
+	var seed uint64
 	// One bad run must not cost the others, nor kill each worker that takes it in turn.
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
+			yield(Run{Seed: seed, Error: fmt.Sprint("panic: ", cause)})
 		}
 	}()
-	t, err := r.trial(ctx, run.Index/r.plan.Seeds)
+	t, err := r.trial(ctx, cell)
 	if err != nil {
-		return err
+		yield(Run{Error: err.Error()})
+		return
 	}
-	run.Seed = t.Config.Seed + uint64(run.Index%r.plan.Seeds)
-	return t.play(ctx, r.plan, run, threads)
+	cfg := t.Config
+	cfg.Seed, cfg.Threads = cfg.Seed+uint64(first), threads
+	seed = cfg.Seed
+	for run := range t.play(ctx, r.plan, cfg, n) {
+		if run.Seed, seed = seed, seed+1; !yield(run) {
+			return
+		}
+	}
+}
+
+// Stretch returns how many of the runs, from the first on, to do at once: those that
+// follow one another, up to a limit. It takes fewer toward the end, so that all who
+// share the runs finish together.
+func Stretch(runs []int, limit int) int {
+	n := 1
+	for n < min(limit, len(runs)/16) && runs[n] == runs[0]+n {
+		n++
+	}
+	return n
 }
 
 // Play does the runs with these numbers on so many threads, where 0 means one for
@@ -78,20 +104,28 @@ func (p *Plan) Play(ctx context.Context, runs []int, threads int, record func(Ru
 	goroutines := min(threads, len(runs))
 	var (
 		runner  = NewRunner(p, goroutines)
-		taken   atomic.Int64
-		turn    sync.Mutex
+		turn    sync.Mutex // guards runs and record
 		players sync.WaitGroup
 	)
+	take := func() (from, to int) {
+		turn.Lock()
+		defer turn.Unlock()
+		if len(runs) == 0 {
+			return 0, 0
+		}
+		n := Stretch(runs, min(48, len(runs)/(2*goroutines)))
+		from, runs = runs[0], runs[n:]
+		return from, from + n
+	}
+	keep := func(run Run) error {
+		turn.Lock()
+		defer turn.Unlock()
+		return record(run)
+	}
 	for range goroutines {
 		players.Go(func() {
-			for k := int(taken.Add(1)); k <= len(runs) && ctx.Err() == nil; k = int(taken.Add(1)) {
-				run, err := runner.Do(ctx, runs[k-1], threads/goroutines)
-				if err == nil {
-					turn.Lock()
-					err = record(run)
-					turn.Unlock()
-				}
-				if err != nil {
+			for from, to := take(); from < to && ctx.Err() == nil; from, to = take() {
+				if err := runner.Do(ctx, from, to, threads/goroutines, keep); err != nil {
 					stop(err)
 				}
 			}

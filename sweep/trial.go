@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
 
@@ -19,8 +20,8 @@ import (
 type Run struct {
 	Index int    `json:"run"`
 	Seed  uint64 `json:"seed"`
-	// Metrics has gap, relative_gap, distance and settled (1 or 0) for a game, and
-	// regret (the agents' mean), violations and min_slack for a fleet.
+	// Metrics has gap, relative_gap, distance and settled (1 or 0) for a game,
+	// regret (the agents' mean) for a fleet, and violations and min_slack under limits.
 	Metrics map[string]float64 `json:"metrics,omitempty"`
 	// Curve has pairs of the rounds played and the relative gap, or the regret.
 	Curve [][2]float64 `json:"curve,omitempty"`
@@ -82,44 +83,67 @@ func newTrial(ctx context.Context, cell Cell) (*trial, error) {
 	return &trial{s, ruler}, err
 }
 
-// play fills in a run. If the context ends first, the run is worthless.
-func (t *trial) play(ctx context.Context, p *Plan, run *Run, threads int) error {
-	cfg := t.Config
-	cfg.Seed, cfg.Threads = run.Seed, threads
-	if p.Curves {
-		cfg.Observers = append(slices.Clip(cfg.Observers), tracer{t, run})
-	}
-	last := 0.0
-	if t.Game == nil {
-		end, err := sim.RunFleet(ctx, t.Fleet, t.Learner, cfg)
-		if err != nil {
-			return err
+// play yields the runs of n seeds. Those cut short by the context are worthless.
+func (t *trial) play(ctx context.Context, p *Plan, cfg sim.Config, n int) iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		var run Run
+		if p.Curves {
+			cfg.Observers = append(slices.Clip(cfg.Observers), tracer{t, &run})
 		}
-		last = stat.Mean(end.Regret, nil)
-		run.measure("regret", last)
-		run.measure("violations", float64(end.Violations))
-		run.measure("min_slack", end.MinSlack)
-	} else {
-		end, err := sim.Run(ctx, t.Game, t.Method, cfg)
-		if err != nil || end.Partial {
-			return err
+		finish := func(headline string, err error) bool {
+			done := run
+			if value, ok := done.Metrics[headline]; err != nil {
+				done = Run{Error: err.Error()}
+			} else if ok && p.Curves {
+				done.plot(cfg.Rounds, value)
+			}
+			run = Run{}
+			return yield(done)
 		}
-		at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: end.Rounds - 1}
-		c, err := solve.Certify(t.Game, at)
-		if err != nil {
-			return err
+		if t.Game == nil {
+			for ; n > 0 && finish("regret", t.playFleet(ctx, cfg, &run)); n-- {
+				cfg.Seed++
+			}
+			return
 		}
-		last = c.Relative
-		run.measure("gap", c.Gap)
-		run.measure("relative_gap", last)
-		run.measure("distance", t.ruler.Distance(at))
-		run.measure("settled", 0)
-		if c.Settled(cmp.Or(p.Tolerance, t.Tolerance)) {
-			run.measure("settled", 1)
+		for end, err := range sim.RunSeeds(ctx, t.Game, t.Method, cfg, n) {
+			if err == nil && !end.Partial {
+				err = t.judge(end, cmp.Or(p.Tolerance, t.Tolerance), &run)
+			}
+			if !finish("relative_gap", err) {
+				return
+			}
 		}
 	}
-	if p.Curves {
-		run.plot(cfg.Rounds, last)
+}
+
+func (t *trial) playFleet(ctx context.Context, cfg sim.Config, run *Run) error {
+	end, err := sim.RunFleet(ctx, t.Fleet, t.Learner, cfg)
+	if err != nil {
+		return err
+	}
+	run.measure("regret", stat.Mean(end.Regret, nil))
+	run.measure("violations", float64(end.Violations))
+	run.measure("min_slack", end.MinSlack)
+	return nil
+}
+
+func (t *trial) judge(end *sim.Result, tolerance float64, run *Run) error {
+	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: end.Rounds - 1}
+	c, err := solve.Certify(t.Game, at)
+	if err != nil {
+		return err
+	}
+	run.measure("gap", c.Gap)
+	run.measure("relative_gap", c.Relative)
+	run.measure("distance", t.ruler.Distance(at))
+	run.measure("settled", 0)
+	if c.Settled(tolerance) {
+		run.measure("settled", 1)
+	}
+	if end.Safety != nil {
+		run.measure("violations", float64(end.Safety.Violations))
+		run.measure("min_slack", end.Safety.MinSlack)
 	}
 	return nil
 }

@@ -158,7 +158,11 @@ func (s *Sweep) take(data []byte, workers map[string]int) (fresh int, err error)
 // feed queues missing runs, unless some of this job's batches are still out, or
 // deliveries wait beyond the last one read.
 func (s *Sweep) feed(ctx context.Context, read uint64) error {
-	const window = 4096 // batches at a time
+	const (
+		window = 4096 // batches at a time
+		worth  = 1e7  // of work in a batch: about a tenth of a second, so that messages cost little
+		most   = 256  // runs in a batch, so that they fit a message
+	)
 	info, err := s.batches.Info(ctx, jetstream.WithSubjectFilter(batchSubject+s.id))
 	if err != nil || len(info.State.Subjects) > 0 {
 		return err
@@ -175,22 +179,10 @@ func (s *Sweep) feed(ctx context.Context, read uint64) error {
 	}
 	missing := s.Results.Missing()
 	for queued := 0; err == nil && len(missing) > 0 && queued < window; queued++ {
-		n := s.batchSize(missing)
+		n := sweep.Stretch(missing, int(min(worth/s.Work, most)))
 		data, _ := json.Marshal(batch{s.id, missing[0], missing[0] + n}) // it cannot fail
 		_, err = s.js.Publish(ctx, batchSubject+s.id, data)
 		missing = missing[n:]
 	}
 	return err
-}
-
-// batchSize takes a tenth of a second's worth of consecutive runs, so that messages
-// cost little, and fewer toward the end, so that workers finish together.
-func (s *Sweep) batchSize(missing []int) int {
-	const worth, most = 1e7, 256
-	limit := min(int(min(worth/s.Work, most)), len(missing)/16)
-	n := 1
-	for n < limit && missing[n] == missing[0]+n {
-		n++
-	}
-	return n
 }

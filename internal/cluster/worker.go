@@ -108,12 +108,11 @@ func (w *Worker) do(ctx context.Context, data []byte) error {
 		return fmt.Errorf("%w: the job has no runs %d to %d", errUseless, b.From, b.To)
 	}
 	d := delivery{Worker: w.Name}
-	for index := b.From; index < b.To; index++ {
-		run, err := job.runner.Do(ctx, index, 1)
-		if err != nil {
-			return err
-		}
+	if err := job.runner.Do(ctx, b.From, b.To, 1, func(run sweep.Run) error {
 		d.Runs = append(d.Runs, run)
+		return nil
+	}); err != nil {
+		return err
 	}
 	if data, err = json.Marshal(d); err == nil {
 		_, err = w.js.Publish(ctx, runSubject+b.Job, data)

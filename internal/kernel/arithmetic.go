@@ -45,6 +45,17 @@ func affineGo(dst []float64, a float64, x []float64, b float64) {
 	}
 }
 
+// AffineLess sets dst = a·x + b − y.
+func AffineLess(dst []float64, a float64, x []float64, b float64, y []float64) {
+	affineLess(dst, a, x[:len(dst)], b, y[:len(dst)])
+}
+
+func affineLessGo(dst []float64, a float64, x []float64, b float64, y []float64) {
+	for k := range dst {
+		dst[k] = a*x[k] + b - y[k]
+	}
+}
+
 // Axpy adds a·x to y.
 func Axpy(y []float64, a float64, x []float64) { axpy(y, a, x[:len(y)]) }
 

@@ -58,6 +58,17 @@ func affineAVX512(dst []float64, a float64, x []float64, b float64)
 var _ func(dst []float64, a float64, x []float64, b float64) = affineGo // the assembly jumps to it
 
 //go:noescape
+func affineLess(dst []float64, a float64, x []float64, b float64, y []float64)
+
+//go:noescape
+func affineLessAVX2(dst []float64, a float64, x []float64, b float64, y []float64)
+
+//go:noescape
+func affineLessAVX512(dst []float64, a float64, x []float64, b float64, y []float64)
+
+var _ func(dst []float64, a float64, x []float64, b float64, y []float64) = affineLessGo // the assembly jumps to it
+
+//go:noescape
 func affineRows(dst, scale, a, x, b []float64, c float64)
 
 //go:noescape
@@ -100,6 +111,17 @@ func clipAVX2(dst, x, lower, upper []float64)
 func clipAVX512(dst, x, lower, upper []float64)
 
 var _ func(dst, x, lower, upper []float64) = clipGo // the assembly jumps to it
+
+//go:noescape
+func copyRows(dst []float64, stride int, x []float64, width, rows int)
+
+//go:noescape
+func copyRowsAVX2(dst []float64, stride int, x []float64, width, rows int)
+
+//go:noescape
+func copyRowsAVX512(dst []float64, stride int, x []float64, width, rows int)
+
+var _ func(dst []float64, stride int, x []float64, width, rows int) = copyRowsGo // the assembly jumps to it
 
 //go:noescape
 func div(dst, x, y []float64)

@@ -14,6 +14,10 @@ func addProduct(dst []float64, a float64, x, y []float64) { addProductGo(dst, a,
 
 func affine(dst []float64, a float64, x []float64, b float64) { affineGo(dst, a, x, b) }
 
+func affineLess(dst []float64, a float64, x []float64, b float64, y []float64) {
+	affineLessGo(dst, a, x, b, y)
+}
+
 func affineRows(dst, scale, a, x, b []float64, c float64) { affineRowsGo(dst, scale, a, x, b, c) }
 
 func axpy(y []float64, a float64, x []float64) { axpyGo(y, a, x) }
@@ -21,6 +25,10 @@ func axpy(y []float64, a float64, x []float64) { axpyGo(y, a, x) }
 func axpyHeld(y []float64, a float64, held, sum, count []float64) { axpyHeldGo(y, a, held, sum, count) }
 
 func clip(dst, x, lower, upper []float64) { clipGo(dst, x, lower, upper) }
+
+func copyRows(dst []float64, stride int, x []float64, width, rows int) {
+	copyRowsGo(dst, stride, x, width, rows)
+}
 
 func div(dst, x, y []float64) { divGo(dst, x, y) }
 

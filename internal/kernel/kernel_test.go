@@ -88,6 +88,8 @@ func TestFormsAgree(t *testing.T) {
 		"Mul":        func(c *trial) { Mul(c.any(), c.any(), c.any()) },
 		"Div":        func(c *trial) { Div(c.any(), c.any(), c.any()) },
 		"Affine":     func(c *trial) { Affine(c.any(), 2, c.any(), -3) },
+		"AffineLess": func(c *trial) { AffineLess(c.any(), 2, c.any(), -3, c.any()) },
+		"CopyRows":   func(c *trial) { CopyRows(c.normal(3*c.n+9), c.n+3, c.normal(3*c.n+3), c.n+1) },
 		"Axpy":       func(c *trial) { Axpy(c.any(), 0.3, c.any()) },
 		"AddProduct": func(c *trial) { AddProduct(c.any(), 0.3, c.any(), c.any()) },
 		"AxpyHeld":   func(c *trial) { AxpyHeld(c.any(), 0.3, c.any(), c.any(), c.any()) },

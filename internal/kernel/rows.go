@@ -112,3 +112,16 @@ func waterfillGo(dst, x, totals []float64, floor float64, width int, offsets []i
 		}
 	}
 }
+
+// CopyRows copies x, which is rows of width, to rows that start stride apart in dst.
+func CopyRows(dst []float64, stride int, x []float64, width int) {
+	if rows := len(x) / width; rows > 0 {
+		copyRows(dst[:(rows-1)*stride+width], stride, x, width, rows)
+	}
+}
+
+func copyRowsGo(dst []float64, stride int, x []float64, width, rows int) {
+	for i := range rows {
+		copy(dst[i*stride:], x[i*width:][:width])
+	}
+}

@@ -62,12 +62,12 @@ func total(e sweep.Estimate) int { return int(e.Mean*float64(e.Count) + 0.5) }
 
 func (r *Result) judgeSweep(cells []sweep.Summary, done, planned int) {
 	var failed, settled, violations int
-	fleet := false
+	limited, games := false, false
 	for _, cell := range cells {
 		failed += cell.Failed
 		settled += total(cell.Metrics["settled"])
 		violations += total(cell.Metrics["violations"])
-		fleet = fleet || cell.Metrics["violations"].Count > 0
+		limited, games = limited || cell.Metrics["violations"].Count > 0, games || cell.Metrics["settled"].Count > 0
 		if cell.Failed > 0 && len(r.Notes) < ShownRows {
 			first := cell.Failures[0]
 			place := append(slices.Clip(cell.Settings), sweep.Setting{Key: "seed", Value: first.Seed})
@@ -75,8 +75,10 @@ func (r *Result) judgeSweep(cells []sweep.Summary, done, planned int) {
 		}
 	}
 	r.Good, r.Verdict = settled == done, fmt.Sprintf("%d of %s settled.", settled, Count(done, "run"))
-	if fleet {
-		r.Good, r.Verdict = violations == 0, fmt.Sprintf("%s in %s.", Count(violations, "unsafe action"), Count(done, "run"))
+	if unsafe := Count(violations, "unsafe action"); limited && games {
+		r.Good, r.Verdict = r.Good && violations == 0, fmt.Sprintf("%s %s in all.", r.Verdict, unsafe)
+	} else if limited {
+		r.Good, r.Verdict = violations == 0, fmt.Sprintf("%s in %s.", unsafe, Count(done, "run"))
 	}
 	if failed > 0 {
 		r.Good, r.Verdict = false, fmt.Sprintf("%s %d failed; the means are of the rest.", r.Verdict, failed)

@@ -15,6 +15,11 @@ func init() {
 		e.loop(e.length("dst"), func() { e.store(dst, e.fma(a, e.load(x), b)) })
 	})
 
+	define("affineLess", "func(dst []float64, a float64, x []float64, b float64, y []float64)", func(e *emitter) {
+		dst, a, x, b, y := e.slice("dst"), e.scalar("a"), e.slice("x"), e.scalar("b"), e.slice("y")
+		e.loop(e.length("dst"), func() { e.store(dst, e.sub(e.fma(a, e.load(x), b), e.load(y))) })
+	})
+
 	define("axpy", "func(y []float64, a float64, x []float64)", func(e *emitter) {
 		y, a, x := e.slice("y"), e.scalar("a"), e.slice("x")
 		e.loop(e.length("y"), func() { e.store(y, e.fma(a, e.load(x), e.load(y))) })

@@ -48,6 +48,15 @@ func init() {
 		})
 	})
 
+	define("copyRows", "func(dst []float64, stride int, x []float64, width, rows int)", func(e *emitter) {
+		dst, stride, x, width := e.slice("dst"), e.word("stride"), e.slice("x"), e.word("width")
+		e.repeat(e.word("rows"), func(integer) {
+			e.loop(width, func() { e.store(dst, e.load(x)) })
+			e.advance(dst, stride)
+			e.advance(x, width)
+		})
+	})
+
 	define("waterfill", "func(dst, x, totals []float64, floor float64, "+rowParams+")", waterfill)
 }
 
