@@ -98,6 +98,7 @@ func forEach(t *testing.T, test func(t *testing.T, m learn.Method, shape string)
 // The optimum of a round quadratic is the projection of its centre.
 func TestRoundQuadraticThreeRoundsLate(t *testing.T) {
 	forEach(t, func(t *testing.T, m learn.Method, shape string) {
+		t.Helper()
 		s := setsIn(1)[shape]
 		for _, target := range [][]float64{{0.5, 0.3, 0.2}, {2, -1, 0.7}, {-3, 4, 3.5}} {
 			want := make([]float64, 3)
@@ -115,6 +116,7 @@ func TestRoundQuadraticThreeRoundsLate(t *testing.T) {
 
 func TestUnitsChangeNothing(t *testing.T) {
 	forEach(t, func(t *testing.T, m learn.Method, shape string) {
+		t.Helper()
 		end := func(action, payoff float64) []float64 {
 			gradient, plain := toward([]float64{0.5, 0.3, 0.4}, 0.1), make([]float64, 3)
 			x := newLoop(m, set.Repeat(setsIn(action)[shape], 1), nil, 2, func(g, x []float64) {
@@ -134,6 +136,7 @@ func TestUnitsChangeNothing(t *testing.T) {
 
 func TestStateRestoresExactly(t *testing.T) {
 	forEach(t, func(t *testing.T, m learn.Method, shape string) {
+		t.Helper()
 		sets, target := set.Repeat(setsIn(1)[shape], 2), []float64{0.5, 0.3, 0.4, 2, -1, 0}
 		whole, broken := newLoop(m, sets, nil, 5, toward(target, 1)), newLoop(m, sets, nil, 5, toward(target, 1))
 		for range 150 {
@@ -149,6 +152,7 @@ func TestStateRestoresExactly(t *testing.T) {
 
 func TestLearningAllocatesNothing(t *testing.T) {
 	forEach(t, func(t *testing.T, m learn.Method, shape string) {
+		t.Helper()
 		if shape == "polytope" && testing.Short() {
 			t.Skip("the race detector empties the pool of a polytope's workspaces")
 		}
@@ -161,6 +165,7 @@ func TestLearningAllocatesNothing(t *testing.T) {
 
 func TestAnyFeedbackLeavesPlayInTheSet(t *testing.T) {
 	forEach(t, func(t *testing.T, m learn.Method, shape string) {
+		t.Helper()
 		s, values := setsIn(1)[shape], []float64{0, 1, -1, 1e-300, 1e300, -1e300, 1e9, -1e-9}
 		if _, ok := m.(learn.Tolerant); ok {
 			values = append(values, math.NaN(), math.Inf(1), math.Inf(-1))
