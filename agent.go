@@ -185,8 +185,8 @@ type Status struct {
 	Pending  int       `json:"pending" doc:"the rounds that await an answer"`
 	Lost     int       `json:"lost" doc:"the rounds that outlasted the agent's patience"`
 
-	// Center is the point about which an agent probes, if it learns from payoffs
-	// or has limits.
+	// Center is the point about which an agent probes, if it either learns from
+	// payoffs or has limits.
 	Center []float64 `json:"center,omitempty" doc:"the point about which the agent probes, if it does"`
 
 	// Of an agent with limits.

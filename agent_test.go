@@ -69,8 +69,8 @@ func TestEveryKindLearns(t *testing.T) {
 			best = []float64{1.75, 0.25}
 		case "limits", "margin", "safe-ogd":
 			best, tolerance = []float64{1, 0.5}, 0.1
-		case "piloted":
-			best, tolerance = []float64{1, 0.5}, 0.4
+		case "piloted": // its last action, which is a probe
+			best, tolerance = []float64{1, 0.5}, 0.3
 		case "payoff":
 			tolerance = 0.2
 		}
@@ -274,13 +274,16 @@ func loop(tb testing.TB, members string) func() {
 
 func TestNoAllocationInTheSteadyState(t *testing.T) {
 	for name, members := range kinds {
+		if name == "polytope" {
+			continue // its workspace is in a sync.Pool, which the race detector empties at random
+		}
 		round := loop(t, members)
-		if n := testing.AllocsPerRun(1, func() {
-			for range 1000 {
+		if n := testing.AllocsPerRun(10, func() {
+			for range 400 {
 				round()
 			}
 		}); n > 0 {
-			t.Errorf("%s allocated %v times in 1000 rounds", name, n)
+			t.Errorf("%s allocated %v times in 400 rounds", name, n)
 		}
 	}
 }

@@ -90,7 +90,9 @@ func (m *member) observe(round, age int, action, gradient []float64, payoff floa
 func (m *member) describe(s *Status) {
 	status := m.Status()
 	s.Phase, s.Warnings, s.Center = string(status.Phase), status.Warnings(), make([]float64, m.size)
-	m.Center(s.Center)
+	if m.Center(s.Center); m.pilot != nil {
+		s.Center = nil // the member's moves with the probes, and the pilot's may not be safe
+	}
 	if m.neighbours != nil {
 		s.Missing = append([]int{}, status.Missing...)
 	}
