@@ -39,7 +39,7 @@ func (s *solver) balance(ctx context.Context, a *Assignment, creeping bool) {
 		if len(fs.active) == 0 && budget > 0 {
 			slight /= 3
 		}
-		if s.price(); creeping {
+		if s.price(); creeping && round == 1 { // a sweep before it finds the forks in use, and one after mends its errors
 			s.leap()
 		}
 	}
@@ -48,6 +48,11 @@ func (s *solver) balance(ctx context.Context, a *Assignment, creeping bool) {
 // shift moves flow toward equal costs on a fork's sides, by stride times Newton's
 // step. It reports whether the fork is worth another look.
 func (s *solver) shift(f *fork, slight, stride float64) (again bool) {
+	if len(f.sides[1]) == 0 {
+		// Even a circle that costs nothing must go: it hides the detours behind it.
+		s.move(f, math.Inf(1))
+		return false
+	}
 	first, second, slope := 0.0, 0.0, 0.0
 	for _, l := range f.sides[0] {
 		first, slope = first+s.cost[l], slope+s.slope[l]
@@ -55,21 +60,21 @@ func (s *solver) shift(f *fork, slight, stride float64) (again bool) {
 	for _, l := range f.sides[1] {
 		second, slope = second+s.cost[l], slope+s.slope[l]
 	}
-	return math.Abs(first-second) > slight+1e-15*first && s.move(f, stride*(first-second)/slope)
+	return math.Abs(first-second) > slight+1e-15*first && s.move(f, stride*(first-second)/slope) == 0
 }
 
 // move takes flow from a fork's side 0 to side 1, or back if the amount is negative,
-// and reports whether its origins had more than enough.
+// and returns how much of it the origins did not have.
 //
 // Asking one origin at a time, not all in proportion, keeps each origin's flow
 // close to a tree, and so the detours few.
-func (s *solver) move(f *fork, amount float64) (enough bool) {
+func (s *solver) move(f *fork, amount float64) (short float64) {
 	from, to := f.toward(amount)
 	want, moved := math.Abs(amount), 0.0
 	for range f.origins {
 		flow := s.bushes[f.origins[f.next]].flow
 		has := bottleneck(flow, from)
-		enough = has > want-moved
+		enough := has > want-moved
 		if part := min(has, want-moved); part > 0 {
 			withdraw(flow, from, part)
 			for _, l := range to {
@@ -78,6 +83,7 @@ func (s *solver) move(f *fork, amount float64) (enough bool) {
 			moved += part
 		}
 		if enough {
+			want = moved
 			break
 		}
 		if f.next++; f.next == len(f.origins) {
@@ -87,54 +93,9 @@ func (s *solver) move(f *fork, amount float64) (enough bool) {
 	if moved > 0 {
 		s.add(from, -moved)
 		s.add(to, moved)
-		f.drift, f.used = f.drift+math.Copysign(moved, amount), true
+		f.used = true
 	}
-	return enough
-}
-
-// leap carries all forks further the way they have drifted, for as long as that
-// lowers the objective. Forks that trade flow across a steep link would otherwise
-// creep, each undoing the other's step there.
-func (s *solver) leap() {
-	way, reach := make([]float64, s.links()), math.Inf(1)
-	for _, f := range s.forks.all {
-		room := s.room(f)
-		if room == 0 {
-			f.drift = 0
-			continue
-		}
-		reach = min(reach, room/math.Abs(f.drift))
-		for side, sign := range [2]float64{-1, 1} {
-			for _, l := range f.sides[side] {
-				way[l] += sign * f.drift
-			}
-		}
-	}
-	fall, bend := 0.0, 0.0
-	for l, d := range way {
-		fall, bend = fall-d*s.cost[l], bend+d*d*s.slope[l]
-	}
-	length := min(fall/bend, reach)
-	for _, f := range s.forks.all {
-		amount := length * f.drift
-		if f.drift = 0; length > 0 && amount != 0 {
-			s.move(f, amount)
-		}
-	}
-	s.price()
-}
-
-// room returns how much more flow a fork could move the way it has drifted.
-func (s *solver) room(f *fork) float64 {
-	if f.drift == 0 {
-		return 0
-	}
-	from, _ := f.toward(f.drift)
-	sum := 0.0
-	for _, o := range f.origins {
-		sum += bottleneck(s.bushes[o].flow, from)
-	}
-	return sum
+	return math.Copysign(want-moved, amount)
 }
 
 // add changes the total flow on the links. A small change follows the tangent,

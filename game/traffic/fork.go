@@ -11,7 +11,6 @@ type fork struct {
 	key     uint64
 	origins []int32 // that have taken a detour here
 	next    int     // the index among them to ask first
-	drift   float64 // the net flow moved from side 0 to side 1 since the last leap began
 	used    bool    // found or shifted in this pass
 }
 

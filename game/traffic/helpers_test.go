@@ -148,3 +148,42 @@ func relativeGap(t *testing.T, spec traffic.Spec, flows []float64) float64 {
 	}
 	return 1 - least/total
 }
+
+// jam returns a town whose zones send far more trips than its roads can take,
+// some of which take no time and some of which never fill.
+func jam(seed uint64) traffic.Spec {
+	random := rand.New(rand.NewPCG(seed, 1))
+	pick := func(choices ...float64) float64 { return choices[random.IntN(len(choices))] }
+	const zones = 12
+	side, load := int(pick(3, 5, 8, 12)), pick(300, 1500, 10_000)
+	spec := traffic.Spec{FirstThruNode: zones + 1}
+	road := func(a, b int, free, unlimited float64) {
+		for _, l := range []traffic.Link{{From: 1 + a, To: 1 + b}, {From: 1 + b, To: 1 + a}} {
+			l.Capacity, l.Power = 200+2800*random.Float64(), 4
+			if random.Float64() >= free {
+				l.Time = pick(1, 2, 9*random.Float64())
+			}
+			if random.Float64() >= unlimited {
+				l.B = pick(0.15, 0.15, 2)
+			}
+			spec.Links = append(spec.Links, l)
+		}
+	}
+	for v := range side * side {
+		if v+side < side*side {
+			road(zones+v, zones+v+side, 0.05, 0.15)
+		}
+		if (v+1)%side != 0 {
+			road(zones+v, zones+v+1, 0.05, 0.15)
+		}
+	}
+	for z := range zones {
+		for range 2 {
+			road(z, zones+random.IntN(side*side), 0.7, 1)
+		}
+		for to := range zones {
+			spec.Trips = append(spec.Trips, traffic.Trip{From: 1 + z, To: 1 + to, Flow: load * random.Float64()})
+		}
+	}
+	return spec
+}

@@ -70,6 +70,15 @@ func TestSolveReachesWardropEquilibrium(t *testing.T) {
 	}
 }
 
+// In these a circle of no cost hides a detour, or forks creep across steep links.
+func TestSolveEndsInJams(t *testing.T) {
+	for _, seed := range []uint64{3, 13, 45, 67, 68, 95, 98, 138, 172} {
+		if a, err := network(t, jam(seed)).Solve(t.Context(), 1e-10, nil); err != nil || a.RelativeGap > 1e-10 {
+			t.Errorf("seed %d: the gap is %g (error %v)", seed, a.RelativeGap, err)
+		}
+	}
+}
+
 // With one origin, link flows show any circling: some order of the nodes must
 // put every used link forward.
 func TestNoFlowCircles(t *testing.T) {
