@@ -62,6 +62,23 @@ func TestAdaptiveBacksAwayFromAnUndefinedCorner(t *testing.T) {
 	}
 }
 
+func TestARunThatEndsInMidRetreatHasAResult(t *testing.T) {
+	g, retreats := firms(1, 1, "-q[i] * (log(q[i]) + 30)"), 0
+	for rounds := 100; rounds < 200; rounds++ {
+		last := 0.0
+		watch := everyRound(func(f *sim.Frame) { last = f.Actions[0] })
+		if x := play(t, g, learn.Adaptive{}, sim.Config{Rounds: rounds, Observers: []sim.Observer{watch}}); x[0] <= 0 {
+			t.Fatalf("%d rounds ended at %v", rounds, x)
+		}
+		if last == 0 {
+			retreats++
+		}
+	}
+	if retreats == 0 {
+		t.Error("no run was at the undefined edge in its last round")
+	}
+}
+
 func TestAGameThatIsNowhereDefinedFails(t *testing.T) {
 	_, err := sim.Run(t.Context(), firms(2, 1, "sqrt(-1 - q[i])"), learn.Adaptive{}, sim.Config{Rounds: 100})
 	if _, ok := errors.AsType[*sim.NotFiniteError](err); !ok {

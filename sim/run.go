@@ -56,6 +56,7 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 				return nil, err
 			}
 		}
+		r.refuge.note(r.Actions)
 		reveal(r.Actions, r.Round)
 		r.team.Each(len(r.blocks), play)
 		if r.failed.Load() {
@@ -97,7 +98,8 @@ type run struct {
 	desks  []*desk // one for each member of the team
 	failed atomic.Bool
 
-	tolerant bool      // the learners back away from undefined feedback
+	tolerant bool // the learners back away from undefined feedback
+	refuge   refuge
 	payoffs  []float64 // this round's, if they are the feedback
 }
 
@@ -177,10 +179,13 @@ func (r *run) play(member, b int) {
 	block, desk, t := &r.blocks[b], r.desks[member], r.Round
 	v := desk.gradient[:len(block.x)]
 	r.field.Gradient(b, v, block.x)
-	if !r.tolerant && !kernel.Finite(v) {
-		block.err = r.notFinite(b, "gradient", v)
-		r.failed.Store(true)
-		return
+	if !kernel.Finite(v) {
+		if !r.tolerant {
+			block.err = r.notFinite(b, "gradient", v)
+			r.failed.Store(true)
+			return
+		}
+		r.refuge.lapsed.Store(true)
 	}
 	block.learner.Learn(t, (*learn.Arrivals)(block.funnel.Pass(t, v, &desk.scratch)))
 	r.advance(block, desk)
@@ -200,8 +205,8 @@ func (r *run) advance(b *block, d *desk) {
 	}
 }
 
-// finish leaves the learners' own points in the profile, and checks that the game
-// is defined there.
+// finish leaves the learners' own points in the profile or, if the game is undefined
+// there, the latest at which it was not.
 func (r *run) finish() error {
 	for b, block := range r.blocks {
 		block.learner.Act(block.x)
@@ -218,12 +223,18 @@ func (r *run) finish() error {
 	if !r.tolerant {
 		return nil
 	}
-	r.field.Combine(r.Actions, r.Round)
+	r.refuge.note(r.Actions)
+	r.field.Combine(r.Actions, max(r.Round-1, 0))
 	for b, block := range r.blocks {
 		v := r.desks[0].gradient[:len(block.x)]
-		if r.field.Gradient(b, v, block.x); !kernel.Finite(v) {
+		if r.field.Gradient(b, v, block.x); kernel.Finite(v) {
+			continue
+		}
+		if r.refuge.defined == nil {
 			return r.notFinite(b, "gradient", v)
 		}
+		copy(r.Actions, r.refuge.defined)
+		break
 	}
 	return nil
 }
