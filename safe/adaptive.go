@@ -17,6 +17,8 @@ const (
 	brake    = 12  // the weight of a move that was in vain
 	leash    = 8   // how far the point may run ahead, over the distance gone
 	scouting = 8   // the rounds from one action on the way to the point to the next
+	usual    = 0.5 // the share of a point that comes from neighbours in a round
+	tension  = 60  // the strain of a point that is the whole distance gone from its neighbours'
 )
 
 // adaptive is the [Adaptive] method. Its point descends within a hopeful guess at
@@ -126,8 +128,33 @@ func (a *adaptive) step(gradient []float64, age float64) {
 	if a.estimate.trusted() {
 		kernel.Sub(move, a.point, a.origin)
 		vain := min(norm(move), floats.Distance(move, a.course, 2))
-		a.pace.squares += brake * lag * min(square(vain/size), full)
+		a.pace.squares += brake * lag * square(a.strain(gone)) * min(square(vain/size), full)
 	}
+}
+
+// strain returns by how much more, from 1 up, to shorten the steps of a member whose
+// neighbours pull weakly, for small weights or rare messages. Its moves can be short
+// while it stays far from them, at its own optimum and not the fleet's.
+func (a *adaptive) strain(gone float64) float64 {
+	var weights, waits float64
+	pull := a.other
+	clear(pull)
+	for k, weight := range a.plan.graph.Weights(a.id) {
+		if age := a.round - a.peers[k].heard; age <= silence {
+			kernel.Axpy(pull, weight, a.peers[k].point)
+			weights, waits = weights+weight, waits+weight*float64(max(age, 1))
+		}
+	}
+	if usual*waits <= square(weights) {
+		return 1
+	}
+	kernel.Axpy(pull, -weights, a.point)
+	apart := kernel.Dot(pull, pull)
+	// Old news of neighbours who travel the same way is no disagreement.
+	if behind := kernel.Dot(pull, a.point); behind < 0 {
+		apart = max(apart-square(behind/norm(a.point)), 0)
+	}
+	return max(1, min(usual*waits/square(weights), tension*math.Sqrt(apart)/weights/gone))
 }
 
 func (a *adaptive) play(z []float64) {

@@ -160,6 +160,24 @@ func TestAdaptiveLeavesAThinRegion(t *testing.T) {
 	}
 }
 
+// Each agent has an optimum of its own, from which its neighbours pull only weakly.
+func TestAdaptiveAgreesOverWeakLinks(t *testing.T) {
+	const agents = 20
+	var linear param.Matrix
+	for i := range agents {
+		linear = append(linear, []float64{-2, float64(i%2) - 0.5})
+	}
+	for graph, lost := range map[string]float64{"star": 0, "grid": 0.9} {
+		f := boxed(agents)
+		f.Loss, _ = loss.NewQuadratic(loss.QuadraticSpec{Hessian: param.Matrix{{1}}, Linear: linear}, agents, 2)
+		f.Graph, _ = network.Spec{Type: graph}.Build(agents)
+		f.Links.Loss = lost
+		if end := runFleet(t, f, safe.Adaptive, sim.Config{Rounds: 1500}); end.Disagreement > 0.2 {
+			t.Errorf("%s: the agents are up to %v from their mean", graph, end.Disagreement)
+		}
+	}
+}
+
 // Probes about a centre far from a vertex make EXTRA's problem ill-conditioned.
 func TestOGDAgreesSoonFromAVertex(t *testing.T) {
 	first, last := make([]float64, 12), make([]float64, 12)
