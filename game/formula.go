@@ -21,8 +21,9 @@ type Formula struct {
 	starts  [][]float64
 	names   func() []string
 
-	payoffs, gradient      *formula.Program
-	affine, varies, smooth bool
+	payoffs, gradient *formula.Program
+	affine, varies    bool
+	smooth, separable bool
 
 	shared []formula.Row
 	matrix [][]float64
@@ -38,7 +39,7 @@ func NewFormula(s FormulaSpec) (*Formula, error) {
 	if err != nil {
 		return nil, param.At("params", err)
 	}
-	g := &Formula{players: slices.Clone(s.Players), affine: true, smooth: true}
+	g := &Formula{players: slices.Clone(s.Players), affine: true, smooth: true, separable: true}
 	g.names = sync.OnceValue(g.listNames)
 	for f, p := range s.Players {
 		if err := g.seat(scope, p); err != nil {
@@ -85,7 +86,7 @@ func (g *Formula) compile(scope *formula.Scope) (err error) {
 			return param.At(key, err)
 		}
 		g.affine = g.affine && gradients[f].Affine() && payoffs[f].Smooth()
-		g.smooth = g.smooth && payoffs[f].Smooth()
+		g.smooth, g.separable = g.smooth && payoffs[f].Smooth(), g.separable && payoffs[f].Separable()
 		g.varies = g.varies || gradients[f].Varies()
 	}
 	if g.payoffs, err = scope.Compile(payoffs...); err == nil {
@@ -163,6 +164,9 @@ func (g *Formula) Varies() bool { return g.varies }
 
 // Smooth reports whether the payoffs are free of abs, min, max and steps.
 func (g *Formula) Smooth() bool { return g.smooth }
+
+// Separable reports whether each of those depends on at most one of the player's own coordinates.
+func (g *Formula) Separable() bool { return g.separable }
 
 // Shared implements [Constrained]. An equation is two rows, the second minus the first.
 func (g *Formula) Shared() (matrix [][]float64, upper []float64) { return g.matrix, g.upper }

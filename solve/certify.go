@@ -103,8 +103,9 @@ func (p *problem) certify(x []float64) (Certificate, error) {
 	}
 	copy(z, x)
 	excess := slices.Clone(v[p.actions:])
+	least := p.stuck(x, v)
 	n := newNewton(p, z, v)
-	c.Relative = min(n.distance(x), 1)
+	c.Relative = min(max(n.distance(x), least), 1)
 	for k, over := range excess {
 		// A violation counts even while its price is still 0.
 		price := x[p.actions+k]
@@ -148,10 +149,13 @@ func (n *newton) distance(x []float64) float64 {
 		// A first stride can hide a longer one, by freeing an action from a bound.
 		return s.contracted || s.taken <= s.left || n.negligible(s.taken) || relative > 0.05
 	})
-	if !arrived {
+	// Within a nudge of a kink, Newton's method takes the jump for a slope.
+	if !arrived || straddled < relative && relative < nudge {
 		if z, ok := n.straddle(x); ok {
 			return n.relative(x, z) + straddled
 		}
+	}
+	if !arrived {
 		return n.nearOrigin(x, n.center)
 	}
 	return max(relative, min(n.violation(x), n.nearOrigin(x, n.center)))

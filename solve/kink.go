@@ -7,27 +7,30 @@ import (
 	"github.com/tatonne/tatonne/set"
 )
 
-// straddled is the relative accuracy of [problem.straddle].
-const straddled = 1e-12
+const (
+	straddled     = 1e-12 // the relative accuracy of [problem.straddle]
+	straddleLimit = 5000  // coordinates, for its time grows with their square
+)
 
 // straddle seeks an equilibrium from x in a game whose gradients jump, where
-// Newton's method has no slope to follow. Each player steps the way that its
+// Newton's method has no slope to follow. Each coordinate steps the way that its
 // gradient points, farther while the way stays the same and half as far when it
 // turns. It succeeds if every gradient then turns close to the point reached.
 //
-// That shows an equilibrium only if each player picks a single number, so it
-// fails in other games, in large ones, and with shared constraints.
+// That shows an equilibrium only if the sets are boxes and no kink ties two of a
+// player's coordinates, so it fails in other games, in large ones, and with shared
+// constraints.
 func (p *problem) straddle(x []float64) (z []float64, ok bool) {
 	var lower, upper []float64
-	if !kinked(p.game) || p.size > min(p.actions, denseLimit) {
+	if !kinked(p.game) || p.size > min(p.actions, straddleLimit) {
 		return nil, false
 	}
 	for _, s := range p.sets.Members() {
 		box, ok := s.(set.Box)
-		if !ok || box.Size() != 1 {
+		if !ok || box.Size() > 1 && !has(p.game, Separable.Separable) {
 			return nil, false
 		}
-		lower, upper = append(lower, box.Lower[0]), append(upper, box.Upper[0])
+		lower, upper = append(lower, box.Lower...), append(upper, box.Upper...)
 	}
 	z, v, steps, least := slices.Clone(x), p.vector(), p.vector(), 1e-15*typicalSize(x)
 	for range 3000 {

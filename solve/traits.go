@@ -57,6 +57,10 @@ type Lipschitz interface{ Lipschitz() bool }
 // Smooth is a game that knows whether its gradients are continuous.
 type Smooth interface{ Smooth() bool }
 
+// Separable is a game that knows whether each kink in a payoff depends on at most
+// one of the player's own coordinates, as those of sum(abs(x)) do.
+type Separable interface{ Separable() bool }
+
 // Varying is a game that knows whether it changes from round to round.
 type Varying interface{ Varies() bool }
 

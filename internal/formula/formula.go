@@ -132,9 +132,24 @@ func (e Expr) Affine() bool { return e.node.degree < curved }
 func (e Expr) Varies() bool { return e.node.reads&readsRound != 0 }
 
 // Smooth reports whether e is free of kinks and steps in the profile.
-func (e Expr) Smooth() bool {
-	moves := func(n *node) bool { return n.reads&readsAction != 0 }
-	return !slices.ContainsFunc(below(e.node, moves), func(n *node) bool {
-		return moves(n) && slices.Contains([]op{opAbs, opMin, opMax, opArgmax, opFloor, opMod, opSign}, n.op)
+func (e Expr) Smooth() bool { return !slices.ContainsFunc(below(e.node, moves), kinks) }
+
+// Separable reports whether each kink and step of e is seen, from its form, to
+// depend on at most one of a player's own coordinates.
+func (e Expr) Separable() bool {
+	own := func(n *node) bool { return n.op == opLoad && n.array == e.family }
+	return e.family.columns == 1 || !slices.ContainsFunc(below(e.node, moves), func(kink *node) bool {
+		if !kinks(kink) {
+			return false
+		}
+		parts := below(kink, moves)
+		first := slices.IndexFunc(parts, own)
+		return first >= 0 && (slices.ContainsFunc(parts[first+1:], own) || slices.ContainsFunc(parts, (*node).reduces))
 	})
+}
+
+func moves(n *node) bool { return n.reads&readsAction != 0 }
+
+func kinks(n *node) bool {
+	return moves(n) && slices.Contains([]op{opAbs, opMin, opMax, opArgmax, opFloor, opMod, opSign}, n.op)
 }

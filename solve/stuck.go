@@ -1,0 +1,65 @@
+package solve
+
+import (
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// stuck returns a cautious estimate of the relative gap of x, from how far a player
+// can go along one line while it clearly gains.
+//
+// Outside a box, Newton's method measures all of a player's coordinates by the
+// stiffest. One that is close to a pole, as in x·log x, then hides the error of the rest.
+func (p *problem) stuck(x, v []float64) float64 {
+	if has(p.game, Affine.Affine) {
+		return 0
+	}
+	var point, slope, far []float64
+	worst, size, last := 0.0, length(x[:p.actions]), -1
+	for _, j := range p.sampledCoordinates() {
+		player, lo, s := p.owner(j)
+		if _, box := s.(set.Box); box || player == last {
+			continue
+		}
+		if last = player; point == nil {
+			// The gradients at another profile show what a large slope is.
+			point, slope, far = slices.Clone(x), p.vector(), p.vector()
+			if p.sample(point, newRandom(), 0); !p.field(far, point) {
+				clear(far)
+			}
+			copy(point, x)
+		}
+		hi := lo + s.Size()
+		own, way := point[lo:hi], make([]float64, hi-lo)
+		along := func(share float64) bool {
+			defer copy(own, x[lo:])
+			kernel.Axpy(own, share, way)
+			return p.field(slope, point)
+		}
+		// Head for the edge where the gradient points once it is clear of the pole.
+		s.Middle(way)
+		if kernel.Sub(way, way, own); !along(1e-3) || length(slope[lo:hi]) == 0 {
+			continue
+		}
+		kernel.Affine(way, 1e3*s.Diameter()/length(slope[lo:hi]), slope[lo:hi], 0)
+		kernel.Add(way, way, own)
+		s.Project(way, way)
+		kernel.Sub(way, way, own)
+
+		const caution = 4
+		large := caution * length(way) * max(length(v[lo:hi]), length(far[lo:hi]))
+		clarity := 1.0
+		for _, share := range [...]float64{1e-6, 1e-4, 0.003, 0.03, 0.1, 0.3} {
+			if !along(share) || large == 0 {
+				break
+			}
+			// The shortest moves only rule out a dip: where slopes are steep, they overstate.
+			if clarity = min(clarity, kernel.Dot(way, slope[lo:])/large); share > 1e-3 {
+				worst = max(worst, min(clarity, ratio(share*length(way), size)))
+			}
+		}
+	}
+	return worst
+}
