@@ -105,7 +105,10 @@ func (p *problem) certify(x []float64) (Certificate, error) {
 	excess := slices.Clone(v[p.actions:])
 	least := p.stuck(x, v)
 	n := newNewton(p, z, v)
-	c.Relative = min(max(n.distance(x), least), 1)
+	// Where payoffs are flat, least is the cruder estimate, so it only overrules a gross error.
+	if c.Relative = min(n.distance(x), 1); least > 1000*c.Relative {
+		c.Relative = least
+	}
 	for k, over := range excess {
 		// A violation counts even while its price is still 0.
 		price := x[p.actions+k]
