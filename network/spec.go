@@ -1,6 +1,7 @@
 package network
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -15,6 +16,9 @@ type Spec struct {
 	Degree float64 `json:"degree,omitempty" types:"random?" doc:"the mean number of neighbours; 4 by default"`
 	Seed   uint64  `json:"seed,omitempty" types:"random?" doc:"picks the graph"`
 }
+
+// defaultDegree is that of a random graph, and the most of any other but a complete one.
+const defaultDegree = 4
 
 // bytesPerEdge covers an edge as it is listed, and at both ends of a Graph.
 const bytesPerEdge = 80
@@ -36,17 +40,21 @@ func (s Spec) Build(agents int) (*Graph, error) {
 	if err := param.NonNegative.Check("degree", s.Degree); err != nil {
 		return nil, err
 	}
-	if s.Degree == 0 {
-		s.Degree = 4
-	}
-	degree := min(s.Degree, float64(agents))
-	if s.Type == "complete" {
-		degree = float64(agents)
-	}
-	if err := memory.Check("the graph", float64(agents)*(degree/2+2)*bytesPerEdge); err != nil {
+	if err := memory.Check("the graph", float64(agents)*(s.MeanDegree(agents)/2+2)*bytesPerEdge); err != nil {
 		return nil, param.At("type", err)
 	}
 	return connect(agents, s.edges(agents))
+}
+
+// MeanDegree returns about how many neighbours an agent will have, without building the graph.
+func (s Spec) MeanDegree(agents int) float64 {
+	switch {
+	case s.Edges != nil:
+		return 2 * float64(len(s.Edges)) / float64(agents)
+	case s.Type == "complete":
+		return float64(agents - 1)
+	}
+	return min(cmp.Or(s.Degree, defaultDegree), float64(agents-1))
 }
 
 func (s Spec) listed(agents int) (*Graph, error) {
@@ -71,7 +79,7 @@ func (s Spec) listed(agents int) (*Graph, error) {
 
 func (s Spec) edges(agents int) []edge {
 	if s.Type == "random" {
-		return randomEdges(agents, s.Degree, s.Seed)
+		return randomEdges(agents, cmp.Or(s.Degree, defaultDegree), s.Seed)
 	}
 	var edges []edge
 	columns := int(math.Ceil(math.Sqrt(float64(agents))))

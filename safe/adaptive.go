@@ -43,6 +43,7 @@ type adaptive struct {
 func newAdaptive(m *Member) *adaptive {
 	p := m.plan
 	a := &adaptive{Member: m, pool: newPool(m), hopeful: cone.New(p.frame, p.rows), careful: cone.New(p.frame, p.rows)}
+	a.hopeful.Radius = p.radius
 	d := p.dim
 	allocate(vector{&a.last, d}, vector{&a.origin, d}, vector{&a.course, d}, vector{&a.other, d},
 		vector{&a.tilt, d}, vector{&a.rows, p.rows * d}, vector{&a.metric, d * d}, vector{&a.slack, p.rows})
@@ -124,7 +125,7 @@ func (a *adaptive) step(gradient []float64, age float64) {
 
 	kernel.Axpy(a.point, -size, gradient)
 	a.hopeful.Project(a.point, a.point)
-	shorten(a.point, min(leash*gone, a.plan.radius))
+	shorten(a.point, leash*gone)
 	if a.estimate.trusted() {
 		kernel.Sub(move, a.point, a.origin)
 		vain := min(norm(move), floats.Distance(move, a.course, 2))
@@ -181,21 +182,8 @@ func (a *adaptive) play(z []float64) {
 
 // certify finishes a projection of the point onto the estimate's region.
 func (a *adaptive) certify(z []float64) {
-	p, e := a.plan, &a.estimate
-	if p.inexact && e.trusted() {
-		// The reference bounds the baseline's readings, and so may the estimate.
-		// Between there and z, readings lie below the line that joins the bounds.
-		clear(a.other)
-		home, scale := e.width(a.featuresOf(a.other), a.scratch), 1.0
-		width := e.width(a.featuresOf(z), a.scratch)
-		kernel.MatVec(a.y, e.rows, a.w)
-		for k, slack := range p.slack {
-			if there := a.y[k] + width; there > slack {
-				here := min(0, p.unit*e.rows[k*p.features+p.dim]+home)
-				scale = min(scale, (slack-here)/(there-here))
-			}
-		}
-		floats.Scale(scale, z)
+	if a.plan.inexact && a.estimate.trusted() {
+		floats.Scale(a.estimate.reach(a.plan, a.featuresOf(z), a.y, a.scratch), z)
 	}
 	// Where noise is large beside the slack, the ball reaches farther than the region.
 	if length := norm(a.point); a.ball() > norm(z) && length > 0 {
@@ -216,7 +204,11 @@ func (a *adaptive) region() Region {
 		return Region{}
 	}
 	a.describe(a.rows, a.metric, a.slack)
-	return Region{rows: slices.Clone(a.rows), metric: slices.Clone(a.metric), slack: slices.Clone(a.slack)}
+	r := Region{rows: slices.Clone(a.rows), metric: slices.Clone(a.metric), slack: slices.Clone(a.slack)}
+	if a.plan.inexact {
+		r.estimate = &estimate{rows: slices.Clone(a.estimate.rows), whiten: slices.Clone(a.estimate.whiten), beta: a.estimate.beta}
+	}
+	return r
 }
 
 func (a *adaptive) state(c *codec) {

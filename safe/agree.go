@@ -34,6 +34,12 @@ const (
 
 func (p *Plan) agreedLen() int { return agreedRows + p.rows*p.features }
 
+const (
+	singular  = 1e-12 // the ratio of eigenvalues below which a direction counts as unexplored
+	boldness  = 0.9   // the share of the longest step with which EXTRA converges
+	precision = 1e-9  // the relative distance at which agreement is down to rounding
+)
+
 // An agreement runs EXTRA in lockstep over links that may lose, delay and repeat.
 // A member advances only with every neighbour's record of the same number, since
 // stale ones would agree on a wrong estimate. Neighbours are thus at most one
@@ -91,7 +97,7 @@ func (a *agreement) start(inflated float64) {
 	p := a.plan
 	gram, _, _ := a.own.parts(p)
 	least, greatest := extremes(mat.NewSymDense(p.features, gram))
-	if !(least > 1e-12*greatest) {
+	if !(least > singular*greatest) {
 		return
 	}
 	share := p.ridge() / float64(p.graph.Agents())
@@ -104,7 +110,7 @@ func (a *agreement) start(inflated float64) {
 	// slowly, a shorter step damps disagreement critically, and is far faster.
 	low, high := p.spectrum()
 	a.local = [figures]float64{
-		stiffness:  2 * steepest / min(0.9*(1+low), math.Sqrt(2*(1-high)*steepest/flattest)),
+		stiffness:  2 * steepest / min(boldness*(1+low), math.Sqrt(2*(1-high)*steepest/flattest)),
 		smoothness: 2 * (greatest + share), flatness: -least, samples: a.own.count(), inflation: inflated,
 	}
 	a.started = true
@@ -220,7 +226,7 @@ func (a *agreement) conclude(agreed []float64) bool {
 	agents, least := float64(p.graph.Agents()), -f[flatness]
 	stretch := float64(1+p.features-p.dim) + square(norm(p.center)/p.unit) // bounds the probes' moment
 	distance := (stretch*f[move]/a.step + float64(p.graph.Span())*f[discord]*f[smoothness]) / (2 * least)
-	tolerance := max(p.rowNorm/float64(p.rounds), 1e-9*(p.rowNorm+f[magnitude])*math.Sqrt(agents*f[smoothness]/least))
+	tolerance := max(p.rowNorm/float64(p.rounds), precision*(p.rowNorm+f[magnitude])*math.Sqrt(agents*f[smoothness]/least))
 	if !(distance <= tolerance/2) { // the other half is room for rounding
 		return false
 	}

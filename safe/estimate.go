@@ -48,12 +48,28 @@ func (e *estimate) intercept(p *Plan, k int) float64 {
 	return min(0, p.unit*e.rows[k*p.features+p.dim])
 }
 
+// reach returns the share of the way to the features w that is safe under a margin.
+// The reference bounds the baseline's readings, and so may the estimate; from there
+// on, readings lie below the line that joins the bounds. It overwrites y.
+func (e *estimate) reach(p *Plan, w, y, scratch []float64) float64 {
+	kernel.MatVec(y, e.rows, w)
+	width, share := e.width(w, scratch), 1.0
+	home := e.beta * p.unit * e.whiten[len(e.whiten)-1] // the width at the baseline
+	for k, slack := range p.slack {
+		if there := y[k] + width; there > slack {
+			here := min(0, p.unit*e.rows[k*p.features+p.dim]+home)
+			share = min(share, (slack-here)/(there-here))
+		}
+	}
+	return share
+}
+
 // blur returns by what factor rounding may raise the errors of row k above the
 // width. It matters only where a margin understates a slack a billionfold, so the
 // tests allow for it and the region need not.
 func (e *estimate) blur(p *Plan, k int) float64 {
-	const precision = 1e-11
-	return 1 - precision*e.intercept(p, k)*math.Sqrt(e.count)/e.beta
+	const rounding = 1e-11 // of a regression, as a share of its readings
+	return 1 - rounding*e.intercept(p, k)*math.Sqrt(e.count)/e.beta
 }
 
 // fit replaces the estimate with that of s, unless s has too few samples or is no

@@ -54,6 +54,23 @@ func TestRegionLiesWithinTheLimits(t *testing.T) {
 	}
 }
 
+// A member that aims far away plays the edge of its region.
+func TestRegionUnderAMarginIsWhatMayBePlayed(t *testing.T) {
+	c := config(safe.Adaptive, 1)
+	c.Limits.BaselineReadings, c.Limits.Margin = nil, 0.05
+	r := newRig(t, c)
+	r.play(64) // the next round goes straight toward the aim
+	m, x := r.members[0], r.actions[0]
+	r.check(m.Steer([]float64{8.5, 10}))
+	m.Project(x, []float64{8.5, 10})
+	direction := []float64{x[0] - 10, x[1] - 10}
+	m.Send()
+	reach := m.Region().Reach(direction)
+	if m.Act(x); reach > 1 || math.Abs(10+reach*direction[0]-x[0]) > 1e-6 {
+		t.Errorf("the region reaches %v of %v, and the member plays %v", reach, direction, x)
+	}
+}
+
 func TestMissingMemberIsNamedAndCatchesUp(t *testing.T) {
 	for _, method := range methods {
 		t.Run(method, func(t *testing.T) {

@@ -31,6 +31,7 @@ func newOGD(m *Member) *ogd {
 		Member: m, agreement: newAgreement(m), due: 1, agreed: make([]float64, p.agreedLen()),
 		rows: make([]float64, p.rows*p.dim), slack: make([]float64, p.rows), projector: cone.New(p.frame, p.rows),
 	}
+	o.projector.Radius = p.radius
 	if p.learner.Step != nil {
 		o.schedule.Step = *p.learner.Step
 	}
@@ -111,7 +112,6 @@ func (o *ogd) step(gradient []float64, _ float64) {
 	}
 	kernel.Axpy(o.point, -size, gradient)
 	o.projector.Project(o.point, o.point)
-	shorten(o.point, p.radius)
 }
 
 func (o *ogd) play(z []float64) {

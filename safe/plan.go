@@ -3,6 +3,7 @@ package safe
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"hash/fnv"
 	"math"
@@ -78,11 +79,11 @@ func NewPlan(c Config) (*Plan, error) {
 	if c.Size < 1 || c.Size > param.MaxCoordinates {
 		return nil, param.Errorf("size", "must be from 1 to %d, not %d", param.MaxCoordinates, c.Size)
 	}
-	if c.Set != nil && c.Set.Size() != c.Size {
-		return nil, param.Errorf("set", "has %d coordinates, but size is %d", c.Set.Size(), c.Size)
+	if err := checkSet(c.Set, c.Size); err != nil {
+		return nil, param.At("set", err)
 	}
 	p := &Plan{graph: c.Graph, seed: c.Seed, rounds: c.Rounds, nonConvex: c.NonConvex, size: c.Size, rows: len(c.Limits.Upper)}
-	err := memory.Check("an estimate of the limits", MemberBytes(p.size, p.rows))
+	err := memory.Check("an estimate of the limits", MemberBytes(p.size, p.rows, 0))
 	if err != nil {
 		return nil, param.At("size", err)
 	}
@@ -110,6 +111,27 @@ func NewPlan(c Config) (*Plan, error) {
 	p.spectrum = sync.OnceValues(p.graph.Spectrum)
 	p.fingerprint, err = p.digest(c)
 	return p, param.At("set", err)
+}
+
+// checkSet refuses a known set that is malformed or of another size.
+func checkSet(known set.Set, size int) error {
+	if known != nil && known.Size() != size {
+		return fmt.Errorf("has %d coordinates, but size is %d", known.Size(), size)
+	}
+	switch s := known.(type) {
+	case nil, *set.Polytope:
+		return nil
+	case set.Box:
+		// Unwrapped, since the error of a product names the family.
+		return errors.Unwrap(set.Product{set.Boxes{Shape: set.Even(1, size), Lower: s.Lower, Upper: s.Upper}}.Check())
+	case set.Ball:
+		return cmp.Or(param.Finite.Check("center", s.Center...), param.Positive.Check("radius", s.Radius))
+	case set.Simplex:
+		return param.Positive.Check("total", s.Total)
+	case set.Budget:
+		return param.Positive.Check("total", s.Total)
+	}
+	return fmt.Errorf("must be a box, simplex, budget, ball or polytope, not a %T", known)
 }
 
 func (l Learner) withDefaults(rounds, features int) (Learner, error) {
@@ -180,11 +202,11 @@ func (p *Plan) Learner() Learner { return p.learner }
 // Radius returns how far from the baseline members go at most.
 func (p *Plan) Radius() float64 { return p.radius }
 
-// MemberBytes estimates the memory of a member, less a point for each neighbour,
-// for actions of a size and so many limits.
-func MemberBytes(size, limits int) float64 {
+// MemberBytes estimates the memory of a member with actions of a size, and so many
+// limits and neighbours.
+func MemberBytes(size, limits int, neighbours float64) float64 {
 	d, n := float64(size+1), float64(limits)
-	return 4096 + 8*(20*d*d+16*n*d+(3*windows+12)*n)
+	return 4096 + 8*(20*d*d+16*n*d+(3*windows+12)*n+neighbours*(d+12))
 }
 
 // Member returns a new member, which is agent id of the graph.

@@ -1,11 +1,6 @@
 package safe
 
-import (
-	"fmt"
-	"math"
-
-	"github.com/tatonne/tatonne/internal/kernel"
-)
+import "fmt"
 
 // A Phase says what a member is doing.
 type Phase string
@@ -75,41 +70,4 @@ func (s Status) Warnings() []string {
 		list = append(list, fmt.Sprintf("Lone wild readings were set aside, %d in all; check the sensors. A second within %d readings would count as a change in the limits.", s.Spikes, probation))
 	}
 	return list
-}
-
-// A Region is the set of actions that a member has learned to be safe, before any
-// retreat. It is a copy, which later rounds do not change.
-type Region struct {
-	plan *Plan
-	ball float64
-	// The points z with rows·z + |metric·z| ≤ slack. Rows is nil before an estimate.
-	rows, metric, slack []float64
-}
-
-// Region returns what the member has learned to be safe.
-func (m *Member) Region() Region {
-	r := m.method.region()
-	r.plan, r.ball = m.plan, m.ball()
-	return r
-}
-
-// Reach returns how far the region extends from the baseline, as a multiple of a
-// direction that lies along the known set. It takes no account of that set's edges.
-func (r Region) Reach(direction []float64) float64 {
-	p := r.plan
-	if p == nil || len(direction) != p.size {
-		return 0
-	}
-	z, stretched := make([]float64, p.dim), make([]float64, p.dim)
-	p.frame.Reduce(z, direction)
-	reach := r.ball / norm(z)
-	if r.rows == nil {
-		return reach
-	}
-	kernel.MatVec(stretched, r.metric, z)
-	worst := 0.0
-	for k, slack := range r.slack {
-		worst = math.Max(worst, (kernel.Dot(row(r.rows, k, p.dim), z)+norm(stretched))/slack)
-	}
-	return min(max(reach, 1/worst), p.radius/norm(z))
 }

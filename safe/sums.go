@@ -34,7 +34,7 @@ func (s sums) add(p *Plan, w, y []float64) {
 	kernel.AddProduct(squares, 1, y, y)
 }
 
-// Up to linear samples, each one is a grade.
+// Up to linear samples, each one is a grade. From there on a grade is 1/linear more.
 const linear = 32
 
 // grade numbers counts of samples on a scale on which each step is 3% more. Members

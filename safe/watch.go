@@ -8,6 +8,7 @@ import (
 
 const (
 	windows      = 9    // the time scales of a watch: 1, 4, 16, … readings
+	longWindow   = 16   // the readings that give a fair measure of their own scatter
 	leastRetreat = 0.1  // as a share of the way to the baseline
 	lead         = 3    // a retreat frees this many times the error found, to stay ahead of a drift
 	leastNerve   = 0.01 // the share of the ball that a member explores in spite of any reading
@@ -60,7 +61,11 @@ func (c *watch) retreat() float64 {
 func (m *Member) sample(w, readings []float64) {
 	kernel.Sub(m.y, readings, m.plan.reference)
 	m.watch.wary = max(m.watch.wary-1, 0)
-	if m.estimate.trusted() && m.compare(w, m.y) || !m.estimate.trusted() && m.screen(w, m.y) {
+	check := m.screen
+	if m.estimate.trusted() {
+		check = m.compare
+	}
+	if check(w, m.y) {
 		m.recent.add(m.plan, w, m.y)
 	}
 }
@@ -121,7 +126,7 @@ func (m *Member) judge(v *window, length float64) float64 {
 		// A bend or a drift inflates the estimate's noise, and would hide behind it.
 		// Twice the scatter within a long window is a bound that is free of that.
 		noise := e.noise
-		if length >= 16 {
+		if length >= longWindow {
 			scatter := math.Sqrt(max(v.squares[k]-wrong*wrong/length, 0) / (length - 1))
 			noise = min(noise, max(p.noise, 2*scatter))
 		}

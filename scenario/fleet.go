@@ -55,7 +55,7 @@ func (f *fleetSection) build() (*sim.Fleet, error) {
 		return nil, param.Errorf("agents", "%d agents of size %d are past the limit of %d action coordinates", f.Agents, f.Size, param.MaxCoordinates)
 	}
 	// The run checks again, but the graph and the loss already grow with the agents.
-	err := memory.Check("the fleet", float64(f.Agents)*safe.MemberBytes(f.Size, len(f.Limits.Matrix)))
+	err := memory.Check("the fleet", float64(f.Agents)*safe.MemberBytes(f.Size, len(f.Limits.Matrix), f.Graph.MeanDegree(f.Agents)))
 	if err != nil {
 		return nil, param.At("agents", err)
 	}

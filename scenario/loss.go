@@ -69,20 +69,11 @@ type samples struct {
 }
 
 func (s *samples) decode(d *decoder, n *tree.Node) (err error) {
-	switch n.Kind {
-	case tree.List:
-		s.rows, err = d.rows(n, true)
-		return err
-	case tree.Map:
-		var ref struct {
-			File file `json:"file"`
-		}
-		err = d.into(n, &ref)
-		s.file = ref.File
-		return err
-	default:
+	if n.Kind != tree.List {
 		return s.file.decode(d, n)
 	}
+	s.rows, err = d.rows(n, true)
+	return err
 }
 
 func (s *samples) schema() schema {

@@ -88,6 +88,9 @@ func (f *Fleet) told() (safe.Limits, error) {
 	if agents != f.Loss.Agents() {
 		return f.Limits, param.Errorf("agents", "the graph has %d agents, but the loss has %d", agents, f.Loss.Agents())
 	}
+	if f.Loss.Size() < 1 {
+		return f.Limits, param.Errorf("size", "must be 1 or more, not %d", f.Loss.Size())
+	}
 	if err := f.Links.model().Check(); err != nil {
 		return f.Limits, param.At("links", err)
 	}

@@ -116,9 +116,10 @@ func TestFleetsLearnAndStaySafe(t *testing.T) {
 			within(set.Ball{Center: []float64{0, 0}, Radius: 1}, chase(3, []float64{2, 2}, [][]float64{{1, 0}}, []float64{0.6}, -1, 0)),
 			[]float64{0.6, 0.8},
 		},
-		"far from the origin": {chase(3, []float64{0}, [][]float64{{1}, {-1}}, []float64{3, -1}, 1.5), []float64{1}},
-		"exact readings":      {exact(chase(3, []float64{0}, [][]float64{{-1}}, []float64{-0.1}, 0.4)), []float64{0.1}},
-		"lossy links":         {lossy, []float64{1, 0.5}},
+		"a limit and the radius": {chase(3, []float64{30, 30}, [][]float64{{1, 0}}, []float64{1.8}, 0, 0), []float64{1.8, 2.4}},
+		"far from the origin":    {chase(3, []float64{0}, [][]float64{{1}, {-1}}, []float64{3, -1}, 1.5), []float64{1}},
+		"exact readings":         {exact(chase(3, []float64{0}, [][]float64{{-1}}, []float64{-0.1}, 0.4)), []float64{0.1}},
+		"lossy links":            {lossy, []float64{1, 0.5}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, method := range fleetMethods {
@@ -287,8 +288,11 @@ func TestFleetErrors(t *testing.T) {
 		"fleet.limits.upper: has 4 entries, but the matrix has 3":        func(f *sim.Fleet) { f.Matrix = f.Matrix[:3] },
 		"fleet.limits.margin: the baseline's slack in row 0":             func(f *sim.Fleet) { f.Limits.Margin = 2 },
 		"fleet.agents: the graph has 1 agents, but the loss has 2":       func(f *sim.Fleet) { f.Graph = nil },
-		"fleet.links.loss":    func(f *sim.Fleet) { f.Links.Loss = 2 },
-		"fleet.loss: missing": func(f *sim.Fleet) { f.Loss = nil },
+		"fleet.size: must be 1 or more":                                  func(f *sim.Fleet) { f.Loss = loss.Func{Count: 2, Dim: -1} },
+		"fleet.set.radius":                                               func(f *sim.Fleet) { f.Set = set.Ball{Center: []float64{0, 0}, Radius: -1} },
+		"fleet.set: ":                                                    func(f *sim.Fleet) { f.Set = set.Box{Lower: []float64{0, 0}, Upper: []float64{1}} },
+		"fleet.links.loss":                                               func(f *sim.Fleet) { f.Links.Loss = 2 },
+		"fleet.loss: missing":                                            func(f *sim.Fleet) { f.Loss = nil },
 	} {
 		f := boxed(2)
 		change(f)

@@ -137,7 +137,7 @@ func (f *Fleet) bytes(cfg Config) float64 {
 	for i := range agents {
 		links += len(f.neighbours(i))
 	}
-	bytes := float64(agents)*(safe.MemberBytes(size, rows)+squadBytes/float64(f.squadSize())) + float64(links)*float64(8*size+100)
+	bytes := float64(agents) * (safe.MemberBytes(size, rows, float64(links)/float64(agents)) + squadBytes/float64(f.squadSize()))
 	if f.Links.Delay.Type != "" {
 		bytes += f.Links.model().Memory(links, links*(2*(size+2)*(size+rows+2)+32), cfg.Rounds)
 	}

@@ -101,7 +101,7 @@ func (f *limitedFamily) allowed(i, players int) (set.Set, error) {
 	if _, err := f.plan(i, 0); err != nil {
 		return nil, err
 	}
-	if err := memory.Check("the players' estimates of their limits", safe.MemberBytes(len(f.baseline), len(f.told.Upper))*float64(players)); err != nil {
+	if err := memory.Check("the players' estimates of their limits", safe.MemberBytes(len(f.baseline), len(f.told.Upper), 0)*float64(players)); err != nil {
 		return nil, param.At("count", err)
 	}
 	upper := slices.Clone(f.told.Upper)

@@ -63,6 +63,9 @@ func NewOptimizer(l loss.Loss, region Region) (*Optimizer, error) {
 	if l == nil || l.Agents() < 1 || l.Size() < 1 {
 		return nil, param.Errorf("loss", "needs at least one agent and one coordinate")
 	}
+	if f, ok := l.(*loss.Func); ok {
+		l = *f
+	}
 	if f, ok := l.(loss.Func); ok && f.F == nil {
 		return nil, param.Errorf("loss", "its function F is nil")
 	}

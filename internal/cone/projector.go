@@ -20,6 +20,9 @@ import (
 // A Projector projects onto estimated limits within the known set of a [Frame].
 // Each projection starts from the one before. It is not safe for concurrent use.
 type Projector struct {
+	// Radius, if positive, also keeps projections within about that distance of the origin.
+	Radius float64
+
 	frame *Frame
 	a, s  []float64
 	sizes []float64 // the length of each row of a
@@ -27,7 +30,7 @@ type Projector struct {
 	walk  *activeset.Walk // over the limits' rows, then the known set's
 	aimed bool            // whether the walk has these limits
 
-	values, row, target []float64
+	values, row, target, drawn []float64
 }
 
 // New returns a projector for so many limits. Aim it before use.
@@ -36,7 +39,7 @@ func New(frame *Frame, rows int) *Projector {
 	p := &Projector{
 		frame: frame, a: make([]float64, rows*n), s: make([]float64, rows), sizes: make([]float64, rows),
 		goal: newGoal(n), walk: activeset.New(rows+len(frame.Upper), n+1),
-		values: make([]float64, rows), row: make([]float64, n+1), target: make([]float64, n),
+		values: make([]float64, rows), row: make([]float64, n+1), target: make([]float64, n), drawn: make([]float64, n),
 	}
 	for k, upper := range frame.Upper {
 		copy(p.row, frame.Rows[k*n:][:n])
@@ -110,13 +113,37 @@ func (p *Projector) Project(z, y []float64) {
 	}
 	// Beyond this distance only the direction counts, and squares would overflow.
 	kernel.Affine(p.target, min(1e100/length, 1), y, 0)
-	if p.frame.Center != nil {
-		p.withinBall(z, p.target)
-	} else {
-		p.withinRows(z, p.target)
+	if p.withinSet(z, 1); p.Radius > 0 && dense.Norm(z) > p.Radius*(1+looseness) {
+		p.withinRadius(z)
 	}
 	if reach := p.frame.reach(z); reach < 1 {
 		dense.Scale(z, reach*(1-1e-12))
+	}
+}
+
+// looseness is the share by which a projection may miss the radius.
+const looseness = 1e-9
+
+// withinRadius projects the target when the radius binds. That ball's multiplier
+// only draws the target toward the origin.
+func (p *Projector) withinRadius(z []float64) {
+	room := func(share float64) float64 {
+		p.withinSet(z, share)
+		if room := p.Radius - dense.Norm(z); math.Abs(room) > looseness*p.Radius {
+			return room
+		}
+		return 0
+	}
+	room(root.Find(room, p.Radius/dense.Norm(p.target), 1).Lo)
+}
+
+// withinSet projects a share of the target onto the limits and the known set.
+func (p *Projector) withinSet(z []float64, share float64) {
+	kernel.Affine(p.drawn, share, p.target, 0)
+	if p.frame.Center != nil {
+		p.withinBall(z, p.drawn)
+	} else {
+		p.withinRows(z, p.drawn)
 	}
 }
 
