@@ -13,6 +13,13 @@ import (
 
 type cournot struct{ game.CournotSpec }
 
+func (c *cournot) size() (players, coordinates float64) {
+	if c.Owner != nil {
+		return 1, float64(c.Players)
+	}
+	return float64(c.Players), float64(c.Players)
+}
+
 func (c *cournot) build(s *Scenario) error {
 	g, err := game.NewCournot(c.CournotSpec)
 	if err != nil {

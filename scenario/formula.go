@@ -33,6 +33,14 @@ type familySet struct {
 	Total []float64  `json:"total,omitempty" types:"simplex?,budget" doc:"the sum of the coordinates (default 1), or the most that it may be; one for all players, or one for each"`
 }
 
+func (f *formulaGame) size() (players, coordinates float64) {
+	for _, p := range f.Players {
+		count := float64(max(valueOr(p.Count, 1), 1))
+		players, coordinates = players+count, coordinates+count*float64(max(valueOr(p.Size, 1), 1))
+	}
+	return players, coordinates
+}
+
 func (f *formulaGame) build(s *Scenario) error {
 	spec := f.FormulaSpec
 	spec.Params = f.Params.arrays()

@@ -33,6 +33,13 @@ func (g *gameScenario) build(s *Scenario) error {
 	if err := g.play.build(s); err != nil {
 		return err
 	}
+	if stated, ok := g.Game.description.(sized); ok && s.toRun {
+		if players, size := stated.size(); players > 0 && size <= param.MaxCoordinates {
+			if err := s.Config.Fits(int(players), int(size)); err != nil {
+				return param.At("game", err)
+			}
+		}
+	}
 	s.Type, s.MethodName = g.Game.kind, "adaptive"
 	if err := g.Game.build(s); err != nil {
 		return param.At("game", err)
@@ -42,6 +49,12 @@ func (g *gameScenario) build(s *Scenario) error {
 	var err error
 	s.Method, err = g.Learner.Build()
 	return param.At("learner", err)
+}
+
+// A sized description can make a large game from a few lines.
+type sized interface {
+	// size returns the least counts of players and coordinates that it states.
+	size() (players, coordinates float64)
 }
 
 // A gameSection is the description that game.type chooses.

@@ -37,6 +37,7 @@ type Scenario struct {
 	// Document is what the scenario was built from.
 	Document *Document
 
+	toRun   bool
 	columns map[string]func(i int) string // by key, where the entries read from a table stand
 }
 
@@ -54,8 +55,14 @@ func Load(path string, overrides ...string) (*Scenario, error) {
 
 // Build checks the document, reads its data files and returns what it describes.
 // Every error is an [*Error].
-func (d *Document) Build() (*Scenario, error) {
-	s := &Scenario{Document: d, Tolerance: DefaultTolerance, columns: map[string]func(int) string{}}
+func (d *Document) Build() (*Scenario, error) { return d.build(false) }
+
+// BuildToRun is like Build, but refuses a game too large to run before it spends
+// time and memory on building it.
+func (d *Document) BuildToRun() (*Scenario, error) { return d.build(true) }
+
+func (d *Document) build(toRun bool) (*Scenario, error) {
+	s := &Scenario{Document: d, Tolerance: DefaultTolerance, toRun: toRun, columns: map[string]func(int) string{}}
 	if err := s.build(); err != nil {
 		return nil, s.locate(err)
 	}

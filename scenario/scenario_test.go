@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -198,6 +199,29 @@ func TestOversizeInputsAreRefused(t *testing.T) {
 	}
 	if data, err := readAll(io.LimitReader(endless{}, 5000), 0, 5000, errDataTooLarge); len(data) != 5000 {
 		t.Errorf("a stream at the limit: %v", err)
+	}
+}
+
+func TestARunThatCannotFitIsRefusedBeforeItsGameIsBuilt(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("free memory may be unknown")
+	}
+	for _, game := range []string{
+		"{type: cournot, players: 1e8, intercept: 1, slope: 1, cost: 0, capacity: 1}",
+		"{type: kelly, players: 5e7, gain: 1, budget: 1, supply: [1, 2]}",
+		"{type: formula, players: [{name: x, count: 5e7, size: 2, set: {type: box, lower: 0, upper: 1}, maximize: 1}]}",
+	} {
+		doc, err := Parse("s.yaml", []byte("feedback: {delay: {type: fixed, value: 5000}}\ngame: "+game), nil)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, err = doc.BuildToRun()
+		runtime.ReadMemStats(&after)
+		if used := after.TotalAlloc - before.TotalAlloc; err == nil || !strings.Contains(err.Error(), "the run") || used > 1<<24 {
+			t.Errorf("%s took %d bytes, with error %v", game, used, err)
+		}
 	}
 }
 

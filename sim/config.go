@@ -5,6 +5,7 @@ package sim
 
 import (
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/memory"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -63,4 +64,12 @@ type Result struct {
 	Partial bool         // the context ended the run early
 	Method  learn.Method // the method, with its defaults filled in
 	Safety  *Safety      // nil unless the game is [Limited]
+}
+
+// Fits returns an error unless there is memory for a run of so many players, who
+// have size coordinates in all. [Run] checks this too, once the game is built.
+func (c Config) Fits(players, size int) error {
+	const vectors = 28 // actions, learners' states, and the certificate of the result
+	bytes := 8*vectors*float64(size) + c.Feedback.Memory(players, size, c.Rounds)
+	return memory.Check("the run, with its messages in flight,", bytes)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/kernel"
-	"github.com/tatonne/tatonne/internal/memory"
 	"github.com/tatonne/tatonne/internal/team"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
@@ -83,9 +82,7 @@ func check(g game.Game, cfg Config) error {
 			return param.At("feedback.kind", err)
 		}
 	}
-	const vectors = 28 // actions, learners' states, and the certificate of the result
-	bytes := 8*vectors*float64(sets.Size()) + cfg.Feedback.Memory(sets.Players(), sets.Size(), cfg.Rounds)
-	return param.At("game", memory.Check("the run, with its messages in flight,", bytes))
+	return param.At("game", cfg.Fits(sets.Players(), sets.Size()))
 }
 
 // A run is the state of a game in play.

@@ -23,7 +23,7 @@ exit status is 0 whatever the verdict.`,
 		Example: `  tatonne check market.yaml
   tatonne check market.yaml --set learner.method=dmd --json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			s, err := o.load(cmd, args[0])
+			s, err := o.load(cmd, args[0], (*scenario.Document).Build)
 			if err != nil {
 				return err
 			}

@@ -63,13 +63,13 @@ func (o *options) open(cmd *cobra.Command, path string) (*scenario.Document, err
 	})
 }
 
-// load opens and builds the scenario.
-func (o *options) load(cmd *cobra.Command, path string) (*scenario.Scenario, error) {
+// load opens the scenario, and builds it in one of a document's ways.
+func (o *options) load(cmd *cobra.Command, path string, build func(*scenario.Document) (*scenario.Scenario, error)) (*scenario.Scenario, error) {
 	doc, err := o.open(cmd, path)
 	if err != nil {
 		return nil, err
 	}
-	s, err := interruptibly(cmd.Context(), doc.Build)
+	s, err := interruptibly(cmd.Context(), func() (*scenario.Scenario, error) { return build(doc) })
 	if err != nil {
 		return nil, err
 	}

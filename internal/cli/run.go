@@ -47,7 +47,7 @@ Ctrl-C prints the result so far.`,
 }
 
 func (o *runOptions) run(cmd *cobra.Command, path string) error {
-	s, err := o.load(cmd, path)
+	s, err := o.load(cmd, path, (*scenario.Document).BuildToRun)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	if o.timeout < 0 {
 		return usagef("--timeout must be positive, not %v", o.timeout)
 	}
-	s, err := o.load(cmd, path)
+	s, err := o.load(cmd, path, (*scenario.Document).Build)
 	if err != nil {
 		return err
 	}

@@ -73,6 +73,7 @@ func TestHeartScale(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(clean))
+	f.Add([]byte("\ufeff# note\r\n+1 qid:3 0:1e-3 2:-.5 # end\r\n\r\n-1\t1:2\r\n"))
 	f.Add([]byte("\xff\xfe1\x00 \x000\x00:\x001\x00"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		libsvm.Matches(text)
