@@ -24,7 +24,8 @@ func (r *Result) Fleet(end *sim.FleetResult, start, tolerance float64) {
 	} else if gap > 0 {
 		relative = gap / max(start-end.Optimum.Value, slices.Max(end.Regret)/float64(agents*end.Rounds), gap)
 	}
-	r.Judge(gap, relative, tolerance)
+	// A run is no surer of having arrived than the search is of where.
+	r.Judge(gap, max(relative, end.Optimum.Relative), tolerance)
 	r.Good = r.Good && end.Violations == 0 && status.Doubts == 0
 	r.Verdict = safetyVerdict(end, status) + "\n" + r.Verdict
 	r.Fact("regret", "%s", Spread(end.Regret))
@@ -44,6 +45,9 @@ func (r *Result) Fleet(end *sim.FleetResult, start, tolerance float64) {
 	r.Set("retreat", status.Retreat)
 
 	r.Notes = append(r.Notes, status.Warnings()...)
+	if !end.Optimum.Settled(tolerance) {
+		r.Notes = append(r.Notes, "The search for the optimum did not settle, so the gap and the regret may be too low.")
+	}
 	if end.Optimum.BestFound {
 		r.Notes = append(r.Notes, "The loss is not known to be convex, so the optimum is only the best found, and regret is measured against that.")
 	}
