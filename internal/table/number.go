@@ -41,16 +41,17 @@ func (t *Table) number(cell string) (float64, error) {
 
 // decide returns the decimal mark for a doubtful number, or 0 if it is unknown.
 func (t *Table) decide(digits string) marks {
-	if shown := t.marks(); shown == point || shown == comma {
+	own, shown := decimalMark(digits), t.marks()
+	switch {
+	case shown == point && own == comma && t.separator == ';':
+		return 0 // the points may be those of labels, such as unit 1.2
+	case shown == point, shown == comma:
 		return shown
-	} else if shown != 0 {
+	case shown == 0 && (own == comma) == (t.separator == ';'):
+		return own // the mark that goes with this separator
+	default:
 		return 0
 	}
-	own := decimalMark(digits)
-	if (own == comma) == (t.separator == ';') {
-		return own // the mark that goes with this separator
-	}
-	return 0
 }
 
 // findMarks returns the decimal marks that are beyond doubt.

@@ -93,6 +93,7 @@ func TestColumnFaults(t *testing.T) {
 		"name,cost\nA,1,5\n":               "row 2: has 3 cells",
 		"name;cost\nA;1.234\n":             `row 2, column "cost": "1.234" is ambiguous`,
 		"name\tcost\nA\t1,234\n":           "ambiguous",
+		"unit;cost\n1.1;10,125\n":          "ambiguous",
 		"name,cost\nA,NaN\n":               "not a finite number",
 		"name,cost\nA,12 kg\n":             "not a finite number",
 		"name;cost\nA;1.2.3\n":             "not a finite number",
