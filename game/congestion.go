@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -35,6 +36,8 @@ type Congestion struct {
 	resource []int32   // of each use
 	firstUse []int     // of each player, and one past the last
 	routes   [][]int32 // the uses on each route
+
+	fields sync.Pool // workspaces for Payoffs
 }
 
 // NewCongestion returns the game that the spec describes.
@@ -104,7 +107,11 @@ func (g *Congestion) Gradient(v, x []float64, t int) { Evaluator(g)(v, x, t) }
 
 // Payoffs implements [Payer]: the cost of each player's load, negated.
 func (g *Congestion) Payoffs(u, x []float64, t int) {
-	f := g.newField([]set.Block{{Sets: g.loads, Hi: len(x)}})
+	f, ok := g.fields.Get().(*congestionField)
+	if !ok {
+		f = g.newField([]set.Block{{Sets: g.loads, Hi: len(x)}})
+	}
+	defer g.fields.Put(f)
 	f.Gather(0, x)
 	f.Combine(x, t)
 	for i := range u {

@@ -73,3 +73,26 @@ func TestOwnersGatherTheirPlants(t *testing.T) {
 		t.Errorf("firms %v, plants %v, margins %v", g.Names(), g.Plants(), v)
 	}
 }
+
+func TestPayoffsReuseTheirWorkspace(t *testing.T) {
+	if testing.Short() {
+		t.Skip("the race detector empties pools at random")
+	}
+	pennies, err := game.NewBimatrix([][]float64{{1, -1}, {-1, 1}}, [][]float64{{-1, 1}, {1, -1}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	driver := game.CongestionPlayer{Load: 1, Routes: [][]string{{"a"}, {"b"}}}
+	links, err := game.NewCongestion(game.CongestionSpec{
+		Resources: map[string][]float64{"a": {0, 1}, "b": {1}}, Players: []game.CongestionPlayer{driver, driver},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	u, x := make([]float64, 2), []float64{0.5, 0.5, 1, 0}
+	for _, g := range []game.Payer{pennies, links} {
+		if n := testing.AllocsPerRun(100, func() { g.Payoffs(u, x, 0) }); n > 0 {
+			t.Errorf("%T: %v allocations", g, n)
+		}
+	}
+}

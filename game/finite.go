@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/param"
@@ -18,7 +19,8 @@ type Finite struct {
 	payoffs [][]float64
 	ranges  []float64 // each player's greatest payoff less its least
 	names   []string
-	labels  []string // of the strategies, if they have any
+	labels  []string  // of the strategies, if they have any
+	fields  sync.Pool // workspaces for Payoffs
 }
 
 // NewFinite returns the game in which player p has counts[p] strategies and is
@@ -93,9 +95,7 @@ func (g *Finite) WithStrategies(labels []string) (*Finite, error) {
 	if len(labels) != g.shape.Size() {
 		return nil, param.Errorf("strategies", "has %d labels for %d strategies", len(labels), g.shape.Size())
 	}
-	labelled := *g
-	labelled.labels = slices.Clone(labels)
-	return &labelled, nil
+	return &Finite{shape: g.shape, payoffs: g.payoffs, ranges: g.ranges, names: g.names, labels: slices.Clone(labels)}, nil
 }
 
 // Strategies returns the label of each coordinate, or nil if none were given.
@@ -109,10 +109,14 @@ func (g *Finite) Gradient(v, x []float64, t int) { Evaluator(g)(v, x, t) }
 
 // Payoffs implements [Payer].
 func (g *Finite) Payoffs(u, x []float64, t int) {
-	v := make([]float64, len(x))
-	g.Gradient(v, x, t)
+	f, ok := g.fields.Get().(*finiteField)
+	if !ok {
+		f = g.newField(nil)
+	}
+	defer g.fields.Put(f)
+	f.Combine(x, t)
 	for p := range u {
-		u[p] = kernel.Dot(g.shape.Of(v, p), g.shape.Of(x, p))
+		u[p] = kernel.Dot(g.shape.Of(f.v, p), g.shape.Of(x, p))
 	}
 }
 
@@ -131,7 +135,9 @@ func (g *Finite) Gap(x []float64, t int) (gap, relative float64) {
 func (g *Finite) count(p int) int { return g.shape.Offset(p+1) - g.shape.Offset(p) }
 
 // Split implements [Splitter].
-func (g *Finite) Split(blocks []set.Block, _ Team) Field {
+func (g *Finite) Split(blocks []set.Block, _ Team) Field { return g.newField(blocks) }
+
+func (g *Finite) newField(blocks []set.Block) *finiteField {
 	half := len(g.payoffs[0]) / 2
 	return &finiteField{
 		Finite: g, blocks: blocks, v: make([]float64, g.shape.Size()),
