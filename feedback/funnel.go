@@ -44,6 +44,7 @@ func (m Model) Funnel(line Line, shape set.Layout, rounds int, aged bool) *Funne
 	line.Players = shape.Players()
 	switch {
 	case f.ring != nil:
+		f.parcel = perPlayer
 	case m.together():
 		f.parcel, line.Players, shape = perBlock, 1, set.Even(1, shape.Size())
 	case shape.Width() != 1 && 2*shape.Size() <= 7*shape.Players():

@@ -136,10 +136,5 @@ func (f *Folder) sync() error {
 	return table.Commit()
 }
 
-// Files returns the paths of what the folder keeps.
-func (f *Folder) Files() []string {
-	return []string{f.path(manifestFile), f.path(journalFile), f.path(tableFile)}
-}
-
 // Close completes the table and frees the folder.
 func (f *Folder) Close() error { return errors.Join(f.sync(), f.journal.Close(), f.lock.Close()) }

@@ -38,7 +38,7 @@ func checkManifest(path string, job *Job) error {
 	if err := json.Unmarshal(text, &m); err != nil || m.Version < 1 {
 		return fmt.Errorf("its %s is not a sweep's; choose another folder", manifestFile)
 	}
-	differs := ""
+	var differs string
 	switch {
 	case m.Version > folderVersion:
 		return fmt.Errorf("it has format %d, from a later release; this one reads format %d", m.Version, folderVersion)

@@ -70,8 +70,9 @@ func (s site) read(path string) []byte {
 	return data
 }
 
-// killAfter kills a process once the sweep has kept so many runs.
-func (s site) killAfter(runs int, cmd *exec.Cmd) {
+// killMidway kills a process once the sweep has kept a few runs.
+func (s site) killMidway(cmd *exec.Cmd) {
+	const runs = 5
 	for deadline := time.Now().Add(2 * time.Minute); bytes.Count(s.read("shared/journal.jsonl"), []byte("\n")) < runs; {
 		if time.Sleep(2 * time.Millisecond); time.Now().After(deadline) {
 			s.Fatalf("the sweep never reached %d runs", runs)
@@ -115,7 +116,7 @@ func TestSweepSurvivesAKilledWorker(t *testing.T) {
 	address := s.freeAddress()
 	early := s.worker("early", address)
 	sweep := s.sweep("shared", "--listen", address)
-	s.killAfter(5, early)
+	s.killMidway(early)
 	s.worker("late", address)
 	if done := s.matchesLocal(sweep); done["early"] < 5 || done["late"] == 0 || done["early"]+done["late"] != 60 {
 		t.Errorf("the workers did %v", done)
@@ -126,7 +127,7 @@ func TestSweepResumesWithItsEmbeddedServer(t *testing.T) {
 	s := newSite(t)
 	address := s.freeAddress()
 	s.worker("only", address)
-	s.killAfter(5, s.sweep("shared", "--listen", address))
+	s.killMidway(s.sweep("shared", "--listen", address))
 	if done := s.matchesLocal(s.sweep("shared", "--listen", address)); done["only"] > 55 {
 		t.Errorf("the worker did %v after the restart", done)
 	}
@@ -139,7 +140,7 @@ func TestSweepResumesOnAnOutsideServer(t *testing.T) {
 	t.Cleanup(server.Close)
 	first := s.sweep("shared", "--nats", server.URL())
 	s.worker("only", server.URL())
-	s.killAfter(5, first)
+	s.killMidway(first)
 	second := s.sweep("shared", "--nats", server.URL())
 	s.check(server.Restart())
 	s.matchesLocal(second)
@@ -147,6 +148,6 @@ func TestSweepResumesOnAnOutsideServer(t *testing.T) {
 
 func TestLocalSweepResumesAfterAKill(t *testing.T) {
 	s := newSite(t)
-	s.killAfter(5, s.sweep("shared"))
+	s.killMidway(s.sweep("shared"))
 	s.matchesLocal(s.sweep("shared"))
 }

@@ -136,17 +136,13 @@ func (o *sweepOptions) startFigures(cmd *cobra.Command, files *outputs) error {
 
 // play does the missing runs. If workers did them, it returns how many each did.
 func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string]int, err error) {
-	keep := func(run sweep.Run) error {
-		s.Results.Add(run)
-		return nil
-	}
+	var folder *sweep.Folder
 	if o.out != "" {
-		folder, refusal := sweep.OpenFolder(o.out, s.Job, s.Results)
-		if refusal != nil {
-			return nil, usagef("%w", refusal)
+		if folder, err = sweep.OpenFolder(o.out, s.Job, s.Results); err != nil {
+			return nil, usagef("%w", err)
 		}
 		defer func() { err = cmp.Or(folder.Close(), err) }()
-		if keep = folder.Add; s.Results.Done() > 0 {
+		if s.Results.Done() > 0 {
 			fmt.Fprintf(cmd.ErrOrStderr(), "tatonne: resuming, with %d of %d runs done\n", s.Results.Done(), s.plan.Runs())
 		}
 	}
@@ -154,7 +150,11 @@ func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string
 	defer bar.clear()
 	s.Record = func(run sweep.Run) error {
 		bar.show(s.Results.Done() + 1)
-		return keep(run)
+		if folder != nil {
+			return folder.Add(run)
+		}
+		s.Results.Add(run)
+		return nil
 	}
 	if o.cluster.wanted() {
 		return o.cluster.lead(cmd, &s.Sweep)

@@ -51,8 +51,8 @@ func flat(t *testing.T, name string, counts []float64) {
 }
 
 // quantiles returns draws that are uniform if the stream is sound.
-func quantiles(s *Stream, n int, normal bool) []float64 {
-	x := make([]float64, n)
+func quantiles(s *Stream, normal bool) []float64 {
+	x := make([]float64, 1<<18)
 	if !normal {
 		s.Uniforms(x)
 		return x
@@ -65,7 +65,7 @@ func quantiles(s *Stream, n int, normal bool) []float64 {
 }
 
 func TestDrawsAreDistributedAndIndependent(t *testing.T) {
-	const n, side = 1 << 18, 32
+	const side = 32
 	pairs := func(name string, a, b []float64) {
 		counts := make([]float64, side*side)
 		for k := range b {
@@ -74,7 +74,7 @@ func TestDrawsAreDistributedAndIndependent(t *testing.T) {
 		flat(t, name, counts)
 	}
 	for _, normal := range []bool{false, true} {
-		x := quantiles(NewStream(1, 0, Noise), n, normal)
+		x := quantiles(NewStream(1, 0, Noise), normal)
 		counts := make([]float64, 4096)
 		for _, u := range x {
 			counts[int(u*4096)]++
@@ -83,9 +83,9 @@ func TestDrawsAreDistributedAndIndependent(t *testing.T) {
 		for _, lag := range []int{1, 2, 8, 16, 32} { // neighbours, lanes, Box–Muller pairs, groups
 			pairs("lagged draws", x, x[lag:])
 		}
-		pairs("seeds", x, quantiles(NewStream(2, 0, Noise), n, normal))
-		pairs("blocks", x, quantiles(NewStream(1, 1, Noise), n, normal))
-		pairs("purposes", x, quantiles(NewStream(1, 0, Delays), n, normal))
+		pairs("seeds", x, quantiles(NewStream(2, 0, Noise), normal))
+		pairs("blocks", x, quantiles(NewStream(1, 1, Noise), normal))
+		pairs("purposes", x, quantiles(NewStream(1, 0, Delays), normal))
 	}
 }
 

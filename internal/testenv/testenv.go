@@ -9,11 +9,11 @@ import (
 
 // Shared returns the place of path within the folder that TATONNE_SHARED names,
 // and skips the test if that is not set.
-func Shared(t testing.TB, path string) string {
-	t.Helper()
+func Shared(tb testing.TB, path string) string {
+	tb.Helper()
 	root := os.Getenv("TATONNE_SHARED")
 	if root == "" {
-		t.Skip("TATONNE_SHARED is not set")
+		tb.Skip("TATONNE_SHARED is not set")
 	}
 	return filepath.Join(root, filepath.FromSlash(path))
 }
