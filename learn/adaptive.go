@@ -1,8 +1,6 @@
 package learn
 
 import (
-	"math"
-
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -38,12 +36,9 @@ func (Adaptive) New(sets set.Family, start []float64) (Learner, error) {
 		l.members = membersOf(sets)
 	}
 	n := l.parts.Players()
-	l.state = make([]float64, 7*size+(3+words[spell]())*n)
-	a := arena(l.state)
-	l.x, l.steps, l.squares = a.vector(size), a.vector(size), a.vector(size)
-	l.count, l.age, l.due = a.vector(n), a.vector(n), a.vector(n)
-	l.from, l.trend, l.heading, l.home = a.vector(size), a.vector(size), a.vector(size), a.vector(size)
-	l.spells = records[spell](&a, n)
+	l.state, l.spells = newState[spell](
+		size, []*[]float64{&l.x, &l.steps, &l.squares, &l.from, &l.trend, &l.heading, &l.wake, &l.home},
+		n, &l.count, &l.age, &l.due)
 	l.work = make([]float64, size)
 
 	for i := range n {
@@ -73,6 +68,7 @@ type adaptive struct {
 	from    []float64 // where this spell began
 	trend   []float64 // the way that recent spells went
 	heading []float64 // the way that it set off after its last turn
+	wake    []float64 // a running mean of its points in this spell, if that is long
 	home    []float64 // the first point at which the gradient was defined
 
 	// For each part:
@@ -121,21 +117,6 @@ func (l *adaptive) tally(totals, values []float64) {
 		values = l.work
 	}
 	kernel.Add(totals, totals, values)
-}
-
-// reviewAll ends the spells that are due and, if it is time to watch, those that
-// events have overtaken.
-func (l *adaptive) reviewAll(now float64, watch bool) {
-	next := math.Inf(1)
-	for i, due := range l.due {
-		if now >= due || watch && l.overtaken(i, now) {
-			l.review(i, now)
-		}
-		if l.due[i] < next {
-			next = l.due[i]
-		}
-	}
-	l.next = next
 }
 
 // diameter is that of part i's set.

@@ -38,8 +38,8 @@ func TestAdaptiveFindsAwkwardOptima(t *testing.T) {
 		want         float64
 	}{
 		{"loose bounds", -1e12, 3e12, nil, func(x float64) float64 { return 7 - x }, 7},
-		{"a kink", -100, 300, nil, func(x float64) float64 { return math.Copysign(1, 3-x) }, 3},
-		{"a slope that saturates", 0, 1e6, nil, func(x float64) float64 { return math.Tanh(2 - x) }, 2},
+		{"a kink", -100, 1e9, nil, func(x float64) float64 { return math.Copysign(1, 3-x) }, 3},
+		{"a slope that saturates", 0, 1e12, nil, func(x float64) float64 { return math.Tanh(2 - x) }, 2},
 		{"infinite at the edge", 0, 1e4, nil, func(x float64) float64 { return 1/x - 2 }, 0.5},
 		{"an infinite start", 0, 10, []float64{0}, func(x float64) float64 { return 1/x - 2 }, 0.5},
 		{"undefined above", 0, 100, nil, func(x float64) float64 { return math.Sqrt(10-x) - 1 }, 9},
@@ -91,6 +91,21 @@ func TestAdaptiveWakesAtAnyAge(t *testing.T) {
 				t.Errorf("from %v under noise %v: at %v, want 7", before, noise, l.x)
 			}
 		}
+	}
+}
+
+// The drift is a fifth of the noise. No estimator's error, 5,000 rounds on, is below 0.14.
+func TestAdaptiveNoticesAChangeThatNoiseHides(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays 105,000 rounds")
+	}
+	const players = 20
+	target, sets := make([]float64, players), set.Repeat(set.Box{Lower: []float64{-30}, Upper: []float64{50}}, players)
+	l := newLoop(learn.Adaptive{}, sets, nil, 5, toward(target, 10))
+	l.play(100_000)
+	floats.AddConst(2, target)
+	if miss := floats.Distance(l.play(5000), target, 2) / math.Sqrt(players); miss > 0.5 {
+		t.Errorf("the root mean square error is %.2f", miss)
 	}
 }
 

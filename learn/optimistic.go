@@ -25,22 +25,24 @@ type Optimistic struct{}
 
 // The constants of the optimistic rule. None has units.
 const (
-	firstLead = 2    // in crossings of the set
-	smooth    = 0.4  // batches lengthen while successive moves correlate less than this
-	patience  = 0.04 // by this share of the shortfall
-	ringing   = 0.3  // an echo below minus this shows a lead near the edge of stability
+	firstLead = 2  // in crossings of the set
+	lagMemory = 16 // the arrivals over which the delay is averaged
+
+	smooth   = 0.4  // batches lengthen while successive moves correlate less than this
+	patience = 0.04 // by this share of the shortfall
+	brief    = 3    // a batch with fewer extra rounds is little sign of noise
+
+	echoMemory = 12  // the batches over which the echo is averaged
+	nearer     = 1.5 // the weight in it of the last move, against 1 for the one before
+	ringing    = 0.3 // an echo below minus this shows a lead near the edge of stability
+	damping    = 0.7 // and shrinks the lead by this share of the excess
 )
 
 // New implements [Method].
 func (Optimistic) New(sets set.Family, start []float64) (Learner, error) {
 	shape := sets.Layout()
-	size, n := shape.Size(), shape.Players()
-	l := &optimistic{sets: sets, shape: shape, state: make([]float64, 5*size+words[batch]()*n), work: make([]float64, size)}
-	a := arena(l.state)
-	l.x, l.base, l.sum = a.vector(size), a.vector(size), a.vector(size)
-	l.moved, l.before = a.vector(size), a.vector(size)
-	l.batches = records[batch](&a, n)
-	l.members = membersOf(sets)
+	l := &optimistic{sets: sets, shape: shape, members: membersOf(sets), work: make([]float64, shape.Size())}
+	l.state, l.batches = newState[batch](shape.Size(), []*[]float64{&l.x, &l.base, &l.sum, &l.moved, &l.before}, shape.Players())
 	place(l.x, sets, start)
 	copy(l.base, l.x)
 	return l, nil
@@ -98,13 +100,13 @@ func (l *optimistic) update(i int, rounds float64) {
 			return
 		}
 	}
-	b.lag += (b.age/b.count - b.lag) * min(b.count/16, 1)
+	b.lag += (b.age/b.count - b.lag) * min(b.count/lagMemory, 1)
 
 	// The base follows more slowly under noise, which long batches betray.
 	delay := b.lag / rounds
-	weight := 2 + 2*delay + 3*b.extra/(b.extra+3)
+	weight := 2 + 2*delay + brief*b.extra/(b.extra+brief)
 	if !ascend(s, to, base, b.lead/weight/b.count, sum) {
-		b.lead = 0 // absurdly long for this gradient: find the units afresh
+		b.lead = 0 // far too long for this gradient: find the units afresh
 		return
 	}
 	b.listen(to, base, l.shape.Of(l.moved, i), l.shape.Of(l.before, i))
@@ -144,9 +146,9 @@ func (b *batch) listen(to, from, moved, before []float64) {
 	if min(pair, squares) <= still*size {
 		return
 	}
-	b.echo += (echo/squares + 1.5*agreement/pair - b.echo) / 12
-	b.lead /= 1 + 0.7*max(-b.echo-ringing, 0)
-	b.extra = max(b.extra+patience*(smooth-agreement/pair)*(b.extra+3), 0)
+	b.echo += (echo/squares + nearer*agreement/pair - b.echo) / echoMemory
+	b.lead /= 1 + damping*max(-b.echo-ringing, 0)
+	b.extra = max(b.extra+patience*(smooth-agreement/pair)*(b.extra+brief), 0)
 }
 
 // ascend writes to dst the point of s nearest to x + step·g, and reports whether

@@ -24,8 +24,22 @@ type Prober struct {
 	radii   []float64 // for each coordinate, the size of its latest move
 	sizes   []float64 // for each coordinate, the recent size of the action
 	payoffs []runningMean
-	boxes   bool
+	boxes   bool // each coordinate has a scale of its own
 }
+
+// Probes shrink slowly: small ones drown in noise, and large ones cost payoff and
+// bias the estimate.
+const (
+	firstProbe = 0.1 // of a coordinate's scale
+	probePower = 0.2 // probes shrink as t to minus this power
+
+	// A bound far beyond the action says nothing of its scale.
+	widestScale = 10    // the most that a scale may be, in recent sizes of the action
+	finestScale = 1e-15 // and the least, in widths of the set
+	sizeMemory  = 32    // in round t, the size is a mean over about t/sizeMemory rounds
+
+	payoffMemory = 8 // the payoffs over which the running mean is taken
+)
 
 type runningMean struct{ value, count float64 }
 
@@ -33,13 +47,8 @@ type runningMean struct{ value, count float64 }
 // each other need different seeds.
 func NewProber(sets set.Family, seed uint64) *Prober {
 	shape := sets.Layout()
-	size, n := shape.Size(), shape.Players()
-	p := &Prober{
-		sets: sets, shape: shape, seed: seed,
-		widths: make([]float64, size), state: make([]float64, 2*size+words[runningMean]()*n),
-	}
-	a := arena(p.state)
-	p.radii, p.sizes, p.payoffs = a.vector(size), a.vector(size), records[runningMean](&a, n)
+	p := &Prober{sets: sets, shape: shape, seed: seed, widths: make([]float64, shape.Size())}
+	p.state, p.payoffs = newState[runningMean](shape.Size(), []*[]float64{&p.radii, &p.sizes}, shape.Players())
 	if boxes, ok := sets.(set.Boxes); ok {
 		p.boxes = true
 		for k := range p.widths {
@@ -47,7 +56,7 @@ func NewProber(sets set.Family, seed uint64) *Prober {
 		}
 		return p
 	}
-	for i := range n {
+	for i := range shape.Players() {
 		widths := shape.Of(p.widths, i)
 		width := sets.Member(i).Diameter() / float64(len(widths))
 		for k := range widths {
@@ -63,9 +72,8 @@ func (p *Prober) State() []float64 { return p.state }
 // Perturb writes to play the actions for round t, which lie in the sets and near
 // the learner's point, center. Call it once for each round, in order.
 func (p *Prober) Perturb(play, center []float64, t int) {
-	// Probes shrink slowly: small ones drown in noise, and large ones cost payoff
-	// and bias the estimate.
-	share, rate := 0.1*math.Pow(float64(t+1), -0.2), 32/float64(t+32)
+	share, rate := firstProbe*math.Pow(float64(t+1), -probePower), sizeMemory/float64(t+sizeMemory)
+	least := max(rate*rate*rate*rate, finestScale) // fades, so that a start at 0 is probed too
 	for i := range p.payoffs {
 		lo, hi := p.shape.Offset(i), p.shape.Offset(i+1)
 		size := 0.0
@@ -79,10 +87,8 @@ func (p *Prober) Perturb(play, center []float64, t int) {
 			if p.boxes {
 				size = math.Abs(center[k])
 			}
-			// A bound far beyond the action says nothing of its scale.
 			p.sizes[k] += rate * (size - p.sizes[k])
-			least := p.widths[k] * max(rate*rate*rate*rate, 1e-15)
-			p.radii[k] = share * min(p.widths[k], max(10*p.sizes[k], least))
+			p.radii[k] = share * min(p.widths[k], max(widestScale*p.sizes[k], least*p.widths[k]))
 			play[k] = center[k] + p.radii[k]*coins.toss()
 		}
 	}
@@ -96,7 +102,7 @@ func (p *Prober) Estimate(gradient []float64, player, round int, payoff float64)
 	mean := &p.payoffs[player]
 	excess := payoff - mean.value
 	if finite(excess) {
-		mean.count = min(mean.count+1, 8)
+		mean.count = min(mean.count+1, payoffMemory)
 		mean.value += excess / mean.count
 		if mean.count == 1 {
 			excess = 0 // there was nothing to compare it with

@@ -2,46 +2,6 @@ package learn
 
 import "math"
 
-// firstStride is the share of its set that a part covers in its first spell.
-const firstStride = 0.02
-
-var one = [...]float64{1}
-
-// open gives a first step to the parts whose first useful gradient has arrived.
-func (l *adaptive) open(now float64, in *Arrivals) {
-	l.opening = false
-	for i := range l.spells {
-		lo, hi := l.parts.Offset(i), l.parts.Offset(i+1)
-		if l.steps[lo] > 0 {
-			continue
-		}
-		player := i
-		if len(in.Count) < len(l.spells) {
-			player = l.boxes.Shape.Owner(i)
-		}
-		if in.Count[player] == 0 {
-			l.opening = true
-			continue
-		}
-		part, x := l.part(i), l.x[lo:hi]
-		step := crossing(part, in.Sum[lo:hi], x, l.work[lo:hi]) * in.Count[player]
-		if step == 0 && len(x) == 1 && crossing(part, one[:], x, l.work[lo:hi]) == 0 {
-			step = 1 // the set is a single point, so stop waiting
-		}
-		if step == 0 {
-			l.opening = true
-			continue
-		}
-		s := &l.spells[i]
-		*s = spell{lag: in.Age[player] / in.Count[player], straightness: 1, turned: now - 1}
-		l.begin(i, now-1, 0)
-		l.next = 0
-		for k := lo; k < hi; k++ {
-			l.steps[k], l.from[k], l.home[k] = firstStride*step/s.length, l.x[k], l.x[k]
-		}
-	}
-}
-
 // hold keeps in place the parts whose next point y is undefined or overflows, and
 // marks their spells as undefined.
 func (l *adaptive) hold(y []float64) {
@@ -68,7 +28,8 @@ func (l *adaptive) retreat(i int, p path) float64 {
 		l.opening = true
 		return 0
 	}
-	share := math.Ldexp(math.Sqrt(max(s.span/away, p.span/away, still)), int(s.failures)-3)
+	const firstShare = 0.25
+	share := math.Ldexp(firstShare*math.Sqrt(max(s.span/away, p.span/away, still)), int(s.failures)-1)
 	if share >= 1 {
 		copy(x, home)
 	} else {

@@ -1,32 +1,33 @@
 package learn
 
-import (
-	"math"
-	"math/bits"
-	"slices"
-)
+import "math"
 
-// The constants of the adaptive rule. None has units. They were fitted together,
-// on games of many kinds.
+// The constants with which the adaptive rule judges a spell. None has units. They
+// were fitted together, on games of many kinds.
 const (
-	beat       = 4  // spells last whole beats of so many rounds
-	watchEvery = 64 // the rounds between looks for a reason to end a spell early
-
 	travelling = 4   // the least straightness of a spell that travels
 	plenty     = 11  // spells are cut to the length that gives this straightness
 	tethered   = 0.6 // mean straightness below this shows a step too large to wander freely
 
-	growth    = 1     // of the step, after travel that keeps its heading
-	cut       = 0.25  // of the step, after travel that turns back
-	cooling   = 0.135 // of the step, and of the rate of reviews, after wandering
-	restraint = 0.3   // the most that step · stiffness · (1 + delay) may be
+	growth   = 1    // of the step, after travel that keeps its heading
+	wariness = 0.75 // by which each recent turn slows that growth
+	cut      = 0.25 // of the step, after travel that turns back; and at most, for a tether
+	calm     = 8    // turns are forgotten in spells so many times the shortest
 
-	alarm   = 10    // a squared distance so many times the recent ones ends a spell
-	surge   = 3     // squared moves so many times the recent ones cut the step
-	deepest = 30    // but by no more than this factor
-	leap    = 0.125 // as do squared moves above this share of the set's squared diameter
-	fading  = 0.5   // what is left of "recent" after a spell
-	still   = 1e-22 // squared moves below this share of |x|² may be rounding
+	cooling = 0.135 // of the step, and of the rate of reviews, after wandering
+	pull    = 0.3   // growth of the step for each standard deviation along the trend
+	haste   = 0.03  // and shortening of the spell
+
+	chronic = 0.2 // a lasting tether tighter than this traps the part
+	rebound = 12  // growth on leaving a trap, in which the step has fallen far
+
+	surge   = 3  // squared moves so many times the recent ones cut the step
+	deepest = 30 // but by no more than this factor
+
+	// The weight of the latest spell in each running mean.
+	lagRate, straightnessRate, tetherRate = 0.75, 1.0 / 3, 1.0 / 24
+	// What is left of "recent" after a spell.
+	fading = 0.5
 )
 
 // A spell is a stretch of rounds in which a part keeps its step. The record also
@@ -35,6 +36,7 @@ type spell struct {
 	began, length float64
 	lag           float64 // the mean delay of recent feedback
 	straightness  float64 // the mean of recent spells
+	tether        float64 // the share by which that fell short of tethered, over many spells
 	squares, span float64 // the largest recent sum of squared moves, and squared distance
 	turns, turned float64 // the recent turns and surges, and the round of the last turn
 	failures      float64 // the spells in a row that met an undefined gradient
@@ -47,6 +49,7 @@ type path struct {
 	along   float64 // ⟨Σ move, trend⟩
 	onward  float64 // ⟨Σ move, heading⟩
 	size    float64 // |x|²
+	room    float64 // the squared diameter of the set
 }
 
 func (p path) travels() bool { return p.span > travelling*p.squares }
@@ -54,76 +57,8 @@ func (p path) travels() bool { return p.span > travelling*p.squares }
 // shortest is the least length of a spell: long enough to see its own effect.
 func (s *spell) shortest() float64 { return larger(s.lag, beat) }
 
-// overtaken reports whether part i has gone so much farther than in recent spells
-// that the game must have changed, or has met an undefined gradient.
-func (l *adaptive) overtaken(i int, now float64) bool {
-	s, span := &l.spells[i], 0.0
-	for k, end := l.parts.Offset(i), l.parts.Offset(i+1); k < end; k++ {
-		d := l.x[k] - l.from[k]
-		span += d*d + 0*l.squares[k]
-	}
-	return !(span <= alarm*s.span) && now-s.began >= s.shortest()
-}
-
-// review ends part i's spell, and sets the step and the length of its next.
-func (l *adaptive) review(i int, now float64) {
-	if l.count[i] == 0 {
-		return // silence says nothing about the step
-	}
-	s, lo, hi := &l.spells[i], l.parts.Offset(i), l.parts.Offset(i+1)
-	s.lag += (l.age[i]/l.count[i] - s.lag) * 0.75
-	if now < l.due[i] {
-		s.length = smaller(s.length, now-s.began)
-	}
-	x, from, trend, squares, steps := l.x[lo:hi], l.from[lo:hi], l.trend[lo:hi], l.squares[lo:hi], l.steps[lo:hi]
-	heading := l.heading[lo:hi]
-	var p path
-	for k, at := range x {
-		d := at - from[k]
-		p.squares, p.span, p.size = p.squares+squares[k], p.span+d*d, p.size+at*at
-		p.along, p.onward = p.along+d*trend[k], p.onward+d*heading[k]
-	}
-
-	step, unit := steps[0], 0.0
-	switch diameter := l.diameter(i); {
-	case math.IsNaN(p.squares):
-		step = l.retreat(i, p)
-	case p.squares > leap*diameter*diameter:
-		step /= deepest // the set hides by how much the step is too large
-	case step > 0:
-		var factor float64
-		factor, unit = s.judge(p, now)
-		step *= factor
-	}
-	if l.stiffness != nil {
-		step = min(step, restraint/(1+s.lag)/slices.Max(l.stiffness[lo:hi]))
-	}
-	setsOff := p.travels() && p.onward <= 0
-	for k, at := range x {
-		if setsOff {
-			heading[k] = at - from[k]
-		}
-		trend[k] = (trend[k] + unit*(at-from[k])) / 2
-		from[k], squares[k], steps[k] = at, 0, step
-	}
-	l.count[i], l.age[i] = 0, 0
-	rest := 0.0
-	if p.squares == 0 {
-		rest = 1.5 * (now - s.began) // nothing to review; a move will overtake the spell
-	}
-	l.begin(i, now, rest)
-}
-
-// begin starts a spell for part i, of its usual length or else of least rounds.
-func (l *adaptive) begin(i int, now, least float64) {
-	s := &l.spells[i]
-	s.length = larger(s.length, s.shortest())
-	rounds := larger(s.length, least)
-	// Ending on round numbers lets a block's parts be reviewed together, which is
-	// several times faster than one by one.
-	grain := max(1<<bits.Len(uint(rounds))/4, beat)
-	s.began, l.due[i] = now, float64((int(now+rounds)+grain/2)&-grain)
-}
+// trapped is how far a lasting tether exceeds what noise alone would explain.
+func (s *spell) trapped() float64 { return larger(s.tether-chronic, 0) }
 
 // judge learns from a spell's path. It returns the factor for the step, and the
 // one that turns the spell's displacement into standard deviations.
@@ -138,21 +73,23 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 	if p.squares == 0 {
 		return 1, 0
 	}
+	const ceiling = 2 // so that one spell of travel cannot hide a tether for long
 	straightness := p.span / p.squares
-	s.straightness += (smaller(straightness, 2) - s.straightness) / 3
+	s.straightness += (smaller(straightness, ceiling) - s.straightness) * straightnessRate
 	unit = 1 / math.Sqrt(larger(p.squares, p.span/travelling))
 
 	factor = 1
 	if !p.travels() {
-		factor = s.wander(p.along*unit, now)
+		factor = s.wander(p, p.along*unit, now)
 	} else {
 		s.length *= smaller(plenty/straightness, 1)
 		switch {
 		case p.onward > 0:
 			// Each turn makes growth more wary, so that no swing can last.
-			return 1 + growth/(1+0.75*s.turns), unit
+			return 1 + (growth+rebound*s.trapped())/(1+wariness*s.turns), unit
 		case p.onward < 0:
 			factor, s.turns, s.turned = 1/(1+cut), s.turns+1, now
+			s.tether /= 1 + cut
 		}
 	}
 	if p.squares > surge*recent && recent > 0 {
@@ -166,15 +103,24 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 
 // wander returns the factor for the step after a spell that noise could explain.
 // Spells lengthen as the step falls, so the step goes as 1/t; the weak signs of
-// drift and of tethering steer the constant.
-func (s *spell) wander(agreement, now float64) float64 {
-	if s.length > 8*s.shortest() { // calm, and not just between two swings
+// drift and of a tether steer the constant.
+//
+// Under noise, a smaller step soon loosens a tether. One that lasts comes from a
+// kink or a bound, so spells shorten again and the step falls geometrically, until
+// moves are nothing to the set.
+func (s *spell) wander(p path, agreement, now float64) float64 {
+	if s.length > calm*s.shortest() {
 		s.turns *= (now - s.turned) / (now - s.turned + now - s.began)
 	}
-	s.length *= 1 + cooling - 0.03*agreement
-	factor := 1 - 0.25*larger(1-s.straightness/tethered, 0)
-	push := 0.3*agreement - cooling
-	return factor * (1 + larger(push, 0)) / (1 + larger(-push, 0))
+	tether := larger(1-s.straightness*(1/tethered), 0)
+	s.tether += (tether - s.tether) * tetherRate
+	stretch := 1 + cooling - haste*agreement
+	if p.squares > still*p.room {
+		stretch -= s.trapped()
+	}
+	s.length *= stretch
+	push := pull*agreement - cooling
+	return (1 - cut*tether) * (1 + larger(push, 0)) / (1 + larger(-push, 0))
 }
 
 // larger and smaller are max and min without the cost of their care for NaN.

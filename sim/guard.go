@@ -13,9 +13,9 @@ import (
 
 // Safety says how the players of a [Limited] game kept to their limits.
 type Safety struct {
-	Violations int     // the actions played outside the true limits
-	MinSlack   float64 // the least slack of any action played
-	Members    []*safe.Member
+	Violations int            // the actions played outside the true limits
+	MinSlack   float64        // the least slack of any action played
+	Members    []*safe.Member // what each player with limits has learned of them
 }
 
 // A guard stands between a block's learner and limits that it does not know. The
@@ -23,7 +23,7 @@ type Safety struct {
 // the nearest action that is safe for certain.
 type guard struct {
 	*limitedFamily
-	guesses members
+	guesses setList
 	Safety
 
 	// A message is a player's action and its readings. It meets the same delay or
@@ -92,7 +92,8 @@ func (g *guard) read(t int, x []float64, scratch *feedback.Scratch) (err error) 
 			if truth.Offset != nil {
 				reading += truth.Offset[k]
 			}
-			least, message[size+k] = min(least, truth.Limits.Upper[k]-reading), reading+truth.noise()*message[size+k]
+			least = min(least, truth.Limits.Upper[k]-reading)
+			message[size+k] = reading + truth.noise()*message[size+k]
 		}
 		if g.MinSlack = min(g.MinSlack, least); least < 0 {
 			g.Violations++
@@ -112,7 +113,9 @@ func (r *run) safety() *Safety {
 	total := Safety{MinSlack: math.Inf(1)}
 	for _, b := range r.blocks {
 		if g := b.guard; g != nil {
-			total = Safety{total.Violations + g.Violations, min(total.MinSlack, g.MinSlack), append(total.Members, g.Members...)}
+			total.Violations += g.Violations
+			total.MinSlack = min(total.MinSlack, g.MinSlack)
+			total.Members = append(total.Members, g.Members...)
 		}
 	}
 	if total.Members == nil {

@@ -76,7 +76,7 @@ func (l *Limited) limit(f int, own OwnLimits, players int) (err error) {
 	if family.baseline, err = own.Limits.Baseline.Expand("limits.baseline", shape.Width(), param.Finite); err != nil {
 		return err
 	}
-	allowed := make(members, shape.Players())
+	allowed := make(setList, shape.Players())
 	for i := range allowed {
 		if i > 0 && reflect.DeepEqual(family.known.Member(i), family.known.Member(i-1)) {
 			allowed[i] = allowed[i-1]
@@ -123,14 +123,14 @@ func (l *Limited) family(f int) *limitedFamily {
 	return l.families[f]
 }
 
-// members is a family that lists its sets, which are of one size.
-type members []set.Set
+// A setList is a family of any sets that are of one size.
+type setList []set.Set
 
-func (m members) Layout() set.Layout          { return set.Even(len(m), m[0].Size()) }
-func (m members) Member(i int) set.Set        { return m[i] }
-func (m members) Slice(lo, hi int) set.Family { return m[lo:hi] }
+func (m setList) Layout() set.Layout          { return set.Even(len(m), m[0].Size()) }
+func (m setList) Member(i int) set.Set        { return m[i] }
+func (m setList) Slice(lo, hi int) set.Family { return m[lo:hi] }
 
-func (m members) Project(x, y []float64) {
+func (m setList) Project(x, y []float64) {
 	shape := m.Layout()
 	for i, s := range m {
 		s.Project(shape.Of(x, i), shape.Of(y, i))

@@ -68,9 +68,7 @@ func (r *run) pay(x []float64, t int) { r.game.(game.Payer).Payoffs(r.payoffs, x
 func (r *run) probe(member, b int) {
 	block, t := &r.blocks[b], r.Round
 	payoffs := r.payoffs[r.Blocks[b].Player:][:block.bandit.shape.Players()]
-	if !r.tolerant && !kernel.Finite(payoffs) {
-		block.err = r.blame(r.Blocks[b].Player, set.Even(len(payoffs), 1), "payoff", payoffs)
-		r.failed.Store(true)
+	if !kernel.Finite(payoffs) && !r.tolerate(b, set.Even(len(payoffs), 1), "payoff", payoffs) {
 		return
 	}
 	block.learner.Learn(t, block.bandit.pass(t, payoffs, &r.desks[member].scratch))

@@ -176,17 +176,24 @@ func (r *run) play(member, b int) {
 	block, desk, t := &r.blocks[b], r.desks[member], r.Round
 	v := desk.gradient[:len(block.x)]
 	r.field.Gradient(b, v, block.x)
-	if !kernel.Finite(v) {
-		if !r.tolerant {
-			block.err = r.notFinite(b, "gradient", v)
-			r.failed.Store(true)
-			return
-		}
-		r.refuge.lapsed.Store(true)
+	if !kernel.Finite(v) && !r.tolerate(b, r.Blocks[b].Sets.Layout(), "gradient", v) {
+		return
 	}
 	block.learner.Learn(t, (*learn.Arrivals)(block.funnel.Pass(t, v, &desk.scratch)))
 	r.advance(block, desk)
 	r.field.Gather(b, block.x)
+}
+
+// tolerate reports whether block b can learn from feedback that is not finite, and
+// otherwise fails the run. The shape deals the values to the block's players.
+func (r *run) tolerate(b int, shape set.Layout, quantity string, values []float64) bool {
+	if r.tolerant {
+		r.refuge.lapsed.Store(true)
+	} else {
+		r.blocks[b].err = r.blame(r.Blocks[b].Player, shape, quantity, values)
+		r.failed.Store(true)
+	}
+	return r.tolerant
 }
 
 // advance moves a block that has learned from this round on to the next.
