@@ -14,7 +14,8 @@ import (
 //
 // and from time to time it looks back on its path. If it has travelled one way,
 // the step grows. If it has turned back, the step shrinks. If it has only
-// wandered, the step falls about as 1/t, which averages the noise out. Each
+// wandered, the step falls about as 1/t, which averages the noise out. A
+// sudden drift shows that the game has changed, and the step grows again. Each
 // coordinate of a box has a step of its own.
 //
 // Nothing is proved of this rule; docs/learners.md has the evidence.

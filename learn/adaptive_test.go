@@ -94,6 +94,12 @@ func TestAdaptiveWakesAtAnyAge(t *testing.T) {
 	}
 }
 
+func TestAdaptiveDoesNotTakeALongDelayForDrift(t *testing.T) {
+	if x := newLoop(learn.Adaptive{}, interval(-3, 20), nil, 1500, toward([]float64{1}, 1)).play(100_000); math.Abs(x[0]-1) > 0.05 {
+		t.Errorf("ended at %v, want 1", x)
+	}
+}
+
 // The drift is a fifth of the noise. No estimator's error, 5,000 rounds on, is below 0.14.
 func TestAdaptiveNoticesAChangeThatNoiseHides(t *testing.T) {
 	if testing.Short() {

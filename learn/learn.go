@@ -45,8 +45,8 @@ type Tolerant interface {
 }
 
 // A Restrainable learner can use a known bound on the curvature of its payoff.
-// The player who sets the prices of shared constraints has one, and needs it: the
-// swings that its long steps cause look to everyone else like their own.
+// The player who sets the prices of shared constraints has such a bound. Without
+// it, long steps cause swings that the other players take for their own.
 type Restrainable interface {
 	Learner
 	// Restrain keeps the steps stable for gradients that change by at most

@@ -7,12 +7,13 @@ const (
 	alarm      = 10 // a squared distance so many times the recent ones ends a spell
 
 	wakeShare = 1.0 / 16 // of its spell, by which a part's wake trails it
-	sure      = 20       // a squared distance from the wake of so many variances is drift
+	sure      = 25       // a squared distance from the wake of so many variances is drift
 	youth     = 8        // by which drift multiplies the step and divides the spell
 )
 
-// long reports whether the spell's wake trails by more than one look.
-func (s *spell) long() bool { return s.length > watchEvery/wakeShare }
+// long reports whether the spell's wake trails by more than a look and a delay.
+// Over fewer rounds than a delay, any answer to late feedback looks like drift.
+func (s *spell) long() bool { return wakeShare*s.length > larger(watchEvery, s.lag) }
 
 // overtaken reports whether part i has gone so much farther than in recent spells
 // that the game must have changed, or has met an undefined gradient.
@@ -46,9 +47,8 @@ func (l *adaptive) drifts(i int, now float64) bool {
 // so that after a false alarm the step falls as 1/t again.
 func (l *adaptive) rejuvenate(i int, now float64) {
 	s, lo, hi := &l.spells[i], l.parts.Offset(i), l.parts.Offset(i+1)
-	factor := smaller(youth, s.length/s.shortest())
-	s.length, s.squares, s.span = s.length/factor, s.squares*factor, s.span*factor
-	step := l.steps[lo] * factor
+	s.length, s.squares, s.span = s.length/youth, s.squares*youth, s.span*youth
+	step := l.steps[lo] * youth
 	if l.stiffness != nil {
 		step = l.restrained(i, step)
 	}
