@@ -97,7 +97,7 @@ func (p *problem) certify(x []float64) (Certificate, error) {
 	z := p.vector()
 	if own, ok := p.locator(); ok {
 		if c.Relative = 1; own.Locate(z, x) == nil {
-			c.Relative = min(p.relative(x, z), 1)
+			c.Relative = min(p.relative(x, z)+p.residual(z), 1)
 		}
 		return c, nil
 	}
@@ -118,6 +118,37 @@ func (p *problem) certify(x []float64) (Certificate, error) {
 		c.Gap += math.Abs(price * over)
 	}
 	return c, nil
+}
+
+// residual returns how far a projected gradient step moves z, over its length, so
+// that a [Locator] is not taken at its word. The step is as long as the slope of
+// the field along z allows.
+func (p *problem) residual(z []float64) float64 {
+	v, y, size := p.vector(), p.vector(), length(z)
+	if !p.field(v, z) {
+		return 1
+	}
+	if size == 0 {
+		if p.gap(v, z) > 0 {
+			return 1
+		}
+		return 0
+	}
+	const shrink = 1e-3
+	moved := p.vector()
+	kernel.Affine(y, 1-shrink, z, 0)
+	if !p.field(moved, y) {
+		copy(moved, v)
+	}
+	stiffness := length(v) + separation(moved, v)/shrink
+	if stiffness == 0 {
+		return 0
+	}
+	kernel.Affine(y, 1/stiffness, v, 0)
+	kernel.Affine(y, size, y, 0)
+	kernel.Add(y, y, z)
+	p.sets.Project(y, y)
+	return separation(y, z) / size
 }
 
 // undefined returns the error for a field v that is not finite.

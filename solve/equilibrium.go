@@ -97,6 +97,9 @@ func (p *problem) locate(own Locator) (*Solution, error) {
 // those that repel them too.
 var dampings = [...]float64{1, 1, weakDamping}
 
+// followDamping is strong enough not to undo a player's move to a better reply.
+const followDamping = 10
+
 // search descends from the game's start and, until that succeeds, from others.
 func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, error) {
 	attempts := 24
@@ -123,6 +126,7 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 	}
 	switch {
 	case best.Settled(tolerance):
+		best.Stationary = best.Stationary || p.bumpy(slices.Concat(best.Actions, best.Prices))
 		return p.improve(ctx, best, attempts/2, tolerance), nil
 	case ctx.Err() != nil:
 		best.Obstacle = errors.New("the search was stopped")
@@ -142,7 +146,8 @@ func (p *problem) improve(ctx context.Context, s *Solution, times int, tolerance
 	}
 	x, v := slices.Concat(s.Actions, s.Prices), p.vector()
 	if p.deviate(x) && p.field(v, x) {
-		if found, err := p.attempt(ctx, x, v, 10, tolerance); err == nil && found.Settled(tolerance) {
+		if found, err := p.attempt(ctx, x, v, followDamping, tolerance); err == nil && found.Settled(tolerance) {
+			found.Stationary = true
 			return p.improve(ctx, found, times-1, tolerance)
 		}
 	}

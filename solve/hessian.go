@@ -154,12 +154,12 @@ func (p *problem) testHessians(ctx context.Context, x []float64) *Verdict {
 	if len(tangents) == 0 {
 		return &Verdict{Stability: Proved, Weights: ones(players), Reasons: []string{"No player has a choice."}}
 	}
-	w := weigher{tangents: tangents, players: players, hessians: p.hessians(ctx, x, tangents), margin: 1e-4}
+	w := weigher{tangents: tangents, players: players, hessians: p.hessians(ctx, x, tangents), margin: 1e-4, slack: 1e-4}
 	if len(w.hessians) == 0 {
 		return unknown("The gradients were undefined near every sampled profile.")
 	}
 	if has(p.game, Affine.Affine) {
-		w.margin = 1e-9
+		w.margin, w.slack = 1e-9, 1e-13*float64(len(tangents))
 	}
 	guesses := [...][]float64{ones(players), w.balance()}
 	for _, weights := range guesses {

@@ -8,7 +8,8 @@ import (
 )
 
 // refute searches for a witness against stability. A stable game's stationary
-// points are all equilibria, so it need not tell the two apart.
+// points are all equilibria, so either would do, but it passes over those that a
+// player is seen to leave.
 func (p *problem) refute(ctx context.Context) *Witness {
 	var found [][]float64
 	random, gap := newRandom(), 0.0
@@ -24,10 +25,9 @@ func (p *problem) refute(ctx context.Context) *Witness {
 		if err != nil || ctx.Err() != nil {
 			break
 		}
-		p.settle(ctx, x, v, dampings[attempt%len(dampings)], DefaultTolerance)
-		c, err := p.certify(x)
+		c, ok := p.rest(ctx, x, v, dampings[attempt%len(dampings)])
 		same := func(y []float64) bool { return p.relative(x, y) < 1e-4 }
-		if err != nil || !c.Settled(DefaultTolerance) || slices.ContainsFunc(found, same) {
+		if !ok || slices.ContainsFunc(found, same) {
 			continue
 		}
 		gap = max(gap, c.Gap)
@@ -47,6 +47,25 @@ func (p *problem) refute(ctx context.Context) *Witness {
 		}
 	}
 	return nil
+}
+
+// rest moves x, where the field is v, to a point that no player is seen to leave,
+// and reports whether it found one.
+func (p *problem) rest(ctx context.Context, x, v []float64, damping float64) (Certificate, bool) {
+	for range 4 {
+		p.settle(ctx, x, v, damping, DefaultTolerance)
+		c, err := p.certify(x)
+		if err != nil || !c.Settled(DefaultTolerance) {
+			break
+		}
+		if !c.Stationary || !p.deviate(x) {
+			return c, true
+		}
+		if damping = followDamping; !p.field(v, x) {
+			break
+		}
+	}
+	return Certificate{}, false
 }
 
 // repelled returns a profile at which every player who has left the equilibrium

@@ -37,7 +37,10 @@ func (p *problem) testSections(ctx context.Context, x []float64) *Verdict {
 		case !kinked(p.game) && all(func(c section) bool { return max(c.top, -c.bottom) <= s.margin }):
 			return p.neutral(weights)
 		case p.constant() && all(func(c section) bool { return c.top < -c.margin && c.conclusive }):
-			return p.passed(weights, definite, 1)
+			verdict := p.passed(weights, definite, 1)
+			verdict.Reasons = append(verdict.Reasons, "The game is too large to form the Hessian, so this rests on conjugate gradients "+
+				"from a random direction, which miss a wrong curvature about once in a million games.")
+			return verdict
 		case all(func(c section) bool { return c.top < -c.margin || c.top <= c.margin && c.skew <= c.margin }):
 			return &Verdict{Stability: Likely, Weights: weights, Reasons: []string{
 				"The weighted Hessian passes along the sampled directions in which it curves most and least (Lemma 3.2). " +

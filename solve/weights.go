@@ -17,6 +17,7 @@ type weigher struct {
 	players  int
 	hessians []hessian
 	margin   float64 // the relative error of the Hessians' entries
+	slack    float64 // the greatest eigenvalue that may be a rounded 0
 }
 
 // balance returns weights under which players affect each other equally, along
@@ -102,7 +103,7 @@ func (w *weigher) concavePotential(weights []float64) bool {
 				}
 			}
 		}
-		return !(w.top(h, weights, nil) <= w.margin)
+		return !(w.top(h, weights, nil) <= w.slack)
 	})
 }
 
