@@ -18,8 +18,12 @@ func (g *Kelly) Concave() bool { return true }
 // barrier on every resource.
 func (g *Kelly) Lipschitz() bool { return !slices.Contains(g.barrier, 0) }
 
-// Weights returns weights under which the auction is stable, and why.
+// Weights returns weights under which the auction is stable, and why. A lone bidder
+// with no barrier has no equilibrium, and gets nil.
 func (g *Kelly) Weights() (weights []float64, reason string) {
+	if !g.Lipschitz() && g.bidders() < 2 {
+		return nil, ""
+	}
 	weights = make([]float64, len(g.gain))
 	for i, gain := range g.gain {
 		weights[i] = 1 / gain

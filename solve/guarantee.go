@@ -32,7 +32,7 @@ func Guarantee(g game.Game, found Finding, method learn.Method, model feedback.M
 	case len(c.obstacles) > 0:
 		return "", c.obstacles
 	case found == Likely:
-		return theorem + " This holds if the game is stable, as the samples suggest.", nil
+		return theorem + " This holds if the game is stable and its gradients are Lipschitz, as the samples suggest.", nil
 	default:
 		return theorem, nil
 	}

@@ -215,6 +215,14 @@ func TestKnownWeightsOfAnAuction(t *testing.T) {
 	}
 }
 
+func TestAnAuctionWithNoEquilibriumIsNotProved(t *testing.T) {
+	one := param.List(1)
+	lone := must(game.NewKelly(game.KellySpec{Gain: one, Supply: one, Budget: one}))
+	if must(solve.Stability(t.Context(), lone)).Stability == solve.Proved {
+		t.Error("proved, though a lone bidder always gains by bidding less")
+	}
+}
+
 func TestStabilityStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -24,9 +24,6 @@ const (
 	lockFile     = ".lock"
 )
 
-// ErrFolder marks a folder that a sweep must not use.
-var ErrFolder = errors.New("cannot keep this sweep in")
-
 // A Folder keeps a sweep's runs on disk, so that it can resume after a kill. It is
 // not safe for concurrent use.
 type Folder struct {
@@ -44,7 +41,7 @@ func OpenFolder(dir string, job *Job, results *Results) (*Folder, error) {
 	if err := f.open(job); err != nil {
 		_ = f.journal.Close()
 		_ = f.lock.Close()
-		return nil, fmt.Errorf("%w %s: %w", ErrFolder, dir, err)
+		return nil, fmt.Errorf("cannot keep this sweep in %s: %w", dir, err)
 	}
 	return f, nil
 }

@@ -10,8 +10,6 @@ import (
 	"github.com/tatonne/tatonne/scenario"
 )
 
-const maxCells = 100_000
-
 // Grid returns a cell for every combination of the axes, the last changing
 // fastest. An axis is KEY=A,B,C: a dotted path into the scenario, and the inside
 // of a YAML list.

@@ -17,8 +17,11 @@ import (
 	"github.com/tatonne/tatonne/sim"
 )
 
-// MaxRuns is the most runs, cells times seeds, that a plan may have.
-const MaxRuns = 10_000_000
+// The limits of a plan.
+const (
+	maxCells = 100_000
+	maxRuns  = 10_000_000
+)
 
 // A Plan says what to run. Its runs are numbered from 0, cell after cell, and a
 // cell's seeds count up from the seed of its scenario.
@@ -77,8 +80,8 @@ func (p *Plan) Check() (work float64, err error) {
 	switch {
 	case len(p.Cells) == 0:
 		return 0, errors.New("the plan has no cells")
-	case p.Seeds < 1 || p.Seeds > MaxRuns/len(p.Cells):
-		return 0, fmt.Errorf("%w: %d cells over %d seeds", ErrSize, len(p.Cells), p.Seeds)
+	case p.Seeds < 1 || p.Seeds > maxRuns/len(p.Cells):
+		return 0, fmt.Errorf("a sweep has from 1 to 10,000,000 runs: %d cells over %d seeds", len(p.Cells), p.Seeds)
 	}
 	for _, cell := range p.Cells {
 		s, err := cell.Source.Build()
@@ -97,9 +100,6 @@ func (p *Plan) Check() (work float64, err error) {
 	return work, nil
 }
 
-// ErrSize reports a plan of no runs, or of more than [MaxRuns].
-var ErrSize = errors.New("a sweep has from 1 to 10,000,000 runs")
-
 // A Setting is a key with a value that JSON can hold.
 type Setting struct {
 	Key   string
@@ -111,11 +111,13 @@ func (s Setting) Text() string {
 	if text, ok := s.Value.(string); ok {
 		return text
 	}
-	text, err := json.Marshal(s.Value)
-	if err != nil {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if encoder.Encode(s.Value) != nil {
 		return fmt.Sprint(s.Value)
 	}
-	return string(text)
+	return strings.TrimSpace(text.String())
 }
 
 // Settings lists the keys that a sweep varies, with one cell's values.

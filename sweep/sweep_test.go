@@ -86,6 +86,17 @@ func TestIntervalsFollowStudent(t *testing.T) {
 	}
 }
 
+func TestACellUndefinedFromTheStartFailsAlone(t *testing.T) {
+	job := sweep.Job{Vary: []string{"game.params.a=2,-5"}, Seeds: 2, Scenario: `
+game: {type: formula, params: {a: 1}, players: [{name: x, set: {type: box, lower: -1, upper: 1}, maximize: sqrt(x+a) - x}]}
+rounds: 20
+seed: 7`}
+	cells := must(must(job.Plan()).Run(t.Context(), 1)).Summaries()
+	if cells[0].Failed != 0 || cells[1].Failed != 2 || cells[1].Failures[1].Seed != 8 || len(cells[1].Metrics) > 0 {
+		t.Errorf("%+v", cells)
+	}
+}
+
 func TestJobReadsNoLocalFile(t *testing.T) {
 	job := market()
 	path := filepath.Join(t.TempDir(), "firms.csv")
@@ -139,14 +150,14 @@ func TestFolderRefusesAnotherSweep(t *testing.T) {
 		job := market()
 		change(job)
 		_, err := sweep.OpenFolder(dir, job, sweep.NewResults(must(job.Plan())))
-		if !errors.Is(err, sweep.ErrFolder) || !strings.Contains(err.Error(), cause) {
+		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want a refusal for %s", err, cause)
 		}
 	}
 
 	results := sweep.NewResults(must(market().Plan()))
 	defer must(sweep.OpenFolder(dir, market(), results)).Close()
-	if _, err := sweep.OpenFolder(dir, market(), results); !errors.Is(err, sweep.ErrFolder) {
+	if _, err := sweep.OpenFolder(dir, market(), results); err == nil || !strings.Contains(err.Error(), "another sweep is running") {
 		t.Errorf("a folder in use gave %v", err)
 	}
 }

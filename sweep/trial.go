@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"math"
 	"slices"
@@ -62,6 +63,9 @@ func rehearse(s *scenario.Scenario) (size int, err error) {
 		size = g.Sets().Size()
 		_, err = sim.Run(over, g, s.Method, s.Config)
 	}
+	if _, failed := errors.AsType[*sim.NotFiniteError](err); failed {
+		return size, nil // the settings are sound, so this is a result to record
+	}
 	if err != nil && s.Document != nil {
 		err = s.Locate(err)
 	}
@@ -71,7 +75,7 @@ func rehearse(s *scenario.Scenario) (size int, err error) {
 // A trial is a cell that is ready to run.
 type trial struct {
 	*scenario.Scenario
-	ruler *solve.Ruler // of a game
+	ruler *solve.Ruler // nil for a fleet, or a game that the solver cannot handle
 }
 
 func newTrial(ctx context.Context, cell Cell) (*trial, error) {
@@ -79,8 +83,11 @@ func newTrial(ctx context.Context, cell Cell) (*trial, error) {
 	if err != nil || s.Game == nil {
 		return &trial{Scenario: s}, err
 	}
-	ruler, err := solve.NewRuler(ctx, s.Game, s.Config.Rounds-1)
-	return &trial{s, ruler}, err
+	t := &trial{Scenario: s}
+	if ruler, err := solve.NewRuler(ctx, s.Game, s.Config.Rounds-1); err == nil {
+		t.ruler = ruler
+	}
+	return t, ctx.Err()
 }
 
 // play yields the runs of n seeds. Those cut short by the context are worthless.
@@ -136,7 +143,9 @@ func (t *trial) judge(end *sim.Result, tolerance float64, run *Run) error {
 	}
 	run.measure("gap", c.Gap)
 	run.measure("relative_gap", c.Relative)
-	run.measure("distance", t.ruler.Distance(at))
+	if t.ruler != nil {
+		run.measure("distance", t.ruler.Distance(at))
+	}
 	run.measure("settled", 0)
 	if c.Settled(tolerance) {
 		run.measure("settled", 1)

@@ -34,8 +34,12 @@ func delays(cfg sim.Config, blocks []set.Block) Figure {
 	if met.sent < cfg.Rounds*met.players {
 		caption = "Of the first " + report.Count(met.sent, "message")
 	}
-	caption += fmt.Sprintf(", %s never arrived, being lost or due after the end. The rest were late by %.3g rounds on average, and %.0f at most.",
-		report.Number(float64(met.sent-len(met.delays))), mean, longest)
+	if missing := met.sent - len(met.delays); missing > 0 {
+		caption += fmt.Sprintf(", %d never arrived, being lost or due after the end. The rest were", missing)
+	} else {
+		caption += ", none was lost. They were"
+	}
+	caption += fmt.Sprintf(" late by %.3g rounds on average, and %.0f at most.", mean, longest)
 
 	f := Figure{Name: "delays", Caption: caption, Chart: chart.Chart{
 		Title: "Delays met", X: chart.Axis{Label: "rounds late", Whole: true}, Y: chart.Axis{Label: "messages", Whole: true},

@@ -2,8 +2,7 @@ package figure
 
 import (
 	"fmt"
-
-	"gonum.org/v1/gonum/floats"
+	"strings"
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/report"
@@ -18,7 +17,7 @@ func Solution(s *scenario.Scenario, found *report.Result) []Figure {
 	case found.Roads != nil:
 		return drawable(roadFigures(found.Roads)...)
 	case s.Fleet != nil:
-		return drawable(optimum(s.Fleet, found.Point.Actions)...)
+		return drawable(optimum(s.Fleet, found.Point.Actions, found.Slack)...)
 	default:
 		return drawable(equilibrium(s.Game, found.Point)...)
 	}
@@ -35,7 +34,7 @@ func equilibrium(g game.Game, at solve.Point) []Figure {
 	return figures
 }
 
-func optimum(fleet *sim.Fleet, x []float64) []Figure {
+func optimum(fleet *sim.Fleet, x, slack []float64) []Figure {
 	truth, err := fleet.Region()
 	if err != nil {
 		return nil
@@ -45,9 +44,7 @@ func optimum(fleet *sim.Fleet, x []float64) []Figure {
 		first = plane(truth, "The actions that obey every limit, and the best of them.")
 		first.Series = append(first.Series, landmarks(truth, x[0], x[1])...)
 	}
-	slack := make([]float64, len(truth.Matrix))
-	for k, row := range truth.Matrix {
-		slack[k] = truth.Upper[k] - floats.Dot(row, x)
-	}
-	return []Figure{first, amounts("slack", "Slack to the limits", "slack", "limits", slack, limitName)}
+	second := amounts("slack", "Slack to the limits", "slack", "limits", slack, limitName)
+	second.Caption = strings.TrimSpace(second.Caption + " A limit that binds has none.")
+	return []Figure{first, second}
 }

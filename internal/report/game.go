@@ -36,6 +36,18 @@ func (r *Result) Game(g game.Game, x []float64, t int) {
 	r.players(g, x, t, labels)
 }
 
+// Prices adds the prices of a game's shared constraints, if it has any.
+func (r *Result) Prices(g game.Game, prices []float64) {
+	if len(prices) == 0 {
+		return
+	}
+	if written, ok := g.(interface{ NetPrices([]float64) []float64 }); ok {
+		prices = written.NetPrices(prices)
+	}
+	r.Fact("prices", "%s", Numbers(prices))
+	r.Set("prices", prices)
+}
+
 // players adds every player's action to the JSON, and a few to the text.
 func (r *Result) players(g game.Game, x []float64, t int, labels []string) {
 	sets := g.Sets()
@@ -75,7 +87,7 @@ func (r *Result) players(g game.Game, x []float64, t int, labels []string) {
 		}
 		r.Table.Rows = append(r.Table.Rows, row)
 	}
-	if n > ShownRows {
+	if n > shownRows {
 		r.Fact("actions", "%s; --json lists all", Spread(x))
 	}
 }
@@ -84,8 +96,8 @@ func (r *Result) players(g game.Game, x []float64, t int, labels []string) {
 func shown(n int) []int {
 	var rows []int
 	for i := 0; i < n; i++ {
-		if i == ShownRows/2 && n > ShownRows {
-			rows, i = append(rows, -1), n-(ShownRows-1)/2
+		if i == shownRows/2 && n > shownRows {
+			rows, i = append(rows, -1), n-(shownRows-1)/2
 		}
 		rows = append(rows, i)
 	}

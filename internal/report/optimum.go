@@ -24,10 +24,13 @@ func (r *Result) Optimum(l loss.Loss, region solve.Region, best solve.Optimum, r
 	r.Set("action", best.Action)
 
 	slack, binding := make([]float64, len(region.Upper)), []float64{}
+	r.Slack = make([]float64, len(slack))
 	for k, row := range region.Matrix {
 		slack[k] = region.Upper[k] - floats.Dot(row, best.Action)
 		if atBaseline := region.Upper[k] - floats.Dot(row, region.Inside); slack[k] <= 1e-9*atBaseline {
 			binding = append(binding, float64(k))
+		} else {
+			r.Slack[k] = slack[k]
 		}
 	}
 	if len(binding) > 0 {

@@ -20,7 +20,8 @@ type Result struct {
 	// For figures.
 	Point            solve.Point // where play or the solver ended
 	Gap, RelativeGap float64
-	Roads            *Roads // nil unless the game is traffic
+	Roads            *Roads    // nil unless the game is traffic
+	Slack            []float64 // of a fleet's optimum to each limit; 0 where it binds
 
 	prose  []string // paragraphs of the text alone
 	fields []field

@@ -30,7 +30,7 @@ func (r *Result) Sweep(results *sweep.Results, planned int) {
 		}
 		row = append(row, runs)
 		for _, name := range shown {
-			row = append(row, Estimate(name, cell))
+			row = append(row, estimate(name, cell))
 		}
 		r.Table.Rows = append(r.Table.Rows, row)
 	}
@@ -38,8 +38,8 @@ func (r *Result) Sweep(results *sweep.Results, planned int) {
 	r.Fact("shown", "means, ± their 95%% intervals")
 }
 
-// Estimate formats a cell's metric for a table.
-func Estimate(name string, cell sweep.Summary) string {
+// estimate formats a cell's metric for a table.
+func estimate(name string, cell sweep.Summary) string {
 	e, ok := cell.Metrics[name]
 	switch {
 	case !ok:
@@ -68,7 +68,7 @@ func (r *Result) judgeSweep(cells []sweep.Summary, done, planned int) {
 		settled += total(cell.Metrics["settled"])
 		violations += total(cell.Metrics["violations"])
 		limited, games = limited || cell.Metrics["violations"].Count > 0, games || cell.Metrics["settled"].Count > 0
-		if cell.Failed > 0 && len(r.Notes) < ShownRows {
+		if cell.Failed > 0 && len(r.Notes) < shownRows {
 			first := cell.Failures[0]
 			place := append(slices.Clip(cell.Settings), sweep.Setting{Key: "seed", Value: first.Seed})
 			r.Notes = append(r.Notes, fmt.Sprintf("With %v: %s", place, first.Error))
@@ -78,7 +78,7 @@ func (r *Result) judgeSweep(cells []sweep.Summary, done, planned int) {
 	if unsafe := Count(violations, "unsafe action"); limited && games {
 		r.Good, r.Verdict = r.Good && violations == 0, fmt.Sprintf("%s %s in all.", r.Verdict, unsafe)
 	} else if limited {
-		r.Good, r.Verdict = violations == 0, fmt.Sprintf("%s in %s.", unsafe, Count(done, "run"))
+		r.Good, r.Verdict = violations == 0, fmt.Sprintf("%s in %s.", unsafe, Count(done-failed, "run"))
 	}
 	if failed > 0 {
 		r.Good, r.Verdict = false, fmt.Sprintf("%s %d failed; the means are of the rest.", r.Verdict, failed)

@@ -11,8 +11,8 @@ import (
 	"unicode/utf8"
 )
 
-// ShownRows is how many rows of a long table fit on a screen.
-const ShownRows = 10
+// shownRows is how many rows of a long table fit on a screen.
+const shownRows = 10
 
 // WriteText writes the summary. With color, the verdict stands out.
 func (r *Result) WriteText(w io.Writer, color bool) error {

@@ -41,10 +41,10 @@ func (r *Result) Traffic(n *traffic.Network, a *traffic.Assignment, tolerance fl
 	for i := range rows {
 		rows[i] = i
 	}
-	if len(rows) > ShownRows {
+	if len(rows) > shownRows {
 		slices.SortStableFunc(rows, func(i, j int) int { return cmp.Compare(a.Flows[j], a.Flows[i]) })
-		rows = rows[:ShownRows]
-		r.Fact("links", "the %d busiest are below; --flows FILE or --json lists all", ShownRows)
+		rows = rows[:shownRows]
+		r.Fact("links", "the %d busiest are below; --flows FILE or --json lists all", shownRows)
 	}
 	r.Table.Header = []string{"link", "flow", "cost", "flow/capacity"}
 	for _, i := range rows {
