@@ -46,7 +46,7 @@ func TestChannelDeliversEveryMessageInItsRound(t *testing.T) {
 		chance := rapid.SampledFrom([]float64{0, 0.3})
 		m := Model{Delay: rapid.SampledFrom(delays).Draw(t, "delay"), Loss: chance.Draw(t, "loss"), Duplicate: chance.Draw(t, "duplicate")}
 		widest := rapid.SampledFrom([]int{1, 3, 20}).Draw(t, "widest")
-		most := rapid.SampledFrom([]int{3, 70}).Draw(t, "players")
+		most := rapid.SampledFrom([]int{3, 140}).Draw(t, "players")
 		shape := set.Ragged(rapid.SliceOfN(rapid.IntRange(1, widest), most-2, most).Draw(t, "sizes"))
 		rounds, n, players := rapid.SampledFrom([]int{1, 40, 900}).Draw(t, "rounds"), shape.Size(), shape.Players()
 

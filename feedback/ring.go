@@ -18,7 +18,7 @@ type ring struct {
 
 const (
 	ringSlots = 32
-	ringWords = 4096 // the most that stay in the first-level cache
+	ringWords = 8192 // about what stays in the first-level cache
 )
 
 // MostSeeds returns the most [Line.Seeds] for a block of this layout.

@@ -14,6 +14,7 @@ type block struct {
 	funnel  *feedback.Funnel // carries gradients
 	bandit  *bandit          // or else payoffs
 	guard   *guard           // nil unless its players have limits
+	lapse   error            // the first feedback that was not finite
 	err     error
 }
 

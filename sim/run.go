@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync/atomic"
@@ -187,10 +188,14 @@ func (r *run) play(member, b int) {
 // tolerate reports whether block b can learn from feedback that is not finite, and
 // otherwise fails the run. The shape deals the values to the block's players.
 func (r *run) tolerate(b int, shape set.Layout, quantity string, values []float64) bool {
+	block := &r.blocks[b]
+	if block.lapse == nil {
+		block.lapse = r.blame(r.Blocks[b].Player, shape, quantity, values)
+	}
 	if r.tolerant {
 		r.refuge.lapsed.Store(true)
 	} else {
-		r.blocks[b].err = r.blame(r.Blocks[b].Player, shape, quantity, values)
+		block.err = block.lapse
 		r.failed.Store(true)
 	}
 	return r.tolerant
@@ -235,7 +240,7 @@ func (r *run) finish() error {
 			continue
 		}
 		if r.refuge.defined == nil {
-			return r.notFinite(b, "gradient", v)
+			return cmp.Or(block.lapse, r.notFinite(b, "gradient", v))
 		}
 		copy(r.Actions, r.refuge.defined)
 		break

@@ -105,6 +105,18 @@ func TestNonFiniteGradientNamesPlayerAndRound(t *testing.T) {
 	}
 }
 
+// void is a ramp that is undefined from some round on.
+type void struct{ ramp }
+
+func (g void) Gradient(v, x []float64, t int) { g.ramp.Gradient(v, x, min(t, g.spoiled)) }
+
+func TestALearnerThatCannotBackAwayNamesTheFirstBadRound(t *testing.T) {
+	_, err := sim.Run(t.Context(), void{ramp{7}}, learn.Adaptive{}, sim.Config{Rounds: 100})
+	if e, ok := errors.AsType[*sim.NotFiniteError](err); !ok || e.Player != 1 || e.Round != 7 {
+		t.Errorf("got %v, want player 1 in round 7", err)
+	}
+}
+
 func TestThePapersMethodsCountARepeatTwice(t *testing.T) {
 	if x := play(t, ramp{-1}, unit, sim.Config{Rounds: 10, Feedback: feedback.Model{Duplicate: 1}}); x[0] != 20 {
 		t.Errorf("moved by %v in 10 rounds, want 20", x[0])

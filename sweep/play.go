@@ -84,11 +84,11 @@ func (r *Runner) attempt(ctx context.Context, cell, first, n, threads int, yield
 }
 
 // Stretch returns how many of the runs, from the first on, to do at once: those that
-// follow one another, up to a limit. It takes fewer toward the end, so that all who
-// share the runs finish together.
-func Stretch(runs []int, limit int) int {
+// follow one another, up to a limit. It takes fewer toward the end, so that so many
+// takers finish together.
+func Stretch(runs []int, limit, takers int) int {
 	n := 1
-	for n < min(limit, len(runs)/16) && runs[n] == runs[0]+n {
+	for n < min(limit, len(runs)/(2*takers)) && runs[n] == runs[0]+n {
 		n++
 	}
 	return n
@@ -113,7 +113,7 @@ func (p *Plan) Play(ctx context.Context, runs []int, threads int, record func(Ru
 		if len(runs) == 0 {
 			return 0, 0
 		}
-		n := Stretch(runs, min(48, len(runs)/(2*goroutines)))
+		n := Stretch(runs, 48, goroutines)
 		from, runs = runs[0], runs[n:]
 		return from, from + n
 	}

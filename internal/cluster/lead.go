@@ -162,6 +162,7 @@ func (s *Sweep) feed(ctx context.Context, read uint64) error {
 		window = 4096 // batches at a time
 		worth  = 1e7  // of work in a batch: about a tenth of a second, so that messages cost little
 		most   = 256  // runs in a batch, so that they fit a message
+		takers = 8    // a guess; more workers only finish less evenly
 	)
 	info, err := s.batches.Info(ctx, jetstream.WithSubjectFilter(batchSubject+s.id))
 	if err != nil || len(info.State.Subjects) > 0 {
@@ -179,7 +180,7 @@ func (s *Sweep) feed(ctx context.Context, read uint64) error {
 	}
 	missing := s.Results.Missing()
 	for queued := 0; err == nil && len(missing) > 0 && queued < window; queued++ {
-		n := sweep.Stretch(missing, int(min(worth/s.Work, most)))
+		n := sweep.Stretch(missing, int(min(worth/s.Work, most)), takers)
 		data, _ := json.Marshal(batch{s.id, missing[0], missing[0] + n}) // it cannot fail
 		_, err = s.js.Publish(ctx, batchSubject+s.id, data)
 		missing = missing[n:]

@@ -21,6 +21,9 @@ func (t *Table) Rows() ([][]float64, error) {
 	}
 	rows, values := make([][]float64, 0, len(t.rows)-first), make([]float64, 0, len(t.cells))
 	for r := first; r < len(t.rows); r++ {
+		if len(t.filled(r)) == labels {
+			return nil, t.errorf(r, strconv.Itoa(labels+1), "the cell is empty; give a number")
+		}
 		start := len(values)
 		for k, s := range t.filled(r)[labels:] {
 			x, err := t.number(t.cell(s))
