@@ -92,7 +92,8 @@ func (r Remote) Connect(ctx context.Context, log *slog.Logger) (*nats.Conn, erro
 	}
 }
 
-const reconnectWait = 250 * time.Millisecond
+// reconnectWait is short because a waiting worker is late for a sweep by this much.
+const reconnectWait = 50 * time.Millisecond
 
 func unreachable(err error) bool {
 	failure, ok := errors.AsType[*net.OpError](err)
@@ -107,6 +108,7 @@ func (r Remote) options(log *slog.Logger) []nats.Option {
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(reconnectWait),
+		nats.ReconnectJitter(reconnectWait/5, reconnectWait),
 		nats.PingInterval(3 * time.Second), // by default a silent peer takes minutes to notice
 		nats.DisconnectErrHandler(func(conn *nats.Conn, err error) {
 			if !conn.IsClosed() {

@@ -42,7 +42,7 @@ func (w *Worker) Work(ctx context.Context, conn *nats.Conn) (err error) {
 	var threads sync.WaitGroup
 	for range w.Threads {
 		threads.Go(func() {
-			for complained := ""; ctx.Err() == nil; pause(ctx, 100*time.Millisecond) {
+			for complained := ""; ctx.Err() == nil; pause(ctx, 20*time.Millisecond) {
 				err := w.serve(ctx)
 				if early := errors.Is(err, jetstream.ErrStreamNotFound); ctx.Err() == nil && !early && err.Error() != complained {
 					complained = err.Error()
