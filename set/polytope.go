@@ -67,7 +67,7 @@ func NewPolyhedron(matrix [][]float64, upper []float64) (*Polytope, error) {
 	walk.Restart(p.middle)
 	walk.Extent(p.extent.Lower, p.extent.Upper)
 	if !math.IsInf(p.Diameter(), 1) {
-		p.center(hull.Basis)
+		walk.Center(p.middle, hull.Basis)
 	}
 	p.bounds.Project(p.middle, p.middle)
 	p.walkers.New = func() any {
@@ -119,48 +119,6 @@ func boundsOf(matrix [][]float64, upper []float64) Box {
 	return box
 }
 
-// center moves the middle to the analytic centre, where the product of the rows'
-// slacks is largest. Unlike the centre of the largest ball, that is unique and
-// does not depend on units. Damped Newton steps cannot leave the set.
-func (p *Polytope) center(basis []float64) {
-	size, n := len(p.middle), len(basis)/len(p.middle)
-	hessian, pull, step := make([]float64, n*n), make([]float64, n), make([]float64, n)
-	parts, move := make([][]float64, len(p.upper)), make([]float64, size)
-	for k := range parts {
-		row := p.rows[k*size:][:size]
-		if part := activeset.Restrict(row, basis); dense.Norm(part) > activeset.Level*dense.Norm(row) {
-			parts[k] = part
-		}
-	}
-	for range 500 {
-		clear(hessian)
-		clear(pull)
-		for k, part := range parts {
-			slack := p.upper[k] - kernel.Dot(p.middle, p.rows[k*size:])
-			for i, a := range part {
-				if a != 0 {
-					pull[i] -= a / slack
-					kernel.Axpy(hessian[i*n:][:i+1], a/slack/slack, part)
-				}
-			}
-		}
-		if !dense.Cholesky(hessian, n) {
-			return
-		}
-		copy(step, pull)
-		dense.Solve(step, hessian)
-		decrement := math.Sqrt(kernel.Dot(step, pull))
-		if !(decrement > 0) {
-			return
-		}
-		kernel.VecMat(move, step, basis)
-		kernel.Axpy(p.middle, 1/(1+decrement), move)
-		if decrement < 1e-9 {
-			return
-		}
-	}
-}
-
 // Size implements [Set].
 func (p *Polytope) Size() int { return len(p.middle) }
 
@@ -169,7 +127,8 @@ func (p *Polytope) Rows() (matrix [][]float64, upper []float64) {
 	return slices.Collect(slices.Chunk(slices.Clone(p.rows), p.Size())), slices.Clone(p.upper)
 }
 
-// Project implements [Set]. Bounds on single coordinates hold exactly.
+// Project implements [Set]. Bounds on single coordinates hold exactly, and the
+// other rows to rounding, however the search for the nearest point fares.
 func (p *Polytope) Project(x, y []float64) {
 	switch {
 	case !kernel.Finite(y):
@@ -182,7 +141,12 @@ func (p *Polytope) Project(x, y []float64) {
 	w := p.walker()
 	defer p.walkers.Put(w)
 	copy(w.nearest.Target, y)
+	// From this far only the direction counts, and multipliers would overflow.
+	if dense.Norm(y) > 1e280 && p.Diameter() < 1e200 {
+		dense.Scale(w.nearest.Target, 0x1p-100)
+	}
 	w.Run(w.nearest)
+	w.Retreat(p.middle)
 	p.bounds.Project(x, w.X)
 }
 

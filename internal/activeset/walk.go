@@ -115,13 +115,44 @@ func (w *Walk) Run(goal Goal) Outcome {
 	}
 }
 
+// Retreat makes sure of the walk's point. If that breaks a row by more than
+// rounding, the walk restarts where the line to it from inside, a point of the
+// polyhedron, leaves the polyhedron.
+func (w *Walk) Retreat(inside []float64) {
+	length := dense.Norm(w.X)
+	if !(length <= math.MaxFloat64) {
+		w.Restart(inside)
+		return
+	}
+	w.measure(w.room, w.X)
+	allowance := flat * length
+	if !slices.ContainsFunc(w.room, func(room float64) bool { return room < -allowance }) {
+		return
+	}
+	// The rows of a flat polyhedron may contradict each other by rounding.
+	spare := w.rate
+	w.measure(spare, inside)
+	allowance += dense.Epsilon*dense.Epsilon*dense.Norm(inside) - 2*min(slices.Min(spare), 0)
+	share := 1.0
+	for k, room := range w.room {
+		if room < -allowance {
+			share = min(share, max(spare[k], 0)/(spare[k]-room))
+		}
+	}
+	if share < 1 {
+		dense.Scale(w.X, share)
+		kernel.Axpy(w.X, 1-share, inside)
+		w.reset()
+	}
+}
+
 // anchor measures the room of every row afresh, and undoes what rounding has
 // done to the point and the face.
 func (w *Walk) anchor() {
 	if w.updates > 1000*w.size {
 		w.refactor(w.rows)
 	}
-	w.measure()
+	w.measure(w.room, w.X)
 	noise := 4 * dense.Epsilon * dense.Norm(w.X)
 	for k, room := range w.room {
 		if room < -16*noise && !slices.Contains(w.active, k) {
@@ -134,7 +165,7 @@ func (w *Walk) anchor() {
 		misses[j] = w.room[k]
 	}
 	if w.correct(w.X, misses, noise) {
-		w.measure()
+		w.measure(w.room, w.X)
 	}
 	w.implied = w.implied[:0]
 	for _, k := range w.active {
@@ -142,9 +173,10 @@ func (w *Walk) anchor() {
 	}
 }
 
-func (w *Walk) measure() {
-	kernel.MatVec(w.room, w.rows, w.X)
-	kernel.Sub(w.room, w.upper, w.room)
+// measure writes the room that each row leaves at x.
+func (w *Walk) measure(room, x []float64) {
+	kernel.MatVec(room, w.rows, x)
+	kernel.Sub(room, w.upper, room)
 }
 
 func (w *Walk) descend(goal Goal) (outcome Outcome, farthest float64) {
@@ -186,6 +218,11 @@ func (w *Walk) advance(length, magnitude float64, first bool) (blocker int, move
 	stride := dense.Norm(w.step)
 	if !(stride > 0 && stride <= math.MaxFloat64) {
 		return -1, 0
+	}
+	// The give below grows with the stride, and must stay too small to matter.
+	if stride > 0x1p400 {
+		dense.Scale(w.step, 1/stride)
+		length, stride = length*stride, 1
 	}
 	kernel.MatVec(w.rate, w.rows, w.step)
 	// A little give decides ties in favour of the row that is met most squarely.
