@@ -47,6 +47,7 @@ type section struct {
 	move    []float64 // the answer
 	span    float64   // the size of the terms of a row
 	settled float64   // the relative size of a Newton step that is the last needed
+	rough   bool      // whether rounding kept the answer off the cone's edge
 }
 
 // straighten applies the shear, which is symmetric, to v.
@@ -71,7 +72,7 @@ func (g *goal) height(z []float64) float64 {
 func (g *goal) Descend(step, x, free []float64) float64 {
 	n, s := len(x)-1, &g.section
 	count := len(free) / len(x)
-	g.price, g.shortened = multipliers{}, false
+	g.price, g.shortened, s.rough = multipliers{}, false, false
 	s.tilt, s.slope, s.target, s.move = s.tilt[:count], s.slope[:count], s.target[:count], s.move[:count]
 	tilted := 0.0
 	for i := range s.tilt {

@@ -30,7 +30,7 @@ type Projector struct {
 	walk  *activeset.Walk // over the limits' rows, then the known set's
 	aimed bool            // whether the walk has these limits
 
-	values, row, target, drawn []float64
+	values, row, target, drawn, other []float64
 }
 
 // New returns a projector for so many limits. Aim it before use.
@@ -40,6 +40,7 @@ func New(frame *Frame, rows int) *Projector {
 		frame: frame, a: make([]float64, rows*n), s: make([]float64, rows), sizes: make([]float64, rows),
 		goal: newGoal(n), walk: activeset.New(rows+len(frame.Upper), n+1),
 		values: make([]float64, rows), row: make([]float64, n+1), target: make([]float64, n), drawn: make([]float64, n),
+		other: make([]float64, n),
 	}
 	for k, upper := range frame.Upper {
 		copy(p.row, frame.Rows[k*n:][:n])
@@ -161,8 +162,24 @@ func (p *Projector) withinRows(z, y []float64) {
 		p.restart(p.Reach(last))
 	}
 	copy(g.Target, y)
+	// Rounding can spoil a long walk. The next starts nearer, and so fares better.
+	sound := p.search(z)
+	for retry := 0; !sound && retry < retries; retry++ {
+		if sound = p.search(p.other); nearer(p.other, z, g.Target) {
+			copy(z, p.other)
+		}
+	}
+}
+
+// retries is how often a spoilt search is taken up again.
+const retries = 8
+
+// search walks toward the goal's target, and writes to z a point that keeps the
+// limits. It reports whether the walk ended soundly, so that z is the nearest.
+func (p *Projector) search(z []float64) (sound bool) {
+	g := &p.goal
 	for before := -1.0; ; {
-		p.walk.Run(g)
+		sound = p.walk.Run(g) == activeset.Optimal && !g.section.rough
 		// In an unbounded set, a step that was cut short has further to go.
 		after := dense.Norm(p.walk.X)
 		if !g.shortened || !(after > 2*before) {
@@ -172,12 +189,24 @@ func (p *Projector) withinRows(z, y []float64) {
 	}
 	if !kernel.Finite(p.walk.X) {
 		p.restart(0)
+		sound = false
 	}
-	reach := p.Reach(p.walk.X[:n])
+	reach := p.Reach(p.walk.X[:len(z)])
 	kernel.Affine(z, reach, p.walk.X, 0)
 	if reach < 1-1e-6 {
 		p.restart(reach) // the walk has strayed, and must not start from there
+		return false
 	}
+	return sound
+}
+
+// nearer reports whether a is nearer to y than b is, however far away y lies.
+func nearer(a, b, y []float64) bool {
+	gain := 0.0
+	for k := range a {
+		gain += (a[k] - b[k]) * (2*y[k] - a[k] - b[k])
+	}
+	return gain > 0
 }
 
 // withinBall projects y onto the limits and the known ball. The ball's multiplier

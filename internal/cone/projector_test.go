@@ -166,18 +166,23 @@ func (g *region) target(r *rand.Rand, i int, last []float64) []float64 {
 	}
 }
 
+func source(seed uint64, rows, norm, known string) *rand.Rand {
+	kind := 100*slices.Index(rowKinds, rows) + 10*slices.Index(normKinds, norm) + slices.Index(knownKinds, known)
+	return rand.New(rand.NewPCG(seed, uint64(kind)))
+}
+
 func eachKind(t *testing.T, test func(t *testing.T, r *rand.Rand, g *region, rows, norm string)) {
 	t.Helper()
 	count := *seeds
 	if testing.Short() {
 		count = 1
 	}
-	for i, rows := range rowKinds {
-		for j, norm := range normKinds {
-			for k, known := range knownKinds {
+	for _, rows := range rowKinds {
+		for _, norm := range normKinds {
+			for _, known := range knownKinds {
 				t.Run(fmt.Sprint(rows, "/", norm, "/", known), func(t *testing.T) {
 					for seed := range count {
-						r := rand.New(rand.NewPCG(uint64(seed), uint64(100*i+10*j+k)))
+						r := source(uint64(seed), rows, norm, known)
 						test(t, r, newRegion(t, r, rows, norm, known), rows, norm)
 					}
 				})
@@ -188,6 +193,25 @@ func eachKind(t *testing.T, test func(t *testing.T, r *rand.Rand, g *region, row
 
 func TestProjectionsAreSafeAndOptimal(t *testing.T) {
 	eachKind(t, checkProjections)
+}
+
+// In these regions rounding spoils the first walk, under some kernels at least.
+func TestSpoiltWalksAreTakenUpAgain(t *testing.T) {
+	for _, c := range []struct {
+		rows, norm, known string
+		seed              uint64
+	}{
+		{"repeated", "ill-conditioned", "none", 27},
+		{"nearly parallel", "ill-conditioned", "none", 50},
+		{"few", "ill-conditioned", "polytope", 33},
+		{"nearly parallel", "singular", "none", 47},
+		{"few", "singular", "none", 40},
+	} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			r := source(c.seed, c.rows, c.norm, c.known)
+			checkProjections(t, r, newRegion(t, r, c.rows, c.norm, c.known), c.rows, c.norm)
+		})
+	}
 }
 
 func checkProjections(t *testing.T, r *rand.Rand, g *region, rows, norm string) {
