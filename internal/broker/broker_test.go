@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"net"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tatonne/tatonne/internal/broker"
+	"github.com/tatonne/tatonne/internal/testenv"
 )
 
 func embed(t *testing.T, cfg broker.Config) *broker.Server {
@@ -90,9 +93,8 @@ func TestSecretsStayOutOfLogsAndErrors(t *testing.T) {
 }
 
 func TestConnectWaitsForTheServer(t *testing.T) {
-	gone := embed(t, broker.Config{Listen: "127.0.0.1:0"})
-	remote, log := broker.Remote{URL: gone.URL()}, slog.New(slog.DiscardHandler)
-	gone.Close()
+	address := fmt.Sprint("127.0.0.1:", testenv.FreePorts(1)[0])
+	remote, log := broker.Remote{URL: address}, slog.New(slog.DiscardHandler)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
@@ -100,13 +102,21 @@ func TestConnectWaitsForTheServer(t *testing.T) {
 		t.Fatalf("with no server: %v", err)
 	}
 
+	stopping, err := net.Listen("tcp", address)
+	if err != nil {
+		t.Fatal(err)
+	}
 	connected := make(chan error)
 	go func() {
 		conn, err := remote.Connect(t.Context(), log)
 		conn.Close()
 		connected <- err
 	}()
-	embed(t, broker.Config{Listen: strings.TrimPrefix(remote.URL, "nats://")})
+	if conn, err := stopping.Accept(); err == nil {
+		conn.Close()
+	}
+	stopping.Close()
+	embed(t, broker.Config{Listen: address})
 	if err := <-connected; err != nil {
 		t.Error(err)
 	}

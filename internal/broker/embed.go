@@ -37,6 +37,7 @@ type Server struct {
 
 	mu      sync.Mutex
 	running *server.Server
+	conns   []*nats.Conn // that Connect has made
 }
 
 // Embed starts a server, and returns when it is ready for clients.
@@ -90,6 +91,9 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	return lock, err
 }
 
+// patience is how long a server may take to become ready.
+const patience = time.Minute
+
 func (s *Server) start() (err error) {
 	if s.running, err = server.NewServer(s.options.Clone()); err != nil {
 		return err
@@ -102,7 +106,7 @@ func (s *Server) start() (err error) {
 		return err
 	default:
 	}
-	if !s.running.ReadyForConnections(time.Minute) {
+	if !s.running.ReadyForConnections(patience) {
 		return errors.New("the embedded NATS server did not start")
 	}
 	return s.health()
@@ -125,8 +129,15 @@ func (s *Server) health() error {
 
 // Connect returns a connection that needs no socket and outlives a [Server.Restart].
 func (s *Server) Connect() (*nats.Conn, error) {
-	return nats.Connect("", nats.InProcessServer(s), nats.Token(s.options.Authorization),
+	conn, err := nats.Connect("", nats.InProcessServer(s), nats.Token(s.options.Authorization),
 		nats.MaxReconnects(-1), nats.ReconnectWait(10*time.Millisecond), nats.ReconnectJitter(0, 0), logErrors(s.log))
+	if err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.conns = append(s.conns, conn)
+	return conn, nil
 }
 
 // InProcessConn implements [nats.InProcessConnProvider].
@@ -145,12 +156,20 @@ func (s *Server) URL() string {
 }
 
 // Restart stops the server and starts it from its files. Nothing less
-// clears [Server.Err].
+// clears [Server.Err]. It returns when the connections of [Server.Connect] work again.
 func (s *Server) Restart() error {
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.stop()
-	return s.start()
+	conns, err := s.conns, s.start()
+	s.mu.Unlock()
+	for _, conn := range conns {
+		// Until a connection notices that the old server has gone, what it sends is lost.
+		// Noticing fails the first ping; the second waits for the new server.
+		if err == nil && conn.FlushTimeout(patience) != nil && !conn.IsClosed() {
+			err = conn.FlushTimeout(patience)
+		}
+	}
+	return err
 }
 
 // Close stops the server and frees its folder.

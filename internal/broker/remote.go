@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/url"
@@ -95,9 +96,11 @@ func (r Remote) Connect(ctx context.Context, log *slog.Logger) (*nats.Conn, erro
 // reconnectWait is short because a waiting worker is late for a sweep by this much.
 const reconnectWait = 50 * time.Millisecond
 
+// unreachable reports whether waiting may help. A server that is stopping hangs up
+// in mid-greeting.
 func unreachable(err error) bool {
 	failure, ok := errors.AsType[*net.OpError](err)
-	return errors.Is(err, nats.ErrNoServers) || ok && failure.Op != "remote error" // that is, a TLS alert
+	return errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF) || ok && failure.Op != "remote error" // that is, a TLS alert
 }
 
 func (r Remote) options(log *slog.Logger) []nats.Option {

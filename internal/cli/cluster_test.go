@@ -3,7 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
-	"net"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tatonne/tatonne/internal/broker"
+	"github.com/tatonne/tatonne/internal/testenv"
 )
 
 // A site is a folder with a scenario, in which real processes run a sweep.
@@ -104,16 +105,11 @@ func (s site) matchesLocal(sweep *exec.Cmd) map[string]int {
 	return results[0].Workers
 }
 
-func (s site) freeAddress() string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	s.check(err)
-	defer listener.Close()
-	return listener.Addr().String()
-}
+func freeAddress() string { return fmt.Sprint("127.0.0.1:", testenv.FreePorts(1)[0]) }
 
 func TestSweepSurvivesAKilledWorker(t *testing.T) {
 	s := newSite(t)
-	address := s.freeAddress()
+	address := freeAddress()
 	early := s.worker("early", address)
 	sweep := s.sweep("shared", "--listen", address)
 	s.killMidway(early)
@@ -125,7 +121,7 @@ func TestSweepSurvivesAKilledWorker(t *testing.T) {
 
 func TestSweepResumesWithItsEmbeddedServer(t *testing.T) {
 	s := newSite(t)
-	address := s.freeAddress()
+	address := freeAddress()
 	s.worker("only", address)
 	s.killMidway(s.sweep("shared", "--listen", address))
 	if done := s.matchesLocal(s.sweep("shared", "--listen", address)); done["only"] > 55 {
@@ -135,7 +131,7 @@ func TestSweepResumesWithItsEmbeddedServer(t *testing.T) {
 
 func TestSweepResumesOnAnOutsideServer(t *testing.T) {
 	s := newSite(t)
-	server, err := broker.Embed(broker.Config{Dir: t.TempDir(), Listen: s.freeAddress(), Token: "open-sesame"})
+	server, err := broker.Embed(broker.Config{Dir: t.TempDir(), Listen: freeAddress(), Token: "open-sesame"})
 	s.check(err)
 	t.Cleanup(server.Close)
 	first := s.sweep("shared", "--nats", server.URL())

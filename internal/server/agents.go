@@ -59,6 +59,11 @@ func (s *Server) create(_ context.Context, in *createRequest) (*reply[State], er
 	if err != nil {
 		return nil, err
 	}
+	if f := config.Fleet; f != nil && s.store.Get(in.Name).Value == nil {
+		if other := s.gossip.holder(f); other != "" && other != in.Name {
+			return nil, fmt.Errorf("%w: agent %q is member %d of %q; delete it, or choose another id", errTaken, other, f.ID, f.Name)
+		}
+	}
 	var seat seat
 	defer seat.release()
 	out := &reply[State]{State{Name: in.Name}}
@@ -91,6 +96,15 @@ func (s *Server) listen(name string, l *live) *inbox {
 		s.config.Log.Warn("a fleet member cannot hear its neighbours", "agent", name, "error", err)
 	}
 	return in
+}
+
+// holds reports whether an agent exists, and is that member of that fleet.
+func (s *Server) holds(name string, member tatonne.Fleet) (holds bool) {
+	err := s.with(name, func(l *live) error {
+		holds = l.fleet != nil && l.fleet.Name == member.Name && l.fleet.ID == member.ID
+		return nil
+	})
+	return holds && err == nil
 }
 
 // Play is an agent's action in one round.
@@ -167,6 +181,7 @@ func (s *Server) get(_ context.Context, in *Named) (*reply[State], error) {
 
 // remove goes straight to the store, so that it works on an agent that cannot be restored.
 func (s *Server) remove(_ context.Context, in *Named) (*struct{}, error) {
+	defer s.gossip.forget(in.Name)
 	return nil, contend(func() error {
 		entry := s.store.Get(in.Name)
 		if err := s.store.Swap(in.Name, entry, nil); err != nil || entry.Value != nil {

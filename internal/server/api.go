@@ -90,6 +90,7 @@ func (vector) Schema(huma.Registry) *huma.Schema {
 var (
 	errNoAgent   = errors.New("there is no agent")
 	errDiffers   = errors.New("the agent exists with another description")
+	errTaken     = errors.New("fleet.id is taken")
 	errNoRoom    = errors.New("there is no room for another agent")
 	errUnhealthy = errors.New("unhealthy")
 )
@@ -103,7 +104,7 @@ func (s *Server) problem(err error) error {
 	switch {
 	case errors.Is(err, errNoAgent):
 		status = http.StatusNotFound
-	case errors.Is(err, errDiffers):
+	case errors.Is(err, errDiffers), errors.Is(err, errTaken):
 		status = http.StatusConflict
 	case errors.Is(err, errNoRoom), errors.Is(err, store.ErrFull):
 		status = http.StatusInsufficientStorage

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/tatonne/tatonne/internal/testenv"
 )
 
 // TestTheManual runs the page's bash blocks as one script, on ports that are free,
@@ -21,7 +23,7 @@ func TestTheManual(t *testing.T) {
 		}
 	}
 	page, _, _ := strings.Cut(string(must(os.ReadFile("../../docs/serving.md"))), "## Benchmarks")
-	ports := freePorts(5)
+	ports := testenv.FreePorts(5)
 	page = strings.ReplaceAll(page, "tatonne serve --data", "tatonne serve --listen 127.0.0.1:8080 --data")
 	var swaps []string
 	for i, port := range []string{"8080", "8081", "8082", "8083", "4222"} {

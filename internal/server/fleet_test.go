@@ -17,13 +17,14 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tatonne/tatonne/internal/server"
+	"github.com/tatonne/tatonne/internal/testenv"
 )
 
 // spawnCluster starts three NATS nodes, and returns them with their URLs. They do not
 // sync each write, which only a power cut would tell, and three on one disk are slow.
 func spawnCluster(t *testing.T) (nodes []*process, urls string) {
 	t.Helper()
-	ports := freePorts(6)
+	ports := testenv.FreePorts(6)
 	for i := range 3 {
 		dir := t.TempDir()
 		config := fmt.Sprintf(`server_name: n%d, listen: "127.0.0.1:%d"
@@ -85,10 +86,12 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 			answered[id].Add(1)
 		}
 	})
+	var last server.State
 	all := func(ids []int, holds func(server.State) bool) func() bool {
 		return func() bool {
 			return !slices.ContainsFunc(ids, func(id int) bool {
 				state, ok := attempt[server.State](apis[id], "GET", fmt.Sprint("m", id), "")
+				last = state
 				return !ok || !holds(state)
 			})
 		}
@@ -99,7 +102,7 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 			await(t, "progress", func() bool { return answered[id].Load() >= before[id]+rounds })
 		}
 	}
-	t.Cleanup(func() { t.Log("rounds answered:", *counts()) })
+	t.Cleanup(func() { t.Logf("rounds answered: %v; last seen: %+v", *counts(), last) })
 	more(30, 0, 1, 2)
 
 	servers[2].kill()
@@ -127,13 +130,19 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 // streamLeader returns the node whose loss hurts the most.
 func streamLeader(t *testing.T, urls string) int {
 	t.Helper()
-	conn := must(nats.Connect(urls))
+	conn := must(nats.Connect(urls, nats.Timeout(patience)))
 	defer conn.Close()
-	info := must(must(jetstream.New(conn)).Stream(t.Context(), "tatonne")).CachedInfo()
+	var info *jetstream.StreamInfo
+	await(t, "the stream to have a leader", func() bool { // a busy machine brings on elections
+		if stream, err := must(jetstream.New(conn)).Stream(t.Context(), "tatonne"); err == nil {
+			info = stream.CachedInfo()
+		}
+		return info != nil && info.Cluster.Leader != ""
+	})
 	if info.Config.Replicas != 3 {
 		t.Errorf("the stream has %d replicas", info.Config.Replicas)
 	}
-	return max(slices.Index([]string{"n0", "n1", "n2"}, info.Cluster.Leader), 0)
+	return slices.Index([]string{"n0", "n1", "n2"}, info.Cluster.Leader)
 }
 
 func TestMembersOnOneServerNameWhoIsMissing(t *testing.T) {
@@ -149,4 +158,19 @@ func TestMembersOnOneServerNameWhoIsMissing(t *testing.T) {
 		return slices.Equal(state.Missing, []int{2}) && len(state.Warnings) == 1
 	})
 	api.expect(200, "Member 2 is ignored", "GET", "/v1/agents/m0", "")
+}
+
+func TestTwoAgentsCannotBeOneMember(t *testing.T) {
+	shared := server.Config{Remote: sharedNATS(t)}
+	here, _ := serve(t, shared)
+	there, _ := serve(t, shared)
+	here.create("first", member(0))
+	here.act("first") // its write follows the subscription, so NATS has that now
+	for _, api := range []*client{here, there} {
+		api.expect(409, `fleet.id is taken: agent \"first\"`, "PUT", "/v1/agents/second", member(0))
+		api.expect(404, "no agent", "GET", "/v1/agents/second", "")
+		api.create("first", member(0))
+	}
+	there.expect(204, "", "DELETE", "/v1/agents/first", "")
+	there.create("second", member(0))
 }

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go"
 
@@ -19,6 +20,8 @@ import (
 type gossip struct {
 	conn *nats.Conn
 	log  *slog.Logger
+	// holds reports whether an agent is still the member that it was when its inbox opened.
+	holds func(name string, member tatonne.Fleet) bool
 
 	mu      sync.Mutex
 	inboxes map[string]*inbox // by agent
@@ -56,12 +59,36 @@ func (g *gossip) inbox(name string, l *live) (*inbox, error) {
 	}
 	g.drop(name)
 	in := &inbox{neighbours: neighbours, arriving: map[uint64]pieces{}, newest: map[int][]byte{}}
+	member := *l.fleet
 	var err error
-	if in.subscription, err = g.conn.Subscribe(address, in.receive); err != nil {
+	in.subscription, err = g.conn.Subscribe(address, func(m *nats.Msg) {
+		if m.Reply == "" {
+			in.receive(m)
+		} else if g.holds(name, member) {
+			_ = m.Respond([]byte(name)) // holder takes silence for a vacancy
+		}
+	})
+	if err != nil {
 		return nil, err
 	}
 	g.inboxes[name] = in
 	return in, nil
+}
+
+// holder returns the agent, on any server, that listens as a member, or "" if none answers.
+func (g *gossip) holder(member *tatonne.Fleet) string {
+	reply, err := g.conn.Request(subject(member.Name, member.ID), nil, time.Second)
+	if err != nil {
+		return ""
+	}
+	return string(reply.Data)
+}
+
+// forget drops the inbox of an agent that this server has deleted.
+func (g *gossip) forget(name string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.drop(name)
 }
 
 func (g *gossip) drop(name string) {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
-	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -159,16 +158,4 @@ func background(tb testing.TB, n int, work func(worker int, running func() bool)
 	}
 	tb.Cleanup(stop)
 	return stop
-}
-
-// freePorts returns loopback ports for programs that must keep theirs. They lie below
-// the range that the system hands out, so that nothing takes one in the meantime.
-func freePorts(n int) (ports []int) {
-	for port := 10_000 + rand.IntN(20_000); len(ports) < n; port++ {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
-			ports = append(ports, port)
-			listener.Close()
-		}
-	}
-	return ports
 }

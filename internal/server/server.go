@@ -82,7 +82,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.host, s.metrics = newHost(s.store, c.Log), newMetrics(s.store)
-	s.gossip = &gossip{conn: s.conn, log: c.Log, inboxes: map[string]*inbox{}}
+	s.gossip = &gossip{conn: s.conn, log: c.Log, holds: s.holds, inboxes: map[string]*inbox{}}
 	return nil
 }
 

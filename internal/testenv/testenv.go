@@ -1,7 +1,11 @@
-// Package testenv finds, for tests, the public data that is not ours to ship.
+// Package testenv finds what tests need from the machine: public data that is not
+// ours to ship, and ports.
 package testenv
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,4 +20,16 @@ func Shared(tb testing.TB, path string) string {
 		tb.Skip("TATONNE_SHARED is not set")
 	}
 	return filepath.Join(root, filepath.FromSlash(path))
+}
+
+// FreePorts returns loopback ports for programs that must keep theirs. They lie below
+// the range that the system hands out, so that nothing takes one in the meantime.
+func FreePorts(n int) (ports []int) {
+	for port := 10_000 + rand.IntN(20_000); len(ports) < n; port++ {
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			ports = append(ports, port)
+			_ = listener.Close() // it accepted nothing
+		}
+	}
+	return ports
 }
