@@ -90,6 +90,25 @@ func TestEveryKindLearns(t *testing.T) {
 	}
 }
 
+func TestALeftOutStepSuitsAnyUnits(t *testing.T) {
+	for _, learner := range []string{`"omd"`, `"dmd"`, `"dmd", "regularizer": "entropic"`} {
+		for _, c := range []struct{ length, slope, best float64 }{{1, 1, 0.2}, {1e6, 1e-9, 0.9}, {1e-4, 1e12, 0.501}} {
+			agent := create(t, fmt.Sprintf(`"size": 1, "set": {"type": "box", "lower": 0, "upper": %g}, "start": %g,
+				"goal": "minimize", "learner": {"method": %s}`, c.length, c.length/2, learner))
+			var played []float64
+			for range 3000 {
+				round, x := agent.Act(nil)
+				if played = append(played, x[0]/c.length); round >= 5 {
+					observe(t, agent, round-5, tatonne.Feedback{Gradient: []float64{c.slope * (played[round-5] - c.best)}})
+				}
+			}
+			if x := played[len(played)-1]; !(math.Abs(x-c.best) < 1e-3) {
+				t.Errorf("%s, %+v: ended at %v", learner, c, x)
+			}
+		}
+	}
+}
+
 // With omd and a step of 1, the action is the sum of the gradients that counted.
 const adder = `"size": 1, "set": {"type": "box", "lower": -1e9, "upper": 1e9}, "goal": "maximize",
 	"learner": {"method": "omd", "step": {"scale": 1}}`
@@ -176,7 +195,7 @@ func TestBadDescriptionsNameTheSetting(t *testing.T) {
 		box + `, "patience": -1`:                                                           "patience",
 		box + `, "feedback": {"kind": "both"}`:                                             "feedback.kind",
 		box + `, "learner": {"method": "sgd"}`:                                             "learner.method",
-		box + `, "learner": {"method": "dmd"}`:                                             "learner.step",
+		box + `, "learner": {"method": "dmd", "step": {}}`:                                 "learner.step.scale",
 		box + `, "learner": {"step": {"scale": 1}}`:                                        "learner.step",
 		box + `, "learner": {"method": "safe-ogd"}`:                                        "limits",
 		box + `, "fleet": {"agents": 2}`:                                                   "limits",

@@ -50,7 +50,7 @@ const (
 type Learner struct {
 	Method      string            `json:"method,omitempty" enum:"adaptive,optimistic,omd,dmd,safe-ogd" doc:"adaptive by default"`
 	Regularizer learn.Regularizer `json:"regularizer,omitempty" enum:"euclidean,entropic" doc:"for omd and dmd"`
-	Step        *learn.Step       `json:"step,omitempty" doc:"required for omd and dmd, optional for safe-ogd"`
+	Step        *learn.Step       `json:"step,omitempty" doc:"for omd, dmd and safe-ogd; by default scaled to the set and the gradients"`
 	Explore     int               `json:"explore,omitempty" doc:"for safe-ogd: the rounds of exploration"`
 }
 

@@ -22,6 +22,7 @@ var kinds = map[string]string{
 	"optimistic": box + `, "learner": {"method": "optimistic"}`,
 	"omd":        box + `, "learner": {"method": "omd", "regularizer": "entropic", "step": {"scale": 0.01}}`,
 	"dmd":        box + `, "start": [1, 2], "learner": {"method": "dmd", "step": {"scale": 0.1, "power": 0.6}}`,
+	"gauged":     box + `, "learner": {"method": "dmd"}`,
 	"payoff":     box + `, "feedback": {"kind": "payoff"}, "seed": 5`,
 	"limits":     box + `, ` + limits,
 	"piloted":    box + `, "feedback": {"kind": "payoff"}, "seed": 5, ` + limits,
