@@ -124,3 +124,36 @@ func TestStrangeMessagesAreRefused(t *testing.T) {
 		t.Error("a damaged message, or one for an agent outside a fleet, was taken")
 	}
 }
+
+// Member 2 plays a while, is away for long, and then all play at rates of their own.
+func TestEachObjectiveCountsAlikeAtAnyRate(t *testing.T) {
+	targets := []float64{0.9, -0.6, 0.9}
+	ogd := box + ", " + limits + `, "rounds": 9000, "learner": {"method": "safe-ogd", "explore": 60, "step": {"scale": 0.5, "power": 0.6}}`
+	for _, members := range []string{kinds["limits"], ogd} {
+		for _, rates := range [][]float64{{1, 1, 1}, {0.5, 1, 0.5}, {1, 0.25, 1}, {0.3, 0.6, 1}} {
+			fleet := []*tatonne.Agent{fleetMember(t, members, 0), fleetMember(t, members, 1), fleetMember(t, members, 2)}
+			random := rand.New(rand.NewPCG(7, 7))
+			run := func(present, ticks int, rates ...float64) {
+				for range ticks {
+					for id, agent := range fleet[:present] {
+						if random.Float64() >= rates[id] {
+							continue
+						}
+						gossip(t, agent, fleet[:present], random)
+						round, x := agent.Act(nil)
+						observe(t, agent, round, tatonne.Feedback{
+							Gradient: []float64{x[0], x[1] - targets[id]},
+							Readings: []float64{x[0] + 0.01*random.NormFloat64(), x[1] + 0.01*random.NormFloat64()},
+						})
+					}
+				}
+			}
+			run(3, 400, 1, 1, 1)
+			run(2, 3000, 1, 1)
+			run(3, 3000, rates...)
+			if s := fleet[1].Status(); math.Hypot(s.Center[0], s.Center[1]-0.4) > 0.08 {
+				t.Errorf("%s at rates %v settled on %v, not (0, 0.4)", fleet[1].Config().Learner.Method, rates, s.Center)
+			}
+		}
+	}
+}

@@ -37,7 +37,7 @@ func (m *Member) Send() *Message {
 	m.update()
 	m.sent++
 	m.out = Message{
-		from: m.id, plan: m.plan.fingerprint, serial: m.sent, retreat: m.retreat, doubts: m.doubts, pace: m.pace,
+		from: m.id, plan: m.plan.fingerprint, serial: m.sent, time: m.clock.now, retreat: m.retreat, doubts: m.doubts, pace: m.pace,
 		point: append(m.out.point[:0], m.point...),
 	}
 	m.method.send(&m.out)
@@ -65,6 +65,7 @@ func (m *Member) Receive(in *Message) error {
 		return fmt.Errorf("from agent %d: %w", in.from, errMalformed)
 	}
 	m.retreat, m.doubts = max(m.retreat, in.retreat), m.doubts|in.doubts
+	m.clock.hear(in.time)
 	peer := &m.peers[k]
 	peer.mismatched = false
 	// Low serials that keep coming are those of a neighbour that began anew.

@@ -17,6 +17,7 @@ type Member struct {
 	id     int
 	method method
 	round  int // the next to be played
+	clock  clock
 	source rand.PCG
 	random *rand.Rand
 
@@ -106,7 +107,7 @@ func (m *Member) Act(x []float64) (round int) {
 	m.mix()
 	m.method.play(m.z)
 	m.place(x, m.z)
-	m.round, m.steered = m.round+1, false
+	m.round, m.clock.now, m.steered = m.round+1, m.clock.now+1, false
 	return m.round - 1
 }
 
@@ -199,7 +200,12 @@ func (m *Member) refit(s sums) bool {
 func (m *Member) update() {
 	m.method.digest()
 	if m.arrivals > 0 {
-		m.method.step(m.gradient, m.ages/m.arrivals)
+		age := m.ages / m.arrivals
+		if rounds := m.clock.spend(); rounds > 1 {
+			kernel.Affine(m.gradient, rounds, m.gradient, 0)
+			m.arrivals *= rounds
+		}
+		m.method.step(m.gradient, age)
 		clear(m.gradient)
 		m.arrivals, m.ages = 0, 0
 	}

@@ -16,6 +16,7 @@ type Message struct {
 	from    int
 	plan    uint64 // the fingerprint
 	serial  int
+	time    int // on the sender's clock
 	retreat float64
 	doubts  Doubts
 	pace    pace
@@ -59,7 +60,7 @@ func (m *Message) fits(p *Plan) bool {
 func (m *Message) state(c *codec) {
 	c.version(messageVersion)
 	c.word(&m.plan)
-	c.ints(&m.from, &m.serial, (*int)(&m.doubts), &m.attempt, &m.iterate)
+	c.ints(&m.from, &m.serial, &m.time, (*int)(&m.doubts), &m.attempt, &m.iterate)
 	c.numbers(&m.retreat, &m.pace.largest, &m.pace.squares, &m.held, &m.stamp)
 	for _, part := range m.parts() {
 		c.list(part)
@@ -96,5 +97,5 @@ func (m *Message) sane() bool {
 	}
 	sum := m.pace.largest + m.pace.squares + m.held + m.stamp
 	return sum-sum == 0 && min(m.retreat, m.pace.largest, m.pace.squares, m.held) >= 0 && m.retreat <= 1 &&
-		min(m.attempt, m.iterate) >= 0 && m.doubts&^(Noisier|Steeper|Moved) == 0
+		min(m.time, m.attempt, m.iterate) >= 0 && m.doubts&^(Noisier|Steeper|Moved) == 0
 }

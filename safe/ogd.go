@@ -104,7 +104,7 @@ func (o *ogd) step(gradient []float64, _ float64) {
 	var size float64
 	switch {
 	case p.learner.Step != nil:
-		size = o.schedule.At(o.round - 1)
+		size = o.schedule.At(o.clock.now - 1)
 	case p.nonConvex:
 		size = o.extent / o.pace.largest / square(math.Cbrt(float64(p.rounds)))
 	default:

@@ -36,7 +36,7 @@ func (m *Member) state(c *codec) {
 	}
 	e := &m.estimate
 	c.flags(&m.steered)
-	c.ints(&m.round, &m.sent, (*int)(&m.doubts), (*int)(&e.doubts))
+	c.ints(&m.round, &m.clock.now, &m.clock.owed, &m.sent, (*int)(&m.doubts), (*int)(&e.doubts))
 	c.numbers(&m.pace.largest, &m.pace.squares, &m.arrivals, &m.ages, &m.nerve, &m.retreat, &e.count, &e.beta, &e.noise, &e.rowNorm)
 	c.vectors(m.point, m.gradient, m.recent, m.own, e.rows, e.whiten)
 	m.watch.state(c)

@@ -137,8 +137,13 @@ func tidyProblem(_ huma.Context, _ string, body any) (any, error) {
 	problem.Errors = problem.Errors[:min(len(problem.Errors), 10)]
 	for _, detail := range problem.Errors {
 		detail.Value = nil
-		if strings.Contains(detail.Message, "oneOf") {
+		if strings.Contains(detail.Message, "exactly one schema") {
 			detail.Message = `expected a number, a list of numbers or {"from": A, "to": B}`
+		}
+		// The schema lets 1.0 pass for an integer, and then encoding/json does not.
+		if _, field, ok := strings.Cut(detail.Message, "into Go struct field "); ok {
+			field, _, _ = strings.Cut(field[strings.Index(field, ".")+1:], " ")
+			detail.Location, detail.Message = location(field), "expected an integer within range, written without a point or an exponent"
 		}
 	}
 	first := problem.Errors[0]

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -54,22 +53,11 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 		apis = append(apis, servers[id].client())
 	}
 	var answered [3]atomic.Int64
-	// A member that plays more often gives its loss more weight, so in the end the plant
-	// keeps them in step, counting from these rounds.
-	var origin atomic.Pointer[[3]int64]
-	counts := func() *[3]int64 { return &[3]int64{answered[0].Load(), answered[1].Load(), answered[2].Load()} }
-	ahead := func(id int) bool {
-		from, now := origin.Load(), counts()
-		return from != nil && now[id]-from[id] > min(now[0]-from[0], now[1]-from[1], now[2]-from[2])
-	}
+	counts := func() [3]int64 { return [3]int64{answered[0].Load(), answered[1].Load(), answered[2].Load()} }
 	stop := background(t, 3, func(id int, running func() bool) {
 		api, name, noise := apis[id], fmt.Sprint("m", id), rand.New(rand.NewPCG(1, uint64(id)))
 		insist[server.State](api, "PUT", name, member(id))
 		for running() {
-			if ahead(id) {
-				time.Sleep(time.Millisecond)
-				continue
-			}
 			play, ok := insist[server.Play](api, "POST", name+"/act", "")
 			if !ok {
 				return
@@ -102,7 +90,7 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 			await(t, "progress", func() bool { return answered[id].Load() >= before[id]+rounds })
 		}
 	}
-	t.Cleanup(func() { t.Logf("rounds answered: %v; last seen: %+v", *counts(), last) })
+	t.Cleanup(func() { t.Logf("rounds answered: %v; last seen: %+v", counts(), last) })
 	more(30, 0, 1, 2)
 
 	servers[2].kill()
@@ -112,7 +100,6 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 	more(30, 0, 1)
 	leader.start()
 	servers[2].start()
-	origin.Store(counts())
 	more(100, 0, 1, 2)
 	await(t, "the optimum", all([]int{0, 1, 2}, func(s server.State) bool {
 		return len(s.Missing) == 0 && math.Hypot(s.Center[0]-1, s.Center[1]-0.4) < 0.1

@@ -12,7 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
-// guard turns away requests from web pages, and those without the token.
+// guard turns away requests from web pages, without the token, or too large to read.
 func (s *Server) guard(next http.Handler) http.Handler {
 	token := sha256.Sum256([]byte(s.config.Token))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -25,6 +25,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case s.config.Token != "" && r.URL.Path != healthPath && !bears(r, token):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			s.refuse(w, http.StatusUnauthorized, "send the server's token as Authorization: Bearer TOKEN")
+		case r.ContentLength > maxBody:
+			s.refuse(w, http.StatusRequestEntityTooLarge, "the limit on a body is 8 MiB")
 		default:
 			r.Header.Del("Content-Type") // every body is JSON, whatever curl -d calls it
 			next.ServeHTTP(w, r)

@@ -77,6 +77,7 @@ func TestBadRequestsNameTheFieldAndChangeNothing(t *testing.T) {
 		`{"gradient": [1, 1]}`:                                                "round",
 		`{"round": null, "gradient": [1, 1]}`:                                 "round",
 		`{"round": 0.5, "gradient": [1, 1]}`:                                  "round",
+		`{"round": 0.0, "gradient": [1, 1]}`:                                  "round: expected an integer",
 		`{"round": 1e30, "gradient": [1, 1]}`:                                 "round",
 		`{"round": 1, "gradient": [1, 1]}`:                                    "round",
 		`{"round": 0}`:                                                        "gradient",
@@ -94,22 +95,24 @@ func TestBadRequestsNameTheFieldAndChangeNothing(t *testing.T) {
 	for _, body := range []string{``, `{`, `{"round": 0, "gradient": [NaN, 1]}`, `{"round": 0, "gradient": [1e999, 1]}`, strings.Repeat("[", 100_000)} {
 		api.expect(400, "body", "POST", "/v1/agents/a/feedback", body)
 	}
+	api.expect(413, "limit", "POST", "/v1/agents/a/act", strings.Repeat(" ", 8<<20+1))
 	api.expect(413, "limit", "POST", "/v1/agents/a/feedback", gradient(0, 1, 1)+strings.Repeat(" ", 8<<20))
 
 	for members, field := range map[string]string{
-		`"size": 1, "goal": "maximize"`:                                                                    "set",
-		`"size": 1, "goal": "up"`:                                                                          "goal",
-		box + `, "size": 100001`:                                                                           "size: the limit is",
-		box + `, "patience": 1000001`:                                                                      "patience",
-		box + `, "start": [1, null]`:                                                                       "start",
-		box + `, "start": {"file": "start.csv"}`:                                                           "start",
-		box + `, "set": {"type": "box", "lower": 1, "upper": 0}`:                                           "set.",
-		box + `, "set": {"type": "simplex", "upper": 1}`:                                                   "set.lower",
-		box + `, "set": {"type": "polytope", "matrix": {"file": "a.csv"}}`:                                 "set.matrix",
-		box + `, ` + strings.Replace(limits, "1e-9", "0", 1):                                               "limits.risk",
-		box + `, "size": 501, ` + limits:                                                                   "size: the limit",
-		box + `, "limits": {"matrix": [[1, 0]]}`:                                                           "limits",
-		box + `, ` + limits + `, "fleet": {"name": "f", "id": 0, "agents": 1001}`:                          "fleet.agents",
+		`"size": 1, "goal": "maximize"`:                                           "set",
+		`"size": 1, "goal": "up"`:                                                 "goal",
+		box + `, "size": 100001`:                                                  "size: the limit is",
+		box + `, "patience": 1000001`:                                             "patience",
+		box + `, "start": "middle"`:                                               "start: expected a number, a list",
+		box + `, "start": [1, null]`:                                              "start",
+		box + `, "start": {"file": "start.csv"}`:                                  "start",
+		box + `, "set": {"type": "box", "lower": 1, "upper": 0}`:                  "set.",
+		box + `, "set": {"type": "simplex", "upper": 1}`:                          "set.lower",
+		box + `, "set": {"type": "polytope", "matrix": {"file": "a.csv"}}`:        "set.matrix",
+		box + `, ` + strings.Replace(limits, "1e-9", "0", 1):                      "limits.risk",
+		box + `, "size": 501, ` + limits:                                          "size: the limit",
+		box + `, "limits": {"matrix": [[1, 0]]}`:                                  "limits",
+		box + `, ` + limits + `, "fleet": {"name": "f", "id": 0, "agents": 1001}`: "fleet.agents",
 		box + `, ` + limits + `, "fleet": {"name": "f", "id": 0, "agents": 2, "graph": {"file": "e.csv"}}`: "fleet.graph.file",
 	} {
 		api.expect(422, `"detail":"`+field, "PUT", "/v1/agents/b", "{"+members+"}")
