@@ -25,7 +25,7 @@ type Certificate struct {
 	Gap float64
 	// Relative is the distance to the equilibrium that Newton's method reaches
 	// from the point, over the size of the actions. It is at most 1, and is 1 if
-	// the method reaches none.
+	// the method reaches none within a bounded effort.
 	// A [Certifier] has its own definition.
 	Relative float64
 	// Stationary is set if some payoff is not concave in its player's own action.
@@ -53,6 +53,7 @@ func Certify(g game.Game, at Point) (Certificate, error) {
 		return Certificate{Gap: gap, Relative: relative}, nil
 	}
 	p := newProblem(g, at.Round)
+	p.ration()
 	if at.Prices != nil && len(at.Prices) != len(p.upper) {
 		return Certificate{}, fmt.Errorf("there are %d prices for %d shared constraints", len(at.Prices), len(p.upper))
 	}
@@ -63,6 +64,19 @@ func Certify(g game.Game, at Point) (Certificate, error) {
 		copy(x[p.actions:], at.Prices)
 	}
 	return p.certify(x)
+}
+
+// Gap returns the players' part of [Certificate.Gap] alone, at the cost of one
+// gradient, or NaN if that is undefined. The point must fit the game.
+func Gap(g game.Game, at Point) float64 {
+	p := newProblem(g, at.Round)
+	x, v := p.vector(), p.vector()
+	copy(x, at.Actions)
+	copy(x[p.actions:], at.Prices)
+	if !p.field(v, x) {
+		return math.NaN()
+	}
+	return p.gap(v, x)
 }
 
 func checkGame(g game.Game) error {

@@ -30,7 +30,7 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 	// Prices soar for ever where the constraints cannot be met.
 	ceiling := 1e15 * length(n.unit[n.actions:])
 	for range steps {
-		if ctx.Err() != nil || n.damping > 1e12 || length(n.center[n.actions:]) > ceiling {
+		if ctx.Err() != nil || n.spent() || n.damping > 1e12 || length(n.center[n.actions:]) > ceiling {
 			return false
 		}
 		left, ok := n.prox()

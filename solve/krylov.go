@@ -127,7 +127,7 @@ func (k *krylov) solve(step []float64, at *iterate, f *face, gain float64) bool 
 	kernel.Affine(k.direction(0), -1/at.norm, at.residual, 0)
 	for n := 0; n < directions(k.size) && math.Abs(target[n]) > 1e-6*at.norm; n++ {
 		next := k.direction(n + 1)
-		if !k.multiply(next, k.basis[n], at, f, gain) {
+		if k.effort += float64(4 * n); k.spent() || !k.multiply(next, k.basis[n], at, f, gain) {
 			return false
 		}
 		column, below := orthonormalize(next, k.basis[:n+1])

@@ -26,7 +26,17 @@ type problem struct {
 
 	matrix [][]float64
 	upper  []float64
+
+	// Effort is counted in passes over a point, not in time, so that results repeat.
+	effort, allowance float64 // an allowance of 0 is no limit
 }
+
+// ration limits the effort of a search that only measures, to a few seconds for up
+// to a million coordinates. On a large game that is not concave it might not end.
+func (p *problem) ration() { p.allowance = 1e4 + 1e10/float64(p.size) }
+
+// spent reports whether the effort has passed its allowance.
+func (p *problem) spent() bool { return p.allowance > 0 && p.effort > p.allowance }
 
 // newFreeProblem returns the problem of g without its shared constraints.
 func newFreeProblem(g game.Game, round int) *problem {
@@ -60,6 +70,7 @@ func (p *problem) vector() []float64 { return make([]float64, p.size) }
 func (p *problem) field(v, x []float64) bool {
 	n := p.actions
 	p.gradient(v[:n], x[:n], p.round)
+	p.effort += 30
 	for k, row := range p.matrix {
 		kernel.Axpy(v[:n], -x[n+k], row)
 		v[n+k] = kernel.Dot(row, x) - p.upper[k]

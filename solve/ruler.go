@@ -59,6 +59,10 @@ func NewRuler(ctx context.Context, g game.Game, round int) (*Ruler, error) {
 	return r, nil
 }
 
+// Unique reports whether the game is known to have one equilibrium, so that
+// [Ruler.Nearest] needs no search.
+func (r *Ruler) Unique() bool { return r != nil && r.unique }
+
 // Stability returns the [Stability] of the ruler's game, without repeating a test
 // that the ruler has made.
 func (r *Ruler) Stability(ctx context.Context) (*Verdict, error) {
@@ -89,6 +93,7 @@ func (r *Ruler) Nearest(at Point) []float64 {
 	if r.hopeless(at) {
 		return r.known
 	}
+	p.ration()
 	copy(x, at.Actions)
 	copy(x[p.actions:], at.Prices)
 	if !p.field(v, x) || !p.settle(context.Background(), x, v, weakDamping, 1e-6) {

@@ -49,7 +49,7 @@ var games = []subject{
 	}},
 	{"formula", func(n int) string {
 		return fmt.Sprintf("game: {type: formula, params: {c: {from: 10, to: 20, count: %d}}, players: [{name: q, count: %[1]d,"+
-			" set: {type: box, lower: 0, upper: 20}, maximize: 'q[i] * (100 - 10 / %[1]d * sum(q) - c[i]) - log(1 + q[i]^2)'}]}", n)
+			" set: {type: box, lower: 0, upper: 20}, maximize: 'q[i] * (100 - 10 / %[1]d * sum(q) - c[i]) - (1 + q[i])^1.5'}]}", n)
 	}},
 }
 

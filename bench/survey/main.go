@@ -1,6 +1,7 @@
 // Survey looks for slow corners. It times every kind of game and fleet, with each
 // learner and feedback model, at three odd sizes on one thread, and prints the
-// nanoseconds that a round spends on a coordinate, or on a fleet's agent.
+// nanoseconds that a round spends on a coordinate, or on a fleet's agent. The
+// subject "commands" times whole processes instead, in seconds.
 //
 //	go run ./bench/survey [SUBJECT...]
 package main
@@ -21,12 +22,15 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	wanted := func(s subject) bool { return len(os.Args) == 1 || slices.Contains(os.Args, s.name) }
-	if chosen := slices.DeleteFunc(games, func(s subject) bool { return !wanted(s) }); len(chosen) > 0 {
+	wanted := func(name string) bool { return len(os.Args) == 1 || slices.Contains(os.Args, name) }
+	if chosen := slices.DeleteFunc(slices.Clone(games), func(s subject) bool { return !wanted(s.name) }); len(chosen) > 0 {
 		table(chosen, late+plainLearner, gameVariants, []int{13, 5003, 50_021}, 4e6)
 	}
-	if wanted(fleet) {
+	if wanted(fleet.name) {
 		table([]subject{fleet}, "", fleetVariants, []int{5, 101, 1009}, 6e4)
+	}
+	if wanted("commands") {
+		commands()
 	}
 }
 

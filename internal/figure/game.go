@@ -24,6 +24,10 @@ type Recorder interface {
 	Figures(end *report.Result) []Figure
 }
 
+// mostSearched is the size past which Newton's method, started far from
+// equilibrium, takes longer than a whole run.
+const mostSearched = 2000
+
 // Record returns the recorder for a run of the scenario.
 func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	if s.Fleet != nil {
@@ -33,9 +37,13 @@ func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	_, certified := s.Game.(solve.Certifier)
 	_, observed := s.Game.(solve.Observed)
 	rounds, size := s.Config.Rounds, s.Game.Sets().Size()
-	r := &gameRecorder{Scenario: s, gapRounds: affordable(rounds, size, located || certified), distanceRounds: affordable(rounds, size, located || observed)}
+	r := &gameRecorder{Scenario: s, plainGap: !located && !certified && size > mostSearched}
+	r.gapRounds = affordable(rounds, size, located || certified || r.plainGap)
 	// A game that the solver cannot handle still has its other figures.
 	r.ruler, _ = solve.NewRuler(ctx, s.Game, rounds-1)
+	if direct := located || observed || r.ruler.Unique(); direct || size <= mostSearched {
+		r.distanceRounds = affordable(rounds, size, direct)
+	}
 	if g, ok := s.Game.(*traffic.Game); ok {
 		r.roads = &linkFlows{game: g}
 		return r
@@ -70,6 +78,7 @@ type gameRecorder struct {
 	roads              *linkFlows // in place of actions
 	gap, relativeGap   chart.Series
 	distance, coupling chart.Series
+	plainGap           bool // the relative gap is measured only at the end
 	scored             bool // the coupling is that of the learners' scores
 }
 
@@ -102,6 +111,8 @@ func (r *gameRecorder) measureGaps(at solve.Point) {
 		a := r.roads.game.Assess(at.Actions, nil)
 		r.roads.add(at.Round, a.Flows)
 		r.addGaps(at.Round, a.Gap, a.RelativeGap)
+	} else if r.plainGap {
+		r.gap.Add(float64(at.Round), solve.Gap(r.Game, at))
 	} else if c, err := solve.Certify(r.Game, at); err == nil { // play may pass through points where the gap is undefined
 		r.addGaps(at.Round, c.Gap, c.Relative)
 	}
@@ -154,7 +165,10 @@ func (r *gameRecorder) couple(f *sim.Frame, equilibrium []float64) float64 {
 func (r *gameRecorder) Figures(end *report.Result) []Figure {
 	rounds := r.Config.Rounds
 	r.addGaps(rounds, end.Gap, end.RelativeGap)
-	nearest := r.measureDistance(rounds, end.Point)
+	var nearest []float64
+	if r.distanceRounds != nil {
+		nearest = r.measureDistance(rounds, end.Point)
+	}
 	figures := []Figure{r.gapFigure(), r.distanceFigure()}
 	if r.roads != nil {
 		r.roads.add(rounds, end.Roads.Flows)
