@@ -41,7 +41,10 @@ func stepFor(given learn.Step, h learn.Regularizer, g game.Game, cfg Config) (le
 		slices.Sort(delays)
 		delay = delays[len(delays)/2]
 	}
-	scale := 2 / (p.stiffness() * math.Sqrt(1+delay))
+	// Without delay, 2/stiffness is the edge of stability. Short delays may cross
+	// it, as the step soon falls, and the slow modes need all the way they can get.
+	const shortDelay = 20
+	scale := 2 / (p.stiffness() * (1 + delay/shortDelay))
 	if !(scale > 0 && scale <= math.MaxFloat64) {
 		scale = 1 // the gradients vanish, or are undefined: no step is better than another
 	}
