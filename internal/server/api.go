@@ -1,7 +1,9 @@
 package server
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"reflect"
@@ -30,6 +32,10 @@ func (s *Server) routes() http.Handler {
 	if s.config.Token != "" {
 		config.Security = []map[string][]string{{"token": {}}}
 	}
+	format := huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: func(data []byte, v any) error {
+		return json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), v) // some editors begin a file with it
+	}}
+	config.Formats = map[string]huma.Format{"application/json": format, "json": format}
 	config.Transformers = []huma.Transformer{tidyProblem}
 
 	mux := http.NewServeMux()

@@ -28,6 +28,7 @@ func TestAnAgentsLife(t *testing.T) {
 	}
 	const state = `"round":3,"action":[0,0],"received":3,"pending":0`
 	api.expect(200, state, "PUT", a, `{"patience": 10000, "learner": {"method": "adaptive"}, `+box+"}")
+	api.expect(200, state, "PUT", a, "\ufeff{"+box+"}\r\n")
 	api.expect(409, "another description", "PUT", a, "{"+box+`, "start": 1}`)
 	api.expect(200, state, "GET", a, "")
 	api.expect(204, "", "DELETE", a, "")
