@@ -82,7 +82,7 @@ const (
 )
 
 func (e *emitter) compare(a vec, p predicate, b vec) mask {
-	var m mask = e.vec()
+	m := mask(e.vec())
 	if e.wide() {
 		m = e.K()
 	}
