@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tatonne/tatonne/internal/testenv"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -42,7 +43,7 @@ func TestChannelDeliversEveryMessageInItsRound(t *testing.T) {
 		{Type: "replay", Values: [][]float64{{0, 300}, {5}}},
 	}
 	value := func(t, k int) float64 { return float64(t*100 + k) }
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		chance := rapid.SampledFrom([]float64{0, 0.3})
 		m := Model{Delay: rapid.SampledFrom(delays).Draw(t, "delay"), Loss: chance.Draw(t, "loss"), Duplicate: chance.Draw(t, "duplicate")}
 		widest := rapid.SampledFrom([]int{1, 3, 20}).Draw(t, "widest")

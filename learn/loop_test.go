@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
+	"github.com/tatonne/tatonne/internal/testenv"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
 )
@@ -170,7 +171,7 @@ func TestAnyFeedbackLeavesPlayInTheSet(t *testing.T) {
 		if _, ok := m.(learn.Tolerant); ok {
 			values = append(values, math.NaN(), math.Inf(1), math.Inf(-1))
 		}
-		rapid.Check(t, func(t *rapid.T) {
+		testenv.Property(t, func(t *rapid.T) {
 			script, next := rapid.SliceOfN(rapid.SampledFrom(values), 1, 40).Draw(t, "gradients"), 0
 			l := newLoop(m, set.Repeat(s, 1), nil, 1, func(g, _ []float64) {
 				for k := range g {

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
+	"github.com/tatonne/tatonne/internal/testenv"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
 )
@@ -36,7 +37,7 @@ func drawMirror(t *rapid.T) (learn.Mirror, set.Set, float64) {
 }
 
 func TestLemma41BoundsTheFenchelCoupling(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		mirror, s, modulus := drawMirror(t)
 		n := s.Size()
 		p, y, step := numbers(t, "p", n, -10, 10), numbers(t, "y", n, -30, 30), numbers(t, "step", n, -3, 3)
@@ -61,7 +62,7 @@ func TestLemma41BoundsTheFenchelCoupling(t *testing.T) {
 }
 
 func TestScoresInvertTheMirrorMap(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		mirror, s, _ := drawMirror(t)
 		x, again := make([]float64, s.Size()), make([]float64, s.Size())
 		y := numbers(t, "y", s.Size(), -4, 4)
@@ -76,7 +77,7 @@ func TestScoresInvertTheMirrorMap(t *testing.T) {
 }
 
 func TestHugeScoresStayInTheSet(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		mirror, s, _ := drawMirror(t)
 		x := make([]float64, s.Size())
 		if mirror.Map(x, numbers(t, "y", s.Size(), -1e300, 1e300)); !set.Contains(s, x) {

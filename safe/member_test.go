@@ -195,7 +195,8 @@ func TestRoundsDoNotAllocate(t *testing.T) {
 			var buffer []byte
 			var message safe.Message
 			readings, gradient := make([]float64, 4), []float64{-2, 0}
-			if allocations := testing.AllocsPerRun(1, func() {
+			// The count is of the whole process, so a mean keeps the runtime's own out of it.
+			if allocations := testing.AllocsPerRun(5, func() {
 				for range 300 {
 					for i, m := range r.members {
 						x := r.actions[i]

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
+	"github.com/tatonne/tatonne/internal/testenv"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -42,7 +43,7 @@ func inside(s set.Set, x []float64) bool {
 }
 
 func TestProjectionIsOptimal(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		s := anySet(t)
 		y, x := point(t, s.Size()), make([]float64, s.Size())
 		s.Project(x, y)
@@ -54,7 +55,7 @@ func TestProjectionIsOptimal(t *testing.T) {
 }
 
 func TestGapIsReachedFarAlongTheGradient(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		s := anySet(t)
 		v, x, far := point(t, s.Size()), make([]float64, s.Size()), make([]float64, s.Size())
 		s.Middle(x)
@@ -70,7 +71,7 @@ func TestGapIsReachedFarAlongTheGradient(t *testing.T) {
 }
 
 func TestBlocksCoverTheProduct(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		sizes := rapid.SliceOfN(rapid.IntRange(1, 9), 1, 9).Draw(t, "sizes")
 		p := set.Product{
 			set.Repeat(anySet(t), 3),

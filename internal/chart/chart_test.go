@@ -12,6 +12,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/tatonne/tatonne/internal/testenv"
 )
 
 // parse returns the texts of a picture, and fails unless it is well formed, has only
@@ -71,7 +73,7 @@ func TestAnyNumbersAndTextsCanBeDrawn(t *testing.T) {
 	axis := rapid.Custom(func(t *rapid.T) Axis {
 		return Axis{text.Draw(t, "label"), rapid.Bool().Draw(t, "log"), rapid.Bool().Draw(t, "whole")}
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		c := Chart{
 			Title: text.Draw(t, "title"), Heading: text.Draw(t, "heading"), X: axis.Draw(t, "x"), Y: axis.Draw(t, "y"),
 			Layout: Layout(rapid.IntRange(0, int(Rows)).Draw(t, "layout")),

@@ -1,4 +1,4 @@
-// Package testenv finds what tests need from the machine: public data that is not
+// Package testenv gives tests their seeds, and the public data that is not ours to ship.
 // ours to ship, and ports.
 package testenv
 
