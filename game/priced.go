@@ -50,7 +50,7 @@ func NewPriced(g Constrained) (*Priced, error) {
 	prices := set.Box{Lower: vector(), Upper: vector()}
 	for k, row := range p.matrix {
 		unit, worth := s.price(row)
-		p.lengths[k], p.units[k], prices.Upper[k] = max(norm(row), tiny), unit, worth/unit*headroom
+		p.lengths[k], p.units[k], prices.Upper[k] = max(kernel.Norm(row), tiny), unit, worth/unit*headroom
 		p.start[k] = worth / unit / headroom // not 0, where an entropic learner would stay
 	}
 	p.sets = append(slices.Clip(g.Sets()), set.Repeat(prices, 1))

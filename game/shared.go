@@ -80,7 +80,7 @@ type survey struct {
 }
 
 func newSurvey(g Game, x []float64) *survey {
-	s := &survey{sets: g.Sets(), gradient: Evaluator(g), x: x, v: make([]float64, len(x)), reach: norm(x)}
+	s := &survey{sets: g.Sets(), gradient: Evaluator(g), x: x, v: make([]float64, len(x)), reach: kernel.Norm(x)}
 	if s.reach == 0 {
 		for _, member := range s.sets.Members() {
 			s.reach = math.Hypot(s.reach, member.Diameter()/2)
@@ -89,7 +89,7 @@ func newSurvey(g Game, x []float64) *survey {
 	// Payoffs are often undefined or very steep on the edge of a set.
 	inward := middle(s.sets)
 	kernel.Sub(inward, inward, x)
-	kernel.Axpy(x, min(1, 0.01*s.reach/max(norm(inward), tiny)), inward)
+	kernel.Axpy(x, min(1, 0.01*s.reach/max(kernel.Norm(inward), tiny)), inward)
 	s.gradient(s.v, x, 0)
 	return s
 }
@@ -97,7 +97,7 @@ func newSurvey(g Game, x []float64) *survey {
 // price returns the unit of a constraint's price, from how sharply the gradients
 // answer to a move across it, and a generous estimate of the price.
 func (s *survey) price(row []float64) (unit, worth float64) {
-	length, nudge := norm(row), 1e-4*s.reach
+	length, nudge := kernel.Norm(row), 1e-4*s.reach
 	moved, change := slices.Clone(s.x), make([]float64, len(s.x))
 	kernel.Axpy(moved, nudge/length, row)
 	s.gradient(change, moved, 0)
@@ -108,12 +108,10 @@ func (s *survey) price(row []float64) (unit, worth float64) {
 			push, worth = math.Hypot(push, s.v[k]), max(worth, math.Abs(s.v[k]/slope))
 		}
 	}
-	stiffness := max(norm(change)/nudge, push/s.reach/4)
+	stiffness := max(kernel.Norm(change)/nudge, push/s.reach/4)
 	unit = stiffness / length
 	if worth += unit * s.reach; !(worth > 0 && worth < 1/tiny) {
 		return 1, 1 // the gradients vanish here, or are undefined: no unit is better than another
 	}
 	return unit, worth
 }
-
-func norm(x []float64) float64 { return math.Sqrt(kernel.Dot(x, x)) }

@@ -128,7 +128,7 @@ func (a *adaptive) step(gradient []float64, age float64) {
 	shorten(a.point, leash*gone)
 	if a.estimate.trusted() {
 		kernel.Sub(move, a.point, a.origin)
-		vain := min(norm(move), floats.Distance(move, a.course, 2))
+		vain := min(kernel.Norm(move), floats.Distance(move, a.course, 2))
 		a.pace.squares += brake * lag * square(a.strain(gone)) * min(square(vain/size), full)
 	}
 }
@@ -153,7 +153,7 @@ func (a *adaptive) strain(gone float64) float64 {
 	apart := kernel.Dot(pull, pull)
 	// Old news of neighbours who travel the same way is no disagreement.
 	if behind := kernel.Dot(pull, a.point); behind < 0 {
-		apart = max(apart-square(behind/norm(a.point)), 0)
+		apart = max(apart-square(behind/kernel.Norm(a.point)), 0)
 	}
 	return max(1, min(usual*waits/square(weights), tension*math.Sqrt(apart)/weights/gone))
 }
@@ -177,7 +177,7 @@ func (a *adaptive) play(z []float64) {
 		a.careful.Shrink(z, a.point)
 		a.certify(z)
 	}
-	a.pace.largest = max(a.pace.largest, norm(z))
+	a.pace.largest = max(a.pace.largest, kernel.Norm(z))
 }
 
 // certify finishes a projection of the point onto the estimate's region.
@@ -186,7 +186,7 @@ func (a *adaptive) certify(z []float64) {
 		floats.Scale(a.estimate.reach(a.plan, a.featuresOf(z), a.y, a.scratch), z)
 	}
 	// Where noise is large beside the slack, the ball reaches farther than the region.
-	if length := norm(a.point); a.ball() > norm(z) && length > 0 {
+	if length := kernel.Norm(a.point); a.ball() > kernel.Norm(z) && length > 0 {
 		if scale := min(1, a.ball()/length); (1-scale)*length < floats.Distance(z, a.point, 2) {
 			floats.ScaleTo(z, scale, a.point)
 		}

@@ -168,7 +168,7 @@ func (a *agreement) receive(k int, in *Message) {
 		kernel.Sub(a.w, row(record[figures:], i, f), row(a.current[figures:], i, f))
 		kernel.Axpy(row(a.pull, i, f), weight, a.w)
 		if a.iterate%a.epoch() == 0 {
-			a.local[discord] = max(a.local[discord], norm(a.w))
+			a.local[discord] = max(a.local[discord], kernel.Norm(a.w))
 		}
 	}
 }
@@ -224,7 +224,7 @@ func (a *agreement) longestRow(matrix []float64) (length float64) {
 func (a *agreement) conclude(agreed []float64) bool {
 	p, f := a.plan, &a.flood
 	agents, least := float64(p.graph.Agents()), -f[flatness]
-	stretch := float64(1+p.features-p.dim) + square(norm(p.center)/p.unit) // bounds the probes' moment
+	stretch := float64(1+p.features-p.dim) + square(kernel.Norm(p.center)/p.unit) // bounds the probes' moment
 	distance := (stretch*f[move]/a.step + float64(p.graph.Span())*f[discord]*f[smoothness]) / (2 * least)
 	tolerance := max(p.rowNorm/float64(p.rounds), precision*(p.rowNorm+f[magnitude])*math.Sqrt(agents*f[smoothness]/least))
 	if !(distance <= tolerance/2) { // the other half is room for rounding

@@ -36,7 +36,7 @@ func (e *estimate) trusted() bool { return e.count > 0 }
 // width returns the most by which the estimate can be wrong about a reading at w.
 func (e *estimate) width(w, scratch []float64) float64 {
 	kernel.MatVec(scratch[:len(w)], e.whiten, w)
-	return e.beta * norm(scratch[:len(w)])
+	return e.beta * kernel.Norm(scratch[:len(w)])
 }
 
 // intercept returns how far row k's reading at the baseline seems to lie from the
@@ -175,7 +175,7 @@ func (e *estimate) auditNoise(p *Plan, excess, residual float64) {
 func (e *estimate) auditRows(p *Plan, w, scratch []float64) {
 	clear(w)
 	for k := range p.rows {
-		length := norm(w[:copy(w, row(e.rows, k, p.features)[:p.dim])])
+		length := kernel.Norm(w[:copy(w, row(e.rows, k, p.features)[:p.dim])])
 		if length > p.rowNorm && length-e.width(w, scratch)*e.blur(p, k)/length > p.rowNorm*(1+1e-6) {
 			e.doubts |= Steeper
 			e.rowNorm = max(e.rowNorm, 2*length)

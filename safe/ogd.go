@@ -90,14 +90,14 @@ func (o *ogd) survey() {
 		clear(o.z)
 		o.z[i/2] = float64(1-i%2*2) * radius
 		o.projector.Project(o.z, o.z)
-		farthest = max(farthest, norm(o.z))
+		farthest = max(farthest, kernel.Norm(o.z))
 	}
 	o.extent = min(2*farthest, radius)
 }
 
 func (o *ogd) step(gradient []float64, _ float64) {
 	p := o.plan
-	o.pace.largest = max(o.pace.largest, norm(gradient)/o.arrivals)
+	o.pace.largest = max(o.pace.largest, kernel.Norm(gradient)/o.arrivals)
 	if o.width == 0 || o.pace.largest == 0 {
 		return
 	}

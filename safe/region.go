@@ -32,14 +32,14 @@ func (r Region) Reach(direction []float64) float64 {
 	}
 	z, stretched := make([]float64, p.dim), make([]float64, p.features)
 	p.frame.Reduce(z, direction)
-	length := norm(z)
+	length := kernel.Norm(z)
 	if r.rows == nil {
 		return r.ball / length
 	}
 	kernel.MatVec(stretched[:p.dim], r.metric, z)
 	reach := p.radius / length
 	for k, slack := range r.slack {
-		if rise := kernel.Dot(row(r.rows, k, p.dim), z) + norm(stretched); rise > 0 {
+		if rise := kernel.Dot(row(r.rows, k, p.dim), z) + kernel.Norm(stretched); rise > 0 {
 			reach = min(reach, slack/rise)
 		}
 	}

@@ -1,8 +1,6 @@
 package safe
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tatonne/tatonne/internal/kernel"
@@ -31,11 +29,9 @@ func row(matrix []float64, i, width int) []float64 { return matrix[i*width : (i+
 
 func square(x float64) float64 { return x * x }
 
-func norm(v []float64) float64 { return math.Sqrt(kernel.Dot(v, v)) }
-
 // shorten scales z toward the baseline until it is no longer than radius.
 func shorten(z []float64, radius float64) {
-	if length := norm(z); length > radius {
+	if length := kernel.Norm(z); length > radius {
 		floats.Scale(radius/length, z)
 	}
 }

@@ -75,7 +75,7 @@ func (m *Member) sample(w, readings []float64) {
 // or much noise is for the first estimate to say.
 func (m *Member) screen(w, y []float64) bool {
 	p := m.plan
-	length, chance, wild := norm(w[:p.dim]), m.deviations()*p.noise, false
+	length, chance, wild := kernel.Norm(w[:p.dim]), m.deviations()*p.noise, false
 	for k, slack := range p.slack {
 		if y[k] > slack+chance {
 			m.nerve = max(min(m.nerve, length/p.ball*slack/y[k]/2), leastNerve)

@@ -102,17 +102,17 @@ func (p *probe) stiffness() float64 {
 	p.gradient(v, x, 0)
 
 	kernel.NewStream(0, 0, kernel.Probes).Uniforms(push)
-	stiffness, last, nudge := norm(v)/p.reach/4, 0.0, 1e-5*p.reach
+	stiffness, last, nudge := kernel.Norm(v)/p.reach/4, 0.0, 1e-5*p.reach
 	for k := range iterations {
 		// Comparing actions, not gradients, leaves out pushes that the sets absorb.
-		force := norm(push)
+		force := kernel.Norm(push)
 		kernel.Affine(push, nudge/force, push, 0)
 		kernel.Add(push, push, p.y)
 		p.act(moved, push)
 		p.gradient(push, moved, 0)
 		kernel.Sub(push, push, v)
 		kernel.Sub(moved, moved, x)
-		response := norm(moved)
+		response := kernel.Norm(moved)
 		if gain := force / nudge * response / last; k > 0 && gain > stiffness {
 			stiffness = gain
 		}
@@ -120,5 +120,3 @@ func (p *probe) stiffness() float64 {
 	}
 	return stiffness
 }
-
-func norm(x []float64) float64 { return math.Sqrt(kernel.Dot(x, x)) }

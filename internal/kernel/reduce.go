@@ -24,6 +24,9 @@ func dotGo(x, y []float64) float64 {
 	return total
 }
 
+// Norm returns |x|, with no guard against the overflow of its squares.
+func Norm(x []float64) float64 { return math.Sqrt(Dot(x, x)) }
+
 // Finite reports whether x is free of NaN and infinities.
 func Finite(x []float64) bool { return finite(x) }
 
