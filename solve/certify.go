@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 )
 
@@ -138,7 +139,7 @@ func (p *problem) certify(x []float64) (Certificate, error) {
 // that a [Locator] is not taken at its word. The step is as long as the slope of
 // the field along z allows.
 func (p *problem) residual(z []float64) float64 {
-	v, y, size := p.vector(), p.vector(), length(z)
+	v, y, size := p.vector(), p.vector(), dense.Norm(z)
 	if !p.field(v, z) {
 		return 1
 	}
@@ -154,7 +155,7 @@ func (p *problem) residual(z []float64) float64 {
 	if !p.field(moved, y) {
 		copy(moved, v)
 	}
-	stiffness := length(v) + separation(moved, v)/shrink
+	stiffness := dense.Norm(v) + separation(moved, v)/shrink
 	if stiffness == 0 {
 		return 0
 	}

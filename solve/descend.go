@@ -3,6 +3,8 @@ package solve
 import (
 	"context"
 	"math"
+
+	"github.com/tatonne/tatonne/internal/dense"
 )
 
 // weakDamping is so weak that a proximal step ends at an equilibrium, yet just
@@ -28,9 +30,9 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 	n.rescale()
 	relax, least, previous := 10.0, weakDamping, math.NaN()
 	// Prices soar for ever where the constraints cannot be met.
-	ceiling := 1e15 * length(n.unit[n.actions:])
+	ceiling := 1e15 * dense.Norm(n.unit[n.actions:])
 	for range steps {
-		if ctx.Err() != nil || n.spent() || n.damping > 1e12 || length(n.center[n.actions:]) > ceiling {
+		if ctx.Err() != nil || n.spent() || n.damping > 1e12 || dense.Norm(n.center[n.actions:]) > ceiling {
 			return false
 		}
 		left, ok := n.prox()

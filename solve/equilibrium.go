@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/memory"
 )
 
@@ -170,10 +171,10 @@ func (p *problem) attempt(ctx context.Context, x, v []float64, damping, toleranc
 // settle moves x, where the field is v, as near to an equilibrium as it can,
 // and reports whether it arrived.
 func (p *problem) settle(ctx context.Context, x, v []float64, damping, tolerance float64) bool {
-	n, first := newNewton(p, x, v), length(x[:p.actions])
+	n, first := newNewton(p, x, v), dense.Norm(x[:p.actions])
 	goal, shortest, idle := tolerance/1000*math.Sqrt(float64(p.size)), math.Inf(1), 0
 	_, origin := p.origin()
-	vanished := func() bool { return origin && length(x[:p.actions]) <= 1e-13*first }
+	vanished := func() bool { return origin && dense.Norm(x[:p.actions]) <= 1e-13*first }
 	arrived := n.descend(ctx, damping, 200, func(s stride) bool {
 		way := s.taken + s.left
 		if idle++; way < 0.9*shortest || way > 1e-6 {

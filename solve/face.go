@@ -3,6 +3,7 @@ package solve
 import (
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -65,7 +66,7 @@ func (f *face) difference(k int, unit []float64) {
 			continue
 		}
 		y, z := shape.Of(f.y[b.Lo:], i), shape.Of(f.z[b.Lo:], i)
-		size := max(unit[b.Lo+shape.Offset(i)], length(y))
+		size := max(unit[b.Lo+shape.Offset(i)], dense.Norm(y))
 		for j := range y {
 			f.slopes[k] = append(f.slopes[k], y...)
 			column, check := f.slopes[k][len(f.slopes[k])-len(y):], f.scratch[:len(y)]
@@ -149,7 +150,7 @@ func alongSupport(dst, d, z []float64, fixed bool) {
 
 func alongBall(dst, d, y []float64, ball set.Ball) {
 	kernel.Sub(dst, y, ball.Center)
-	distance := length(dst)
+	distance := dense.Norm(dst)
 	if distance <= ball.Radius {
 		copy(dst, d)
 		return

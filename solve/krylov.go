@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -85,7 +86,7 @@ func (k *krylov) multiply(dst, u []float64, at *iterate, f *face, gain float64) 
 	kernel.Mul(k.d, u, k.unit)
 	f.apply(k.moved, k.d)
 	kernel.Div(dst, k.moved, k.unit)
-	size := length(dst)
+	size := dense.Norm(dst)
 	if size == 0 {
 		copy(dst, u)
 		return true

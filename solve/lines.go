@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -30,11 +31,11 @@ func (p *problem) lines(x, v, shares []float64) iter.Seq[line] {
 			_, lo, s := p.owner(j)
 			hi := lo + s.Size()
 			way := wayOut(s, x[lo:hi], random, number%2 == 0)
-			l := line{lo, way, []float64{0}, []float64{kernel.Dot(way, v[lo:])}, length(v[lo:hi]) * length(way)}
+			l := line{lo, way, []float64{0}, []float64{kernel.Dot(way, v[lo:])}, dense.Norm(v[lo:hi]) * dense.Norm(way)}
 			for _, share := range shares {
 				if kernel.Axpy(point[lo:hi], share, way); p.field(slope, point) {
 					l.shares, l.slopes = append(l.shares, share), append(l.slopes, kernel.Dot(way, slope[lo:]))
-					l.size = max(l.size, length(slope[lo:hi])*length(way))
+					l.size = max(l.size, dense.Norm(slope[lo:hi])*dense.Norm(way))
 				}
 				copy(point[lo:hi], x[lo:])
 			}
@@ -105,7 +106,7 @@ func wayOut(s set.Set, x []float64, random *rand.Rand, up bool) []float64 {
 	for k := range way {
 		way[k] = random.NormFloat64()
 	}
-	stretch := s.Diameter() / length(way)
+	stretch := s.Diameter() / dense.Norm(way)
 	if up != (way[0] > 0) {
 		stretch = -stretch
 	}

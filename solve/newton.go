@@ -3,6 +3,7 @@ package solve
 import (
 	"math"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -90,7 +91,7 @@ func (n *newton) evaluate(it *iterate) {
 		kernel.Div(r, r, n.unit[lo:])
 	}
 	if kernel.Finite(it.residual) {
-		it.norm = length(it.residual)
+		it.norm = dense.Norm(it.residual)
 	}
 }
 
@@ -175,7 +176,7 @@ func (n *newton) reach() float64 {
 	moved := n.trial.residual
 	n.face.apply(moved, n.step)
 	kernel.Div(moved, moved, n.unit)
-	linear := length(moved)
+	linear := dense.Norm(moved)
 	kernel.Add(n.trial.y, n.now.y, n.step)
 	n.sets.Project(n.trial.z, n.trial.y)
 	return max(linear, n.apart(n.trial.z, n.now.z))
@@ -186,7 +187,7 @@ func (n *newton) apart(a, b []float64) float64 {
 	difference := n.trial.residual
 	kernel.Sub(difference, a, b)
 	kernel.Div(difference, difference, n.unit)
-	return length(difference)
+	return dense.Norm(difference)
 }
 
 // rounded reports whether rounding can account for the whole residual.

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -87,9 +88,9 @@ func (p *problem) locator() (Locator, bool) {
 // violation returns the largest excess over a shared constraint at x, relative to
 // the size of its terms.
 func (p *problem) violation(x []float64) float64 {
-	worst, size := 0.0, length(x[:p.actions])
+	worst, size := 0.0, dense.Norm(x[:p.actions])
 	for k, row := range p.matrix {
-		worst = max(worst, ratio(kernel.Dot(row, x)-p.upper[k], length(row)*size+math.Abs(p.upper[k])))
+		worst = max(worst, ratio(kernel.Dot(row, x)-p.upper[k], dense.Norm(row)*size+math.Abs(p.upper[k])))
 	}
 	return worst
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 )
 
@@ -81,7 +82,7 @@ func (p *problem) repelled(equilibrium []float64) []float64 {
 			}
 		}
 		kernel.Sub(away, x, equilibrium)
-		if length(away) > 0 && p.field(v, x) && p.leaves(v, away, 1e-3*length(equilibrium)) {
+		if dense.Norm(away) > 0 && p.field(v, x) && p.leaves(v, away, 1e-3*dense.Norm(equilibrium)) {
 			return x
 		}
 	}
@@ -92,8 +93,8 @@ func (p *problem) repelled(equilibrium []float64) []float64 {
 // than least and along its gradient.
 func (p *problem) leaves(v, away []float64, least float64) bool {
 	for lo, hi := range p.players {
-		moved := length(away[lo:hi])
-		if moved > 0 && (moved < least || kernel.Dot(v[lo:hi], away[lo:]) <= 1e-5*moved*length(v[lo:hi])) {
+		moved := dense.Norm(away[lo:hi])
+		if moved > 0 && (moved < least || kernel.Dot(v[lo:hi], away[lo:]) <= 1e-5*moved*dense.Norm(v[lo:hi])) {
 			return false
 		}
 	}

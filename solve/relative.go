@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -14,17 +15,17 @@ func Distance(x, equilibrium []float64) float64 {
 	if len(x) != len(equilibrium) {
 		return math.NaN()
 	}
-	if size := length(equilibrium); size > 0 {
+	if size := dense.Norm(equilibrium); size > 0 {
 		return separation(x, equilibrium) / size
 	}
-	return length(x)
+	return dense.Norm(x)
 }
 
 // relative returns the error of the actions in x, relative to the longer of them
 // and those of the equilibrium z.
 func (p *problem) relative(x, z []float64) float64 {
 	x, z = x[:p.actions], z[:p.actions]
-	size := max(length(x), length(z))
+	size := max(dense.Norm(x), dense.Norm(z))
 	relative := ratio(separation(x, z), size)
 	for _, b := range p.families {
 		// A price beside quantities in the millions would vanish in the whole.
@@ -52,8 +53,8 @@ func diameter(f set.Family, enough float64) float64 {
 // equilibrium at 0, and +Inf if not. Every x is 100% away from such an
 // equilibrium, so the yardstick must come from the game.
 func (p *problem) nearOrigin(x, z []float64) float64 {
-	size := length(x[:p.actions])
-	if length(z[:p.actions]) >= 0.99*size {
+	size := dense.Norm(x[:p.actions])
+	if dense.Norm(z[:p.actions]) >= 0.99*size {
 		return math.Inf(1)
 	}
 	atOrigin, ok := p.origin()
@@ -62,9 +63,9 @@ func (p *problem) nearOrigin(x, z []float64) float64 {
 	}
 	yardstick := 0.0
 	for _, start := range p.starts {
-		yardstick = math.Hypot(yardstick, length(start))
+		yardstick = math.Hypot(yardstick, dense.Norm(start))
 	}
-	if push := length(atOrigin[:p.actions]); yardstick == 0 && push > 0 {
+	if push := dense.Norm(atOrigin[:p.actions]); yardstick == 0 && push > 0 {
 		// The players press against bounds: use how far beyond they would go.
 		at, v := p.vector(), p.vector()
 		copy(at, x[:p.actions])
@@ -85,7 +86,7 @@ func (p *problem) nearOrigin(x, z []float64) float64 {
 func (p *problem) origin() (v []float64, ok bool) {
 	zero, v := p.vector(), p.vector()
 	p.sets.Project(zero, zero)
-	ok = length(zero) == 0 && p.field(v, zero) && p.gap(v, zero) == 0 &&
+	ok = dense.Norm(zero) == 0 && p.field(v, zero) && p.gap(v, zero) == 0 &&
 		!slices.ContainsFunc(v[p.actions:], func(excess float64) bool { return excess > 0 })
 	return v, ok
 }

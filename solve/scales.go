@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -30,14 +31,14 @@ func (s *scales) setUnits(p *problem, x []float64) {
 		}
 		shape := b.Sets.Layout()
 		for i := range shape.Players() {
-			kernel.Fill(shape.Of(unit, i), unitOf(length(shape.Of(x, i)), b.Sets.Member(i).Diameter(), typical))
+			kernel.Fill(shape.Of(unit, i), unitOf(dense.Norm(shape.Of(x, i)), b.Sets.Member(i).Diameter(), typical))
 		}
 	}
 }
 
 // typicalSize returns the root mean square of x, or 1 if that tells nothing.
 func typicalSize(x []float64) float64 {
-	if size := length(x) / math.Sqrt(float64(len(x))); size > 1e-150 {
+	if size := dense.Norm(x) / math.Sqrt(float64(len(x))); size > 1e-150 {
 		return size
 	}
 	return 1

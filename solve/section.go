@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 )
 
@@ -176,7 +177,7 @@ func (s *sectioner) rescale(x, weights []float64) {
 func (s *sectioner) curve(dst, u, x []float64) bool {
 	kernel.Mul(s.d, u, s.in)
 	kernel.Div(s.scratch, s.d, s.unit)
-	h := 10 * nudge / length(s.scratch)
+	h := 10 * nudge / dense.Norm(s.scratch)
 	if has(s.game, Affine.Affine) {
 		h *= 0x1p60
 	}
@@ -187,7 +188,7 @@ func (s *sectioner) curve(dst, u, x []float64) bool {
 		}
 	}
 	kernel.Mul(dst, s.moved, s.out)
-	s.blur = max(s.blur, 4*epsilon*length(dst)/h)
+	s.blur = max(s.blur, 4*epsilon*dense.Norm(dst)/h)
 	kernel.Sub(s.scratch, s.scratch, s.moved)
 	kernel.Mul(s.scratch, s.scratch, s.out)
 	kernel.Affine(s.scratch, 0.5/h, s.scratch, 0)

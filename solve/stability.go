@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/internal/memory"
 )
@@ -166,7 +167,7 @@ func (p *problem) monotone(weights []float64) bool {
 		rise, size, player := 0.0, 0.0, 0
 		for lo, hi := range p.players {
 			rise += weights[player] * (kernel.Dot(vx[lo:hi], x[lo:]) - kernel.Dot(vy[lo:hi], x[lo:]))
-			size += weights[player] * (length(vx[lo:hi]) + length(vy[lo:hi])) * length(x[lo:hi])
+			size += weights[player] * (dense.Norm(vx[lo:hi]) + dense.Norm(vy[lo:hi])) * dense.Norm(x[lo:hi])
 			player++
 		}
 		if rise > 1e-4*size {

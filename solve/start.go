@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 )
 
@@ -44,11 +45,11 @@ func (p *problem) drawIn(x, v []float64) {
 	base, way, drawn, trial := p.vector(), p.vector(), p.vector(), slices.Clone(x)
 	p.sets.Project(base, base)
 	kernel.Sub(way, x, base)
-	radius := length(way)
+	radius := dense.Norm(way)
 	for range 30 {
 		radius /= 10
 		for lo, hi := range p.players {
-			if far := length(way[lo:hi]); far > radius {
+			if far := dense.Norm(way[lo:hi]); far > radius {
 				kernel.Affine(drawn[lo:hi], radius/far, way[lo:hi], 0)
 				kernel.Add(trial[lo:hi], base[lo:], drawn[lo:])
 			}

@@ -3,6 +3,7 @@ package solve
 import (
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -17,7 +18,7 @@ func (p *problem) stuck(x, v []float64) float64 {
 		return 0
 	}
 	var point, slope, far []float64
-	worst, size, last := 0.0, length(x[:p.actions]), -1
+	worst, size, last := 0.0, dense.Norm(x[:p.actions]), -1
 	for _, j := range p.sampledCoordinates() {
 		player, lo, s := p.owner(j)
 		if _, box := s.(set.Box); box || player == last {
@@ -40,16 +41,16 @@ func (p *problem) stuck(x, v []float64) float64 {
 		}
 		// Head for the edge where the gradient points once it is clear of the pole.
 		s.Middle(way)
-		if kernel.Sub(way, way, own); !along(1e-3) || length(slope[lo:hi]) == 0 {
+		if kernel.Sub(way, way, own); !along(1e-3) || dense.Norm(slope[lo:hi]) == 0 {
 			continue
 		}
-		kernel.Affine(way, 1e3*s.Diameter()/length(slope[lo:hi]), slope[lo:hi], 0)
+		kernel.Affine(way, 1e3*s.Diameter()/dense.Norm(slope[lo:hi]), slope[lo:hi], 0)
 		kernel.Add(way, way, own)
 		s.Project(way, way)
 		kernel.Sub(way, way, own)
 
 		const caution = 4
-		large := caution * length(way) * max(length(v[lo:hi]), length(far[lo:hi]))
+		large := caution * dense.Norm(way) * max(dense.Norm(v[lo:hi]), dense.Norm(far[lo:hi]))
 		clarity := 1.0
 		for _, share := range [...]float64{1e-6, 1e-4, 0.003, 0.03, 0.1, 0.3} {
 			if !along(share) || large == 0 {
@@ -57,7 +58,7 @@ func (p *problem) stuck(x, v []float64) float64 {
 			}
 			// The shortest moves only rule out a dip: where slopes are steep, they overstate.
 			if clarity = min(clarity, kernel.Dot(way, slope[lo:])/large); share > 1e-3 {
-				worst = max(worst, min(clarity, ratio(share*length(way), size)))
+				worst = max(worst, min(clarity, ratio(share*dense.Norm(way), size)))
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package solve
 import (
 	"math"
 
+	"github.com/tatonne/tatonne/internal/dense"
 	"github.com/tatonne/tatonne/internal/kernel"
 )
 
@@ -12,18 +13,6 @@ const epsilon = 0x1p-52
 // chunk is the length of the scratch vectors that live on the stack.
 const chunk = 256
 
-// length returns |x|.
-func length(x []float64) float64 {
-	if squares := kernel.Dot(x, x); 1e-280 < squares && squares < 1e280 {
-		return math.Sqrt(squares)
-	}
-	norm := 0.0
-	for _, entry := range x {
-		norm = math.Hypot(norm, entry)
-	}
-	return norm
-}
-
 // separation returns |x − y|.
 func separation(x, y []float64) float64 {
 	var buffer [chunk]float64
@@ -31,7 +20,7 @@ func separation(x, y []float64) float64 {
 	for lo := 0; lo < len(x); lo += len(buffer) {
 		part := buffer[:min(len(buffer), len(x)-lo)]
 		kernel.Sub(part, x[lo:], y[lo:])
-		norm = math.Hypot(norm, length(part))
+		norm = math.Hypot(norm, dense.Norm(part))
 	}
 	return norm
 }
@@ -44,7 +33,7 @@ func orthonormalize(x []float64, basis [][]float64) (parts []float64, rest float
 		parts[i] = kernel.Dot(x, b)
 		kernel.Axpy(x, -parts[i], b)
 	}
-	rest = length(x)
+	rest = dense.Norm(x)
 	kernel.Affine(x, 1/rest, x, 0)
 	return parts, rest
 }
