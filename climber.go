@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/feedback"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"

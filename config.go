@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/tatonne/tatonne/feedback"
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/network"
 	"github.com/tatonne/tatonne/param"

@@ -2,32 +2,36 @@ package tatonne_test
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// layers lists the packages from the bottom up, as in docs/architecture.md. Those
-// that learn lie below those that hold the truth, and so cannot reach it.
+// layers lists folders from the bottom up, as in docs/architecture.md. A package
+// belongs to the nearest listed folder at or above it. Those that learn lie below
+// those that hold the truth, and so cannot reach it.
 var layers = []string{
-	"set param kernel dense activeset root memory plaintext wire outfile team testenv",
-	"tatonne learn safe cone feedback network",
-	"game traffic loss formula",
-	"sim solve minimize",
-	"sweep scenario tree table tntp nfg libsvm",
-	"server store cluster broker report figure chart",
-	"cli onearena",
+	"set param internal/numeric internal/system",
+	". learn safe feedback network internal/agent",
+	"game loss solve internal/model",
+	"sim",
+	"scenario sweep internal/format",
+	"internal/service internal/output",
+	"internal/cli internal/onearena",
 }
 
 func TestImportsPointDown(t *testing.T) {
 	const module = "github.com/tatonne/tatonne"
-	layer := func(path string) int {
-		name := path[strings.LastIndex(path, "/")+1:]
-		k := slices.IndexFunc(layers, func(l string) bool { return slices.Contains(strings.Fields(l), name) })
-		if k < 0 {
-			t.Fatalf("%s belongs to no layer", path)
+	layer := func(pkg string) int {
+		folder := strings.TrimPrefix(strings.TrimPrefix(pkg, module), "/")
+		for folder = path.Clean(folder); ; folder = path.Dir(folder) {
+			if k := slices.IndexFunc(layers, func(l string) bool { return slices.Contains(strings.Fields(l), folder) }); k >= 0 {
+				return k
+			} else if !strings.Contains(folder, "/") {
+				t.Fatalf("%s belongs to no layer", pkg)
+			}
 		}
-		return k
 	}
 	out, err := exec.Command("go", "list", "-f", `{{if ne .Name "main"}}{{.ImportPath}} {{join .Imports " "}}{{end}}`, "./...").Output()
 	if err != nil {

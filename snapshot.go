@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"hash/crc32"
 
-	"github.com/tatonne/tatonne/internal/wire"
+	"github.com/tatonne/tatonne/internal/system/wire"
 )
 
 // A snapshot is the magic, a version, named parts, and a CRC-32 of all that. Each

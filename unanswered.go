@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/wire"
+	"github.com/tatonne/tatonne/internal/system/wire"
 )
 
 // unanswered holds the rounds that await feedback, in memory that follows their

@@ -21,7 +21,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // A race is one piece of work, for the command and for each peer.

@@ -3,7 +3,7 @@ package feedback
 import (
 	"math"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/param"
 )
 

@@ -1,6 +1,6 @@
 package feedback
 
-import "github.com/tatonne/tatonne/internal/kernel"
+import "github.com/tatonne/tatonne/internal/numeric/kernel"
 
 // Scratch is workspace that the channels served by one goroutine share, so that
 // it stays in cache. The zero Scratch is ready for use.

@@ -3,7 +3,7 @@ package feedback
 import (
 	"math"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // A Line names a block of senders within a run, and with it their random streams.

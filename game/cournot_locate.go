@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/tatonne/tatonne/internal/kernel"
-	"github.com/tatonne/tatonne/internal/root"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/root"
 )
 
 // Locate writes to z the equilibrium nearest to the profile x. Each firm's

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )

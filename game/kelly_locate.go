@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/tatonne/tatonne/internal/kernel"
-	"github.com/tatonne/tatonne/internal/root"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/root"
 )
 
 // Locate writes to z the auction's one equilibrium. There is none if a resource

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
-	"github.com/tatonne/tatonne/internal/testenv"
+	"github.com/tatonne/tatonne/internal/system/testenv"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
 )

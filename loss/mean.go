@@ -1,6 +1,6 @@
 package loss
 
-import "github.com/tatonne/tatonne/internal/kernel"
+import "github.com/tatonne/tatonne/internal/numeric/kernel"
 
 // A Mean evaluates the mean of a loss over the agents, in the cheapest way that
 // the loss offers. It is not safe for concurrent use.

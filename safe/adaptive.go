@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tatonne/tatonne/internal/cone"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/cone"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // These have no units, and serve every fleet.

@@ -8,7 +8,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/cone"
+	"github.com/tatonne/tatonne/internal/numeric/cone"
 )
 
 var errDamaged = errors.New("the data is damaged or cut short")

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/lapack/gonum"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 const (

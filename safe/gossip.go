@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // ErrMismatch marks a message from a member with other limits, or another set,

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // A Member is one agent of a fleet. In each round its host calls Act, then Observe

@@ -3,7 +3,7 @@ package safe
 import (
 	"errors"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 const messageVersion = 1

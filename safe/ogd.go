@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/cone"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/cone"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/learn"
 )
 

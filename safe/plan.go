@@ -12,8 +12,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tatonne/tatonne/internal/cone"
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/numeric/cone"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/network"
 	"github.com/tatonne/tatonne/param"

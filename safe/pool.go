@@ -1,6 +1,6 @@
 package safe
 
-import "github.com/tatonne/tatonne/internal/kernel"
+import "github.com/tatonne/tatonne/internal/numeric/kernel"
 
 // A pool shares samples through the fleet so that each counts once, in memory and
 // time that do not grow with the fleet.

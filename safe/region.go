@@ -3,7 +3,7 @@ package safe
 import (
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // A Region is the set of actions that a member has learned to be safe, before any

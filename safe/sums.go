@@ -3,7 +3,7 @@ package safe
 import (
 	"math"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // sums holds all that least squares needs of some samples, each a vector of

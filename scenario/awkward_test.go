@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/tree"
 )
 
 // pathsOf lists the keys below n, with the first entry of each list.

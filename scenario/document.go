@@ -4,8 +4,8 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/tatonne/tatonne/internal/plaintext"
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/plaintext"
+	"github.com/tatonne/tatonne/internal/format/tree"
 )
 
 // A Document is a scenario that has been parsed but not yet built. It never

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tatonne/tatonne/internal/memory"
-	"github.com/tatonne/tatonne/internal/table"
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/table"
+	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/param"
 )
 

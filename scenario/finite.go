@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/nfg"
+	"github.com/tatonne/tatonne/internal/format/nfg"
 	"github.com/tatonne/tatonne/param"
 )
 

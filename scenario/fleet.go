@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/network"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tatonne/tatonne/internal/libsvm"
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/libsvm"
+	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/loss"
 	"github.com/tatonne/tatonne/param"
 )

@@ -9,7 +9,7 @@ import (
 	"errors"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"

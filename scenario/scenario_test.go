@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/param"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tatonne/tatonne/game/traffic"
-	"github.com/tatonne/tatonne/internal/tntp"
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/tntp"
+	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/param"
 )
 

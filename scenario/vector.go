@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tatonne/tatonne/internal/table"
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/table"
+	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/param"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // A Budget is the set of N coordinates x ≥ 0 with Σx ≤ Total.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/param"
 )
 

@@ -5,7 +5,7 @@ package sim
 
 import (
 	"github.com/tatonne/tatonne/feedback"
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"

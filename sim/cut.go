@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tatonne/tatonne/internal/cone"
+	"github.com/tatonne/tatonne/internal/numeric/cone"
 	"github.com/tatonne/tatonne/set"
 )
 

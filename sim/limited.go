@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
 	"github.com/tatonne/tatonne/set"

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
 )

@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"github.com/tatonne/tatonne/feedback"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/loss"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // A bend says how the payoffs curve in their players' own actions.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/tatonne/tatonne/internal/dense"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 )
 
 // weakDamping is so weak that a proximal step ends at an equilibrium, yet just

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/nfg"
-	"github.com/tatonne/tatonne/internal/testenv"
+	"github.com/tatonne/tatonne/internal/format/nfg"
+	"github.com/tatonne/tatonne/internal/system/testenv"
 )
 
 var finiteGames = flag.Int("finite-games", 30, "how many random finite games of each kind to solve")

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // lipschitz reports whether the slopes of g's gradients are bounded. Where g does

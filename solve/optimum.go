@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tatonne/tatonne/internal/kernel"
-	"github.com/tatonne/tatonne/internal/memory"
-	"github.com/tatonne/tatonne/internal/minimize"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/minimize"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/loss"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"

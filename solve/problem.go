@@ -6,8 +6,8 @@ import (
 	"sort"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/dense"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
 

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/dense"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // refute searches for a witness against stability. A stable game's stationary

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/dense"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/set"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // An Observed game has many equilibria that share one outcome, as the route flows

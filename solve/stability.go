@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/dense"
-	"github.com/tatonne/tatonne/internal/kernel"
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
 // A Finding says how much is known of a game's variational stability.

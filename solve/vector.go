@@ -3,8 +3,8 @@ package solve
 import (
 	"math"
 
-	"github.com/tatonne/tatonne/internal/dense"
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // epsilon is the distance from 1 to the next float64.

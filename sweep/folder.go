@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/tatonne/tatonne/internal/outfile"
+	"github.com/tatonne/tatonne/internal/system/outfile"
 )
 
 // The files of a folder. The journal is the truth, and the table is made from it.

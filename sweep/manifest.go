@@ -7,8 +7,8 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/tatonne/tatonne/internal/outfile"
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/system/outfile"
 )
 
 // folderVersion is the format of a folder's manifest and journal.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/tatonne/tatonne/internal/table"
+	"github.com/tatonne/tatonne/internal/format/table"
 )
 
 // Results collects the runs of a plan. The order in which they come changes

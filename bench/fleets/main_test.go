@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/tatonne/tatonne/internal/testenv"
+	"github.com/tatonne/tatonne/internal/system/testenv"
 	"github.com/tatonne/tatonne/safe"
 )
 

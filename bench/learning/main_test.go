@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/tatonne/tatonne/internal/testenv"
+	"github.com/tatonne/tatonne/internal/system/testenv"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/sim"

@@ -3,7 +3,7 @@ package traffic
 import (
 	"math"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/param"
 )
 

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/kernel"
-	"github.com/tatonne/tatonne/internal/memory"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/set"
 )
 

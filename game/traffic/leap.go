@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // A trade is a fork's part in a leap. Amounts go from side 0 to side 1.

@@ -3,7 +3,7 @@ package traffic
 import (
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // A lane holds the routes of some origins in a form that makes a round cheap.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/tatonne/tatonne/game/traffic"
-	"github.com/tatonne/tatonne/internal/team"
+	"github.com/tatonne/tatonne/internal/numeric/team"
 	"github.com/tatonne/tatonne/param"
 )
 

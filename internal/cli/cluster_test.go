@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tatonne/tatonne/internal/broker"
-	"github.com/tatonne/tatonne/internal/testenv"
+	"github.com/tatonne/tatonne/internal/service/broker"
+	"github.com/tatonne/tatonne/internal/system/testenv"
 )
 
 // A site is a folder with a scenario, in which real processes run a sweep.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/tatonne/tatonne/internal/tree"
+	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/scenario"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/loss"
 	"github.com/tatonne/tatonne/safe"
 	"github.com/tatonne/tatonne/scenario"

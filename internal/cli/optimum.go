@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/solve"

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/scenario"
 )

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tatonne/tatonne/internal/outfile"
+	"github.com/tatonne/tatonne/internal/system/outfile"
 	"github.com/tatonne/tatonne/scenario"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/game/traffic"
-	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/set"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tatonne/tatonne/internal/server"
+	"github.com/tatonne/tatonne/internal/service/server"
 )
 
 type serveOptions struct {

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/tatonne/tatonne/internal/outfile"
+	"github.com/tatonne/tatonne/internal/system/outfile"
 )
 
 // untilSignal returns a context that ends at the first Ctrl-C, which lets a command

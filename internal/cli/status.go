@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tatonne/tatonne/internal/memory"
-	"github.com/tatonne/tatonne/internal/outfile"
+	"github.com/tatonne/tatonne/internal/system/memory"
+	"github.com/tatonne/tatonne/internal/system/outfile"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/scenario"
 )

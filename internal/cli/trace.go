@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/tatonne/tatonne/internal/report"
+	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/scenario"
 )
 

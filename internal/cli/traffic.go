@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/game/traffic"
-	"github.com/tatonne/tatonne/internal/report"
-	"github.com/tatonne/tatonne/internal/team"
-	"github.com/tatonne/tatonne/internal/tntp"
+	"github.com/tatonne/tatonne/internal/format/tntp"
+	"github.com/tatonne/tatonne/internal/numeric/team"
+	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/scenario"
 )
 

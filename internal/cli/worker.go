@@ -10,8 +10,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/spf13/cobra"
 
-	"github.com/tatonne/tatonne/internal/broker"
-	"github.com/tatonne/tatonne/internal/cluster"
+	"github.com/tatonne/tatonne/internal/service/broker"
+	"github.com/tatonne/tatonne/internal/service/cluster"
 )
 
 func newWorker() *cobra.Command {

@@ -1,0 +1,198 @@
+package formula
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/tatonne/tatonne/internal/system/memory"
+)
+
+const (
+	// maxWork is the most terms of one sum, over all players, that a round may take.
+	maxWork = 1e11
+	// maxTable is the most entries that are stored for a constant of several
+	// axes. Larger ones are computed as they are needed.
+	maxTable = 1 << 22
+)
+
+// A Program computes some expressions. It never changes, and is safe for
+// concurrent use; a [Machine] holds the state of one use.
+type Program struct {
+	tables  []table
+	shared  []*stage // each fills a table, and comes after those that it reads
+	outputs []*stage
+	frame   frameSize
+
+	machines sync.Pool // for Run
+}
+
+// A table is a constant, a part of the profile, or the result of a shared stage.
+type table struct {
+	values       []float64
+	inProfile    bool
+	offset, size int
+}
+
+// A compiler builds a program.
+type compiler struct {
+	*graph
+	*Program
+	arrays map[*array]int // the table of each
+	stored map[*node]int  // likewise
+	bytes  float64        // that a machine will need
+}
+
+func (g *graph) newCompiler() *compiler {
+	return &compiler{graph: g, Program: new(Program), arrays: map[*array]int{}, stored: map[*node]int{}}
+}
+
+// Compile returns a program with an output for each expression.
+func (s *Scope) Compile(exprs ...Expr) (_ *Program, err error) {
+	defer catch(&err, "")
+	c := s.newCompiler()
+	for _, e := range exprs {
+		c.outputs = append(c.outputs, c.stage(plan{body: e.node, axes: e.axes[:], own: e.family}))
+	}
+	return c.Program, nil
+}
+
+func tabulable(n *node) bool {
+	return n.constant() && (len(n.axes) <= 1 || entries(n.axes) <= maxTable)
+}
+
+// table returns the values of a constant node, its last axis varying fastest.
+func (g *graph) table(n *node) []float64 {
+	if n.op == opNumber {
+		return []float64{n.number()}
+	}
+	if g.values[n] == nil {
+		c := g.newCompiler()
+		g.values[n] = c.run(planFor(n), nil)
+	}
+	return g.values[n]
+}
+
+// evaluate returns the values of n over the axes, at the profile x.
+func (g *graph) evaluate(n *node, axes []*node, x []float64) []float64 {
+	return g.newCompiler().run(plan{body: n, axes: axes}, x)
+}
+
+func (c *compiler) run(p plan, x []float64) []float64 {
+	k := c.share(p)
+	m := c.NewMachine(nil)
+	m.Prepare(Point{Profile: x})
+	return m.tables[k]
+}
+
+// A plan says what a stage computes: its body, or a reduction of its body, for
+// every value of the axes.
+type plan struct {
+	body      *node
+	axes      []*node // a number among them stands for an axis of extent 1
+	reduction *node
+	own       *array // for an output, the family whose blocks it is given
+}
+
+func planFor(n *node) plan {
+	if n.reduces() {
+		return plan{body: n.args[0], axes: n.axes, reduction: n}
+	}
+	return plan{body: n, axes: n.axes}
+}
+
+// share adds a shared stage, and returns its table.
+func (c *compiler) share(p plan) int {
+	s := c.stage(p)
+	c.bytes += 8 * float64(s.size)
+	if err := memory.Check("the formula", c.bytes); err != nil {
+		fail(nowhere, "%v", err)
+	}
+	s.table = c.addTable(table{size: s.size})
+	c.shared = append(c.shared, s)
+	return s.table
+}
+
+func (c *compiler) addTable(t table) int {
+	c.tables = append(c.tables, t)
+	return len(c.tables) - 1
+}
+
+// store returns the table that holds a node's values.
+func (c *compiler) store(n *node) int {
+	if _, ok := c.stored[n]; !ok {
+		if n.constant() {
+			c.stored[n] = c.addTable(table{values: c.table(n)})
+		} else {
+			c.stored[n] = c.share(planFor(n))
+		}
+	}
+	return c.stored[n]
+}
+
+func (c *compiler) tableOf(a *array) int {
+	if _, ok := c.arrays[a]; !ok {
+		c.arrays[a] = c.addTable(table{a.values, a.values == nil, a.offset, a.rows * a.columns})
+	}
+	return c.arrays[a]
+}
+
+// stage compiles a plan, along the axis that makes the cheapest vector code.
+func (c *compiler) stage(p plan) *stage {
+	loops := slices.Clone(p.axes)
+	if p.reduction != nil {
+		loops = append(loops, p.reduction.args[1])
+	}
+	work := c.work(p)
+	if work > maxWork {
+		fail(nowhere, "the formula's sums come to %.3g terms a round, and the limit is %.0e", work, maxWork)
+	}
+	var best *coder
+	for lane := len(loops) - 1; best == nil || lane >= 0; lane-- {
+		if candidate := newCoder(c, p, loops, lane); best == nil || candidate.cost() < best.cost() {
+			best = candidate
+		}
+		if p.reduction != nil && !fixedSum(p.reduction) {
+			break // only a plain sum can be taken across the lanes
+		}
+	}
+	best.work = work
+	c.frame = c.frame.fit(best.stage)
+	return best.stage
+}
+
+func fixedSum(n *node) bool {
+	return n.op == opSum && n.args[2].is(0) && n.args[3].is(float64(n.args[1].extent-1))
+}
+
+// work returns the number of times that a plan computes its body.
+func (c *compiler) work(p plan) float64 {
+	work := 1.0
+	for _, axis := range p.axes {
+		work *= axis.bounds.high + 1
+	}
+	if p.reduction == nil {
+		return work
+	}
+	width := c.sub(p.reduction.args[3], p.reduction.args[2])
+	if cumulative(p.reduction) != 0 {
+		return work + float64(p.reduction.args[1].extent)
+	} else if tabulable(width) {
+		return work * max(slices.Max(c.table(width))+1, 1)
+	}
+	return work * float64(p.reduction.args[1].extent)
+}
+
+// cumulative tells whether a sum is a running total, such as sum(j in 0..i, q[j]),
+// which each player can take over from the last. It returns the direction in
+// which to go through the players then, or else 0.
+func cumulative(n *node) int {
+	switch {
+	case n.op != opSum || len(n.axes) != 1 || len(n.args[0].axes) != 1:
+		return 0
+	case len(n.args[2].axes) == 0:
+		return 1
+	case len(n.args[3].axes) == 0:
+		return -1
+	}
+	return 0
+}

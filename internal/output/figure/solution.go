@@ -1,0 +1,50 @@
+package figure
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/output/report"
+	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/sim"
+	"github.com/tatonne/tatonne/solve"
+)
+
+// Solution draws what the solver found for a scenario.
+func Solution(s *scenario.Scenario, found *report.Result) []Figure {
+	switch {
+	case found.Roads != nil:
+		return drawable(roadFigures(found.Roads)...)
+	case s.Fleet != nil:
+		return drawable(optimum(s.Fleet, found.Point.Actions, found.Slack)...)
+	default:
+		return drawable(equilibrium(s.Game, found.Point)...)
+	}
+}
+
+func equilibrium(g game.Game, at solve.Point) []Figure {
+	name := func(j int) string { return coordinateNames(g, []int{j})[0] }
+	figures := []Figure{amounts("actions", "Actions", "action", "coordinates", at.Actions, name)}
+	if payer, ok := g.(game.Payer); ok {
+		payoffs := make([]float64, g.Sets().Players())
+		payer.Payoffs(payoffs, at.Actions, at.Round)
+		figures = append(figures, amounts("payoffs", "Payoffs", "payoff", "players", payoffs, playerNames(g)))
+	}
+	return figures
+}
+
+func optimum(fleet *sim.Fleet, x, slack []float64) []Figure {
+	truth, err := fleet.Region()
+	if err != nil {
+		return nil
+	}
+	first := amounts("action", "Action", "value", "coordinates", x, func(j int) string { return fmt.Sprintf("x[%d]", j) })
+	if len(x) == 2 {
+		first = plane(truth, "The actions that obey every limit, and the best of them.")
+		first.Series = append(first.Series, landmarks(truth, x[0], x[1])...)
+	}
+	second := amounts("slack", "Slack to the limits", "slack", "limits", slack, limitName)
+	second.Caption = strings.TrimSpace(second.Caption + " A limit that binds has none.")
+	return []Figure{first, second}
+}
