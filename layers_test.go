@@ -18,7 +18,7 @@ var layers = []string{
 	"sim",
 	"scenario sweep internal/format",
 	"internal/service internal/output",
-	"internal/cli internal/onearena",
+	"internal/cli",
 }
 
 func TestImportsPointDown(t *testing.T) {

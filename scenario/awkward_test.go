@@ -7,17 +7,17 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 )
 
 // pathsOf lists the keys below n, with the first entry of each list.
-func pathsOf(prefix string, n *tree.Node) []string {
+func pathsOf(prefix string, n *document.Node) []string {
 	var paths []string
 	for key, value := range n.Fields() {
 		paths = append(append(paths, prefix+key), pathsOf(prefix+key+".", value)...)
 	}
 	for i, entry := range n.Entries() {
-		if n.Kind == tree.List && i == 0 {
+		if n.Kind == document.List && i == 0 {
 			paths = append(append(paths, prefix+"0"), pathsOf(prefix+"0.", entry)...)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/param"
 )
@@ -36,12 +36,12 @@ func (d *decoder) reserve(entries int, entryBytes uintptr) error {
 
 // A custom type says for itself how it is written.
 type custom interface {
-	decode(d *decoder, n *tree.Node) error
+	decode(d *decoder, n *document.Node) error
 	schema() schema
 }
 
 // into decodes n into what target points at.
-func (d *decoder) into(n *tree.Node, target any) (err error) {
+func (d *decoder) into(n *document.Node, target any) (err error) {
 	switch p := target.(type) {
 	case custom:
 		return p.decode(d, n)
@@ -62,14 +62,14 @@ func (d *decoder) into(n *tree.Node, target any) (err error) {
 }
 
 // child decodes the node under key.
-func (d *decoder) child(key string, n *tree.Node, v reflect.Value) error {
+func (d *decoder) child(key string, n *document.Node, v reflect.Value) error {
 	d.path = append(d.path, key)
 	err := d.into(n, v.Addr().Interface())
 	d.path = d.path[:len(d.path)-1]
 	return param.At(key, err)
 }
 
-func (d *decoder) value(n *tree.Node, v reflect.Value) error {
+func (d *decoder) value(n *document.Node, v reflect.Value) error {
 	switch v.Kind() {
 	case reflect.Pointer:
 		if v.IsNil() {
@@ -99,14 +99,14 @@ func (d *decoder) value(n *tree.Node, v reflect.Value) error {
 	}
 }
 
-func text(n *tree.Node) (string, error) {
-	if n.Kind != tree.Scalar {
+func text(n *document.Node) (string, error) {
+	if n.Kind != document.Scalar {
 		return "", fmt.Errorf("must be text, not %s", n.Describe())
 	}
 	return n.Text, nil
 }
 
-func integer(n *tree.Node, v reflect.Value) error {
+func integer(n *document.Node, v reflect.Value) error {
 	whole, err := n.Integer()
 	switch {
 	case err != nil:
@@ -123,8 +123,8 @@ func integer(n *tree.Node, v reflect.Value) error {
 	return nil
 }
 
-func (d *decoder) slice(n *tree.Node, v reflect.Value) error {
-	if n.Kind != tree.List {
+func (d *decoder) slice(n *document.Node, v reflect.Value) error {
+	if n.Kind != document.List {
 		return fmt.Errorf("must be a list, such as [a, b], not %s", n.Describe())
 	}
 	if err := d.reserve(n.Len(), v.Type().Elem().Size()); err != nil {
@@ -139,8 +139,8 @@ func (d *decoder) slice(n *tree.Node, v reflect.Value) error {
 	return nil
 }
 
-func (d *decoder) mapping(n *tree.Node, v reflect.Value) error {
-	if n.Kind != tree.Map {
+func (d *decoder) mapping(n *document.Node, v reflect.Value) error {
+	if n.Kind != document.Map {
 		return fmt.Errorf("must be names with values, such as {a: …, b: …}, not %s", n.Describe())
 	}
 	v.Set(reflect.MakeMapWithSize(v.Type(), n.Len()))
@@ -155,9 +155,9 @@ func (d *decoder) mapping(n *tree.Node, v reflect.Value) error {
 }
 
 // object decodes a struct. It lets pass the keys that the caller has read.
-func (d *decoder) object(n *tree.Node, v reflect.Value, read ...string) error {
+func (d *decoder) object(n *document.Node, v reflect.Value, read ...string) error {
 	fields := fieldsOf(v.Type())
-	if n.Kind != tree.Map {
+	if n.Kind != document.Map {
 		return fmt.Errorf("must be keys with values, not %s; the keys are %s", n.Describe(), strings.Join(keys(fields, ""), ", "))
 	}
 	kind, err := typeOf(n, v, fields)
@@ -167,12 +167,12 @@ func (d *decoder) object(n *tree.Node, v reflect.Value, read ...string) error {
 	for key, value := range n.Fields() {
 		i := findField(fields, key)
 		if i < 0 && !slices.Contains(read, key) {
-			if value.Kind == tree.Null && value.Place.Line == 0 {
+			if value.Kind == document.Null && value.Place.Line == 0 {
 				continue // an override removed it
 			}
 			return unknownKey(key, value, keys(fields, kind))
 		}
-		if i < 0 || value.Kind == tree.Null {
+		if i < 0 || value.Kind == document.Null {
 			continue
 		}
 		if err := d.field(fields[i], kind, value, v); err != nil {
@@ -188,7 +188,7 @@ func (d *decoder) object(n *tree.Node, v reflect.Value, read ...string) error {
 }
 
 // typeOf returns the value of the key `type`, on which the other keys depend.
-func typeOf(n *tree.Node, v reflect.Value, fields []field) (string, error) {
+func typeOf(n *document.Node, v reflect.Value, fields []field) (string, error) {
 	i := findField(fields, "type")
 	if i < 0 {
 		return "", nil
@@ -199,7 +199,7 @@ func typeOf(n *tree.Node, v reflect.Value, fields []field) (string, error) {
 	return v.FieldByIndex(fields[i].index).String(), nil
 }
 
-func (d *decoder) field(f field, kind string, n *tree.Node, parent reflect.Value) error {
+func (d *decoder) field(f field, kind string, n *document.Node, parent reflect.Value) error {
 	if may, _ := f.belongs(kind); !may && kind != "" {
 		owners := strings.ReplaceAll(strings.Join(f.types, " or "), "?", "")
 		return param.Errorf(f.name, "belongs to type %s, not %s; remove it (on the command line, set it to null)", owners, kind)
@@ -210,7 +210,7 @@ func (d *decoder) field(f field, kind string, n *tree.Node, parent reflect.Value
 	return d.child(f.name, n, parent.FieldByIndex(f.index))
 }
 
-func (f field) checkEnum(n *tree.Node) error {
+func (f field) checkEnum(n *document.Node) error {
 	if f.enum == nil {
 		return nil
 	}
@@ -228,11 +228,11 @@ func keys(fields []field, kind string) []string {
 	return list
 }
 
-func unknownKey(key string, value *tree.Node, known []string) error {
+func unknownKey(key string, value *document.Node, known []string) error {
 	hint := param.Suggest(key, known)
-	if value.Kind == tree.Null && strings.ContainsAny(key, ":=") {
+	if value.Kind == document.Null && strings.ContainsAny(key, ":=") {
 		hint = " (write `key: value`, with a space after the colon)"
-	} else if _, err := strconv.Atoi(key); err == nil && value.Kind == tree.Null {
+	} else if _, err := strconv.Atoi(key); err == nil && value.Kind == document.Null {
 		hint = " (write numbers with a decimal point, and no commas)"
 	}
 	return param.Errorf(key, "unknown key%s; the keys here are %s", hint, strings.Join(known, ", "))

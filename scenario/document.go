@@ -4,8 +4,8 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/format/plaintext"
-	"github.com/tatonne/tatonne/internal/format/tree"
 )
 
 // A Document is a scenario that has been parsed but not yet built. It never
@@ -13,13 +13,13 @@ import (
 // document and all that derive from it.
 type Document struct {
 	name  string
-	root  *tree.Node
+	root  *document.Node
 	files *library
 }
 
 // Open parses the scenario at path. Its data files are relative to it.
 func Open(path string) (*Document, error) {
-	text, err := readFile(path, tree.MaxSize, tree.ErrTooLarge)
+	text, err := readFile(path, document.MaxSize, document.ErrTooLarge)
 	if err != nil {
 		return nil, &Error{Source: path, Err: err}
 	}
@@ -28,7 +28,7 @@ func Open(path string) (*Document, error) {
 
 // Read is like [Parse], and takes the text from r.
 func Read(name string, r io.Reader, files Files) (*Document, error) {
-	text, err := readAll(r, 0, tree.MaxSize, tree.ErrTooLarge)
+	text, err := readAll(r, 0, document.MaxSize, document.ErrTooLarge)
 	if err != nil {
 		return nil, &Error{Source: name, Err: err}
 	}
@@ -36,13 +36,14 @@ func Read(name string, r io.Reader, files Files) (*Document, error) {
 }
 
 // Parse parses a scenario whose data files come from files, which may be nil if
-// it has none. The name is for messages.
+// it has none. It is JSON if the name, which messages give, ends in .json, and
+// otherwise YAML.
 func Parse(name string, data []byte, files Files) (*Document, error) {
 	text, err := plaintext.Decode(data)
 	if err != nil {
 		return nil, &Error{Source: name, Err: err}
 	}
-	root, err := tree.Parse(name, text)
+	root, err := document.Parse(name, text)
 	if err != nil {
 		return nil, syntaxError(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -19,7 +19,7 @@ type Error struct {
 }
 
 func (e *Error) Error() string {
-	place := tree.Place{Source: e.Source, Line: e.Line}.String()
+	place := document.Place{Source: e.Source, Line: e.Line}.String()
 	if e.Key == "" {
 		return place + ": " + e.Err.Error()
 	}
@@ -60,8 +60,12 @@ func cutLast(key string) (parent, last string, ok bool) {
 }
 
 func syntaxError(err error) error {
-	if fault, ok := errors.AsType[*tree.Error](err); ok {
-		return &Error{Source: fault.Place.Source, Line: fault.Place.Line, Err: fault.Err}
+	if fault, ok := errors.AsType[*document.Error](err); ok {
+		located := &Error{Source: fault.Place.Source, Line: fault.Place.Line, Err: fault.Err}
+		if bad, ok := errors.AsType[*param.Error](fault.Err); ok {
+			located.Key, located.Err = bad.Key, bad.Err
+		}
+		return located
 	}
 	return err
 }

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/format/table"
-	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/param"
 )
@@ -170,11 +170,11 @@ type file struct {
 	library *library
 }
 
-func (f *file) decode(d *decoder, n *tree.Node) (err error) {
+func (f *file) decode(d *decoder, n *document.Node) (err error) {
 	if path := n.Get("file"); path != nil && n.Len() == 1 {
 		n = path
 	}
-	if n.Kind != tree.Scalar || n.Text == "" {
+	if n.Kind != document.Scalar || n.Text == "" {
 		return fmt.Errorf("must be the path of a file, not %s", n.Describe())
 	}
 	f.Name, f.library = n.Text, d.files

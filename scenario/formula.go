@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )
@@ -98,7 +98,7 @@ func (p params) arrays() map[string]param.Array {
 // A flatVector is a vector that may be written as a matrix, row after row.
 type flatVector struct{ param.Vector }
 
-func (v *flatVector) decode(d *decoder, n *tree.Node) (err error) {
+func (v *flatVector) decode(d *decoder, n *document.Node) (err error) {
 	if rank(n) < 2 {
 		v.Vector, err = d.vector(n)
 		return err

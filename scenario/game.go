@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 )
@@ -63,8 +63,8 @@ type gameSection struct {
 	description
 }
 
-func (g *gameSection) decode(d *decoder, n *tree.Node) error {
-	if n.Kind != tree.Map {
+func (g *gameSection) decode(d *decoder, n *document.Node) error {
+	if n.Kind != document.Map {
 		return fmt.Errorf("must be keys with values, such as {type: cournot, …}, not %s", n.Describe())
 	}
 	if kind := n.Get("type"); kind != nil {

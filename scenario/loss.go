@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/format/libsvm"
-	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/loss"
 	"github.com/tatonne/tatonne/param"
 )
@@ -68,8 +68,8 @@ type samples struct {
 	rows param.Matrix
 }
 
-func (s *samples) decode(d *decoder, n *tree.Node) (err error) {
-	if n.Kind != tree.List {
+func (s *samples) decode(d *decoder, n *document.Node) (err error) {
+	if n.Kind != document.List {
 		return s.file.decode(d, n)
 	}
 	s.rows, err = d.rows(n, true)

@@ -1,5 +1,5 @@
-// Package scenario turns a YAML description, and the data files that it names,
-// into a game or a fleet with its learner and feedback.
+// Package scenario turns a YAML or JSON description, and the data files that it
+// names, into a game or a fleet with its learner and feedback.
 //
 // [Load] does it in one call. To build many variants of one scenario, or to
 // build it on another machine, keep its [Document].
@@ -9,7 +9,7 @@ import (
 	"errors"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
@@ -109,7 +109,7 @@ func (s *Scenario) build() error {
 	return chosen.build(s)
 }
 
-func noSubject(root *tree.Node) error {
+func noSubject(root *document.Node) error {
 	for key := range root.Fields() {
 		if hint := param.Suggest(key, names(subjects)); hint != "" && root.Get(key) != nil {
 			return param.Errorf(key, "unknown key%s", hint)

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -182,13 +182,13 @@ func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestOversizeInputsAreRefused(t *testing.T) {
 	dir := t.TempDir()
-	for name, size := range map[string]int64{"s.yaml": tree.MaxSize + 1, "d.csv": maxDataSize + 1} {
+	for name, size := range map[string]int64{"s.yaml": document.MaxSize + 1, "d.csv": maxDataSize + 1} {
 		path := filepath.Join(dir, name)
 		if err := errors.Join(os.WriteFile(path, nil, 0o600), os.Truncate(path, size)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if _, err := Open(filepath.Join(dir, "s.yaml")); !errors.Is(err, tree.ErrTooLarge) {
+	if _, err := Open(filepath.Join(dir, "s.yaml")); !errors.Is(err, document.ErrTooLarge) {
 		t.Errorf("scenario: %v", err)
 	}
 	if _, err := Dir(dir).ReadFile("d.csv"); !errors.Is(err, errDataTooLarge) {

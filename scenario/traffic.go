@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/format/tntp"
-	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -76,8 +76,8 @@ type listOrFile[T any] struct {
 	file file
 }
 
-func (l *listOrFile[T]) decode(d *decoder, n *tree.Node) error {
-	if n.Kind == tree.List {
+func (l *listOrFile[T]) decode(d *decoder, n *document.Node) error {
+	if n.Kind == document.List {
 		return d.into(n, &l.list)
 	}
 	return d.into(n, &l.file)

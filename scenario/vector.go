@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/format/table"
-	"github.com/tatonne/tatonne/internal/format/tree"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -25,17 +25,17 @@ type tableRef struct {
 }
 
 // namesFile reports whether n is meant as a [tableRef], even if misspelt.
-func namesFile(n *tree.Node) bool {
+func namesFile(n *document.Node) bool {
 	for key := range n.Fields() {
 		if key == "from" || key == "to" || key == "count" {
 			return n.Get("file") != nil
 		}
 	}
-	return n.Kind == tree.Map
+	return n.Kind == document.Map
 }
 
 // number decodes a scalar that stands where a vector goes.
-func number(n *tree.Node) (float64, error) {
+func number(n *document.Node) (float64, error) {
 	x, err := n.Number()
 	if strings.HasSuffix(strings.ToLower(n.Text), ".csv") {
 		err = fmt.Errorf("%w; to read a table, write {file: %.60s}, with `column: HEADING` for one column", err, n.Text)
@@ -43,12 +43,12 @@ func number(n *tree.Node) (float64, error) {
 	return x, err
 }
 
-func (d *decoder) vector(n *tree.Node) (param.Vector, error) {
-	if n.Kind == tree.Scalar {
+func (d *decoder) vector(n *document.Node) (param.Vector, error) {
+	if n.Kind == document.Scalar {
 		x, err := number(n)
 		return param.All(x), err
 	}
-	if n.Kind == tree.Map && !namesFile(n) && n.Get("count") == nil {
+	if n.Kind == document.Map && !namesFile(n) && n.Get("count") == nil {
 		var s spacing
 		err := d.into(n, &s)
 		return param.Range(s.From, s.To), err
@@ -58,13 +58,13 @@ func (d *decoder) vector(n *tree.Node) (param.Vector, error) {
 }
 
 // list decodes a vector whose length nothing implies. A number is a list of one.
-func (d *decoder) list(n *tree.Node) ([]float64, error) {
+func (d *decoder) list(n *document.Node) ([]float64, error) {
 	switch {
 	case namesFile(n):
 		return d.fileList(n)
-	case n.Kind == tree.Map:
+	case n.Kind == document.Map:
 		return d.spacedList(n)
-	case n.Kind != tree.List:
+	case n.Kind != document.List:
 		x, err := number(n)
 		return []float64{x}, err
 	case n.Len() == 0:
@@ -83,7 +83,7 @@ func (d *decoder) list(n *tree.Node) ([]float64, error) {
 	return values, nil
 }
 
-func (d *decoder) spacedList(n *tree.Node) ([]float64, error) {
+func (d *decoder) spacedList(n *document.Node) ([]float64, error) {
 	var s spacing
 	if err := d.into(n, &s); err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func (d *decoder) spacedList(n *tree.Node) ([]float64, error) {
 	return param.Range(s.From, s.To).Expand("to", *s.Count, param.Finite)
 }
 
-func (d *decoder) fileList(n *tree.Node) ([]float64, error) {
+func (d *decoder) fileList(n *document.Node) ([]float64, error) {
 	t, heading, err := d.table(n)
 	if err != nil {
 		return nil, err
@@ -116,7 +116,7 @@ func (d *decoder) fileList(n *tree.Node) ([]float64, error) {
 }
 
 // table decodes a [tableRef].
-func (d *decoder) table(n *tree.Node) (t *table.Table, heading string, err error) {
+func (d *decoder) table(n *document.Node) (t *table.Table, heading string, err error) {
 	var ref tableRef
 	if err := d.into(n, &ref); err != nil {
 		return nil, "", err
@@ -136,9 +136,9 @@ func (d *decoder) column(t *table.Table, heading string) (table.Column, error) {
 }
 
 // strings decodes a list of names. One name is a list of one.
-func (d *decoder) strings(n *tree.Node) ([]string, error) {
+func (d *decoder) strings(n *document.Node) ([]string, error) {
 	switch n.Kind {
-	case tree.Map:
+	case document.Map:
 		t, heading, err := d.table(n)
 		if err != nil {
 			return nil, err
@@ -151,7 +151,7 @@ func (d *decoder) strings(n *tree.Node) ([]string, error) {
 			return nil, err
 		}
 		return column.Strings()
-	case tree.List:
+	case document.List:
 		if err := d.reserve(n.Len(), 16); err != nil {
 			return nil, err
 		}
@@ -170,17 +170,17 @@ func (d *decoder) strings(n *tree.Node) ([]string, error) {
 }
 
 // rank returns 0 for a number, 1 for a vector and 2 for a list of rows or a whole file.
-func rank(n *tree.Node) int {
+func rank(n *document.Node) int {
 	switch {
 	case namesFile(n) && n.Get("column") == nil:
 		return 2
-	case n.Kind == tree.Map:
+	case n.Kind == document.Map:
 		return 1
-	case n.Kind != tree.List:
+	case n.Kind != document.List:
 		return 0
 	}
 	for _, first := range n.Entries() {
-		if first.Kind == tree.List || first.Kind == tree.Map {
+		if first.Kind == document.List || first.Kind == document.Map {
 			return 2
 		}
 		break
@@ -189,12 +189,12 @@ func rank(n *tree.Node) int {
 }
 
 // rows decodes a list of rows, one row or a file. Even rows all have one length.
-func (d *decoder) rows(n *tree.Node, even bool) ([][]float64, error) {
+func (d *decoder) rows(n *document.Node, even bool) ([][]float64, error) {
 	if rank(n) < 2 {
 		row, err := d.list(n)
 		return [][]float64{row}, err
 	}
-	if n.Kind == tree.Map {
+	if n.Kind == document.Map {
 		t, _, err := d.table(n)
 		if err != nil {
 			return nil, err
@@ -231,7 +231,7 @@ type numbers struct {
 	Rows param.Matrix // one row below rank 2
 }
 
-func (x *numbers) decode(d *decoder, n *tree.Node) (err error) {
+func (x *numbers) decode(d *decoder, n *document.Node) (err error) {
 	x.Rank = rank(n)
 	x.Rows, err = d.rows(n, true)
 	return err

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/scenario"
 )
 
@@ -27,14 +27,14 @@ func Grid(doc *scenario.Document, axes ...string) ([]Cell, error) {
 func cross(cells []Cell, axis string) ([]Cell, error) {
 	key, text, _ := strings.Cut(axis, "=")
 	key = strings.TrimSpace(key)
-	values, err := tree.Parse("", "["+text+"]")
-	if fault, ok := errors.AsType[*tree.Error](err); ok {
+	values, err := document.Parse("", "["+text+"]")
+	if fault, ok := errors.AsType[*document.Error](err); ok {
 		err = fault.Err
 	}
 	switch {
 	case err != nil:
 		return nil, err
-	case key == "" || values.Kind != tree.List || values.Len() == 0:
+	case key == "" || values.Kind != document.List || values.Len() == 0:
 		return nil, errors.New("write KEY=A,B,C, such as feedback.delay.max=0,9,99")
 	case slices.ContainsFunc(cells[0].Settings, func(s Setting) bool { return s.Key == key || strings.HasPrefix(s.Key, key+".") }):
 		return nil, fmt.Errorf("this would overwrite an earlier axis; vary %s once, before any key inside it", key)

@@ -7,7 +7,7 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/system/outfile"
 )
 
@@ -60,7 +60,10 @@ func checkManifest(path string, job *Job) error {
 
 // sameYAML looks past layout and the order of keys.
 func sameYAML(a, b string) bool {
-	first, errA := tree.Parse("", a)
-	second, errB := tree.Parse("", b)
+	if a == b {
+		return true
+	}
+	first, errA := document.Parse("", a)
+	second, errB := document.Parse("", b)
 	return errA == nil && errB == nil && reflect.DeepEqual(first.Plain(), second.Plain())
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 
 	"github.com/tatonne/tatonne/internal/cli"
-	_ "github.com/tatonne/tatonne/internal/onearena" // to fit under ulimit -v
 )
 
 func main() { os.Exit(cli.Main()) }

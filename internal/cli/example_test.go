@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"github.com/tatonne/tatonne/internal/format/tree"
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/scenario"
 )
 
@@ -52,7 +52,7 @@ func TestSchemaAgreesWithTheDecoder(t *testing.T) {
 		t.Fatal(err)
 	}
 	validate := func(name string, overrides ...string) error {
-		root, err := tree.Parse(name, exampleText(name))
+		root, err := document.Parse(name, exampleText(name))
 		for _, override := range overrides {
 			root, err = root.Set(override)
 		}

@@ -1,4 +1,4 @@
-package tree
+package document
 
 import (
 	"errors"
@@ -58,13 +58,13 @@ func (n *Node) Plain() any {
 	case n.Kind == Null:
 		return nil
 	case n.Kind == List:
-		list := make([]any, n.length)
+		list := make([]any, n.Len())
 		for i, entry := range n.Entries() {
 			list[i] = entry.Plain()
 		}
 		return list
 	case n.Kind == Map:
-		fields := make(map[string]any, n.length)
+		fields := make(map[string]any, n.Len())
 		for key, value := range n.Fields() {
 			fields[key] = value.Plain()
 		}

@@ -1,13 +1,14 @@
-package tree
+package document
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
 )
 
 // YAML returns the document as text, without comments or aliases.
 func (n *Node) YAML() []byte {
-	if n.Kind != Map || n.length == 0 {
+	if n.Kind != Map || n.Len() == 0 {
 		return append(n.appendFlow(nil), '\n')
 	}
 	return n.appendBlock(nil, 0)
@@ -53,7 +54,7 @@ func (n *Node) appendFlow(b []byte) []byte {
 	case Null:
 		return append(b, "null"...)
 	case Scalar:
-		if n.Quoted || !isSimple(n.Text) && !isNumber(n.Text) {
+		if n.Quoted || !isNumber(n.Text) && !words.MatchString(n.Text) {
 			return strconv.AppendQuote(b, n.Text)
 		}
 		return append(b, n.Text...)
@@ -76,13 +77,11 @@ func (n *Node) appendFlow(b []byte) []byte {
 }
 
 func appendKey(b []byte, key string) []byte {
-	if isSimple(key) {
+	if words.MatchString(key) {
 		return append(b, key...)
 	}
 	return strconv.AppendQuote(b, key)
 }
 
-// isSimple reports whether text needs no quotes.
-func isSimple(text string) bool {
-	return text != "" && text[0] != '"' && text[0] != '\'' && simpleEnd(text, 0) == len(text)
-}
+// words matches text that needs no quotes.
+var words = regexp.MustCompile(`^[-+.]?\w([-+.\w ]*[-+.\w])?$`)

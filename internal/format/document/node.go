@@ -1,9 +1,10 @@
-// Package tree holds a YAML document as an immutable tree in which every value
+// Package document reads YAML and JSON into immutable nodes, each of which
 // remembers where it was written.
-package tree
+package document
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -17,7 +18,6 @@ const (
 	Scalar
 	List
 	Map
-	packed // a run of a list's entries, still as text
 )
 
 // A Node is one value of a document. Aliases share nodes, so none may change.
@@ -27,12 +27,9 @@ type Node struct {
 	Text   string // a scalar as it was written
 	Place  Place
 
-	items  []*Node // a list's entries or a map's values
-	keys   []*Node
-	raw    string // entries that have not been read yet
-	indent int    // the column of their dashes, or inFlow
-	length int
-	size   int // bytes of text, with aliases expanded
+	items []*Node // a list's entries or a map's values
+	keys  []*Node
+	size  int // bytes of text, with aliases expanded
 }
 
 // A Place is a line of a file, or the override that gave a value.
@@ -49,23 +46,10 @@ func (p Place) String() string {
 }
 
 // Len returns the number of a list's entries or a map's keys.
-func (n *Node) Len() int { return n.length }
+func (n *Node) Len() int { return len(n.items) }
 
-// Entries yields a list's entries. A node is valid only until the next one.
-func (n *Node) Entries() iter.Seq2[int, *Node] {
-	return func(yield func(int, *Node) bool) {
-		i := -1
-		next := func(entry *Node) bool { i++; return yield(i, entry) }
-		if n.Kind == List && n.items == nil {
-			n.unpack(next)
-		}
-		for _, item := range n.items {
-			if item.Kind == packed && !item.unpack(next) || item.Kind != packed && !next(item) {
-				return
-			}
-		}
-	}
-}
+// Entries yields a list's entries, or a map's values.
+func (n *Node) Entries() iter.Seq2[int, *Node] { return slices.All(n.items) }
 
 // Fields yields a map's keys and values, in the order written.
 func (n *Node) Fields() iter.Seq2[string, *Node] {
@@ -108,12 +92,8 @@ func (n *Node) Find(path string) Place {
 func (n *Node) step(path string) (at Place, child *Node, rest string) {
 	if n.Kind == List {
 		head, rest, _ := strings.Cut(path, ".")
-		if want, err := strconv.Atoi(head); err == nil {
-			for i, entry := range n.Entries() {
-				if i == want {
-					return entry.Place, entry, rest
-				}
-			}
+		if i, err := strconv.Atoi(head); err == nil && i >= 0 && i < len(n.items) {
+			return n.items[i].Place, n.items[i], rest
 		}
 	}
 	for i, key := range n.keys {
@@ -154,15 +134,10 @@ func (n *Node) add(key, value *Node) {
 		n.keys = append(n.keys, key)
 		n.size += key.size
 	}
-	if value.Kind == packed {
-		n.length += value.length
-	} else {
-		n.length++
-	}
 }
 
-func scalar(text string, quoted bool, place Place) Node {
-	n := Node{Kind: Scalar, Quoted: quoted, Text: text, Place: place, size: len(text) + 1}
+func scalar(text string, quoted bool, place Place) *Node {
+	n := &Node{Kind: Scalar, Quoted: quoted, Text: text, Place: place, size: len(text) + 1}
 	switch text {
 	case "", "~", "null", "Null", "NULL":
 		if !quoted {

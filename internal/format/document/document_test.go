@@ -1,17 +1,17 @@
-package tree
+package document
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 )
 
 const nine = "1, 2, 3, 4, 5, 6, 7, 8, 9"
 
-// documents put runs where they are lists, and where they only look like lists.
 var documents = []string{
 	"a: [" + nine + "]\nb: 1",
 	"a: [" + nine + ",\n  " + nine + ", null, 'x y', \"1\", New York, -.5,\n  1e+3,]\nb: [[" + nine + "], [" + nine + ", {c: 1}]]",
@@ -26,7 +26,6 @@ var documents = []string{
 	"a: |\n" + strings.Repeat("  - 1\n", 12) + "b: [" + nine + "]",
 	"# [" + nine + "]\na: &v [" + nine + ", k: 1]\nb: *v",
 	"a: '[" + strings.Repeat("'1', ", 9) + "'",
-	"a: [" + nine + ", \uE0000]",
 	"base: &b {x: 1, y: 2}\nc: {<<: *b, y: 3}",
 	"a: [" + nine + "\nb: 2",
 }
@@ -46,44 +45,92 @@ func outline(n *Node) []string {
 	return lines
 }
 
-// FuzzParse holds the fast path to the YAML library's own reading, and requires
-// a printed document to read back the same.
+// FuzzParse requires a printed document to read back the same.
 func FuzzParse(f *testing.F) {
 	for _, text := range documents {
 		f.Add(text)
 	}
-	f.Fuzz(agree)
-}
-
-func TestDamagedDocuments(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"", "", " ", "  ", "\n", "\r", "\t", ",", ":", ": ", "- ", "[", "]", "{", "}", "'", "\"", " #", "k", "|", "&v ", "? "}
-	for range 2000 {
-		text := documents[random.IntN(len(documents))]
-		for range 1 + random.IntN(2) {
-			at := random.IntN(len(text))
-			text = text[:at] + pieces[random.IntN(len(pieces))] + text[at+random.IntN(2):]
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := Parse("f", text)
+		if err != nil || got.size > 1<<16 {
+			return
 		}
-		agree(t, text)
+		again, err := Parse("f", string(got.YAML()))
+		if err != nil || !reflect.DeepEqual(again.Plain(), got.Plain()) {
+			t.Fatalf("%s does not read back: %v", got.YAML(), err)
+		}
+	})
+}
+
+// FuzzJSON holds the nodes to the library's own reading of the whole text.
+func FuzzJSON(f *testing.F) {
+	for _, text := range []string{
+		`{"a": [1, -2.5e-3, true, null, "null", "1"], "<<": {"": []}, "\ud83c\udfed": "\/\u00e9\n"}`,
+		`[1,]`, `{"a": 1,}`, `{"a" 1}`, `{1: 2}`, `{[]: 2}`, `[1 2]`, `[}`, `{]`, `]`, `{"a":}`, `1 2`, `[`, ``,
+	} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		got, err := Parse("f.json", text)
+		if err != nil {
+			return
+		}
+		if !json.Valid([]byte(text)) {
+			t.Fatalf("%q was accepted", text)
+		}
+		var want any
+		if json.Unmarshal([]byte(text), &want) == nil && !reflect.DeepEqual(got.Plain(), want) {
+			t.Fatalf("%q gives %v", text, got.Plain())
+		}
+		if again, err := Parse("f", string(got.YAML())); err != nil || !reflect.DeepEqual(again.Plain(), got.Plain()) {
+			t.Fatalf("%s does not read back: %v", got.YAML(), err)
+		}
+	})
+}
+
+func TestJSONKeepsLines(t *testing.T) {
+	const text = "{\n\t\"a\": [\n1,\n\n{\"b\":\n\"x\"}],\n\"c\": null}\n"
+	n, err := Parse("f.JSON", text)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want, _ := Parse("f.JSON.yaml", text)
+	if got := strings.Join(outline(n), " "); got != strings.ReplaceAll(strings.Join(outline(want), " "), ".yaml", "") {
+		t.Errorf("got %s, want %s", got, outline(want))
 	}
 }
 
-func agree(t *testing.T, text string) {
-	t.Helper()
-	got, err := Parse("f", text)
-	want, slowErr := (&parser{start: Place{"f", 1}}).parse(text)
-	if (err == nil) != (slowErr == nil) {
-		t.Fatalf("%q packed: %v; unpacked: %v", text, err, slowErr)
+func TestJSONErrors(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\"a\": {\"b\": [1,\n NaN]}}":  "f.json:2: a.b.1: not valid JSON: invalid character 'N'",
+		"{\"a\": {\"b\": 1,\n\n}}":      "f.json:3: a: not valid JSON: invalid character '}'",
+		"{\"a\": 1,\n\"a\": 2}":         `f.json:2: duplicate key "a", first given on line 1`,
+		"{\"a\":\n[1":                   "f.json:2: a: not valid JSON: the file ends too soon",
+		"{}\n{}":                        "f.json:2: not valid JSON: more text follows",
+		"\"caf\xe9\"":                   "UTF-8",
+		strings.Repeat("[", maxDepth+1): "nested more than 100 deep",
+	} {
+		if _, err := Parse("f.json", text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
 	}
-	if err != nil || want.size > 1<<16 {
-		return
+}
+
+func TestVersionDirective(t *testing.T) {
+	for _, head := range []string{"%YAML 1.2\n", "%YAML 1.1\n", "# by hand\n\n%YAML  1.2 # the latest\n"} {
+		a := mustParse(t, head+"---\na: '%YAML 1.2'").Get("a")
+		if a.Text != "%YAML 1.2" || a.Place.Line != strings.Count(head, "\n")+2 {
+			t.Errorf("after %q: %+v", head, a)
+		}
 	}
-	if !reflect.DeepEqual(outline(got), outline(want)) {
-		t.Fatalf("%q gives\n%q, want\n%q", text, outline(got), outline(want))
+}
+
+func TestValuesThatCannotFitAreRefusedUnread(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("free memory may be unknown")
 	}
-	again, err := Parse("f", string(got.YAML()))
-	if err != nil || !reflect.DeepEqual(again.Plain(), got.Plain()) {
-		t.Fatalf("%s does not read back: %v", got.YAML(), err)
+	if err := admit("f", "["+nine+"]", 1e15); err == nil || !strings.Contains(err.Error(), "CSV tables") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -94,16 +141,6 @@ func mustParse(t *testing.T, text string) *Node {
 		t.Fatal(err)
 	}
 	return n
-}
-
-func TestLongListsStayPacked(t *testing.T) {
-	for _, text := range documents[:8] {
-		short, runs := pack(text)
-		p := parser{runs: runs}
-		if _, err := p.parse(short); err != nil || p.found == 0 || p.found < len(runs) {
-			t.Errorf("%q was read entry by entry", text)
-		}
-	}
 }
 
 func TestFind(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -29,4 +30,15 @@ func Decode(data []byte) (string, error) {
 		return "", errors.New("not a text file; save it in UTF-8, and a spreadsheet as CSV")
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text.String(), "\r\n", "\n"), "\r", "\n"), nil
+}
+
+// Number reads a finite decimal number such as -12, 0.5 or 1e-3.
+func Number(text string) (float64, bool) {
+	for i := range len(text) {
+		if c := text[i]; c > '9' && c != 'e' && c != 'E' {
+			return 0, false // strconv would take NaN, Inf, 0x1p4 and 1_2
+		}
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	return x, err == nil
 }

@@ -1,4 +1,4 @@
-package tree
+package document
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Set returns a tree like n but for one override, KEY=VALUE: a dotted path,
+// Set returns a document like n but for one override, KEY=VALUE: a dotted path,
 // which is created if absent, and a YAML value. The rest is shared with n.
 func (n *Node) Set(override string) (*Node, error) {
 	place := Place{Source: "--set " + abridge(override)}
@@ -18,7 +18,7 @@ func (n *Node) Set(override string) (*Node, error) {
 	if strings.TrimSpace(text) == "" || slices.Contains(path, "") || len(path) > maxDepth {
 		return nil, &Error{place, errors.New("write KEY=VALUE, such as feedback.delay.max=9; the value null removes a key")}
 	}
-	value, err := parse(place, text)
+	value, err := parseYAML(place, text)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (n *Node) with(path []string, depth int, value *Node, place Place) (*Node, 
 	if depth == len(path) {
 		return value, nil
 	}
-	out := &Node{Kind: Map, Place: n.Place, items: slices.Clone(n.items), keys: slices.Clone(n.keys), length: n.length}
+	out := &Node{Kind: Map, Place: n.Place, items: slices.Clone(n.items), keys: slices.Clone(n.keys)}
 	name, parent := path[depth], strings.Join(path[:depth], ".")
 	var i int
 	switch n.Kind {
@@ -42,17 +42,14 @@ func (n *Node) with(path []string, depth int, value *Node, place Place) (*Node, 
 		return nil, fmt.Errorf("%s is %s, which has no keys or entries; set it as a whole", parent, n.Describe())
 	case List:
 		var err error
-		if i, err = strconv.Atoi(name); err != nil || i < 0 || i >= n.length {
-			return nil, fmt.Errorf("%s is a list of %d entries, numbered from 0; it has no entry %q", parent, n.length, name)
+		if i, err = strconv.Atoi(name); err != nil || i < 0 || i >= n.Len() {
+			return nil, fmt.Errorf("%s is a list of %d entries, numbered from 0; it has no entry %q", parent, n.Len(), name)
 		}
-		out.Kind, out.items = List, out.items[:0]
-		for _, entry := range n.Entries() {
-			out.items = append(out.items, new(*entry))
-		}
+		out.Kind = List
 	default:
-		key := new(scalar(name, false, place))
+		key := scalar(name, false, place)
 		if i = slices.IndexFunc(n.keys, func(k *Node) bool { return k.Text == name }); i < 0 {
-			i = n.length
+			i = n.Len()
 			out.add(key, &Node{Place: place})
 		} else if depth == len(path)-1 {
 			out.keys[i] = key
