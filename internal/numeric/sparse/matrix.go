@@ -1,0 +1,107 @@
+// Package sparse holds matrices in which most entries are zero.
+package sparse
+
+import "slices"
+
+// A Matrix is stored in compressed sparse rows (CSR). Its pattern, the places of
+// the stored entries, may include some whose value is zero. Matrix{Columns: n} has
+// no rows.
+type Matrix struct {
+	Columns int
+	Start   []int   // row i is entries Start[i] to Start[i+1] − 1
+	Index   []int32 // each entry's column, ascending within a row
+	Values  []float64
+}
+
+// Rows returns the number of rows.
+func (m *Matrix) Rows() int { return max(len(m.Start)-1, 0) }
+
+// Row returns the columns and the values of row i, in place.
+func (m *Matrix) Row(i int) (index []int32, values []float64) {
+	lo, hi := m.Start[i], m.Start[i+1]
+	return m.Index[lo:hi:hi], m.Values[lo:hi:hi]
+}
+
+// Append adds a row, whose columns ascend.
+func (m *Matrix) Append(index []int32, values []float64) {
+	if len(m.Start) == 0 {
+		m.Start = []int{0}
+	}
+	m.Index, m.Values = append(m.Index, index...), append(m.Values, values...)
+	m.Start = append(m.Start, len(m.Index))
+}
+
+// Dot returns the product of row i and x.
+func (m *Matrix) Dot(i int, x []float64) float64 {
+	index, values := m.Row(i)
+	sum := 0.0
+	for k, j := range index {
+		sum += values[k] * x[j]
+	}
+	return sum
+}
+
+// AddRow adds a multiple of row i to dst.
+func (m *Matrix) AddRow(dst []float64, factor float64, i int) {
+	index, values := m.Row(i)
+	for k, j := range index {
+		dst[j] += factor * values[k]
+	}
+}
+
+// Mul writes m·x to dst.
+func (m *Matrix) Mul(dst, x []float64) {
+	for i := range m.Rows() {
+		dst[i] = m.Dot(i, x)
+	}
+}
+
+// AddMulT adds mᵀ·y to dst.
+func (m *Matrix) AddMulT(dst, y []float64) {
+	for i := range m.Rows() {
+		m.AddRow(dst, y[i], i)
+	}
+}
+
+// Assemble returns a matrix of zeros whose pattern has the entries (i[k], j[k]),
+// and the place of each in its Values. Entries that repeat share a place. It takes
+// time in proportion to the entries, the rows and the columns.
+func Assemble(rows, columns int, i, j []int32) (m Matrix, places []int32) {
+	order := make([]int32, len(i))
+	for k := range order {
+		order[k] = int32(k)
+	}
+	places = make([]int32, len(i))
+	sortByKey(places, order, j, columns)
+	sortByKey(order, places, i, rows)
+
+	m = Matrix{Columns: columns, Start: make([]int, rows+1), Index: make([]int32, 0, len(i))}
+	for n, k := range order {
+		if n == 0 || i[k] != i[order[n-1]] || j[k] != j[order[n-1]] {
+			m.Index = append(m.Index, j[k])
+			m.Start[i[k]+1]++
+		}
+		places[k] = int32(len(m.Index) - 1)
+	}
+	for row := range rows {
+		m.Start[row+1] += m.Start[row]
+	}
+	m.Index, m.Values = slices.Clip(m.Index), make([]float64, len(m.Index))
+	return m, places
+}
+
+// sortByKey writes items to dst in the order of key[item], which is below limit.
+// It is stable.
+func sortByKey(dst, items, key []int32, limit int) {
+	next := make([]int32, limit+1)
+	for _, k := range key {
+		next[k+1]++
+	}
+	for k := range limit {
+		next[k+1] += next[k]
+	}
+	for _, item := range items {
+		dst[next[key[item]]] = item
+		next[key[item]]++
+	}
+}
