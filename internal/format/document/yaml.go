@@ -11,7 +11,9 @@ import (
 )
 
 // yamlValueBytes is the memory that reading one value of YAML takes, at its peak.
-const yamlValueBytes = 500
+// Most take a quarter of this, but if the whole document is in brackets the library
+// holds all its tokens at once.
+const yamlValueBytes = 2000
 
 // version12 matches a %YAML 1.2 directive. The library admits only 1.1, but the
 // two differ in what scalars mean, and it hands those over as text.
