@@ -16,7 +16,7 @@ var layers = []string{
 	". learn safe feedback network internal/agent",
 	"game loss solve internal/model",
 	"sim",
-	"scenario sweep internal/format",
+	"scenario sweep internal/format internal/experiment",
 	"internal/service internal/output",
 	"internal/cli",
 }

@@ -16,7 +16,7 @@ import (
 // null leaves its field as it was, so defaults are set beforehand. Errors are
 // [param.Error]s, keyed from the node that was given.
 type decoder struct {
-	files   *library
+	files   *fileCache
 	columns map[string]func(i int) string
 	path    []string // the keys above the node being decoded
 
@@ -26,7 +26,7 @@ type decoder struct {
 // reserve asks for memory that is about to be allocated. Many small requests add
 // up, as when each row of a matrix is a rule or a file's column.
 func (d *decoder) reserve(entries int, entryBytes uintptr) error {
-	if d.unchecked += float64(entries) * float64(entryBytes); d.unchecked < memory.Trifle {
+	if d.unchecked += float64(entries) * float64(entryBytes); d.unchecked < memory.Threshold {
 		return nil
 	}
 	bytes := d.unchecked
@@ -34,8 +34,8 @@ func (d *decoder) reserve(entries int, entryBytes uintptr) error {
 	return memory.Check("the list", 2*bytes) // whoever takes it makes a copy
 }
 
-// A custom type says for itself how it is written.
-type custom interface {
+// An unmarshaler says for itself how it is written.
+type unmarshaler interface {
 	decode(d *decoder, n *document.Node) error
 	schema() schema
 }
@@ -43,7 +43,7 @@ type custom interface {
 // into decodes n into what target points at.
 func (d *decoder) into(n *document.Node, target any) (err error) {
 	switch p := target.(type) {
-	case custom:
+	case unmarshaler:
 		return p.decode(d, n)
 	case *param.Vector:
 		*p, err = d.vector(n)

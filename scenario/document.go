@@ -14,7 +14,7 @@ import (
 type Document struct {
 	name  string
 	root  *document.Node
-	files *library
+	files *fileCache
 }
 
 // Open parses the scenario at path. Its data files are relative to it.
@@ -47,7 +47,7 @@ func Parse(name string, data []byte, files Files) (*Document, error) {
 	if err != nil {
 		return nil, syntaxError(err)
 	}
-	return &Document{name, root, newLibrary(files)}, nil
+	return &Document{name, root, newFileCache(files)}, nil
 }
 
 // With returns the document with overrides applied in order. Each is KEY=VALUE: a

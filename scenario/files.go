@@ -69,7 +69,7 @@ func readFile(path string, limit int64, tooLarge error) (data []byte, err error)
 			err = cause.Err
 		}
 		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%w%s", err, param.Suggest(filepath.Base(path), neighbours(path)))
+			err = fmt.Errorf("%w%s", err, param.Suggest(filepath.Base(path), siblings(path)))
 		}
 	}()
 	f, err := os.Open(path)
@@ -84,7 +84,7 @@ func readFile(path string, limit int64, tooLarge error) (data []byte, err error)
 	return readAll(f, info.Size(), limit, tooLarge)
 }
 
-func neighbours(path string) []string {
+func siblings(path string) []string {
 	entries, _ := os.ReadDir(filepath.Dir(path))
 	list := make([]string, len(entries))
 	for i, entry := range entries {
@@ -116,8 +116,8 @@ func readAll(r io.Reader, size, limit int64, tooLarge error) ([]byte, error) {
 	return nil, tooLarge
 }
 
-// A library reads each file once, and remembers which were read.
-type library struct {
+// A fileCache reads each file once, and remembers which were read.
+type fileCache struct {
 	source Files
 
 	mu     sync.Mutex
@@ -125,32 +125,32 @@ type library struct {
 	tables map[string]*table.Table
 }
 
-func newLibrary(source Files) *library {
+func newFileCache(source Files) *fileCache {
 	if source == nil {
 		source = Bundle{}
 	}
-	return &library{source: source, data: Bundle{}, tables: map[string]*table.Table{}}
+	return &fileCache{source: source, data: Bundle{}, tables: map[string]*table.Table{}}
 }
 
-func (l *library) read(name string) ([]byte, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return remember(l.data, name, func() ([]byte, error) { return l.source.ReadFile(name) })
+func (c *fileCache) read(name string) ([]byte, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return cached(c.data, name, func() ([]byte, error) { return c.source.ReadFile(name) })
 }
 
-func (l *library) table(f file) (*table.Table, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return remember(l.tables, f.Name, func() (*table.Table, error) { return table.Parse(f.Name, f.Data) })
+func (c *fileCache) table(f file) (*table.Table, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return cached(c.tables, f.Name, func() (*table.Table, error) { return table.Parse(f.Name, f.Data) })
 }
 
-func (l *library) bundle() Bundle {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return maps.Clone(l.data)
+func (c *fileCache) bundle() Bundle {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.data)
 }
 
-func remember[T any](cache map[string]T, name string, load func() (T, error)) (T, error) {
+func cached[T any](cache map[string]T, name string, load func() (T, error)) (T, error) {
 	if value, ok := cache[name]; ok {
 		return value, nil
 	}
@@ -167,7 +167,7 @@ type file struct {
 	Name string
 	Data []byte
 
-	library *library
+	cache *fileCache
 }
 
 func (f *file) decode(d *decoder, n *document.Node) (err error) {
@@ -177,7 +177,7 @@ func (f *file) decode(d *decoder, n *document.Node) (err error) {
 	if n.Kind != document.Scalar || n.Text == "" {
 		return fmt.Errorf("must be the path of a file, not %s", n.Describe())
 	}
-	f.Name, f.library = n.Text, d.files
+	f.Name, f.cache = n.Text, d.files
 	f.Data, err = d.files.read(n.Text)
 	return err
 }
@@ -188,4 +188,4 @@ func (*file) schema() schema {
 }
 
 // table reads the file as a table.
-func (f file) table() (*table.Table, error) { return f.library.table(f) }
+func (f file) table() (*table.Table, error) { return f.cache.table(f) }

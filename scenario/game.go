@@ -13,7 +13,7 @@ import (
 
 // gameTypes lists the values of game.type. Each has a file of its own, whose
 // description sets the scenario's Game, and may change its Tolerance and MethodName.
-var gameTypes = []form{
+var gameTypes = []variant{
 	{"cournot", func() description { return new(cournot) }},
 	{"kelly", func() description { return new(kelly) }},
 	{"congestion", func() description { return new(congestion) }},

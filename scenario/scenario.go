@@ -76,14 +76,14 @@ type description interface {
 	build(s *Scenario) error
 }
 
-// A form is a named kind of description. New returns one with its defaults.
-type form struct {
+// A variant is a named kind of description. New returns one with its defaults.
+type variant struct {
 	name string
 	new  func() description
 }
 
-// subjects lists the top-level keys of which a scenario has exactly one.
-var subjects = []form{
+// topLevel lists the top-level keys of which a scenario has exactly one.
+var topLevel = []variant{
 	{"game", func() description { return new(gameScenario) }},
 	{"fleet", func() description { return new(fleetScenario) }},
 }
@@ -91,14 +91,14 @@ var subjects = []form{
 func (s *Scenario) build() error {
 	root := s.Document.root
 	var chosen description
-	for _, subject := range subjects {
-		if root.Get(subject.name) == nil {
+	for _, top := range topLevel {
+		if root.Get(top.name) == nil {
 			continue
 		}
 		if chosen != nil {
-			return param.Errorf(subject.name, "a scenario has either a game or a fleet, not both")
+			return param.Errorf(top.name, "a scenario has either a game or a fleet, not both")
 		}
-		chosen = subject.new()
+		chosen = top.new()
 	}
 	if chosen == nil {
 		return noSubject(root)
@@ -111,16 +111,16 @@ func (s *Scenario) build() error {
 
 func noSubject(root *document.Node) error {
 	for key := range root.Fields() {
-		if hint := param.Suggest(key, names(subjects)); hint != "" && root.Get(key) != nil {
+		if hint := param.Suggest(key, names(topLevel)); hint != "" && root.Get(key) != nil {
 			return param.Errorf(key, "unknown key%s", hint)
 		}
 	}
 	return errors.New("a scenario needs the key `game` or `fleet`, with its settings indented below; `tatonne example` lists some to start from")
 }
 
-func names(forms []form) []string {
-	list := make([]string, len(forms))
-	for i, f := range forms {
+func names(variants []variant) []string {
+	list := make([]string, len(variants))
+	for i, f := range variants {
 		list[i] = f.name
 	}
 	return list

@@ -15,8 +15,8 @@ type schema map[string]any
 // drawn from the types that scenarios are decoded into.
 func Schema() ([]byte, error) {
 	var choices []schema
-	for _, subject := range subjects {
-		choices = append(choices, schemaOf(reflect.TypeOf(subject.new())))
+	for _, top := range topLevel {
+		choices = append(choices, schemaOf(reflect.TypeOf(top.new())))
 	}
 	number, fromFile := schema{"type": "number"}, schemaFor[tableRef]()
 	return json.MarshalIndent(schema{
@@ -40,7 +40,7 @@ func word() schema                   { return schema{"type": []string{"string", 
 // schemaOf describes what [decoder.into] accepts for a type.
 func schemaOf(t reflect.Type) schema {
 	switch p := reflect.New(t).Interface().(type) {
-	case custom:
+	case unmarshaler:
 		return p.schema()
 	case *param.Vector, *[]float64:
 		return reference("vector")
@@ -110,11 +110,11 @@ func whenType(kind string, then schema) schema {
 	return schema{"if": schema{"properties": schema{"type": schema{"const": kind}}, "required": []string{"type"}}, "then": then}
 }
 
-// unionSchema describes an object whose key `type` chooses among forms.
-func unionSchema(forms []form) schema {
-	selector := schema{"type": schema{"enum": names(forms)}}
+// unionSchema describes an object whose key `type` chooses among variants.
+func unionSchema(variants []variant) schema {
+	selector := schema{"type": schema{"enum": names(variants)}}
 	var rules []schema
-	for _, f := range forms {
+	for _, f := range variants {
 		object := schemaOf(reflect.TypeOf(f.new()))
 		if properties, ok := object["properties"].(schema); ok {
 			maps.Copy(properties, selector)

@@ -21,22 +21,22 @@ func (step constantStep) New(sets set.Family, start []float64) (learn.Learner, e
 	x := make([]float64, sets.Layout().Size())
 	set.Middle(x, sets)
 	copy(x, start)
-	return &climber{float64(step), sets, x}, nil
+	return &ascent{float64(step), sets, x}, nil
 }
 
-type climber struct {
+type ascent struct {
 	step float64
 	sets set.Family
 	x    []float64
 }
 
-func (c *climber) Act(x []float64) { copy(x, c.x) }
+func (a *ascent) Act(x []float64) { copy(x, a.x) }
 
-func (c *climber) Learn(_ int, in *learn.Arrivals) {
+func (a *ascent) Learn(_ int, in *learn.Arrivals) {
 	for k, gradient := range in.Sum {
-		c.x[k] += c.step * gradient
+		a.x[k] += a.step * gradient
 	}
-	c.sets.Project(c.x, c.x)
+	a.sets.Project(a.x, a.x)
 }
 
 // Compare a learner of your own with the default, on the same delays and noise.

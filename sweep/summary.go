@@ -1,13 +1,30 @@
 package sweep
 
 import (
+	"io"
 	"maps"
 	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/tatonne/tatonne/internal/experiment"
 )
+
+// Results holds the runs of a plan.
+type Results experiment.Results
+
+func (r *Results) runs() *experiment.Results { return (*experiment.Results)(r) }
+
+// Done returns the number of runs done, failed ones included.
+func (r *Results) Done() int { return r.runs().Done() }
+
+// Metrics returns the names of the metrics that any run has, the main ones first.
+func (r *Results) Metrics() []string { return r.runs().Metrics() }
+
+// WriteCSV writes a row for each run done: its settings, seed, metrics and error.
+func (r *Results) WriteCSV(w io.Writer) error { return r.runs().WriteCSV(w) }
 
 // A Summary says how a cell did over its seeds.
 type Summary struct {
@@ -50,29 +67,21 @@ type Estimate struct {
 
 // Summaries returns a summary for each cell.
 func (r *Results) Summaries() []Summary {
-	summaries := make([]Summary, len(r.plan.Cells))
-	for c, cell := range r.plan.Cells {
-		s := Summary{Settings: cell.Settings, Metrics: map[string]Estimate{}}
-		lo, hi := c*r.plan.Seeds, (c+1)*r.plan.Seeds
-		for index := lo; index < hi; index++ {
-			if r.done[index] {
-				s.Runs++
-			}
-			if cause, failed := r.failures[index]; failed {
-				if s.Failed++; s.Failed <= shownFailures {
-					s.Failures = append(s.Failures, Failure{r.seeds[index], cause})
-				}
-			}
+	var summaries []Summary
+	for cell := range r.runs().Samples {
+		s := Summary{Settings: cell.Settings, Runs: cell.Done, Failed: len(cell.Failed), Metrics: map[string]Estimate{}}
+		for _, run := range cell.Failed[:min(s.Failed, shownFailures)] {
+			s.Failures = append(s.Failures, Failure{run.Seed, run.Error})
 		}
-		for name, values := range r.metrics {
-			if e := estimate(values[lo:hi]); e.Count > 0 {
+		for name, values := range cell.Metrics {
+			if e := estimate(values); e.Count > 0 {
 				s.Metrics[name] = e
 			}
 		}
-		for _, round := range slices.Sorted(maps.Keys(r.curves[c])) {
-			s.Curve = append(s.Curve, Point{round, estimate(r.curves[c][round])})
+		for _, round := range slices.Sorted(maps.Keys(cell.Curve)) {
+			s.Curve = append(s.Curve, Point{round, estimate(cell.Curve[round])})
 		}
-		summaries[c] = s
+		summaries = append(summaries, s)
 	}
 	return summaries
 }

@@ -13,11 +13,8 @@ import (
 	"github.com/tatonne/tatonne/scenario"
 )
 
-// figureOptions holds --report, --plots and --history, and the files that they name.
-type figureOptions struct {
-	report, plots, history  string
-	reportFile, historyFile io.Writer
-}
+// figureOptions holds --report, --plots and --history.
+type figureOptions struct{ report, plots, history string }
 
 func (o *figureOptions) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
@@ -30,61 +27,57 @@ func (o *figureOptions) bind(cmd *cobra.Command) {
 
 func (o *figureOptions) wanted() bool { return o.report != "" || o.plots != "" || o.history != "" }
 
-// start opens what was asked for, so that a bad path costs no work.
-func (o *figureOptions) start(cmd *cobra.Command, files *outputs) (err error) {
-	if cmd.Flags().Changed("plots") {
-		if o.plots == "" || o.plots == "-" {
-			return usagef("name a folder for the plots, as in --plots figures")
+// opener opens what was asked for, to be filled with what draw makes of the result.
+func (o *figureOptions) opener(doc *scenario.Document, draw func(*report.Result) []figure.Figure) opener {
+	return func(cmd *cobra.Command, files *outputs) error {
+		if cmd.Flags().Changed("plots") {
+			if o.plots == "" || o.plots == "-" {
+				return usagef("name a folder for the plots, as in --plots figures")
+			}
+			if err := files.createFolder(o.plots); err != nil {
+				return err
+			}
 		}
-		if err := files.createFolder(o.plots); err != nil {
+		page, err := createIfAsked(cmd, files, "report", o.report, ".html", ".htm")
+		if err != nil {
 			return err
 		}
-	}
-	open := func(flag, path string, extensions ...string) (io.Writer, error) {
-		if !cmd.Flags().Changed(flag) {
-			return nil, nil
+		history, err := createIfAsked(cmd, files, "history", o.history, ".csv")
+		if err != nil || !o.wanted() {
+			return err
 		}
-		extension := strings.ToLower(filepath.Ext(path)) // a pipe has none
-		if path == "" || path == "-" || extension != "" && !slices.Contains(extensions, extension) {
-			return nil, usagef("--%s needs a file that ends in %s, not %q", flag, extensions[0], path)
-		}
-		return files.create(path)
-	}
-	if o.reportFile, err = open("report", o.report, ".html", ".htm"); err != nil {
-		return err
-	}
-	o.historyFile, err = open("history", o.history, ".csv")
-	return err
-}
-
-// record adds a recorder to the scenario's observers, and returns what draws the run.
-// That is nil if no figures are wanted.
-func (o *figureOptions) record(cmd *cobra.Command, s *scenario.Scenario) func(*report.Result) []figure.Figure {
-	if !o.wanted() {
+		files.onCommit(func(result *report.Result) error {
+			figures := draw(result)
+			if page != nil {
+				p := figure.Page{Source: cmd.CommandPath() + " " + filepath.Base(doc.Name()), Result: result, Figures: figures, Scenario: string(doc.YAML())}
+				if err := p.Write(page); err != nil {
+					return err
+				}
+			}
+			if history != nil {
+				if err := figure.WriteHistory(history, figures); err != nil {
+					return err
+				}
+			}
+			return o.writePlots(files, figures)
+		})
 		return nil
 	}
-	recorder := figure.Record(cmd.Context(), s)
-	s.Config.Observers = append(s.Config.Observers, recorder)
-	return recorder.Figures
 }
 
-// write draws a result, if any figures are wanted, into the files.
-func (o *figureOptions) write(cmd *cobra.Command, files *outputs, doc *scenario.Document, result *report.Result, draw func(*report.Result) []figure.Figure) error {
-	if !o.wanted() {
-		return nil
+// createIfAsked returns nil if the flag was not given.
+func createIfAsked(cmd *cobra.Command, files *outputs, flag, path string, extensions ...string) (io.Writer, error) {
+	if !cmd.Flags().Changed(flag) {
+		return nil, nil
 	}
-	figures := draw(result)
-	if o.reportFile != nil {
-		page := figure.Page{Source: cmd.CommandPath() + " " + filepath.Base(doc.Name()), Result: result, Figures: figures, Scenario: string(doc.YAML())}
-		if err := page.Write(o.reportFile); err != nil {
-			return err
-		}
+	extension := strings.ToLower(filepath.Ext(path)) // a pipe has none
+	if path == "" || path == "-" || extension != "" && !slices.Contains(extensions, extension) {
+		return nil, usagef("--%s needs a file that ends in %s, not %q", flag, extensions[0], path)
 	}
-	if o.historyFile != nil {
-		if err := figure.WriteHistory(o.historyFile, figures); err != nil {
-			return err
-		}
-	}
+	return files.create(path)
+}
+
+func (o *figureOptions) writePlots(files *outputs, figures []figure.Figure) error {
 	if o.plots == "" {
 		return nil
 	}

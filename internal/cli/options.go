@@ -96,6 +96,16 @@ func interruptibly[T any](ctx context.Context, work func() (*T, error)) (*T, err
 	}
 }
 
+// finish commits the files if the work is complete, and prints the result either way.
+func (o *options) finish(cmd *cobra.Command, files *outputs, result *report.Result, complete bool) error {
+	if complete {
+		if err := files.commit(result); err != nil {
+			return err
+		}
+	}
+	return o.print(cmd, result)
+}
+
 // print writes the result to standard output, as text or JSON.
 func (o *options) print(cmd *cobra.Command, result *report.Result) error {
 	out := cmd.OutOrStdout()

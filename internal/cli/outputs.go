@@ -9,24 +9,39 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
+
+	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/internal/system/outfile"
 	"github.com/tatonne/tatonne/scenario"
 )
 
-// outputs are the files of one command. They are opened before the work, and
-// appear only when it has succeeded.
+// outputs are the files of one command. They are opened before the work, so that a
+// bad path costs none, and appear only when it has succeeded.
 type outputs struct {
-	inputs []string
-	paths  []string
-	files  []*outfile.File
-	made   []string       // the folders that were absent
-	last   []func() error // what is still to be written at the end
+	inputs  []string
+	paths   []string
+	files   []*outfile.File
+	made    []string                     // the folders that were absent
+	writers []func(*report.Result) error // these complete the files
 }
 
-// newOutputs must follow the building of doc, which finds its data files.
-func newOutputs(doc *scenario.Document) *outputs {
+// An opener creates the files that its flags ask for, and leaves with
+// [outputs.onCommit] what completes them.
+type opener func(*cobra.Command, *outputs) error
+
+// openOutputs must follow the building of doc, which finds its data files. Unless it
+// fails, the caller defers discard.
+func openOutputs(cmd *cobra.Command, doc *scenario.Document, openers ...opener) (*outputs, error) {
 	// The shell may have tied either stream to a file.
-	return &outputs{inputs: append(doc.Inputs(), os.Stdin.Name(), os.Stdout.Name())}
+	o := &outputs{inputs: append(doc.Inputs(), os.Stdin.Name(), os.Stdout.Name())}
+	for _, open := range openers {
+		if err := open(cmd, o); err != nil {
+			o.discard()
+			return nil, err
+		}
+	}
+	return o, nil
 }
 
 // claim keeps any other output from taking a name.
@@ -70,11 +85,12 @@ func (o *outputs) createFolder(dir string) error {
 	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
-func (o *outputs) beforeCommit(write func() error) { o.last = append(o.last, write) }
+func (o *outputs) onCommit(write func(*report.Result) error) { o.writers = append(o.writers, write) }
 
-func (o *outputs) commit() error {
-	for _, write := range o.last {
-		if err := write(); err != nil {
+// commit completes the files from the result, and then puts them in place.
+func (o *outputs) commit(result *report.Result) error {
+	for _, write := range o.writers {
+		if err := write(result); err != nil {
 			return err
 		}
 	}

@@ -30,8 +30,8 @@ func newProgress(w io.Writer, total int, unit string) *progress {
 
 // show says how many units are done.
 func (p *progress) show(done int) {
-	const patience = 500 * time.Millisecond
-	if p.w == nil || time.Since(p.start) < patience {
+	const showAfter = 500 * time.Millisecond
+	if p.w == nil || time.Since(p.start) < showAfter {
 		return
 	}
 	if p.bar == nil {

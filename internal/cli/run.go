@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/output/figure"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/scenario"
@@ -53,21 +54,20 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	}
 	s.Tolerance = o.tolerance.or(s.Tolerance)
 
-	files := newOutputs(s.Document)
+	var recorder figure.Recorder
+	draw := func(r *report.Result) []figure.Figure { return recorder.Figures(r) }
+	files, err := openOutputs(cmd, s.Document, o.figures.opener(s.Document, draw), o.flows.opener(s), o.trace.opener(s))
+	if err != nil {
+		return err
+	}
 	defer files.discard()
-	if err := o.figures.start(cmd, files); err != nil {
-		return err
-	}
-	if err := o.flows.start(cmd, s, files); err != nil {
-		return err
-	}
 	if err := prepareRoutes(cmd.Context(), s); err != nil {
 		return err
 	}
-	if err := o.trace.start(cmd, s, files); err != nil {
-		return err
+	if o.figures.wanted() {
+		recorder = figure.Record(cmd.Context(), s)
+		s.Config.Observers = append(s.Config.Observers, recorder)
 	}
-	draw := o.figures.record(cmd, s)
 	bar := newProgress(cmd.ErrOrStderr(), s.Config.Rounds, "rounds")
 	s.Config.Observers = append(s.Config.Observers, bar)
 
@@ -78,23 +78,14 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 	}
 	result.Set("rounds", rounds)
 	result.Set("seed", s.Config.Seed)
-	if rounds < s.Config.Rounds {
+	complete := rounds >= s.Config.Rounds
+	if !complete {
 		result.Interrupted(rounds, s.Config.Rounds)
-		if err := o.print(cmd, result); err != nil {
-			return err
-		}
-		return exitf(statusInterrupted, "interrupted; the result is partial%s", files.unwritten())
 	}
-	if err := o.flows.write(result); err != nil {
+	if err := o.finish(cmd, files, result, complete); err != nil || complete {
 		return err
 	}
-	if err := o.figures.write(cmd, files, s.Document, result, draw); err != nil {
-		return err
-	}
-	if err := files.commit(); err != nil {
-		return err
-	}
-	return o.print(cmd, result)
+	return exitf(statusInterrupted, "interrupted; the result is partial%s", files.unwritten())
 }
 
 // play runs the scenario, and returns its result and the rounds that it played.

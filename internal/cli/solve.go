@@ -52,14 +52,12 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	s.Tolerance = o.tolerance.or(solve.DefaultTolerance)
-	files := newOutputs(s.Document)
+	draw := func(r *report.Result) []figure.Figure { return figure.Solution(s, r) }
+	files, err := openOutputs(cmd, s.Document, o.figures.opener(s.Document, draw), o.flows.opener(s))
+	if err != nil {
+		return err
+	}
 	defer files.discard()
-	if err := o.figures.start(cmd, files); err != nil {
-		return err
-	}
-	if err := o.flows.start(cmd, s, files); err != nil {
-		return err
-	}
 
 	ctx := cmd.Context()
 	if o.timeout > 0 {
@@ -71,19 +69,7 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return s.Locate(err)
 	}
-	if result.Good || cmd.Context().Err() == nil {
-		if err := o.flows.write(result); err != nil {
-			return err
-		}
-		draw := func(found *report.Result) []figure.Figure { return figure.Solution(s, found) }
-		if err := o.figures.write(cmd, files, s.Document, result, draw); err != nil {
-			return err
-		}
-		if err := files.commit(); err != nil {
-			return err
-		}
-	}
-	if err := o.print(cmd, result); err != nil {
+	if err := o.finish(cmd, files, result, result.Good || cmd.Context().Err() == nil); err != nil {
 		return err
 	}
 	switch {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tatonne/tatonne/internal/experiment"
 	"github.com/tatonne/tatonne/internal/output/figure"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/internal/service/cluster"
@@ -54,7 +55,7 @@ that was killed resumes when the same command is given again. With --listen or
 // A sweepRun is a sweep under way.
 type sweepRun struct {
 	doc  *scenario.Document
-	plan *sweep.Plan
+	plan *experiment.Plan
 	cluster.Sweep
 }
 
@@ -64,16 +65,16 @@ func (o *sweepOptions) prepare(cmd *cobra.Command, path string) (*sweepRun, erro
 		return nil, err
 	}
 	return interruptibly(cmd.Context(), func() (*sweepRun, error) {
-		cells, err := sweep.Grid(doc, o.vary...)
+		cells, err := experiment.Grid(doc, o.vary...)
 		if err != nil {
 			return nil, err
 		}
-		s := &sweepRun{doc: doc, plan: &sweep.Plan{Cells: cells, Seeds: o.seeds, Tolerance: o.tolerance.or(0), Curves: o.out != "" || o.figures.wanted()}}
+		s := &sweepRun{doc: doc, plan: &experiment.Plan{Cells: cells, Seeds: o.seeds, Tolerance: o.tolerance.or(0), Curves: o.out != "" || o.figures.wanted()}}
 		if s.Work, err = s.plan.Check(); err != nil {
 			return nil, usagef("%w", err)
 		}
-		s.Results = sweep.NewResults(s.plan)
-		s.Job = &sweep.Job{
+		s.Results = experiment.NewResults(s.plan)
+		s.Job = &experiment.Job{
 			Scenario: string(doc.YAML()), Vary: o.vary, Files: doc.Bundle(),
 			Seeds: s.plan.Seeds, Tolerance: s.plan.Tolerance, Curves: s.plan.Curves,
 		}
@@ -86,37 +87,31 @@ func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
 	if err != nil {
 		return err
 	}
-	files := newOutputs(s.doc)
-	defer files.discard()
-	if err := o.startFigures(cmd, files); err != nil {
+	results := (*sweep.Results)(s.Results)
+	draw := func(*report.Result) []figure.Figure { return figure.Sweep(results.Summaries()) }
+	files, err := openOutputs(cmd, s.doc, o.claimFolder, o.figures.opener(s.doc, draw))
+	if err != nil {
 		return err
 	}
+	defer files.discard()
 	workers, err := o.play(cmd, s)
 	if err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	result := new(report.Result)
-	result.Sweep(s.Results, s.plan.Runs())
+	result.Sweep(results, s.plan.Runs())
 	if workers != nil {
 		result.Set("workers", workers)
 		result.Fact("done by", "%s", report.Count(len(workers), "worker"))
 	}
-	if s.Results.Done() == s.plan.Runs() {
-		draw := func(*report.Result) []figure.Figure { return figure.Sweep(s.Results.Summaries()) }
-		if err := o.figures.write(cmd, files, s.doc, result, draw); err != nil {
-			return err
-		}
-		if err := files.commit(); err != nil {
-			return err
-		}
-	}
-	if err := o.print(cmd, result); err != nil {
+	complete := results.Done() == s.plan.Runs()
+	if err := o.finish(cmd, files, result, complete); err != nil {
 		return err
 	}
 	switch {
-	case s.Results.Done() < s.plan.Runs() && o.out != "":
+	case !complete && o.out != "":
 		return exitf(statusInterrupted, "interrupted; give the same command again to resume")
-	case s.Results.Done() < s.plan.Runs():
+	case !complete:
 		return exitf(statusInterrupted, "interrupted; the result is partial")
 	case len(s.Results.Metrics()) == 0:
 		return errors.New("every run failed")
@@ -124,21 +119,19 @@ func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
 	return nil
 }
 
-// startFigures lets figures go in the sweep's folder, but not in place of its table.
-func (o *sweepOptions) startFigures(cmd *cobra.Command, files *outputs) error {
-	if o.out != "" && o.figures.wanted() {
-		if err := cmp.Or(files.createFolder(o.out), files.claim(filepath.Join(o.out, "runs.csv"))); err != nil {
-			return err
-		}
+// claimFolder lets figures go in the sweep's folder, but not in place of its table.
+func (o *sweepOptions) claimFolder(_ *cobra.Command, files *outputs) error {
+	if o.out == "" || !o.figures.wanted() {
+		return nil
 	}
-	return o.figures.start(cmd, files)
+	return cmp.Or(files.createFolder(o.out), files.claim(filepath.Join(o.out, "runs.csv")))
 }
 
 // play does the missing runs. If workers did them, it returns how many each did.
 func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string]int, err error) {
-	var folder *sweep.Folder
+	var folder *experiment.Folder
 	if o.out != "" {
-		if folder, err = sweep.OpenFolder(o.out, s.Job, s.Results); err != nil {
+		if folder, err = experiment.OpenFolder(o.out, s.Job, s.Results); err != nil {
 			return nil, usagef("%w", err)
 		}
 		defer func() { err = cmp.Or(folder.Close(), err) }()
@@ -148,7 +141,7 @@ func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string
 	}
 	bar := newProgress(cmd.ErrOrStderr(), s.plan.Runs(), "runs")
 	defer bar.clear()
-	s.Record = func(run sweep.Run) error {
+	s.Record = func(run experiment.Run) error {
 		bar.show(s.Results.Done() + 1)
 		if folder != nil {
 			return folder.Add(run)
@@ -157,7 +150,7 @@ func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string
 		return nil
 	}
 	if o.cluster.wanted() {
-		return o.cluster.lead(cmd, &s.Sweep)
+		return o.cluster.coordinate(cmd, &s.Sweep)
 	}
 	return nil, s.plan.Play(cmd.Context(), s.Results.Missing(), o.threads, s.Record)
 }

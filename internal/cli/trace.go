@@ -18,25 +18,30 @@ func (o *traceOptions) bind(cmd *cobra.Command) {
 	_ = cmd.MarkFlagFilename("trace", "csv", "parquet") // fails only if there is no such flag
 }
 
-// start adds the trace, if one was asked for, to the scenario's observers.
-func (o *traceOptions) start(cmd *cobra.Command, s *scenario.Scenario, files *outputs) error {
-	switch {
-	case o.every < 1:
-		return usagef("--trace-every must be 1 or more, not %d", o.every)
-	case o.path == "-" || o.path == "" && (cmd.Flags().Changed("trace") || cmd.Flags().Changed("trace-every")):
-		return usagef("name a file for the trace, as in --trace play.csv")
-	case o.path == "":
+// opener adds the trace, if one was asked for, to the scenario's observers.
+func (o *traceOptions) opener(s *scenario.Scenario) opener {
+	return func(cmd *cobra.Command, files *outputs) error {
+		switch {
+		case o.every < 1:
+			return usagef("--trace-every must be 1 or more, not %d", o.every)
+		case o.path == "-" || o.path == "" && (cmd.Flags().Changed("trace") || cmd.Flags().Changed("trace-every")):
+			return usagef("name a file for the trace, as in --trace play.csv")
+		case o.path == "":
+			return nil
+		}
+		w, err := files.create(o.path)
+		if err != nil {
+			return err
+		}
+		if err := prepareRoutes(cmd.Context(), s); err != nil { // they are the coordinates
+			return err
+		}
+		trace, err := report.NewTrace(w, o.path, o.every, layouts(s))
+		if err != nil {
+			return usagef("--trace %w", err)
+		}
+		files.onCommit(func(*report.Result) error { return trace.Close() })
+		s.Config.Observers = append(s.Config.Observers, trace)
 		return nil
 	}
-	w, err := files.create(o.path)
-	if err != nil {
-		return err
-	}
-	trace, err := report.NewTrace(w, o.path, o.every, layouts(s))
-	if err != nil {
-		return usagef("--trace %w", err)
-	}
-	files.beforeCommit(trace.Close)
-	s.Config.Observers = append(s.Config.Observers, trace)
-	return nil
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"io"
 	"math"
 	"path/filepath"
 	"strings"
@@ -16,41 +15,35 @@ import (
 	"github.com/tatonne/tatonne/scenario"
 )
 
-// flowsOption holds --flows, and the file that it names.
-type flowsOption struct {
-	path, separator string
-	file            io.Writer
-}
+// flowsOption holds --flows.
+type flowsOption struct{ path string }
 
 func (o *flowsOption) bind(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&o.path, "flows", "", "write a road network's link flows to `FILE`: .tntp or .csv")
 }
 
-// start opens the file, if one was asked for.
-func (o *flowsOption) start(cmd *cobra.Command, s *scenario.Scenario, files *outputs) (err error) {
-	if !cmd.Flags().Changed("flows") {
+// opener opens the file, if one was asked for.
+func (o *flowsOption) opener(s *scenario.Scenario) opener {
+	return func(cmd *cobra.Command, files *outputs) error {
+		if !cmd.Flags().Changed("flows") {
+			return nil
+		}
+		if _, ok := s.Game.(*traffic.Game); !ok {
+			return usagef("--flows needs a game of type traffic, not %s", s.Type)
+		}
+		separator, ok := map[string]string{".tntp": "\t", ".txt": "\t", ".csv": ","}[strings.ToLower(filepath.Ext(o.path))]
+		if !ok {
+			return usagef("--flows needs a file that ends in .tntp or .csv, not %q", o.path)
+		}
+		w, err := files.create(o.path)
+		if err != nil {
+			return err
+		}
+		files.onCommit(func(r *report.Result) error {
+			return tntp.WriteFlows(w, r.Roads.Links(), r.Roads.Assignment, separator)
+		})
 		return nil
 	}
-	if _, ok := s.Game.(*traffic.Game); !ok {
-		return usagef("--flows needs a game of type traffic, not %s", s.Type)
-	}
-	switch strings.ToLower(filepath.Ext(o.path)) {
-	case ".tntp", ".txt":
-		o.separator = "\t"
-	case ".csv":
-		o.separator = ","
-	default:
-		return usagef("--flows needs a file that ends in .tntp or .csv, not %q", o.path)
-	}
-	o.file, err = files.create(o.path)
-	return err
-}
-
-func (o *flowsOption) write(r *report.Result) error {
-	if o.file == nil {
-		return nil
-	}
-	return tntp.WriteFlows(o.file, r.Roads.Links(), r.Roads.Assignment, o.separator)
 }
 
 // newTeam returns the threads that the scenario may use.

@@ -67,7 +67,7 @@ func (o *clusterOptions) bind(cmd *cobra.Command) {
 
 func (o *clusterOptions) wanted() bool { return o.listen != "" || o.remote.URL != "" }
 
-func (o *clusterOptions) lead(cmd *cobra.Command, s *cluster.Sweep) (map[string]int, error) {
+func (o *clusterOptions) coordinate(cmd *cobra.Command, s *cluster.Sweep) (map[string]int, error) {
 	s.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	if o.listen == "" {
 		conn, err := o.remote.Connect(cmd.Context(), s.Log)
@@ -75,7 +75,7 @@ func (o *clusterOptions) lead(cmd *cobra.Command, s *cluster.Sweep) (map[string]
 			return nil, err
 		}
 		defer conn.Close()
-		return s.Lead(cmd.Context(), conn)
+		return s.Coordinate(cmd.Context(), conn)
 	}
 
 	// The server ends with the sweep, and --out keeps the runs, so nothing needs a disk.
@@ -96,5 +96,5 @@ func (o *clusterOptions) lead(cmd *cobra.Command, s *cluster.Sweep) (map[string]
 	}
 	defer conn.Close()
 	s.Log.Info("waiting for workers", "join", "tatonne worker --nats "+server.URL())
-	return s.Lead(cmd.Context(), conn)
+	return s.Coordinate(cmd.Context(), conn)
 }

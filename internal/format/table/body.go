@@ -25,7 +25,7 @@ func (t *Table) firstNumbers() int {
 	width := len(t.filled(len(t.rows) - 1))
 	for r := range t.rows {
 		cells := t.filled(r)
-		numbers, words := t.census(cells)
+		numbers, words := t.countCells(cells)
 		first := t.cell(cells[0])
 		title := isWord(first) && (len(cells) != width || first[0] == '#') && words >= numbers
 		if !title && (numbers > 0 || words == 0) {
@@ -44,7 +44,7 @@ func (t *Table) headed(first int) bool {
 // heading, or nothing but words.
 func (t *Table) labelled(first int) bool {
 	header := t.filled(first - 1)
-	if numbers, _ := t.census(header); numbers > 0 {
+	if numbers, _ := t.countCells(header); numbers > 0 {
 		return false // it may be a row of data
 	}
 	unheaded := t.cell(header[0]) == ""

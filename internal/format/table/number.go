@@ -19,15 +19,15 @@ const (
 
 // number reads a cell. Only the rest of the file can say what 1,234 means.
 func (t *Table) number(cell string) (float64, error) {
-	if x, ok := plaintext.Number(cell); ok && !doubtful(cell) {
+	if x, ok := plaintext.Number(cell); ok && !ambiguous(cell) {
 		return x, nil
 	}
 	if cell == "" {
 		return 0, errors.New("the cell is empty; give a number")
 	}
-	digits := t.tidy(cell)
+	digits := t.normalize(cell)
 	mark := decimalMark(digits)
-	if doubtful(digits) {
+	if ambiguous(digits) {
 		if mark = t.decide(digits); mark == 0 {
 			return 0, fmt.Errorf("%q is ambiguous: its mark may be decimal or may separate thousands; write it without the mark, or add a fourth decimal", cell)
 		}
@@ -39,7 +39,7 @@ func (t *Table) number(cell string) (float64, error) {
 	return x, nil
 }
 
-// decide returns the decimal mark for a doubtful number, or 0 if it is unknown.
+// decide returns the decimal mark for an ambiguous number, or 0 if it is unknown.
 func (t *Table) decide(digits string) marks {
 	own, shown := decimalMark(digits), t.marks()
 	switch {
@@ -61,8 +61,8 @@ func (t *Table) findMarks() marks {
 	}
 	var shown marks
 	for _, s := range t.cells {
-		digits := t.tidy(t.cell(s))
-		if mark := decimalMark(digits); shown&mark != mark && !doubtful(digits) {
+		digits := t.normalize(t.cell(s))
+		if mark := decimalMark(digits); shown&mark != mark && !ambiguous(digits) {
 			if _, ok := readWith(digits, mark); ok {
 				shown |= mark
 			}
@@ -71,9 +71,9 @@ func (t *Table) findMarks() marks {
 	return shown
 }
 
-// tidy gives typographic signs and digits their plain forms, and drops a currency
+// normalize gives typographic signs and digits their plain forms, and drops a currency
 // sign. It drops one kind only, since dollars and euros do not add up.
-func (t *Table) tidy(cell string) string {
+func (t *Table) normalize(cell string) string {
 	cell = strings.Map(plain, cell)
 	if sign := currencyIn(cell); sign != 0 && sign == t.currency() {
 		if before, after, _ := strings.Cut(cell, string(sign)); after == "" || before == "" || before == "-" {
@@ -106,8 +106,8 @@ func currencyIn(text string) rune {
 	return 0
 }
 
-// doubtful reports whether text has the form of 1.234 or 123,456.
-func doubtful(text string) bool {
+// ambiguous reports whether text has the form of 1.234 or 123,456.
+func ambiguous(text string) bool {
 	mark := len(text) - 4
 	if mark < 1 || text[mark] != '.' && text[mark] != ',' {
 		return false
@@ -164,11 +164,11 @@ func readWith(text string, mark marks) (float64, bool) {
 	return plaintext.Number(strings.Replace(text, radix, ".", 1))
 }
 
-// census counts the cells that hold numbers, and those that hold words. A cell
+// countCells counts the cells that hold numbers, and those that hold words. A cell
 // that is neither is empty, or a number gone wrong.
-func (t *Table) census(cells []span) (numbers, words int) {
+func (t *Table) countCells(cells []span) (numbers, words int) {
 	for _, s := range cells {
-		cell := t.tidy(t.cell(s))
+		cell := t.normalize(t.cell(s))
 		if _, ok := readWith(cell, decimalMark(cell)); ok {
 			numbers++
 		} else if isWord(cell) {

@@ -126,7 +126,7 @@ func rate(text string, separator byte) int {
 	score := 0
 	for r := range t.rows {
 		cells := t.filled(r)
-		numbers, _ := t.census(cells)
+		numbers, _ := t.countCells(cells)
 		switch {
 		case len(cells) < 2:
 		case numbers == len(cells), numbers > 0 && separator != ' ':

@@ -97,9 +97,9 @@ func (a *actions) orbit(equilibrium []float64) Figure {
 		series = append(series, chart.Series{Name: "later rounds", X: across.Y[joined:], Y: up.Y[joined:], Mark: chart.Dots, Color: chart.Sky, Width: 1.3})
 	}
 	if equilibrium != nil {
-		series = append(series, spot("equilibrium", chart.Ink, 4.5, equilibrium[0], equilibrium[second]))
+		series = append(series, marker("equilibrium", chart.Ink, 4.5, equilibrium[0], equilibrium[second]))
 	}
-	series = append(series, spot("start", chart.Green, 3, across.Y[0], up.Y[0]), spot("end", chart.Red, 3, across.Y[last], up.Y[last]))
+	series = append(series, marker("start", chart.Green, 3, across.Y[0], up.Y[0]), marker("end", chart.Red, 3, across.Y[last], up.Y[last]))
 	return Figure{
 		Name: "orbit", Caption: "One player's first coordinate against the other's last. Play that settles closes in on a point.",
 		Chart: chart.Chart{Title: "Orbit", X: chart.Axis{Label: across.Name}, Y: chart.Axis{Label: up.Name}, Series: series},

@@ -25,16 +25,16 @@ func delays(cfg sim.Config, blocks []set.Block) Figure {
 	case cfg.Feedback.Delay.Type == "" && cfg.Feedback.Loss == 0:
 		return Figure{}
 	}
-	met := redraw(cfg, blocks)
-	if len(met.delays) == 0 {
+	sample := sampleDelays(cfg, blocks)
+	if len(sample.delays) == 0 {
 		return Figure{}
 	}
-	mean, longest := stat.Mean(met.delays, nil), slices.Max(met.delays)
-	caption := "Of all " + report.Count(met.sent, "message")
-	if met.sent < cfg.Rounds*met.players {
-		caption = "Of the first " + report.Count(met.sent, "message")
+	mean, longest := stat.Mean(sample.delays, nil), slices.Max(sample.delays)
+	caption := "Of all " + report.Count(sample.sent, "message")
+	if sample.sent < cfg.Rounds*sample.players {
+		caption = "Of the first " + report.Count(sample.sent, "message")
 	}
-	if missing := met.sent - len(met.delays); missing > 0 {
+	if missing := sample.sent - len(sample.delays); missing > 0 {
 		caption += fmt.Sprintf(", %d never arrived, being lost or due after the end. The rest were", missing)
 	} else {
 		caption += ", none was lost. They were"
@@ -46,22 +46,22 @@ func delays(cfg sim.Config, blocks []set.Block) Figure {
 	}}
 	if heavyTail := longest > 20*(mean+1); heavyTail {
 		f.Caption += " Each bar reaches up to the next."
-		f.X.Log, f.Y.Log, f.Series = true, true, []chart.Series{octaves(met.delays, longest)}
+		f.X.Log, f.Y.Log, f.Series = true, true, []chart.Series{octaves(sample.delays, longest)}
 	} else {
-		f.Series = []chart.Series{histogram(met.delays, true)}
+		f.Series = []chart.Series{histogram(sample.delays, true)}
 	}
 	return f
 }
 
-// A census holds the fates of a run's first messages.
-type census struct {
+// A delaySample holds the delays of a run's first messages.
+type delaySample struct {
 	players, sent int
 	delays        []float64 // of those that arrived
 }
 
-func redraw(cfg sim.Config, blocks []set.Block) census {
+func sampleDelays(cfg sim.Config, blocks []set.Block) delaySample {
 	const enough = 1 << 18
-	var c census
+	var c delaySample
 	for _, block := range blocks {
 		c.players += block.Sets.Layout().Players()
 	}

@@ -79,8 +79,8 @@ func spread(n, most int) []int {
 	return picks
 }
 
-// leading returns the first few indices below n, in the order that compare gives.
-func leading(n, few int, compare func(i, j int) int) []int {
+// topIndices returns the first few indices below n, in the order that compare gives.
+func topIndices(n, few int, compare func(i, j int) int) []int {
 	order := spread(n, n)
 	slices.SortStableFunc(order, compare)
 	return order[:min(n, few)]

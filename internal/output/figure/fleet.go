@@ -24,7 +24,7 @@ type fleetRecorder struct {
 	regret, leastSlack, disagreement chart.Series
 	slack                            [][]float64 // by round watched, and limit
 	phases                           [len(phases)]chart.Series
-	journey                          *journey // in two dimensions
+	trajectory                       *trajectory // in two dimensions
 }
 
 func newFleetRecorder(s *scenario.Scenario) *fleetRecorder {
@@ -35,7 +35,7 @@ func newFleetRecorder(s *scenario.Scenario) *fleetRecorder {
 		r.phases[k] = chart.Series{Name: string(phases[k]), Mark: chart.Stack, Color: color}
 	}
 	if s.Fleet.Loss.Size() == 2 {
-		r.journey = &journey{rounds: s.Config.Rounds}
+		r.trajectory = &trajectory{rounds: s.Config.Rounds}
 	}
 	return r
 }
@@ -55,16 +55,16 @@ func (r *fleetRecorder) Observe(f *sim.Frame) error {
 	for k, count := range counts {
 		r.phases[k].Add(played, count)
 	}
-	if r.journey != nil {
-		r.journey.add(f)
+	if r.trajectory != nil {
+		r.trajectory.add(f)
 	}
 	return nil
 }
 
 func (r *fleetRecorder) Figures(*report.Result) []Figure {
 	var figures []Figure
-	if r.journey != nil {
-		figures = append(figures, r.journey.figure(r.fleet))
+	if r.trajectory != nil {
+		figures = append(figures, r.trajectory.figure(r.fleet))
 	}
 	figures = append(figures, overTime("regret", "Regret",
 		"The fleet's loss at an agent's actions, less that at each round's safe optimum, summed. The line is the agents' mean, and the band their range.",
@@ -95,7 +95,7 @@ func (r *fleetRecorder) slackFigure() Figure {
 		caption += fmt.Sprintf(" These are the %d tightest of %s.", shown, report.Count(len(all), "limit"))
 	}
 	f := overTime("slack", "Slack to the limits", caption, logarithmic("slack"))
-	for _, k := range slices.Sorted(slices.Values(leading(len(all), shown, func(i, j int) int { return cmp.Compare(least[i], least[j]) }))) {
+	for _, k := range slices.Sorted(slices.Values(topIndices(len(all), shown, func(i, j int) int { return cmp.Compare(least[i], least[j]) }))) {
 		f.Series = append(f.Series, all[k])
 	}
 	r.leastSlack.Name, r.leastSlack.Mark, r.leastSlack.Color = "least so far", chart.Dashed, chart.Ink

@@ -38,11 +38,11 @@ func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	_, observed := s.Game.(solve.Observed)
 	rounds, size := s.Config.Rounds, s.Game.Sets().Size()
 	r := &gameRecorder{Scenario: s, plainGap: !located && !certified && size > mostSearched}
-	r.gapRounds = affordable(rounds, size, located || certified || r.plainGap)
+	r.gapRounds = measurementRounds(rounds, size, located || certified || r.plainGap)
 	// A game that the solver cannot handle still has its other figures.
 	r.ruler, _ = solve.NewRuler(ctx, s.Game, rounds-1)
 	if direct := located || observed || r.ruler.Unique(); direct || size <= mostSearched {
-		r.distanceRounds = affordable(rounds, size, direct)
+		r.distanceRounds = measurementRounds(rounds, size, direct)
 	}
 	if g, ok := s.Game.(*traffic.Game); ok {
 		r.roads = &linkFlows{game: g}

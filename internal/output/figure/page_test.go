@@ -23,7 +23,7 @@ func TestEveryTextOnAPageStaysText(t *testing.T) {
 			Verdict: text, Notes: []string{text}, Facts: []report.Fact{{Label: text, Value: text}},
 			Table: report.Table{Header: []string{text}, Rows: [][]string{{text}}},
 		},
-		Figures: []Figure{{Caption: text, Chart: chart.Chart{Title: text, Series: []chart.Series{spot(text, "", 0, 1, 1)}}}},
+		Figures: []Figure{{Caption: text, Chart: chart.Chart{Title: text, Series: []chart.Series{marker(text, "", 0, 1, 1)}}}},
 	}.Write(&out)
 	if page := out.String(); err != nil || strings.Contains(page, "<script") || strings.Count(page, "&lt;script&gt;") != 13 {
 		t.Errorf("error %v, page:\n%s", err, page)

@@ -14,15 +14,15 @@ import (
 	"github.com/tatonne/tatonne/solve"
 )
 
-// A journey follows the first agent of a fleet in two dimensions.
-type journey struct {
+// A trajectory follows the first agent of a fleet in two dimensions.
+type trajectory struct {
 	rounds       int
 	path, optima chart.Series
 	early, last  safe.Region
 	earlyRounds  int
 }
 
-func (j *journey) add(f *sim.Frame) {
+func (j *trajectory) add(f *sim.Frame) {
 	j.path.Add(f.Actions[0], f.Actions[1])
 	j.optima.Add(f.Fleet.Optimum.Action[0], f.Fleet.Optimum.Action[1])
 	j.last = f.Fleet.Members[0].Region()
@@ -31,7 +31,7 @@ func (j *journey) add(f *sim.Frame) {
 	}
 }
 
-func (j *journey) figure(fleet *sim.Fleet) Figure {
+func (j *trajectory) figure(fleet *sim.Fleet) Figure {
 	truth, err := fleet.Region()
 	if err != nil {
 		return Figure{}
@@ -52,7 +52,7 @@ func (j *journey) figure(fleet *sim.Fleet) Figure {
 		j.optima.Name, j.optima.Mark, j.optima.Color = "optimum's path", chart.Dashed, chart.Ink
 		f.Series = append(f.Series, j.optima)
 	}
-	f.Series = slices.Concat(f.Series, []chart.Series{j.path}, landmarks(truth, j.optima.X[last], j.optima.Y[last]))
+	f.Series = slices.Concat(f.Series, []chart.Series{j.path}, baselineAndOptimum(truth, j.optima.X[last], j.optima.Y[last]))
 	return f
 }
 
@@ -83,8 +83,8 @@ func plane(truth solve.Region, caption string) Figure {
 	}}
 }
 
-func landmarks(truth solve.Region, x, y float64) []chart.Series {
-	return []chart.Series{spot("baseline", chart.Green, 4, truth.Inside[0], truth.Inside[1]), spot("optimum", chart.Ink, 4, x, y)}
+func baselineAndOptimum(truth solve.Region, x, y float64) []chart.Series {
+	return []chart.Series{marker("baseline", chart.Green, 4, truth.Inside[0], truth.Inside[1]), marker("optimum", chart.Ink, 4, x, y)}
 }
 
 // outline draws a region round the baseline from its reach in each direction, as far

@@ -16,7 +16,7 @@ func linkName(l traffic.Link) string { return fmt.Sprintf("%d → %d", l.From, l
 
 // busiest returns the few links with the most flow.
 func busiest(flows []float64, few int) []int {
-	return leading(len(flows), few, func(i, j int) int { return cmp.Compare(flows[j], flows[i]) })
+	return topIndices(len(flows), few, func(i, j int) int { return cmp.Compare(flows[j], flows[i]) })
 }
 
 // linkFlows follows all links, since only the end shows which were the busiest.

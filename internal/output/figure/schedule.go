@@ -39,10 +39,10 @@ func (s schedule) next(t int) int {
 
 func (s schedule) has(t int) bool { return s.next(t) == t }
 
-// affordable returns the rounds in which a run of size numbers can be measured at
+// measurementRounds returns the rounds in which a run of size numbers can be measured at
 // little cost, by a direct method or else by Newton's. The clock plays no part, so
 // that equal runs give equal figures.
-func affordable(rounds, size int, direct bool) schedule {
+func measurementRounds(rounds, size int, direct bool) schedule {
 	const (
 		fewest, most = 10, 200
 		share        = 10      // the run takes at least this many times as long

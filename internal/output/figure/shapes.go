@@ -7,8 +7,8 @@ import (
 	"github.com/tatonne/tatonne/internal/output/chart"
 )
 
-// spot returns a series of one dot.
-func spot(name, color string, radius, x, y float64) chart.Series {
+// marker returns a series of one dot.
+func marker(name, color string, radius, x, y float64) chart.Series {
 	return chart.Series{Name: name, X: []float64{x}, Y: []float64{y}, Mark: chart.Dots, Color: color, Width: radius}
 }
 

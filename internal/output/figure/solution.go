@@ -42,7 +42,7 @@ func optimum(fleet *sim.Fleet, x, slack []float64) []Figure {
 	first := amounts("action", "Action", "value", "coordinates", x, func(j int) string { return fmt.Sprintf("x[%d]", j) })
 	if len(x) == 2 {
 		first = plane(truth, "The actions that obey every limit, and the best of them.")
-		first.Series = append(first.Series, landmarks(truth, x[0], x[1])...)
+		first.Series = append(first.Series, baselineAndOptimum(truth, x[0], x[1])...)
 	}
 	second := amounts("slack", "Slack to the limits", "slack", "limits", slack, limitName)
 	second.Caption = strings.TrimSpace(second.Caption + " A limit that binds has none.")

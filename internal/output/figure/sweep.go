@@ -144,7 +144,7 @@ func numeric(group []sweep.Summary) bool {
 func trend(group []sweep.Summary, labels labeler, metric string, rate bool) chart.Series {
 	s := chart.Series{Name: labels.of(allButLast(group[0])), Mark: chart.Joined}
 	var logX, logY []float64
-	for _, k := range leading(len(group), len(group), func(i, j int) int { return cmp.Compare(lastNumber(group[i]), lastNumber(group[j])) }) {
+	for _, k := range topIndices(len(group), len(group), func(i, j int) int { return cmp.Compare(lastNumber(group[i]), lastNumber(group[j])) }) {
 		x, e := lastNumber(group[k]), group[k].Metrics[metric]
 		addEstimate(&s, x, e)
 		logX, logY = append(logX, math.Log(x)), append(logY, math.Log(e.Mean))

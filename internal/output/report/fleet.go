@@ -14,7 +14,7 @@ import (
 func (r *Result) Fleet(end *sim.FleetResult, start, tolerance float64) {
 	agents := len(end.Members)
 	actions := slices.Collect(slices.Chunk(end.Actions, len(end.Actions)/agents))
-	status := laggard(end.Members)
+	status := worstStatus(end.Members)
 
 	// The yardstick is the baseline's gap or, where the baseline is about as good as
 	// the optimum, the mean gap of the run.
@@ -62,8 +62,8 @@ func (r *Result) Fleet(end *sim.FleetResult, start, tolerance float64) {
 	}
 }
 
-// laggard returns a status with the worst of each member's.
-func laggard(members []*safe.Member) safe.Status {
+// worstStatus returns a status with the worst of each member's.
+func worstStatus(members []*safe.Member) safe.Status {
 	worst := safe.Status{Phase: safe.Descending}
 	for _, m := range members {
 		s := m.Status()

@@ -12,7 +12,7 @@ func (r *Result) Safety(s *sim.Safety) {
 	if s == nil {
 		return
 	}
-	status := laggard(s.Members)
+	status := worstStatus(s.Members)
 	r.Set("violations", s.Violations)
 	r.Set("min_slack", s.MinSlack)
 	r.Set("contradicted", status.Doubts != 0)

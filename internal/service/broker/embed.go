@@ -91,8 +91,8 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	return lock, err
 }
 
-// patience is how long a server may take to become ready.
-const patience = time.Minute
+// readyTimeout is how long a server may take to become ready.
+const readyTimeout = time.Minute
 
 func (s *Server) start() (err error) {
 	if s.running, err = server.NewServer(s.options.Clone()); err != nil {
@@ -106,7 +106,7 @@ func (s *Server) start() (err error) {
 		return err
 	default:
 	}
-	if !s.running.ReadyForConnections(patience) {
+	if !s.running.ReadyForConnections(readyTimeout) {
 		return errors.New("the embedded NATS server did not start")
 	}
 	return s.health()
@@ -165,8 +165,8 @@ func (s *Server) Restart() error {
 	for _, conn := range conns {
 		// Until a connection notices that the old server has gone, what it sends is lost.
 		// Noticing fails the first ping; the second waits for the new server.
-		if err == nil && conn.FlushTimeout(patience) != nil && !conn.IsClosed() {
-			err = conn.FlushTimeout(patience)
+		if err == nil && conn.FlushTimeout(readyTimeout) != nil && !conn.IsClosed() {
+			err = conn.FlushTimeout(readyTimeout)
 		}
 	}
 	return err

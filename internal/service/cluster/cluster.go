@@ -10,7 +10,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/tatonne/tatonne/sweep"
+	"github.com/tatonne/tatonne/internal/experiment"
 )
 
 // The names in NATS. The 1 is the version of the messages.
@@ -26,8 +26,8 @@ const (
 const (
 	// lease is how long a silent worker keeps its batch.
 	lease = 5 * time.Second
-	// shelfLife is when NATS drops what a killed sweep left behind.
-	shelfLife = 7 * 24 * time.Hour
+	// retentionTime is when NATS drops what a killed sweep left behind.
+	retentionTime = 7 * 24 * time.Hour
 )
 
 // A batch asks for the runs From to To − 1 of a job.
@@ -39,8 +39,8 @@ type batch struct {
 
 // A delivery brings runs back.
 type delivery struct {
-	Worker string      `json:"worker"`
-	Runs   []sweep.Run `json:"runs"`
+	Worker string           `json:"worker"`
+	Runs   []experiment.Run `json:"runs"`
 }
 
 func pause(ctx context.Context, d time.Duration) {

@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/tatonne/tatonne/sweep"
+	"github.com/tatonne/tatonne/internal/experiment"
 )
 
 // A Worker does runs for any sweep on its cluster, each on one thread.
@@ -31,7 +31,7 @@ type Worker struct {
 type loadedJob struct {
 	id     string
 	runs   int
-	runner *sweep.Runner
+	runner *experiment.Runner
 }
 
 // Work serves sweeps until the context ends.
@@ -58,14 +58,14 @@ func (w *Worker) Work(ctx context.Context, conn *nats.Conn) (err error) {
 // serve does batch after batch until something fails.
 func (w *Worker) serve(ctx context.Context) error {
 	// A request that a restart swallows is never answered, so none may wait long.
-	const patience = time.Second
-	lookup, cancel := context.WithTimeout(ctx, 2*patience)
+	const pollInterval = time.Second
+	lookup, cancel := context.WithTimeout(ctx, 2*pollInterval)
 	queue, err := w.js.Consumer(lookup, batchStream, workerQueue)
 	cancel()
 	for err == nil {
 		var message jetstream.Msg
 		// Take one batch at a time: any that waited here could be done elsewhere.
-		if message, err = queue.Next(jetstream.FetchMaxWait(patience)); err == nil {
+		if message, err = queue.Next(jetstream.FetchMaxWait(pollInterval)); err == nil {
 			err = w.handle(ctx, message)
 		} else if errors.Is(err, nats.ErrTimeout) {
 			err = ctx.Err()
@@ -74,8 +74,8 @@ func (w *Worker) serve(ctx context.Context) error {
 	return err
 }
 
-// errUseless marks a batch that no worker could do.
-var errUseless = errors.New("dropped a batch")
+// errBadBatch marks a batch that no worker could do.
+var errBadBatch = errors.New("dropped a batch")
 
 func (w *Worker) handle(ctx context.Context, message jetstream.Msg) error {
 	leased, release := context.WithCancel(ctx)
@@ -88,7 +88,7 @@ func (w *Worker) handle(ctx context.Context, message jetstream.Msg) error {
 	switch err := w.do(ctx, message.Data()); {
 	case err == nil:
 		return message.Ack()
-	case errors.Is(err, errUseless):
+	case errors.Is(err, errBadBatch):
 		return errors.Join(err, message.Term())
 	default:
 		return errors.Join(err, message.Nak())
@@ -98,17 +98,17 @@ func (w *Worker) handle(ctx context.Context, message jetstream.Msg) error {
 func (w *Worker) do(ctx context.Context, data []byte) error {
 	var b batch
 	if err := json.Unmarshal(data, &b); err != nil {
-		return fmt.Errorf("%w: %w", errUseless, err)
+		return fmt.Errorf("%w: %w", errBadBatch, err)
 	}
 	job, err := w.load(ctx, b.Job)
 	if err != nil {
 		return err
 	}
 	if b.From < 0 || b.To > job.runs {
-		return fmt.Errorf("%w: the job has no runs %d to %d", errUseless, b.From, b.To)
+		return fmt.Errorf("%w: the job has no runs %d to %d", errBadBatch, b.From, b.To)
 	}
 	d := delivery{Worker: w.Name}
-	if err := job.runner.Do(ctx, b.From, b.To, 1, func(run sweep.Run) error {
+	if err := job.runner.Do(ctx, b.From, b.To, 1, func(run experiment.Run) error {
 		d.Runs = append(d.Runs, run)
 		return nil
 	}); err != nil {
@@ -136,21 +136,21 @@ func (w *Worker) load(ctx context.Context, id string) (*loadedJob, error) {
 	defer cancel()
 	object, err := store.Get(download, id)
 	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		return nil, fmt.Errorf("%w: its sweep has ended", errUseless)
+		return nil, fmt.Errorf("%w: its sweep has ended", errBadBatch)
 	} else if err != nil {
 		return nil, err
 	}
 	defer object.Close()
-	var job sweep.Job
+	var job experiment.Job
 	if err := gob.NewDecoder(object).Decode(&job); err != nil {
 		return nil, err
 	}
 	plan, err := job.Plan()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errUseless, err)
+		return nil, fmt.Errorf("%w: %w", errBadBatch, err)
 	}
 	w.Log.Info("joined a sweep", "sweep", id, "runs", plan.Runs())
-	loaded := &loadedJob{id, plan.Runs(), sweep.NewRunner(plan, w.Threads)}
+	loaded := &loadedJob{id, plan.Runs(), experiment.NewRunner(plan, w.Threads)}
 	w.jobs = append(w.jobs[max(len(w.jobs)-kept+1, 0):], loaded)
 	return loaded, nil
 }

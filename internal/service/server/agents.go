@@ -64,12 +64,12 @@ func (s *Server) create(_ context.Context, in *createRequest) (*reply[State], er
 			return nil, fmt.Errorf("%w: agent %q is member %d of %q; delete it, or choose another id", errTaken, other, f.ID, f.Name)
 		}
 	}
-	var seat seat
-	defer seat.release()
+	var reservation reservation
+	defer reservation.release()
 	out := &reply[State]{State{Name: in.Name}}
 	return out, s.host.do(in.Name, func(l *live) (err error) {
 		if l.agent == nil {
-			if err = seat.reserve(s); err == nil && fresh == nil {
+			if err = reservation.reserve(s); err == nil && fresh == nil {
 				fresh, err = tatonne.New(config) // an attempt that failed has used the first
 			}
 			if err != nil {
@@ -182,7 +182,7 @@ func (s *Server) get(_ context.Context, in *Named) (*reply[State], error) {
 // remove goes straight to the store, so that it works on an agent that cannot be restored.
 func (s *Server) remove(_ context.Context, in *Named) (*struct{}, error) {
 	defer s.gossip.forget(in.Name)
-	return nil, contend(func() error {
+	return nil, retryOnConflict(func() error {
 		entry := s.store.Get(in.Name)
 		if err := s.store.Swap(in.Name, entry, nil); err != nil || entry.Value != nil {
 			return err

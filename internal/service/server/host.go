@@ -132,8 +132,8 @@ func (h *host) evict(name string) *live {
 	return l
 }
 
-// contend repeats a write for as long as it loses to other servers', within reason.
-func contend(write func() error) error {
+// retryOnConflict repeats a write for as long as it loses to other servers', within reason.
+func retryOnConflict(write func() error) error {
 	for start := time.Now(); ; {
 		if err := write(); !errors.Is(err, store.ErrConflict) || time.Since(start) > 5*time.Second {
 			return err
@@ -142,7 +142,7 @@ func contend(write func() error) error {
 }
 
 func (h *host) run(name string, l *live, calls []*call) {
-	if err := contend(func() error { return h.try(name, l, calls) }); err != nil {
+	if err := retryOnConflict(func() error { return h.try(name, l, calls) }); err != nil {
 		for _, c := range calls {
 			c.err = err
 		}

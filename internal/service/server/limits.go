@@ -44,10 +44,10 @@ func checkLimits(c *tatonne.Config) error {
 	return nil
 }
 
-// A seat is room for one more agent, held until that is stored, or is not to be.
-type seat struct{ server *Server }
+// A reservation is room for one more agent, held until that is stored, or is not to be.
+type reservation struct{ server *Server }
 
-func (t *seat) reserve(s *Server) error {
+func (t *reservation) reserve(s *Server) error {
 	t.release()
 	t.server = s
 	// Reading these in this order can count an agent twice, but cannot miss one.
@@ -62,7 +62,7 @@ func (t *seat) reserve(s *Server) error {
 	return nil
 }
 
-func (t *seat) release() {
+func (t *reservation) release() {
 	if t.server != nil {
 		t.server.seats.Add(-1)
 		t.server = nil

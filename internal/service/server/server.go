@@ -123,7 +123,7 @@ const grace = 15 * time.Second
 // Serve answers requests until ctx ends, and then lets those in flight finish.
 func (s *Server) Serve(ctx context.Context) error {
 	web := &http.Server{
-		Handler:           s.guard(s.routes()),
+		Handler:           s.admit(s.routes()),
 		ReadHeaderTimeout: 10 * time.Second,
 		ReadTimeout:       time.Minute,
 		WriteTimeout:      2 * time.Minute,

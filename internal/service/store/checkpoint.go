@@ -60,9 +60,9 @@ func (s *Store) writeCheckpoint(ctx context.Context, id, place, previous uint64,
 	return s.stream.purge(ctx, place)
 }
 
-// leap moves the map to the place of the last checkpoint, or to the start of
+// restoreCheckpoint moves the map to the place of the last checkpoint, or to the start of
 // the log if there is none.
-func (s *Store) leap(ctx context.Context) error {
+func (s *Store) restoreCheckpoint(ctx context.Context) error {
 	for tried := uint64(0); ; {
 		end, at, err := s.stream.lastCheckpoint(ctx)
 		if err != nil {

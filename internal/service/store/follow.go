@@ -119,7 +119,7 @@ func (s *Store) catchUp(ctx context.Context, place uint64) error {
 			return err
 		}
 		missing := s.applied + 1
-		if err := s.leap(ctx); err != nil {
+		if err := s.restoreCheckpoint(ctx); err != nil {
 			return err
 		}
 		if s.applied < missing {
@@ -130,7 +130,7 @@ func (s *Store) catchUp(ctx context.Context, place uint64) error {
 
 // load builds the map from nothing.
 func (s *Store) load(ctx context.Context) error {
-	if err := s.leap(ctx); err != nil {
+	if err := s.restoreCheckpoint(ctx); err != nil {
 		return err
 	}
 	last, err := s.stream.last(ctx)

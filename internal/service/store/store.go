@@ -88,7 +88,7 @@ func Open(ctx context.Context, conn *nats.Conn, options Options) (*Store, error)
 		return nil, err
 	}
 	s := &Store{options: options, stream: stream, waiting: newGroup(0), wake: make(chan struct{}, 1)}
-	if err := patiently(ctx, options.Log, func() error { return s.load(ctx) }); err != nil {
+	if err := retryUnavailable(ctx, options.Log, func() error { return s.load(ctx) }); err != nil {
 		return nil, err
 	}
 	if !s.shared() {
@@ -231,7 +231,7 @@ func (s *Store) commit(ctx context.Context, records []byte) (won []bool, err err
 		return nil, s.follow(ctx)
 	}
 	if time.Since(s.refused) > heartbeat/2 {
-		if err = s.revive(err); err == nil {
+		if err = s.restartServer(err); err == nil {
 			won, err = s.write(ctx, records)
 		}
 		if errors.Is(err, ErrFull) {
@@ -244,8 +244,8 @@ func (s *Store) commit(ctx context.Context, records []byte) (won []bool, err err
 	return won, err
 }
 
-// revive restarts an embedded server that the last commit found stopped.
-func (s *Store) revive(last error) error {
+// restartServer restarts an embedded server that the last commit found stopped.
+func (s *Store) restartServer(last error) error {
 	if last == nil || s.shared() || s.options.Embedded.Err() == nil {
 		return nil
 	}

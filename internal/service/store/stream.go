@@ -51,7 +51,7 @@ func openStream(ctx context.Context, conn *nats.Conn, options Options) (*stream,
 	if config.Replicas == 0 && conn.ConnectedClusterName() != "" {
 		config.Replicas = 3
 	}
-	err = patiently(ctx, options.Log, func() error {
+	err = retryUnavailable(ctx, options.Log, func() error {
 		return s.retry(ctx, func(ctx context.Context) (err error) {
 			if s.handle, err = js.Stream(ctx, config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
 				s.handle, err = js.CreateStream(ctx, config)
@@ -227,8 +227,8 @@ func (s *stream) refusal(err error) error {
 	return nil
 }
 
-// patiently repeats an operation for as long as the store is unavailable.
-func patiently(ctx context.Context, log *slog.Logger, operation func() error) error {
+// retryUnavailable repeats an operation for as long as the store is unavailable.
+func retryUnavailable(ctx context.Context, log *slog.Logger, operation func() error) error {
 	for {
 		err := operation()
 		if !errors.Is(err, ErrUnavailable) || ctx.Err() != nil {

@@ -36,7 +36,7 @@ func TestTheLeastCapHolds(t *testing.T) {
 }
 
 func TestCheck(t *testing.T) {
-	if err := Check("the run", 2*Trifle); err != nil {
+	if err := Check("the run", 2*Threshold); err != nil {
 		t.Error(err)
 	}
 	if err := Check("the run", 1<<49); err == nil || !strings.HasPrefix(err.Error(), "the run needs about 512 TiB") {

@@ -8,8 +8,8 @@ import (
 	"runtime/debug"
 )
 
-// Trifle is the size below which [Check] does not ask the system.
-const Trifle = 16 << 20
+// Threshold is the size below which [Check] does not ask the system.
+const Threshold = 16 << 20
 
 // An Error says that something needs more memory than is free.
 type Error struct {
@@ -25,7 +25,7 @@ func (e *Error) Error() string {
 // given the machine and any cap on the process or its container. The count is a
 // float so that products of sizes cannot overflow. What begins the message: "the run".
 func Check(what string, bytes float64) error {
-	if bytes < Trifle || bytes <= available() {
+	if bytes < Threshold || bytes <= available() {
 		return nil
 	}
 	debug.FreeOSMemory() // garbage may be all that is in the way

@@ -1,4 +1,4 @@
-package sweep
+package experiment
 
 import (
 	"crypto/sha256"

@@ -1,4 +1,4 @@
-package sweep
+package experiment
 
 import (
 	"cmp"
@@ -20,24 +20,24 @@ type Runner struct {
 }
 
 type builtCell struct {
-	cell  int
-	trial func() (*trial, error)
+	cell     int
+	prepared func() (*prepared, error)
 }
 
 // NewRunner returns a runner for so many goroutines to share.
 func NewRunner(p *Plan, goroutines int) *Runner { return &Runner{plan: p, keep: goroutines + 1} }
 
-func (r *Runner) trial(ctx context.Context, cell int) (*trial, error) {
+func (r *Runner) prepared(ctx context.Context, cell int) (*prepared, error) {
 	r.mu.Lock()
 	k := slices.IndexFunc(r.recent, func(b builtCell) bool { return b.cell == cell })
 	if k < 0 {
 		if len(r.recent) == r.keep {
 			r.recent = slices.Delete(r.recent, 0, 1)
 		}
-		build := sync.OnceValues(func() (*trial, error) { return newTrial(ctx, r.plan.Cells[cell]) })
+		build := sync.OnceValues(func() (*prepared, error) { return prepare(ctx, r.plan.Cells[cell]) })
 		k, r.recent = len(r.recent), append(r.recent, builtCell{cell, build})
 	}
-	build := r.recent[k].trial
+	build := r.recent[k].prepared
 	r.mu.Unlock()
 	return build()
 }
@@ -68,7 +68,7 @@ func (r *Runner) attempt(ctx context.Context, cell, first, n, threads int, yield
 			yield(Run{Seed: seed, Error: fmt.Sprint("panic: ", cause)})
 		}
 	}()
-	t, err := r.trial(ctx, cell)
+	t, err := r.prepared(ctx, cell)
 	if err != nil {
 		yield(Run{Error: err.Error()})
 		return
@@ -83,12 +83,12 @@ func (r *Runner) attempt(ctx context.Context, cell, first, n, threads int, yield
 	}
 }
 
-// Stretch returns how many of the runs, from the first on, to do at once: those that
+// BatchSize returns how many of the runs, from the first on, to do at once: those that
 // follow one another, up to a limit. It takes fewer toward the end, so that so many
-// takers finish together.
-func Stretch(runs []int, limit, takers int) int {
+// workers finish together.
+func BatchSize(runs []int, limit, workers int) int {
 	n := 1
-	for n < min(limit, len(runs)/(2*takers)) && runs[n] == runs[0]+n {
+	for n < min(limit, len(runs)/(2*workers)) && runs[n] == runs[0]+n {
 		n++
 	}
 	return n
@@ -104,26 +104,26 @@ func (p *Plan) Play(ctx context.Context, runs []int, threads int, record func(Ru
 	goroutines := min(threads, len(runs))
 	var (
 		runner  = NewRunner(p, goroutines)
-		turn    sync.Mutex // guards runs and record
-		players sync.WaitGroup
+		mu      sync.Mutex // guards runs and record
+		running sync.WaitGroup
 	)
 	take := func() (from, to int) {
-		turn.Lock()
-		defer turn.Unlock()
+		mu.Lock()
+		defer mu.Unlock()
 		if len(runs) == 0 {
 			return 0, 0
 		}
-		n := Stretch(runs, 48, goroutines)
+		n := BatchSize(runs, 48, goroutines)
 		from, runs = runs[0], runs[n:]
 		return from, from + n
 	}
 	keep := func(run Run) error {
-		turn.Lock()
-		defer turn.Unlock()
+		mu.Lock()
+		defer mu.Unlock()
 		return record(run)
 	}
 	for range goroutines {
-		players.Go(func() {
+		running.Go(func() {
 			for from, to := take(); from < to && ctx.Err() == nil; from, to = take() {
 				if err := runner.Do(ctx, from, to, threads/goroutines, keep); err != nil {
 					stop(err)
@@ -131,6 +131,6 @@ func (p *Plan) Play(ctx context.Context, runs []int, threads int, record func(Ru
 			}
 		})
 	}
-	players.Wait()
+	running.Wait()
 	return context.Cause(ctx)
 }

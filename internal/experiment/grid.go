@@ -1,4 +1,4 @@
-package sweep
+package experiment
 
 import (
 	"errors"
@@ -10,9 +10,7 @@ import (
 	"github.com/tatonne/tatonne/scenario"
 )
 
-// Grid returns a cell for every combination of the axes, the last changing
-// fastest. An axis is KEY=A,B,C: a dotted path into the scenario, and the inside
-// of a YAML list.
+// Grid returns a cell for every combination of the axes, as sweep.Grid describes.
 func Grid(doc *scenario.Document, axes ...string) ([]Cell, error) {
 	cells := []Cell{{Source: doc}}
 	for _, axis := range axes {

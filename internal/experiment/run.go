@@ -1,4 +1,4 @@
-package sweep
+package experiment
 
 import (
 	"cmp"
@@ -49,8 +49,8 @@ func (r *Run) plot(rounds int, value float64) {
 	}
 }
 
-// rehearse sets up a run of no rounds, and returns the size of a round.
-func rehearse(s *scenario.Scenario) (size int, err error) {
+// dryRun sets up a run of no rounds, and returns the size of a round.
+func dryRun(s *scenario.Scenario) (size int, err error) {
 	over, cancel := context.WithCancel(context.Background())
 	cancel()
 	switch g := s.Game.(type) {
@@ -72,18 +72,18 @@ func rehearse(s *scenario.Scenario) (size int, err error) {
 	return size, err
 }
 
-// A trial is a cell that is ready to run.
-type trial struct {
+// prepared holds a cell that is ready to run.
+type prepared struct {
 	*scenario.Scenario
 	ruler *solve.Ruler // nil for a fleet, or a game that the solver cannot handle
 }
 
-func newTrial(ctx context.Context, cell Cell) (*trial, error) {
+func prepare(ctx context.Context, cell Cell) (*prepared, error) {
 	s, err := cell.Source.Build()
 	if err != nil || s.Game == nil {
-		return &trial{Scenario: s}, err
+		return &prepared{Scenario: s}, err
 	}
-	t := &trial{Scenario: s}
+	t := &prepared{Scenario: s}
 	if ruler, err := solve.NewRuler(ctx, s.Game, s.Config.Rounds-1); err == nil {
 		t.ruler = ruler
 	}
@@ -91,11 +91,11 @@ func newTrial(ctx context.Context, cell Cell) (*trial, error) {
 }
 
 // play yields the runs of n seeds. Those cut short by the context are worthless.
-func (t *trial) play(ctx context.Context, p *Plan, cfg sim.Config, n int) iter.Seq[Run] {
+func (t *prepared) play(ctx context.Context, p *Plan, cfg sim.Config, n int) iter.Seq[Run] {
 	return func(yield func(Run) bool) {
 		var run Run
 		if p.Curves {
-			cfg.Observers = append(slices.Clip(cfg.Observers), tracer{t, &run})
+			cfg.Observers = append(slices.Clip(cfg.Observers), curveRecorder{t, &run})
 		}
 		finish := func(headline string, err error) bool {
 			done := run
@@ -115,7 +115,7 @@ func (t *trial) play(ctx context.Context, p *Plan, cfg sim.Config, n int) iter.S
 		}
 		for end, err := range sim.RunSeeds(ctx, t.Game, t.Method, cfg, n) {
 			if err == nil && !end.Partial {
-				err = t.judge(end, cmp.Or(p.Tolerance, t.Tolerance), &run)
+				err = t.evaluate(end, cmp.Or(p.Tolerance, t.Tolerance), &run)
 			}
 			if !finish("relative_gap", err) {
 				return
@@ -124,7 +124,7 @@ func (t *trial) play(ctx context.Context, p *Plan, cfg sim.Config, n int) iter.S
 	}
 }
 
-func (t *trial) playFleet(ctx context.Context, cfg sim.Config, run *Run) error {
+func (t *prepared) playFleet(ctx context.Context, cfg sim.Config, run *Run) error {
 	end, err := sim.RunFleet(ctx, t.Fleet, t.Learner, cfg)
 	if err != nil {
 		return err
@@ -135,7 +135,7 @@ func (t *trial) playFleet(ctx context.Context, cfg sim.Config, run *Run) error {
 	return nil
 }
 
-func (t *trial) judge(end *sim.Result, tolerance float64, run *Run) error {
+func (t *prepared) evaluate(end *sim.Result, tolerance float64, run *Run) error {
 	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: end.Rounds - 1}
 	c, err := solve.Certify(t.Game, at)
 	if err != nil {
@@ -157,13 +157,13 @@ func (t *trial) judge(end *sim.Result, tolerance float64, run *Run) error {
 	return nil
 }
 
-// A tracer draws a run's curve, through six rounds in each power of ten.
-type tracer struct {
-	*trial
+// A curveRecorder draws a run's curve, through six rounds in each power of ten.
+type curveRecorder struct {
+	*prepared
 	run *Run
 }
 
-func (tracer) Next(t int) int {
+func (curveRecorder) Next(t int) int {
 	for decade := 1; ; decade *= 10 {
 		for _, tenths := range [...]int{10, 15, 20, 30, 50, 70} {
 			if round := decade * tenths / 10; round >= t {
@@ -173,7 +173,7 @@ func (tracer) Next(t int) int {
 	}
 }
 
-func (t tracer) Observe(f *sim.Frame) error {
+func (t curveRecorder) Observe(f *sim.Frame) error {
 	if f.Fleet != nil {
 		// The score already counts this round, which is one more than were played before it.
 		excess := float64(len(f.Fleet.Excess)) * stat.Mean(f.Fleet.Excess, nil)

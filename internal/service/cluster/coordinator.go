@@ -13,15 +13,15 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/tatonne/tatonne/sweep"
+	"github.com/tatonne/tatonne/internal/experiment"
 )
 
 // A Sweep is the side that wants runs done.
 type Sweep struct {
-	Job     *sweep.Job
-	Work    float64 // of one run, as [sweep.Plan.Check] counts it
-	Results *sweep.Results
-	Record  func(sweep.Run) error // adds a run to the results
+	Job     *experiment.Job
+	Work    float64 // of one run, as [experiment.Plan.Check] counts it
+	Results *experiment.Results
+	Record  func(experiment.Run) error // adds a run to the results
 	Storage jetstream.StorageType
 	Log     *slog.Logger
 
@@ -32,8 +32,8 @@ type Sweep struct {
 	runs    jetstream.Stream
 }
 
-// Lead has workers do the runs that the results lack, and returns how many each did.
-func (s *Sweep) Lead(ctx context.Context, conn *nats.Conn) (map[string]int, error) {
+// Coordinate has workers do the runs that the results lack, and returns how many each did.
+func (s *Sweep) Coordinate(ctx context.Context, conn *nats.Conn) (map[string]int, error) {
 	var err error
 	if s.js, err = jetstream.New(conn); err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func (s *Sweep) Lead(ctx context.Context, conn *nats.Conn) (map[string]int, erro
 	if err := s.declare(ctx); err != nil {
 		return nil, fmt.Errorf("setting up JetStream: %w", err)
 	}
-	defer s.withdraw(context.WithoutCancel(ctx))
+	defer s.cleanUp(context.WithoutCancel(ctx))
 
 	workers, left := map[string]int{}, len(s.Results.Missing())
 	for left > 0 {
@@ -69,12 +69,12 @@ func (s *Sweep) declare(ctx context.Context) error {
 			return found, err // as its operator may have tuned it
 		}
 		return s.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: name, Subjects: []string{subject + "*"}, Retention: retention, Storage: s.Storage, MaxAge: shelfLife,
+			Name: name, Subjects: []string{subject + "*"}, Retention: retention, Storage: s.Storage, MaxAge: retentionTime,
 		})
 	}
 	jobs, err := s.js.ObjectStore(ctx, jobBucket)
 	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		jobs, err = s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: jobBucket, Storage: s.Storage, TTL: shelfLife})
+		jobs, err = s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: jobBucket, Storage: s.Storage, TTL: retentionTime})
 	}
 	runs, noRuns := stream(runStream, runSubject, jetstream.LimitsPolicy)
 	batches, noBatches := stream(batchStream, batchSubject, jetstream.WorkQueuePolicy)
@@ -88,8 +88,8 @@ func (s *Sweep) declare(ctx context.Context) error {
 	return err
 }
 
-// withdraw tidies up. What it cannot reach expires by itself.
-func (s *Sweep) withdraw(ctx context.Context) {
+// cleanUp removes the job from NATS. What it cannot reach expires by itself.
+func (s *Sweep) cleanUp(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	_ = s.batches.Purge(ctx, jetstream.WithPurgeSubject(batchSubject+s.id))
@@ -115,7 +115,7 @@ func (s *Sweep) collect(ctx context.Context, workers map[string]int, want int) (
 	var read uint64
 	for idle := true; done < want && ctx.Err() == nil; {
 		if idle {
-			if err := s.feed(ctx, read); err != nil {
+			if err := s.enqueue(ctx, read); err != nil {
 				return done, errors.Join(errUnreachable, err)
 			}
 		}
@@ -155,14 +155,14 @@ func (s *Sweep) take(data []byte, workers map[string]int) (fresh int, err error)
 	return fresh, nil
 }
 
-// feed queues missing runs, unless some of this job's batches are still out, or
+// enqueue queues missing runs, unless some of this job's batches are still out, or
 // deliveries wait beyond the last one read.
-func (s *Sweep) feed(ctx context.Context, read uint64) error {
+func (s *Sweep) enqueue(ctx context.Context, read uint64) error {
 	const (
-		window = 4096 // batches at a time
-		worth  = 1e7  // of work in a batch: about a tenth of a second, so that messages cost little
-		most   = 256  // runs in a batch, so that they fit a message
-		takers = 8    // a guess; more workers only finish less evenly
+		window    = 4096 // batches at a time
+		batchWork = 1e7  // of work in a batch: about a tenth of a second, so that messages cost little
+		most      = 256  // runs in a batch, so that they fit a message
+		workers   = 8    // a guess; more workers only finish less evenly
 	)
 	info, err := s.batches.Info(ctx, jetstream.WithSubjectFilter(batchSubject+s.id))
 	if err != nil || len(info.State.Subjects) > 0 {
@@ -180,7 +180,7 @@ func (s *Sweep) feed(ctx context.Context, read uint64) error {
 	}
 	missing := s.Results.Missing()
 	for queued := 0; err == nil && len(missing) > 0 && queued < window; queued++ {
-		n := sweep.Stretch(missing, int(min(worth/s.Work, most)), takers)
+		n := experiment.BatchSize(missing, int(min(batchWork/s.Work, most)), workers)
 		data, _ := json.Marshal(batch{s.id, missing[0], missing[0] + n}) // it cannot fail
 		_, err = s.js.Publish(ctx, batchSubject+s.id, data)
 		missing = missing[n:]

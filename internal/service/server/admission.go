@@ -12,8 +12,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
-// guard turns away requests from web pages, without the token, or too large to read.
-func (s *Server) guard(next http.Handler) http.Handler {
+// admit turns away requests from web pages, without the token, or too large to read.
+func (s *Server) admit(next http.Handler) http.Handler {
 	token := sha256.Sum256([]byte(s.config.Token))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
@@ -22,7 +22,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case s.config.Token == "" && !isLocal(r.Host):
 			// A page can point a name of its own at loopback, and so become the same origin.
 			s.refuse(w, http.StatusForbidden, "without a token, address the server as localhost or by a loopback address")
-		case s.config.Token != "" && r.URL.Path != healthPath && !bears(r, token):
+		case s.config.Token != "" && r.URL.Path != healthPath && !hasToken(r, token):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			s.refuse(w, http.StatusUnauthorized, "send the server's token as Authorization: Bearer TOKEN")
 		case r.ContentLength > maxBody:
@@ -47,8 +47,8 @@ func isLocal(host string) bool {
 	return err == nil && address.IsLoopback() || strings.EqualFold(name, "localhost")
 }
 
-// bears compares hashes, so that the time taken tells nothing, not even the length.
-func bears(r *http.Request, token [sha256.Size]byte) bool {
+// hasToken compares hashes, so that the time taken tells nothing, not even the length.
+func hasToken(r *http.Request, token [sha256.Size]byte) bool {
 	scheme, given, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	sum := sha256.Sum256([]byte(given))
 	return strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(sum[:], token[:]) == 1

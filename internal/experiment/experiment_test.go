@@ -1,4 +1,4 @@
-package sweep_test
+package experiment_test
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tatonne/tatonne/internal/experiment"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/sweep"
@@ -23,8 +24,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func market() *sweep.Job {
-	return &sweep.Job{
+func market() *experiment.Job {
+	return &experiment.Job{
 		Scenario: `
 game: {type: cournot, intercept: 100, slope: 1, cost: {file: firms.csv, column: cost}, capacity: 50}
 learner: {method: dmd, step: {scale: 0.2, power: 0.6}}
@@ -36,7 +37,9 @@ seed: 7`,
 	}
 }
 
-func table(r *sweep.Results) string {
+func summarize(r *experiment.Results) []sweep.Summary { return (*sweep.Results)(r).Summaries() }
+
+func table(r *experiment.Results) string {
 	var text strings.Builder
 	must(0, r.WriteCSV(&text))
 	return text.String()
@@ -44,7 +47,7 @@ func table(r *sweep.Results) string {
 
 func TestRunsAreThoseOfTheSimulator(t *testing.T) {
 	plan := must(market().Plan())
-	summaries := must(plan.Run(t.Context(), 2)).Summaries()
+	summaries := summarize(must(plan.Run(t.Context(), 2)))
 	if got := summaries[1].Settings.String(); len(summaries) != 4 || got != "learner.method=omd, feedback.noise.sigma=2" {
 		t.Fatalf("%d cells, the second with %s", len(summaries), got)
 	}
@@ -68,14 +71,14 @@ func TestRunsAreThoseOfTheSimulator(t *testing.T) {
 
 func TestIntervalsFollowStudent(t *testing.T) {
 	for _, unit := range []float64{1, 1e300} {
-		results := sweep.NewResults(&sweep.Plan{Cells: make([]sweep.Cell, 1), Seeds: 5})
+		results := experiment.NewResults(&experiment.Plan{Cells: make([]experiment.Cell, 1), Seeds: 5})
 		for k, x := range []float64{4, 1, 3, 2} {
-			results.Add(sweep.Run{Index: k, Metrics: map[string]float64{"gap": x * unit}})
+			results.Add(experiment.Run{Index: k, Metrics: map[string]float64{"gap": x * unit}})
 		}
-		results.Add(sweep.Run{Index: 0, Metrics: map[string]float64{"gap": 99}}) // a repeat
-		results.Add(sweep.Run{Index: 4, Seed: 5, Error: "=1+1"})
+		results.Add(experiment.Run{Index: 0, Metrics: map[string]float64{"gap": 99}}) // a repeat
+		results.Add(experiment.Run{Index: 4, Seed: 5, Error: "=1+1"})
 
-		s := results.Summaries()[0]
+		s := summarize(results)[0]
 		e, half := s.Metrics["gap"], 3.182446305*math.Sqrt(5.0/3)/2 // the tables' t for 3 degrees of freedom
 		if math.Abs(*e.Low/unit-(2.5-half)) > 1e-8 || math.Abs(*e.High/unit-(2.5+half)) > 1e-8 || e.Median != 2.5*unit {
 			t.Errorf("%+v, from %v to %v", e, *e.Low, *e.High)
@@ -87,11 +90,11 @@ func TestIntervalsFollowStudent(t *testing.T) {
 }
 
 func TestACellUndefinedFromTheStartFailsAlone(t *testing.T) {
-	job := sweep.Job{Vary: []string{"game.params.a=2,-5"}, Seeds: 2, Scenario: `
+	job := experiment.Job{Vary: []string{"game.params.a=2,-5"}, Seeds: 2, Scenario: `
 game: {type: formula, params: {a: 1}, players: [{name: x, set: {type: box, lower: -1, upper: 1}, maximize: sqrt(x+a) - x}]}
 rounds: 20
 seed: 7`}
-	cells := must(must(job.Plan()).Run(t.Context(), 1)).Summaries()
+	cells := summarize(must(must(job.Plan()).Run(t.Context(), 1)))
 	if cells[0].Failed != 0 || cells[1].Failed != 2 || cells[1].Failures[1].Seed != 8 || len(cells[1].Metrics) > 0 {
 		t.Errorf("%+v", cells)
 	}
@@ -108,11 +111,11 @@ func TestJobReadsNoLocalFile(t *testing.T) {
 }
 
 // finish opens the folder, does what is missing, and returns how many that was.
-func finish(t *testing.T, dir string, job *sweep.Job) (*sweep.Results, int) {
+func finish(t *testing.T, dir string, job *experiment.Job) (*experiment.Results, int) {
 	t.Helper()
 	plan := must(job.Plan())
-	results := sweep.NewResults(plan)
-	folder, missing := must(sweep.OpenFolder(dir, job, results)), results.Missing()
+	results := experiment.NewResults(plan)
+	folder, missing := must(experiment.OpenFolder(dir, job, results)), results.Missing()
 	if err := errors.Join(plan.Play(t.Context(), missing, 0, folder.Add), folder.Close()); err != nil {
 		t.Fatal(err)
 	}
@@ -128,8 +131,8 @@ func TestFolderResumesAfterATornWrite(t *testing.T) {
 
 	for _, missing := range []int{7, 0} {
 		got, played := finish(t, dir, market())
-		if played != missing || !reflect.DeepEqual(got.Summaries(), want.Summaries()) {
-			t.Errorf("played %d runs, want %d; summaries %+v", played, missing, got.Summaries())
+		if played != missing || !reflect.DeepEqual(summarize(got), summarize(want)) {
+			t.Errorf("played %d runs, want %d; summaries %+v", played, missing, summarize(got))
 		}
 		if text := string(must(os.ReadFile(filepath.Join(dir, "runs.csv")))); text != table(want) {
 			t.Errorf("the table is\n%s", text)
@@ -140,24 +143,24 @@ func TestFolderResumesAfterATornWrite(t *testing.T) {
 func TestFolderRefusesAnotherSweep(t *testing.T) {
 	dir := t.TempDir()
 	finish(t, dir, market())
-	for cause, change := range map[string]func(*sweep.Job){
-		"another scenario": func(j *sweep.Job) { j.Scenario += "1" },
-		"--vary":           func(j *sweep.Job) { j.Vary = nil },
-		"--seeds 3":        func(j *sweep.Job) { j.Seeds++ },
-		"--tolerance":      func(j *sweep.Job) { j.Tolerance = 0.5 },
-		"other data":       func(j *sweep.Job) { j.Files["firms.csv"] = []byte("cost\n10\n") },
+	for cause, change := range map[string]func(*experiment.Job){
+		"another scenario": func(j *experiment.Job) { j.Scenario += "1" },
+		"--vary":           func(j *experiment.Job) { j.Vary = nil },
+		"--seeds 3":        func(j *experiment.Job) { j.Seeds++ },
+		"--tolerance":      func(j *experiment.Job) { j.Tolerance = 0.5 },
+		"other data":       func(j *experiment.Job) { j.Files["firms.csv"] = []byte("cost\n10\n") },
 	} {
 		job := market()
 		change(job)
-		_, err := sweep.OpenFolder(dir, job, sweep.NewResults(must(job.Plan())))
+		_, err := experiment.OpenFolder(dir, job, experiment.NewResults(must(job.Plan())))
 		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want a refusal for %s", err, cause)
 		}
 	}
 
-	results := sweep.NewResults(must(market().Plan()))
-	defer must(sweep.OpenFolder(dir, market(), results)).Close()
-	if _, err := sweep.OpenFolder(dir, market(), results); err == nil || !strings.Contains(err.Error(), "another sweep is running") {
+	results := experiment.NewResults(must(market().Plan()))
+	defer must(experiment.OpenFolder(dir, market(), results)).Close()
+	if _, err := experiment.OpenFolder(dir, market(), results); err == nil || !strings.Contains(err.Error(), "another sweep is running") {
 		t.Errorf("a folder in use gave %v", err)
 	}
 }

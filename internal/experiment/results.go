@@ -1,4 +1,4 @@
-package sweep
+package experiment
 
 import (
 	"encoding/csv"
@@ -74,6 +74,38 @@ func column[K comparable](columns map[K][]float64, key K, length int) []float64 
 		columns[key] = slices.Repeat([]float64{math.NaN()}, length)
 	}
 	return columns[key]
+}
+
+// A Sample holds the runs of one cell. Its lists have an entry for each seed, which
+// is NaN where a run has no such value, and must not be changed.
+type Sample struct {
+	Settings Settings
+	Done     int   // failed runs included
+	Failed   []Run // each with its seed and error
+	Metrics  map[string][]float64
+	Curve    map[int][]float64 // by round
+}
+
+// Samples yields the runs of each cell.
+func (r *Results) Samples(yield func(Sample) bool) {
+	for c, cell := range r.plan.Cells {
+		s := Sample{Settings: cell.Settings, Metrics: map[string][]float64{}, Curve: r.curves[c]}
+		lo, hi := c*r.plan.Seeds, (c+1)*r.plan.Seeds
+		for index := lo; index < hi; index++ {
+			if r.done[index] {
+				s.Done++
+			}
+			if cause, failed := r.failures[index]; failed {
+				s.Failed = append(s.Failed, Run{Index: index, Seed: r.seeds[index], Error: cause})
+			}
+		}
+		for name, values := range r.metrics {
+			s.Metrics[name] = values[lo:hi]
+		}
+		if !yield(s) {
+			return
+		}
+	}
 }
 
 // Metrics returns the names of the metrics that any run has, the main ones first.
