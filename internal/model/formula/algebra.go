@@ -122,7 +122,7 @@ func (g *graph) simplerProduct(o op, a, b *node) *node {
 }
 
 func (g *graph) simplerPower(base *node, power float64) *node {
-	const mostFactors = 16
+	const maxFactors = 16
 	switch {
 	case power == 0:
 		return g.number(1)
@@ -130,7 +130,7 @@ func (g *graph) simplerPower(base *node, power float64) *node {
 		return base
 	case power == 0.5:
 		return g.call(opSqrt, base)
-	case power != math.Floor(power) || math.Abs(power) > mostFactors:
+	case power != math.Floor(power) || math.Abs(power) > maxFactors:
 		return nil
 	case power < 0:
 		return g.div(g.number(1), g.simplerPower(base, -power))

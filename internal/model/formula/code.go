@@ -3,7 +3,7 @@ package formula
 import "slices"
 
 // A stage is a nest of loops. One loop, the lane, is done by vector code, a tile
-// at a time. Scalar code runs before it, once for each turn of the other loops.
+// at a time. Scalar code runs before it, once for each iteration of the other loops.
 type stage struct {
 	loops []loop // the result's axes, then the reduction's; loop k counts in scalar k
 	lane  int
@@ -48,8 +48,8 @@ const (
 	none     = -1
 )
 
-// A coder writes the instructions of one stage.
-type coder struct {
+// An emitter writes the instructions of one stage.
+type emitter struct {
 	*stage
 	compiler *compiler
 	plan     plan
@@ -59,8 +59,8 @@ type coder struct {
 	vectors  map[*node]int
 }
 
-func newCoder(comp *compiler, p plan, axes []*node, lane int) *coder {
-	c := &coder{
+func newEmitter(comp *compiler, p plan, axes []*node, lane int) *emitter {
+	c := &emitter{
 		stage:    &stage{loops: make([]loop, len(axes)), lane: lane, initial: make([]float64, len(axes)), size: 1},
 		compiler: comp, plan: p, axes: axes, scalars: map[*node]int{}, vectors: map[*node]int{},
 	}
@@ -90,7 +90,7 @@ func newCoder(comp *compiler, p plan, axes []*node, lane int) *coder {
 }
 
 // cost estimates the nanoseconds for each computation of the body.
-func (c *coder) cost() float64 {
+func (c *emitter) cost() float64 {
 	const dispatch, contiguous, strided = 8, 0.15, 1
 	if c.lane < 0 {
 		return 0
@@ -108,25 +108,25 @@ func (c *coder) cost() float64 {
 func (s *source) contiguous() bool { return s.stride == 1 && s.gather == none }
 
 // varies reports whether n differs from lane to lane.
-func (c *coder) varies(n *node) bool { return c.lane >= 0 && n.has(c.axes[c.lane]) }
+func (c *emitter) varies(n *node) bool { return c.lane >= 0 && n.has(c.axes[c.lane]) }
 
 // hoisted reports whether n is read from a table, and not computed in this stage.
-func (c *coder) hoisted(n *node) bool {
+func (c *emitter) hoisted(n *node) bool {
 	switch {
 	case n.op < opLoad, n == c.plan.body && c.plan.reduction == nil && c.plan.own == nil && !n.reduces():
 		return false
 	case n.op == opLoad:
 		// While a block takes its gradient, other blocks already overwrite their actions.
-		return c.plan.own != nil && n.array.values == nil && !c.local(n)
+		return c.plan.own != nil && n.array.reads == readsAction && !c.local(n)
 	}
-	return n.reduces() || tabulable(n) || len(n.axes) < c.open && (!n.constant() || len(n.axes) <= 1)
+	return n.reduces() || precomputable(n) || len(n.axes) < c.open && (!n.constant() || len(n.axes) <= 1)
 }
 
 // local reports whether a load is of the player's own action, in an output.
-func (c *coder) local(n *node) bool { return n.array == c.plan.own && n.args[0] == c.axes[0] }
+func (c *emitter) local(n *node) bool { return n.array == c.plan.own && n.args[0] == c.axes[0] }
 
 // sourceOf returns where to read n, or nil if it is to be computed.
-func (c *coder) sourceOf(n *node) *source {
+func (c *emitter) sourceOf(n *node) *source {
 	g := c.compiler.graph
 	s, index := &source{gather: none}, g.number(0)
 	switch {
@@ -166,7 +166,7 @@ func (c *coder) sourceOf(n *node) *source {
 }
 
 // scalarOf returns the scalar that holds n, which does not vary along the lane.
-func (c *coder) scalarOf(n *node) int {
+func (c *emitter) scalarOf(n *node) int {
 	if k, ok := c.scalars[n]; ok {
 		return k
 	}
@@ -188,13 +188,13 @@ func (c *coder) scalarOf(n *node) int {
 }
 
 // vectorOf returns the vector that holds n.
-func (c *coder) vectorOf(n *node) int {
+func (c *emitter) vectorOf(n *node) int {
 	if k, ok := c.vectors[n]; ok {
 		return k
 	}
 	in := instruction{op: n.op, exact: n.constant()}
 	if !c.varies(n) {
-		in.op, in.a = opSpread, c.scalarOf(n)
+		in.op, in.a = opBroadcast, c.scalarOf(n)
 	} else if in.source = c.sourceOf(n); in.source != nil {
 		in.op = opLoad
 	} else if x, slope, shift := c.affine(n); x != nil {
@@ -211,7 +211,7 @@ func (c *coder) vectorOf(n *node) int {
 
 // affine writes n as x·slope + shift, where only x varies along the lane, or
 // returns nil.
-func (c *coder) affine(n *node) (x, slope, shift *node) {
+func (c *emitter) affine(n *node) (x, slope, shift *node) {
 	if n.op != opAdd && n.op != opSub && n.op != opMul || c.varies(n.args[0]) == c.varies(n.args[1]) {
 		return nil, nil, nil
 	}
@@ -234,7 +234,7 @@ func (c *coder) affine(n *node) (x, slope, shift *node) {
 
 // allocate gives each vector a buffer that no vector still needed has, so that
 // even a long formula works in the nearest cache.
-func (c *coder) allocate() {
+func (c *emitter) allocate() {
 	lastUse := make([]int, len(c.vector))
 	for k, in := range c.vector {
 		for _, operand := range in.operands() {
@@ -262,7 +262,7 @@ func (in *instruction) operands() []int {
 		return []int{in.source.gather}
 	case in.op == opAffine:
 		return []int{in.a}
-	case in.op < opAdd || in.op == opSpread:
+	case in.op < opAdd || in.op == opBroadcast:
 		return nil
 	}
 	return []int{in.a, in.b}

@@ -26,10 +26,10 @@ type Program struct {
 	machines sync.Pool // for Run
 }
 
-// A table is a constant, a part of the profile, or the result of a shared stage.
+// A table is a constant, a part of the point, or the result of a shared stage.
 type table struct {
 	values       []float64
-	inProfile    bool
+	vector       inputs // the one of the point's in which it lies, or 0
 	offset, size int
 }
 
@@ -56,7 +56,7 @@ func (s *Scope) Compile(exprs ...Expr) (_ *Program, err error) {
 	return c.Program, nil
 }
 
-func tabulable(n *node) bool {
+func precomputable(n *node) bool {
 	return n.constant() && (len(n.axes) <= 1 || entries(n.axes) <= maxTable)
 }
 
@@ -130,8 +130,11 @@ func (c *compiler) store(n *node) int {
 }
 
 func (c *compiler) tableOf(a *array) int {
+	if a.node != nil {
+		return c.store(a.node)
+	}
 	if _, ok := c.arrays[a]; !ok {
-		c.arrays[a] = c.addTable(table{a.values, a.values == nil, a.offset, a.rows * a.columns})
+		c.arrays[a] = c.addTable(table{a.values, a.reads, a.offset, a.rows * a.columns})
 	}
 	return c.arrays[a]
 }
@@ -146,9 +149,9 @@ func (c *compiler) stage(p plan) *stage {
 	if work > maxWork {
 		fail(nowhere, "the formula's sums come to %.3g terms a round, and the limit is %.0e", work, maxWork)
 	}
-	var best *coder
+	var best *emitter
 	for lane := len(loops) - 1; best == nil || lane >= 0; lane-- {
-		if candidate := newCoder(c, p, loops, lane); best == nil || candidate.cost() < best.cost() {
+		if candidate := newEmitter(c, p, loops, lane); best == nil || candidate.cost() < best.cost() {
 			best = candidate
 		}
 		if p.reduction != nil && !fixedSum(p.reduction) {
@@ -176,7 +179,7 @@ func (c *compiler) work(p plan) float64 {
 	width := c.sub(p.reduction.args[3], p.reduction.args[2])
 	if cumulative(p.reduction) != 0 {
 		return work + float64(p.reduction.args[1].extent)
-	} else if tabulable(width) {
+	} else if precomputable(width) {
 		return work * max(slices.Max(c.table(width))+1, 1)
 	}
 	return work * float64(p.reduction.args[1].extent)

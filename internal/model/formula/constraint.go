@@ -21,7 +21,7 @@ func (s *Scope) Constraint(text string) (rows []Row, err error) {
 	if len(comparisons) == 0 {
 		fail(len(text), "a constraint needs <=, >= or ==, as in sum(q) <= 60")
 	}
-	b := binder{Scope: s, locals: map[string]value{}}
+	b := binder{Scope: s, locals: map[string]value{}, subject: "a shared constraint"}
 	for k, c := range comparisons {
 		small, large := b.bind(sides[k]), b.bind(sides[k+1])
 		switch c.word {
@@ -36,10 +36,10 @@ func (s *Scope) Constraint(text string) (rows []Row, err error) {
 }
 
 // rows returns the rows of a comparison of excess with 0.
-func (s *Scope) rows(comparison *phrase, excess value) []Row {
-	p, q := s.axis(constraintDepth, excess.length(0)), s.axis(constraintDepth+1, excess.length(1))
+func (s *Scope) rows(comparison *syntax, excess value) []Row {
+	p, q := s.axis(entryDepth, excess.length(0)), s.axis(entryDepth+1, excess.length(1))
 	n := s.entry(excess, p, q)
-	if n.degree == curved {
+	if n.degree == nonlinear {
 		fail(comparison.offset, "a shared constraint must be linear in the players' actions")
 	}
 	if err := memory.Check("this constraint", 24*float64(excess.length(0))*float64(excess.length(1))*float64(s.size)); err != nil {

@@ -2,14 +2,14 @@ package formula
 
 import "slices"
 
-// A shape is the set of what is known about a node as a function of the actions.
-type shape uint8
+// A curvature is the set of what is known about a node as a function of the actions.
+type curvature uint8
 
 const (
-	convex    shape = 1 << iota
-	concave         // with convex: affine
-	logConvex       // a sum of exponentials of convex functions
-	squares         // a sum of squares of affine functions
+	convex    curvature = 1 << iota
+	concave             // with convex: affine
+	logConvex           // a sum of exponentials of convex functions
+	squares             // a sum of squares of affine functions
 )
 
 const affine = convex | concave
@@ -17,15 +17,15 @@ const affine = convex | concave
 // Convex reports whether e is seen to be convex in the profile, by the rules for
 // composing convex functions. It may be convex and yet not be seen to be.
 func (e Expr) Convex() bool {
-	shapes := map[*node]shape{}
-	for _, n := range slices.Backward(below(e.node, func(n *node) bool { return n.degree == curved })) {
-		shapes[n] = shapeOf(n, shapes[n.args[0]], shapes[n.args[1]])
+	known := map[*node]curvature{}
+	for _, n := range slices.Backward(reachable(func(n *node) bool { return n.degree == nonlinear }, e.node)) {
+		known[n] = curvatureOf(n, known[n.args[0]], known[n.args[1]])
 	}
-	return shapes[e.node]&convex != 0
+	return known[e.node]&convex != 0
 }
 
-// shapeOf returns the shape of n, given those of its first two arguments.
-func shapeOf(n *node, a, b shape) shape {
+// curvatureOf returns the curvature of n, given those of its first two arguments.
+func curvatureOf(n *node, a, b curvature) curvature {
 	x, y := n.args[0], n.args[1]
 	switch {
 	case n.degree == 0:
@@ -62,16 +62,18 @@ func shapeOf(n *node, a, b shape) shape {
 	return 0
 }
 
-func only(condition bool, s shape) shape {
+func only(condition bool, s curvature) curvature {
 	if condition {
 		return s
 	}
 	return 0
 }
 
-func (s shape) negated() shape { return only(s&convex != 0, concave) | only(s&concave != 0, convex) }
+func (s curvature) negated() curvature {
+	return only(s&convex != 0, concave) | only(s&concave != 0, convex)
+}
 
-// times returns the shape after scaling by a factor in the range.
-func (s shape) times(factor interval) shape {
+// times returns the curvature after scaling by a factor in the range.
+func (s curvature) times(factor interval) curvature {
 	return only(factor.low >= 0, s) | only(factor.high <= 0, s.negated())
 }

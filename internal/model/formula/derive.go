@@ -13,7 +13,7 @@ func (g *graph) chain(n *node, k int, seed *node) *node {
 	}
 	a, b := n.args[0], n.args[1]
 	switch n.op {
-	case opAdd:
+	case opAdd, opDomain:
 		return seed
 	case opSub:
 		return g.scale(float64(1-2*k), seed)
@@ -23,7 +23,11 @@ func (g *graph) chain(n *node, k int, seed *node) *node {
 		return g.div(g.mul(seed, [...]*node{g.number(1), g.scale(-1, n)}[k]), b)
 	case opPow:
 		if k == 0 {
-			return g.mask(g.call(opAbs, b), g.mul(seed, g.mul(b, g.apply(opPow, a, g.shift(b, -1)))))
+			defined := g.call(opAbs, b) // the slope of a⁰ is 0, even where a is
+			if b.reads&(readsAction|readsParam) != 0 {
+				defined = g.add(defined, g.call(opAbs, a)) // but elsewhere it changes with b
+			}
+			return g.mask(defined, g.mul(seed, g.mul(b, g.apply(opPow, a, g.shift(b, -1)))))
 		}
 		return g.mask(n, g.mul(seed, g.mul(n, g.call(opLog, a))))
 	case opMod:
@@ -58,6 +62,37 @@ func (g *graph) chain(n *node, k int, seed *node) *node {
 	return g.number(0) // the rest are steps
 }
 
+// transmits reports whether n is arithmetic that passes a derivative in the inputs
+// on to its arguments.
+func (n *node) transmits(in inputs) bool {
+	return n.op >= opAdd && n.reads&in != 0 && !slices.Contains([]op{opEqual, opAtMost, opFloor, opSign}, n.op)
+}
+
+// backpropagate differentiates seed·root in reverse mode, through the arithmetic
+// nodes that enter admits. It calls leaf with each other node that reads the
+// inputs, and the derivative in that node.
+func (g *graph) backpropagate(root, seed *node, in inputs, enter func(*node) bool, leaf func(n, adjoint *node)) {
+	adjoints := map[*node]*node{root: seed}
+	for _, n := range reachable(enter, root) {
+		switch adjoint := adjoints[n]; {
+		case adjoint == nil || adjoint.is(0) || n.reads&in == 0:
+		case !enter(n):
+			leaf(n, adjoint)
+		default:
+			for k, arg := range n.args {
+				if arg == nil || arg.reads&in == 0 {
+					continue
+				}
+				share := g.chain(n, k, adjoint)
+				if earlier := adjoints[arg]; earlier != nil {
+					share = g.add(earlier, share)
+				}
+				adjoints[arg] = share
+			}
+		}
+	}
+}
+
 // A partial is what one mention of an array adds to a derivative: the slope, for
 // the entry whose row and column are index. Once the slope itself accounts for
 // one of these, by using the axis of the wanted entry, that index is nil.
@@ -66,8 +101,8 @@ type partial struct {
 	slope *node
 }
 
-// A deriver differentiates with respect to one entry of an array.
-type deriver struct {
+// A differentiator differentiates with respect to one entry of an array.
+type differentiator struct {
 	*graph
 	array *array
 	entry [2]*node // axes for its row and column
@@ -78,7 +113,7 @@ type deriver struct {
 // and coordinate axes. If n itself has the axis i, that is each player's
 // derivative of its own payoff in its own action.
 func (g *graph) gradient(n *node, a *array) *node {
-	d := deriver{g, a, g.axesOf(a), map[*node][]partial{}}
+	d := differentiator{g, a, g.axesOf(a), map[*node][]partial{}}
 	sum := g.number(0)
 	for _, p := range d.partials(n) {
 		sum = g.add(sum, d.match(d.match(p, 0), 1).slope)
@@ -91,7 +126,7 @@ func (g *graph) axesOf(a *array) [2]*node {
 }
 
 // partials differentiates root in reverse mode, down to its loads and sums.
-func (d deriver) partials(root *node) []partial {
+func (d differentiator) partials(root *node) []partial {
 	var partials []partial
 	places := map[[2]*node]int{}
 	note := func(index [2]*node, slope *node) {
@@ -101,35 +136,22 @@ func (d deriver) partials(root *node) []partial {
 			places[index], partials = len(partials), append(partials, partial{index, slope})
 		}
 	}
-	arithmetic := func(n *node) bool { return n.op >= opAdd && n.reads&readsAction != 0 }
-	adjoints := map[*node]*node{root: d.number(1)}
-	for _, n := range below(root, arithmetic) {
-		switch adjoint := adjoints[n]; {
-		case adjoint == nil || adjoint.is(0):
+	enter := func(n *node) bool { return n.transmits(readsAction) }
+	d.backpropagate(root, d.number(1), readsAction, enter, func(n, adjoint *node) {
+		switch {
 		case n.op == opLoad && n.array == d.array:
 			note([2]*node{n.args[0], n.args[1]}, adjoint)
 		case n.op == opSum:
 			for _, p := range d.sum(n) {
 				note(p.index, d.times(adjoint, p.slope))
 			}
-		case arithmetic(n):
-			for k, arg := range n.args {
-				if arg == nil || arg.reads&readsAction == 0 {
-					continue
-				}
-				share := d.chain(n, k, adjoint)
-				if earlier := adjoints[arg]; earlier != nil {
-					share = d.add(earlier, share)
-				}
-				adjoints[arg] = share
-			}
 		}
-	}
+	})
 	return partials
 }
 
 // times multiplies, and keeps masks outermost.
-func (d deriver) times(a, b *node) *node {
+func (d differentiator) times(a, b *node) *node {
 	switch {
 	case a.op == opMask:
 		return d.mask(a.args[0], d.times(a.args[1], b))
@@ -140,14 +162,14 @@ func (d deriver) times(a, b *node) *node {
 }
 
 // match restricts a partial to where its k-th index is the wanted one.
-func (d deriver) match(p partial, k int) partial {
+func (d differentiator) match(p partial, k int) partial {
 	if p.index[k] != nil {
 		p.slope, p.index[k] = d.mask(d.apply(opEqual, p.index[k], d.entry[k]), p.slope), nil
 	}
 	return p
 }
 
-func (d deriver) sum(n *node) []partial {
+func (d differentiator) sum(n *node) []partial {
 	partials, ok := d.sums[n]
 	if !ok {
 		partials = d.partials(n.args[0])
@@ -162,7 +184,7 @@ func (d deriver) sum(n *node) []partial {
 // collect sums a partial as the axis goes from first to last. Where it can tell
 // which terms mention the wanted entry it visits only those, and this is what
 // keeps the cost of all players' derivatives linear in their number.
-func (d deriver) collect(p partial, axis, first, last *node) partial {
+func (d differentiator) collect(p partial, axis, first, last *node) partial {
 	for k, index := range p.index {
 		if index == nil || !index.has(axis) {
 			continue
@@ -185,7 +207,7 @@ func (d deriver) collect(p partial, axis, first, last *node) partial {
 }
 
 // at returns the partial at one place on the axis, where there is one.
-func (d deriver) at(p partial, axis, place, exists *node) partial {
+func (d differentiator) at(p partial, axis, place, exists *node) partial {
 	for k, index := range p.index {
 		p.index[k] = d.substitute(index, axis, place)
 	}
@@ -195,7 +217,7 @@ func (d deriver) at(p partial, axis, place, exists *node) partial {
 
 // gather sums a partial over the places on the axis at which a constant index,
 // such as (j + 1) % n, is the wanted one. It sorts the places by their index.
-func (d deriver) gather(p partial, axis, index, wanted *node) partial {
+func (d differentiator) gather(p partial, axis, index, wanted *node) partial {
 	length := int(wanted.bounds.high) + 1
 	groups := make([][]float64, length)
 	for place, value := range d.table(index) {

@@ -58,9 +58,9 @@ func checkMistake(t *testing.T, marked, want string, err error) {
 	}
 }
 
-func smallScope(tb testing.TB) (world, *Scope) {
+func smallScope(tb testing.TB) (fixture, *Scope) {
 	tb.Helper()
-	w := newWorld(5, rand.New(rand.NewPCG(3, 3)))
+	w := newFixture(5, rand.New(rand.NewPCG(3, 3)))
 	return w, w.scope(tb)
 }
 

@@ -1,11 +1,15 @@
-// Package formula turns payoffs, losses and linear constraints, written as text,
-// into vector code for their values and exact derivatives.
+// Package formula turns payoffs, losses and constraints, written as text, into
+// vector code for their values and exact derivatives.
 //
-// Text is parsed into phrases, and these are bound to nodes: scalar expressions
+// Text is parsed into syntax trees, and these are bound to nodes: scalar expressions
 // with open indices, called axes. Derivatives are nodes too. A [Program] computes
 // each sum, and each term that several players share, once into a table, and
 // then the rest for a block of players at a time. Whatever is constant is
-// computed while compiling.
+// computed while compiling, and that includes every param that is not varied.
+//
+// A [Jacobian] differentiates any expressions, in the actions or in the varied
+// params. That of the players' gradients holds the game's second derivatives, and
+// that of a [Scope.WeightedGradient] is a weighted Hessian.
 package formula
 
 import (
@@ -23,12 +27,25 @@ type Scope struct {
 	names    map[string]value
 	uniform  map[string]bool // the parameters whose one entry or row stands for all
 	families []*array
-	size     int // of a profile
+	size     int       // of a profile
+	varied   []float64 // the given values of the varied params
 }
 
-// NewScope returns a scope that knows the parameters. Its errors are keyed by name.
-func NewScope(params map[string]param.Array) (*Scope, error) {
+// NewScope returns a scope that knows the parameters. Those named in vary are read
+// from each [Point], in that order and row by row; the others are constants. Its
+// errors are keyed by name.
+func NewScope(params map[string]param.Array, vary ...string) (*Scope, error) {
 	s := &Scope{graph: newGraph(), names: map[string]value{}, uniform: map[string]bool{}}
+	offsets := map[string]int{}
+	for _, name := range vary {
+		if _, ok := params[name]; !ok {
+			return nil, param.Errorf(name, "there is no such param to vary%s", param.Suggest(name, slices.Sorted(maps.Keys(params))))
+		}
+		if _, twice := offsets[name]; twice {
+			return nil, param.Errorf(name, "is named twice among the params to vary")
+		}
+		offsets[name], s.varied = len(s.varied), append(s.varied, params[name].Values...)
+	}
 	for _, name := range slices.Sorted(maps.Keys(params)) {
 		values, columns := params[name].Values, max(params[name].Columns, 1)
 		if len(values) == 0 || len(values)%columns != 0 {
@@ -37,13 +54,21 @@ func NewScope(params map[string]param.Array) (*Scope, error) {
 		if err := param.Finite.Check(name, values...); err != nil {
 			return nil, err
 		}
-		if err := s.define(name, s.whole(newTable(slices.Clone(values), columns))); err != nil {
+		offset, varied := offsets[name]
+		a := newInput(readsParam, offset, len(values)/columns, columns)
+		if !varied {
+			a = newTable(slices.Clone(values), columns)
+		}
+		if err := s.define(name, s.whole(a)); err != nil {
 			return nil, param.At(name, err)
 		}
 		s.uniform[name] = len(values) == columns
 	}
 	return s, nil
 }
+
+// Params returns the values that the varied params were given, as a [Point] holds them.
+func (s *Scope) Params() []float64 { return slices.Clone(s.varied) }
 
 func (s *Scope) define(name string, v value) error {
 	_, taken := s.names[name]
@@ -62,7 +87,7 @@ func (s *Scope) define(name string, v value) error {
 // Family names the next part of the profile: count actions of size numbers each.
 // With a count of 0 it is one action, which takes no player's index.
 func (s *Scope) Family(name string, count, size int) error {
-	a := &array{rows: max(count, 1), columns: size, offset: s.size, bounds: anything()}
+	a := newInput(readsAction, s.size, max(count, 1), size)
 	s.families, s.size = append(s.families, a), s.size+a.rows*size
 	if count == 0 {
 		return s.define(name, s.row(s.whole(a), s.number(0)))
@@ -70,12 +95,35 @@ func (s *Scope) Family(name string, count, size int) error {
 	return s.define(name, s.whole(a))
 }
 
-// An Expr has a value for each player of a family, or for each of their coordinates.
+// An Expr has a value for each player of a family, for each of their coordinates,
+// or for each entry of a formula that belongs to no player.
 type Expr struct {
 	scope  *Scope
 	node   *node
-	family *array
-	axes   [2]*node
+	family *array   // or nil
+	axes   [2]*node // a number stands for an axis of extent 1
+}
+
+// Shape returns the rows and columns of e's values, which are stored row by row.
+func (e Expr) Shape() (rows, columns int) { return max(e.axes[0].extent, 1), max(e.axes[1].extent, 1) }
+
+// Size returns the number of e's values.
+func (e Expr) Size() int {
+	rows, columns := e.Shape()
+	return rows * columns
+}
+
+// Expression reads a formula that belongs to no player. It may be a vector or a matrix.
+func (s *Scope) Expression(text string) (e Expr, err error) {
+	defer catch(&err, text)
+	b := binder{Scope: s, locals: map[string]value{}, subject: "this formula"}
+	return s.entries(b.bind(parseTerm(text))), nil
+}
+
+// entries returns the expression for all of v's entries.
+func (s *Scope) entries(v value) Expr {
+	p, q := s.axis(entryDepth, v.length(0)), s.axis(entryDepth+1, v.length(1))
+	return Expr{s, s.entry(v, p, q), nil, [2]*node{p, q}}
 }
 
 // Payoff reads the payoff of each player i of a family, given by its position.
@@ -99,15 +147,21 @@ func (s *Scope) Loss(text string, agents int) (own, mean Expr, err error) {
 	return own, mean, nil
 }
 
-func (s *Scope) objective(text string, i *node) *node {
+// parseTerm reads a formula that makes no comparison.
+func parseTerm(text string) *syntax {
 	sides, comparisons := parse(text)
 	if len(comparisons) > 0 {
 		fail(comparisons[0].offset, "only a shared constraint may compare; for a kink, use min or max")
 	}
+	return sides[0]
+}
+
+func (s *Scope) objective(text string, i *node) *node {
+	src := parseTerm(text)
 	b := binder{Scope: s, locals: map[string]value{"i": scalar(i), "t": scalar(s.intern(term{op: opRound}))}}
-	v := b.bind(sides[0])
+	v := b.bind(src)
 	if len(v.shape) > 0 {
-		fail(sides[0].offset, "the formula must give one number, but this is %v; pick an entry, as in q[i], or add them with sum", v)
+		fail(src.offset, "the formula must give one number, but this is %v; pick an entry, as in q[i], or add them with sum", v)
 	}
 	return s.entry(v, nil, nil)
 }
@@ -125,31 +179,51 @@ func (e Expr) Gradient() (_ Expr, err error) {
 	return e, nil
 }
 
+// WeightedGradient returns, for each family, the gradient of the sum of the
+// expressions' values, each times its entry of a [Point]'s Weights. With
+// constraints and their multipliers, that is their part in a Lagrangian's gradient.
+func (s *Scope) WeightedGradient(exprs ...Expr) (gradients []Expr, err error) {
+	defer catch(&err, "")
+	sum, offset := s.number(0), 0
+	for _, e := range exprs {
+		rows, columns := e.Shape()
+		weights := s.entries(s.whole(newInput(readsWeight, offset, rows, columns)))
+		// A gradient takes the player's and the coordinate's axes for its own.
+		p, q, n := weights.axes[0], weights.axes[1], e.node
+		n = s.substitute(s.substitute(n, e.axes[0], p), e.axes[1], q)
+		sum, offset = s.add(sum, s.total(s.total(s.mul(weights.node, n), q), p)), offset+e.Size()
+	}
+	for _, a := range s.families {
+		gradients = append(gradients, Expr{s, s.gradient(sum, a), a, s.axesOf(a)})
+	}
+	return gradients, nil
+}
+
 // Affine reports whether e is seen, from its form, to be affine in the profile.
-func (e Expr) Affine() bool { return e.node.degree < curved }
+func (e Expr) Affine() bool { return e.node.degree < nonlinear }
 
 // Varies reports whether e depends on the round.
 func (e Expr) Varies() bool { return e.node.reads&readsRound != 0 }
 
 // Smooth reports whether e is free of kinks and steps in the profile.
-func (e Expr) Smooth() bool { return !slices.ContainsFunc(below(e.node, moves), kinks) }
+func (e Expr) Smooth() bool { return !slices.ContainsFunc(reachable(readsActions, e.node), nonsmooth) }
 
 // Separable reports whether each kink and step of e is seen, from its form, to
 // depend on at most one of a player's own coordinates.
 func (e Expr) Separable() bool {
 	own := func(n *node) bool { return n.op == opLoad && n.array == e.family }
-	return e.family.columns == 1 || !slices.ContainsFunc(below(e.node, moves), func(kink *node) bool {
-		if !kinks(kink) {
+	return e.family.columns == 1 || !slices.ContainsFunc(reachable(readsActions, e.node), func(kink *node) bool {
+		if !nonsmooth(kink) {
 			return false
 		}
-		parts := below(kink, moves)
+		parts := reachable(readsActions, kink)
 		first := slices.IndexFunc(parts, own)
 		return first >= 0 && (slices.ContainsFunc(parts[first+1:], own) || slices.ContainsFunc(parts, (*node).reduces))
 	})
 }
 
-func moves(n *node) bool { return n.reads&readsAction != 0 }
+func readsActions(n *node) bool { return n.reads&readsAction != 0 }
 
-func kinks(n *node) bool {
-	return moves(n) && slices.Contains([]op{opAbs, opMin, opMax, opArgmax, opFloor, opMod, opSign}, n.op)
+func nonsmooth(n *node) bool {
+	return readsActions(n) && slices.Contains([]op{opAbs, opMin, opMax, opArgmax, opFloor, opMod, opSign}, n.op)
 }

@@ -10,15 +10,15 @@ import (
 	"github.com/tatonne/tatonne/param"
 )
 
-// A world has a family q of n numbers, a family x of n pairs, one player y with
+// A fixture has a family q of n numbers, a family x of n pairs, one player y with
 // three numbers and one z with one.
-type world struct {
+type fixture struct {
 	n       int
 	c, a    []float64 // a vector, and an n×n matrix
 	profile []float64
 }
 
-func newWorld(n int, r *rand.Rand) world {
+func newFixture(n int, r *rand.Rand) fixture {
 	draw := func(count int) []float64 {
 		values := make([]float64, count)
 		for k := range values {
@@ -26,15 +26,15 @@ func newWorld(n int, r *rand.Rand) world {
 		}
 		return values
 	}
-	return world{n, draw(n), draw(n * n), draw(3*n + 4)}
+	return fixture{n, draw(n), draw(n * n), draw(3*n + 4)}
 }
 
-func (w world) q(i int) float64    { return w.profile[i] }
-func (w world) x(i, k int) float64 { return w.profile[w.n+2*i+k] }
-func (w world) y(k int) float64    { return w.profile[3*w.n+k] }
-func (w world) z() float64         { return w.profile[3*w.n+3] }
+func (w fixture) q(i int) float64    { return w.profile[i] }
+func (w fixture) x(i, k int) float64 { return w.profile[w.n+2*i+k] }
+func (w fixture) y(k int) float64    { return w.profile[3*w.n+k] }
+func (w fixture) z() float64         { return w.profile[3*w.n+3] }
 
-func (w world) scope(tb testing.TB) *Scope {
+func (w fixture) scope(tb testing.TB, vary ...string) *Scope {
 	tb.Helper()
 	group := make([]float64, w.n)
 	for i := range group {
@@ -43,7 +43,7 @@ func (w world) scope(tb testing.TB) *Scope {
 	s, err := NewScope(map[string]param.Array{
 		"n": {Values: []float64{float64(w.n)}}, "c": {Values: w.c}, "A": {Values: w.a, Columns: w.n},
 		"group": {Values: group}, "w": {Values: []float64{2, 3}}, "row": {Values: []float64{4, 5}, Columns: 2},
-	})
+	}, vary...)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -82,7 +82,7 @@ func sum(first, last int, term func(j int) float64) (total float64) {
 const round = 7
 
 // cases pairs formulas with the same arithmetic in Go.
-func (w world) cases() map[string]func(i int) float64 {
+func (w fixture) cases() map[string]func(i int) float64 {
 	n, q, x, y, c := w.n, w.q, w.x, w.y, w.c
 	all := func(term func(j int) float64) float64 { return sum(0, n-1, term) }
 	a := func(i, j int) float64 { return w.a[i*n+j] }
@@ -143,7 +143,7 @@ func TestValuesAndDerivatives(t *testing.T) {
 		sizes = sizes[:4]
 	}
 	for _, n := range sizes {
-		w := newWorld(n, r)
+		w := newFixture(n, r)
 		s := w.scope(t)
 		for text, want := range w.cases() {
 			if n == 1 && strings.Contains(text, "A") { // a 1×1 matrix is a number, which the cases do not expect
@@ -164,7 +164,7 @@ func TestValuesAndDerivatives(t *testing.T) {
 
 // checkGradient compares a family's gradients with central differences, and with
 // the gradients computed a few players at a time.
-func (w world) checkGradient(t *testing.T, s *Scope, text string, family int) {
+func (w fixture) checkGradient(t *testing.T, s *Scope, text string, family int) {
 	t.Helper()
 	payoff := must(s.Payoff(text, family))
 	payoffs, gradient := must(s.Compile(payoff)), must(s.Compile(must(payoff.Gradient())))
@@ -205,20 +205,20 @@ func (inTurn) Do(n int, task func(int)) {
 	}
 }
 
-// An author writes random formulas that are defined for positive actions.
-type author struct {
+// A generator writes random formulas that are defined for positive actions.
+type generator struct {
 	*rand.Rand
 	indices []string
 }
 
-func (a author) pick(choices ...string) string { return choices[a.IntN(len(choices))] }
+func (a generator) pick(choices ...string) string { return choices[a.IntN(len(choices))] }
 
-func (a author) index() string {
+func (a generator) index() string {
 	j := a.pick(a.indices...)
 	return a.pick(j, j, j, "0", "n - 1 - "+j, "("+j+" + 1) % n", "max("+j+" - 1, 0)", "group["+j+"]", "("+j+" + "+a.pick(a.indices...)+") % n")
 }
 
-func (a author) write(depth int, vector bool) string {
+func (a generator) write(depth int, vector bool) string {
 	if depth == 0 {
 		if vector {
 			return a.pick("q", "q", "c", "A["+a.index()+"]", "dot(x, w)")
@@ -233,7 +233,7 @@ func (a author) write(depth int, vector bool) string {
 	case kind < 6 && len(a.indices) < 3:
 		j, outer := fmt.Sprint("j", len(a.indices)), a.pick(a.indices...)
 		span := a.pick("0..n - 1", "0..n - 1", "1..n - 2", "0.."+outer, outer+" + 1..n - 1", "max("+outer+" - 1, 0).."+outer)
-		return fmt.Sprintf("sum(%s in %s, %s) / n", j, span, author{a.Rand, append(a.indices, j)}.write(depth-1, vector))
+		return fmt.Sprintf("sum(%s in %s, %s) / n", j, span, generator{a.Rand, append(a.indices, j)}.write(depth-1, vector))
 	case kind == 6 && !vector:
 		return fmt.Sprintf(a.pick("sum(%s) / n", "dot(q, %s) / n", "max(%s)", "min(%s)"), a.write(depth-1, true))
 	}
@@ -247,11 +247,11 @@ func TestRandomFormulasAgreeWithDifferences(t *testing.T) {
 		count = 60
 	}
 	for k := range count {
-		w := newWorld(2+r.IntN(5), r)
+		w := newFixture(2+r.IntN(5), r)
 		if k%20 == 0 {
-			w = newWorld(34, r) // long sums are rearranged
+			w = newFixture(34, r) // long sums are rearranged
 		}
-		s, text := w.scope(t), author{r, []string{"i"}}.write(2+r.IntN(3), false)
+		s, text := w.scope(t), generator{r, []string{"i"}}.write(2+r.IntN(3), false)
 		for family := range s.families {
 			w.checkGradient(t, s, text, family)
 		}

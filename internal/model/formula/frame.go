@@ -16,7 +16,7 @@ type frame struct {
 	vectors    [][]float64 // each lies in a buffer, a table or the result
 	buffers    []float64
 	width      int       // of a buffer
-	rows       [2]int    // the turns of the first loop that are wanted
+	rows       [2]int    // the iterations of the first loop that are wanted
 	block      []float64 // the actions of an output's players
 	blockStart int       // the index of the first within their family
 }
@@ -38,7 +38,7 @@ func (m *Machine) newFrame() *frame {
 	}
 }
 
-// run fills dst with a stage's results, from the given turn of its first loop on.
+// run fills dst with a stage's results, from the given iteration of its first loop on.
 func (f *frame) run(s *stage, dst []float64, first int) {
 	copy(f.scalars, s.initial)
 	switch {
@@ -56,8 +56,8 @@ func (f *frame) run(s *stage, dst []float64, first int) {
 	}
 }
 
-// turns returns the range of the k-th loop.
-func (f *frame) turns(s *stage, k int) (lo, hi int) {
+// iterations returns the range of the k-th loop.
+func (f *frame) iterations(s *stage, k int) (lo, hi int) {
 	if k == 0 {
 		return f.rows[0], f.rows[1]
 	}
@@ -74,10 +74,10 @@ func (f *frame) nest(s *stage, k int, dst []float64) {
 		f.runLane(s, dst)
 		return
 	}
-	lo, hi := f.turns(s, k)
-	for turn := lo; turn < hi; turn++ {
-		f.scalars[k] = float64(turn)
-		f.nest(s, k+1, dst[(turn-lo)*s.loops[k].stride:])
+	lo, hi := f.iterations(s, k)
+	for iteration := lo; iteration < hi; iteration++ {
+		f.scalars[k] = float64(iteration)
+		f.nest(s, k+1, dst[(iteration-lo)*s.loops[k].stride:])
 	}
 }
 
@@ -91,7 +91,7 @@ func (f *frame) runLane(s *stage, dst []float64) {
 		}
 		return
 	}
-	first, end := f.turns(s, s.lane)
+	first, end := f.iterations(s, s.lane)
 	for lo := first; lo < end; lo += tile {
 		n, out := min(tile, end-lo), dst[(lo-first)*stride:]
 		switch {
@@ -152,7 +152,7 @@ func (f *frame) runVector(s *stage, lo, n int, result []float64) []float64 {
 			dst = f.load(dst, in.source, lo)
 		case in.op == opAffine:
 			kernel.Affine(dst, f.scalars[in.b], f.vectors[in.a], f.scalars[in.c])
-		case in.op == opSpread:
+		case in.op == opBroadcast:
 			kernel.Fill(dst, f.scalars[in.a])
 		case in.op == opAxis:
 			for lane := range dst {

@@ -19,21 +19,21 @@ var functions = [...]function{
 	{"sqrt", 1, opSqrt}, {"sum", 1, opSum}, {"tanh", 1, opTanh},
 }
 
-func (b *binder) function(ph *phrase) value {
-	f, args := b.callee(ph), b.inside(ph.args)
+func (b *binder) function(src *syntax) value {
+	f, args := b.callee(src), b.inside(src.args)
 	v := args[0]
 	switch {
 	case f.name == "len":
 		return scalar(b.number(float64(v.length(0))))
 	case f.name == "dot":
-		return b.dot(ph.offset, b.depth, v, args[1])
+		return b.dot(src.offset, b.depth, v, args[1])
 	case f.op == opSum:
 		return b.fold(v, b.depth, b.total)
 	case f.arity == 1:
 		return b.each(v, func(n *node) *node { return b.call(f.op, n) })
 	case len(args) > 1:
 		for _, next := range args[1:] {
-			v = b.combine(ph.offset, f.op, v, next)
+			v = b.combine(src.offset, f.op, v, next)
 		}
 		return v
 	case f.op == opMax:
@@ -43,22 +43,22 @@ func (b *binder) function(ph *phrase) value {
 	return b.each(b.fold(b.each(v, negative), b.depth, b.greatest), negative)
 }
 
-func (b *binder) callee(ph *phrase) function {
-	k := slices.IndexFunc(functions[:], func(f function) bool { return f.name == ph.word })
+func (b *binder) callee(src *syntax) function {
+	k := slices.IndexFunc(functions[:], func(f function) bool { return f.name == src.word })
 	if k < 0 {
-		if _, ok := b.names[ph.word]; ok {
-			fail(ph.offset, "%[1]s is not a function; write %[1]s[...] to index it, or %[1]s * (...) to multiply", ph.word)
+		if _, ok := b.names[src.word]; ok {
+			fail(src.offset, "%[1]s is not a function; write %[1]s[...] to index it, or %[1]s * (...) to multiply", src.word)
 		}
 		var names []string
 		for _, f := range functions {
 			names = append(names, f.name)
 		}
-		hint := param.Suggest(strings.Replace(ph.word, "ln", "log", 1), names)
-		fail(ph.offset, "unknown function %.40q%s; the functions are %s", ph.word, hint, join(names))
+		hint := param.Suggest(strings.Replace(src.word, "ln", "log", 1), names)
+		fail(src.offset, "unknown function %.40q%s; the functions are %s", src.word, hint, join(names))
 	}
 	f := functions[k]
-	if f.arity != 0 && f.arity != len(ph.args) {
-		fail(ph.offset, "%s takes %s, not %d", f.name, [...]string{1: "one argument", 2: "two arguments"}[f.arity], len(ph.args))
+	if f.arity != 0 && f.arity != len(src.args) {
+		fail(src.offset, "%s takes %s, not %d", f.name, [...]string{1: "one argument", 2: "two arguments"}[f.arity], len(src.args))
 	}
 	return f
 }

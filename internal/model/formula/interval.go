@@ -9,7 +9,7 @@ type interval struct {
 	whole     bool // every value is a whole number
 }
 
-func anything() interval { return interval{math.Inf(-1), math.Inf(1), false} }
+func unbounded() interval { return interval{math.Inf(-1), math.Inf(1), false} }
 
 func hull(values []float64) interval {
 	r := interval{math.Inf(1), math.Inf(-1), true}
@@ -32,7 +32,7 @@ func boundsOf(n *node) interval {
 	if n.args[1] != nil {
 		b = n.args[1].bounds
 	}
-	r, whole := anything(), a.whole && b.whole
+	r, whole := unbounded(), a.whole && b.whole
 	switch n.op {
 	case opNumber:
 		r = hull([]float64{n.number()})
@@ -61,7 +61,7 @@ func boundsOf(n *node) interval {
 		r = interval{max(a.low, -a.high, 0), max(-a.low, a.high), a.whole}
 	}
 	if math.IsNaN(r.low) || math.IsNaN(r.high) {
-		r = anything()
+		r = unbounded()
 	}
 	if n.op == opMul && n.args[0] == n.args[1] || n.op == opSum && a.low >= 0 {
 		r.low = max(r.low, 0)

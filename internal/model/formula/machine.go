@@ -9,8 +9,20 @@ import (
 // A Point is where expressions are computed.
 type Point struct {
 	Profile []float64
+	Params  []float64 // those that are varied; see [NewScope]
+	Weights []float64 // for [Scope.WeightedGradient]
 	Round   int
 	Agent   int // for [Scope.Loss]
+}
+
+func (at *Point) vector(which inputs) []float64 {
+	switch which {
+	case readsParam:
+		return at.Params
+	case readsWeight:
+		return at.Weights
+	}
+	return at.Profile
 }
 
 // A Team shares work among threads.
@@ -29,7 +41,7 @@ type Machine struct {
 	team      Team
 	current   *stage // the shared stage that the team is working on
 	part      func(int)
-	subtotals [mostParts]float64 // of its parts, if it is one long sum
+	subtotals [maxParts]float64 // of its parts, if it is one long sum
 	serial    *frame
 	frames    sync.Pool // for what runs concurrently
 }
@@ -38,7 +50,7 @@ type Machine struct {
 func (p *Program) NewMachine(team Team) *Machine {
 	m := &Machine{program: p, tables: make([][]float64, len(p.tables)), team: team}
 	for k, t := range p.tables {
-		if m.tables[k] = t.values; t.values == nil && !t.inProfile {
+		if m.tables[k] = t.values; t.values == nil && t.vector == 0 {
 			m.tables[k] = make([]float64, t.size)
 		}
 	}
@@ -52,8 +64,8 @@ func (p *Program) NewMachine(team Team) *Machine {
 func (m *Machine) Prepare(at Point) {
 	m.round, m.agent = float64(at.Round), float64(at.Agent)
 	for k, t := range m.program.tables {
-		if t.inProfile {
-			m.tables[k] = at.Profile[t.offset:][:t.size]
+		if t.vector != 0 {
+			m.tables[k] = at.vector(t.vector)[t.offset:][:t.size]
 		}
 	}
 	for _, s := range m.program.shared {
@@ -75,7 +87,7 @@ func (m *Machine) Prepare(at Point) {
 	}
 }
 
-const mostParts = 64
+const maxParts = 64
 
 // parts returns the number of pieces worth cutting a stage's first loop into. It
 // does not depend on the team, and so no bit of the result does.
@@ -84,7 +96,7 @@ func (s *stage) parts() int {
 	if s.work < grain || s.cumulative != 0 || s.size == 1 && s.reduction != opSum {
 		return 1
 	}
-	return min(int(s.work/grain), s.loops[0].extent, mostParts)
+	return min(int(s.work/grain), s.loops[0].extent, maxParts)
 }
 
 func (m *Machine) runPart(part int) {

@@ -14,7 +14,7 @@ type node struct {
 	id     int     // above those of its arguments
 	axes   []*node // by depth
 	reads  inputs
-	degree int // as a polynomial in the actions, or curved
+	degree int // as a polynomial in the actions, or nonlinear
 	bounds interval
 }
 
@@ -30,15 +30,14 @@ type term struct {
 
 // The depths of the outermost axes. Those of a formula's own sums start at 0.
 const (
-	constraintDepth = iota - 5 // with the next, an entry of a matrix of constraints
-	_
-	playerDepth
+	playerDepth = iota - 5
 	coordinateDepth
 	agentDepth // of a fleet, over which the mean loss is summed
+	entryDepth // with the next, an entry of a formula that is a vector or a matrix
 )
 
-// curved is the degree of whatever is not affine in the actions.
-const curved = 2
+// nonlinear is the degree of whatever is not affine in the actions.
+const nonlinear = 2
 
 // inputs is the set of things that can change a node's value after compiling.
 type inputs uint8
@@ -47,18 +46,28 @@ const (
 	readsAction inputs = 1 << iota
 	readsRound
 	readsAgent
+	readsParam // one that is varied
+	readsWeight
 )
 
-// An array is a parameter, or a family's part of a profile.
+// An array is a table of constants, a part of one of a [Point]'s vectors, or the
+// values of a node.
 type array struct {
 	rows, columns int
-	values        []float64 // of a parameter; nil for a family
-	offset        int       // of a family, within the profile
+	reads         inputs
+	values        []float64 // if it is constant
+	offset        int       // within the point's vector
+	node          *node     // if it holds a node's values
 	bounds        interval
 }
 
 func newTable(values []float64, columns int) *array {
 	return &array{rows: len(values) / columns, columns: columns, values: values, bounds: hull(values)}
+}
+
+// newInput returns an array that lies in a point's vector, from the offset on.
+func newInput(vector inputs, offset, rows, columns int) *array {
+	return &array{rows: rows, columns: columns, reads: vector, offset: offset, bounds: unbounded()}
 }
 
 func (n *node) number() float64     { return math.Float64frombits(n.bits) }
@@ -103,9 +112,7 @@ func (g *graph) intern(t term) *node {
 	case opAgent:
 		n.reads = readsAgent
 	case opLoad:
-		if t.array.values == nil {
-			n.reads |= readsAction
-		}
+		n.reads |= t.array.reads
 	case opSum, opArgmax:
 		n.axes = n.axes[:len(n.axes)-1]
 	}
@@ -131,7 +138,7 @@ func degreeOf(n *node) int {
 	case n.op == opAdd || n.op == opSub:
 		return max(a.degree, b.degree)
 	case n.op == opMul:
-		return min(a.degree+b.degree, curved)
+		return min(a.degree+b.degree, nonlinear)
 	case n.op == opSum, n.op == opDiv && b.degree == 0:
 		return a.degree
 	case n.op == opMask && a.degree == 0:
@@ -139,21 +146,28 @@ func degreeOf(n *node) int {
 	case n.op == opLoad && a.degree+b.degree == 0:
 		return 1
 	}
-	return curved
+	return nonlinear
 }
 
-// below returns root and the nodes under it that enter admits, each before its
-// arguments. It does not look under a node that enter refuses.
-func below(root *node, enter func(*node) bool) []*node {
-	nodes, seen := []*node{root}, map[*node]bool{root: true}
+// reachable returns the roots and the nodes under them, each before its arguments.
+// It does not look under a node that enter refuses.
+func reachable(enter func(*node) bool, roots ...*node) []*node {
+	var nodes []*node
+	seen := map[*node]bool{nil: true}
+	visit := func(n *node) {
+		if !seen[n] {
+			nodes, seen[n] = append(nodes, n), true
+		}
+	}
+	for _, root := range roots {
+		visit(root)
+	}
 	for k := 0; k < len(nodes); k++ {
 		if !enter(nodes[k]) {
 			continue
 		}
 		for _, arg := range nodes[k].args {
-			if arg != nil && !seen[arg] {
-				nodes, seen[arg] = append(nodes, arg), true
-			}
+			visit(arg)
 		}
 	}
 	slices.SortFunc(nodes, func(a, b *node) int { return cmp.Compare(b.id, a.id) })

@@ -40,8 +40,8 @@ const (
 	opSign
 	opDomain // a where it has a logarithm, and NaN below 0
 
-	opAffine // only in compiled code: a·b + c, with b and c the same in all lanes
-	opSpread // only in compiled code: a in every lane
+	opAffine    // only in compiled code: a·b + c, with b and c the same in all lanes
+	opBroadcast // only in compiled code: a in every lane
 )
 
 // apply returns the result of an arithmetic op. A function ignores b.
@@ -86,13 +86,13 @@ func (o op) apply(a, b float64) float64 {
 	case opFloor:
 		return math.Floor(a)
 	case opDomain:
-		return domain(a)
+		return undefinedBelowZero(a)
 	default: // opSign
 		return when(a != 0, min(max(a*math.Inf(1), -1), 1))
 	}
 }
 
-func domain(a float64) float64 {
+func undefinedBelowZero(a float64) float64 {
 	if a < 0 {
 		return math.NaN()
 	}
@@ -131,7 +131,7 @@ func (o op) applyAll(dst, a, b []float64) {
 		}
 	case opDomain:
 		for k := range dst {
-			dst[k] = domain(a[k])
+			dst[k] = undefinedBelowZero(a[k])
 		}
 	case opPow:
 		kernel.Log(dst, a)

@@ -14,13 +14,13 @@ const (
 	maxNesting = 200
 	maxLength  = 1 << 20
 
-	bytesPerCharacter = 2000 // of phrases, nodes and code, in the densest formulas
+	bytesPerCharacter = 2000 // of syntax, nodes and code, in the densest formulas
 )
 
-type form uint8
+type kind uint8
 
 const (
-	literal   form = iota // number
+	literal   kind = iota // number
 	reference             // word
 	operation             // args[0] word args[1]
 	subscript             // args[0][args[1]]
@@ -29,13 +29,13 @@ const (
 	list                  // [args...]
 )
 
-// A phrase is a part of a formula as it was written.
-type phrase struct {
-	form   form
+// A syntax is a node of the syntax tree: a part of a formula as it was written.
+type syntax struct {
+	kind   kind
 	offset int
 	word   string
 	number float64
-	args   []*phrase
+	args   []*syntax
 }
 
 // A parser reads a formula by recursive descent.
@@ -48,7 +48,7 @@ type parser struct {
 }
 
 // parse reads expressions joined by comparisons: a lone one, or a <= b <= c.
-func parse(text string) (sides, comparisons []*phrase) {
+func parse(text string) (sides, comparisons []*syntax) {
 	if len(text) > maxLength {
 		fail(nowhere, "the formula is longer than the limit of 1 MiB; put its numbers in params, and use sum")
 	}
@@ -120,11 +120,11 @@ func (p *parser) next() {
 
 func (p *parser) is(tokens ...string) bool { return slices.Contains(tokens, p.token) }
 
-// take makes a phrase of the next token.
-func (p *parser) take(f form, args ...*phrase) *phrase {
-	ph := &phrase{form: f, offset: p.offset, word: p.token, args: args}
+// take makes a tree of the next token.
+func (p *parser) take(k kind, args ...*syntax) *syntax {
+	src := &syntax{kind: k, offset: p.offset, word: p.token, args: args}
 	p.next()
-	return ph
+	return src
 }
 
 func (p *parser) expect(token string) {
@@ -146,10 +146,10 @@ func (p *parser) unexpected(want string) {
 	fail(p.offset, "expected %s, found %q", want, p.token)
 }
 
-func (p *parser) sum() *phrase     { return p.chain(p.product, "+", "-") }
-func (p *parser) product() *phrase { return p.chain(p.signed, "*", "/", "%") }
+func (p *parser) sum() *syntax     { return p.chain(p.product, "+", "-") }
+func (p *parser) product() *syntax { return p.chain(p.signed, "*", "/", "%") }
 
-func (p *parser) chain(operand func() *phrase, operators ...string) *phrase {
+func (p *parser) chain(operand func() *syntax, operators ...string) *syntax {
 	left := operand()
 	for p.is(operators...) {
 		left = p.take(operation, left)
@@ -160,13 +160,13 @@ func (p *parser) chain(operand func() *phrase, operators ...string) *phrase {
 
 // signed reads a power and its signs: -a^b is -(a^b), and a^b^c is a^(b^c).
 // Every way of nesting passes through here.
-func (p *parser) signed() *phrase {
+func (p *parser) signed() *syntax {
 	if p.nesting > maxNesting {
 		fail(p.offset, "the formula is nested more than %d deep, which is the limit", maxNesting)
 	}
 	p.nesting++
 	defer func() { p.nesting-- }()
-	left := &phrase{form: literal, offset: p.offset}
+	left := &syntax{kind: literal, offset: p.offset}
 	if !p.is("+", "-") {
 		if left = p.indexed(); !p.is("^") {
 			return left
@@ -177,67 +177,67 @@ func (p *parser) signed() *phrase {
 	return left
 }
 
-func (p *parser) indexed() *phrase {
-	ph := p.atom()
+func (p *parser) indexed() *syntax {
+	src := p.atom()
 	for p.is("[") {
-		ph = p.take(subscript, ph)
-		ph.offset = p.offset
-		ph.args = append(ph.args, p.sum())
+		src = p.take(subscript, src)
+		src.offset = p.offset
+		src.args = append(src.args, p.sum())
 		if p.is(",") {
 			fail(p.offset, "each index takes brackets of its own, as in x[i][j]")
 		}
 		p.expect("]")
 	}
-	return ph
+	return src
 }
 
-func (p *parser) atom() *phrase {
+func (p *parser) atom() *syntax {
 	switch {
 	case isNumber(p.token):
-		ph := p.take(literal)
-		ph.number, _ = strconv.ParseFloat(ph.word, 64) // too large a number is infinite, and refused later
-		return ph
+		src := p.take(literal)
+		src.number, _ = strconv.ParseFloat(src.word, 64) // too large a number is infinite, and refused later
+		return src
 	case isName(p.token):
-		ph := p.take(reference)
+		src := p.take(reference)
 		if p.is("(") {
 			p.next()
-			p.arguments(ph)
+			p.arguments(src)
 		}
-		return ph
+		return src
 	case p.is("("):
 		p.next()
-		ph := p.sum()
+		src := p.sum()
 		p.expect(")")
-		return ph
+		return src
 	case p.is("["):
-		ph := p.take(list)
-		ph.args = p.items(p.sum(), "]")
-		return ph
+		src := p.take(list)
+		src.args = p.items(p.sum(), "]")
+		return src
 	}
 	p.unexpected("a number, a name or (")
 	return nil
 }
 
-// arguments makes ph, a name, the call or series that it turns out to begin.
-func (p *parser) arguments(ph *phrase) {
+// arguments makes src, a name, the call or series that it turns out to begin.
+func (p *parser) arguments(src *syntax) {
 	first := p.sum()
-	if !p.is("in") || first.form != reference {
-		ph.form, ph.args = call, p.items(first, ")")
+	if !p.is("in") || first.kind != reference {
+		src.kind, src.args = call, p.items(first, ")")
 		return
 	}
-	if ph.word != "sum" {
+	if src.word != "sum" {
 		fail(p.offset, "only sum takes a range, as in sum(j in 0..2, q[j])")
 	}
-	ph.form, ph.word = series, first.word
+	src.kind, src.word = series, first.word
 	for _, closer := range [...]string{"in", "..", ","} {
 		p.expect(closer)
-		ph.args = append(ph.args, p.sum())
+		src.args = append(src.args, p.sum())
 	}
 	p.expect(")")
 }
 
-func (p *parser) items(first *phrase, closer string) []*phrase {
-	items := []*phrase{first}
+func (p *parser) items(first *syntax, closer string) []*syntax {
+	items := []*syntax{first}
 	for p.is(",") {
 		p.next()
 		items = append(items, p.sum())

@@ -63,7 +63,7 @@ func (g *graph) separated(body, axis, first, last *node) *node {
 
 // expand writes n as a sum of a few products.
 func (g *graph) expand(n, axis *node, done map[*node][]product) []product {
-	const mostProducts = 32
+	const maxProducts = 32
 	one := g.number(1)
 	if !n.has(axis) {
 		return []product{{n, one}}
@@ -94,7 +94,7 @@ func (g *graph) expand(n, axis *node, done map[*node][]product) []product {
 			}
 		}
 	}
-	if len(products) == 0 || len(products) > mostProducts {
+	if len(products) == 0 || len(products) > maxProducts {
 		products = []product{{one, n}}
 	}
 	done[n] = products

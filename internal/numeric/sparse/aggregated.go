@@ -17,6 +17,19 @@ type Aggregated struct {
 	extended []float64 // (x, s)
 }
 
+// Split returns the matrix whose aggregates are the first rows of m, and whose
+// Direct is the rest. It shares m's entries.
+func Split(m Matrix, aggregates int) *Aggregated {
+	cut, start := m.Start[aggregates], slices.Clone(m.Start[aggregates:])
+	for i := range start {
+		start[i] -= cut
+	}
+	return &Aggregated{
+		Aggregates: Matrix{m.Columns, m.Start[: aggregates+1 : aggregates+1], m.Index[:cut:cut], m.Values[:cut:cut]},
+		Direct:     Matrix{m.Columns, start, m.Index[cut:], m.Values[cut:]},
+	}
+}
+
 // Rows returns the length of y.
 func (a *Aggregated) Rows() int { return a.Direct.Rows() }
 
