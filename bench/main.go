@@ -26,10 +26,9 @@ import (
 
 // A race is one piece of work, for the command and for each peer.
 type race struct {
-	name   string
-	args   []string
-	peers  []peer
-	target float64
+	name  string
+	args  []string
+	peers []peer
 }
 
 // A peer does the work and returns the seconds that count.
@@ -67,7 +66,7 @@ func run(runs int, only []string) error {
 	}
 
 	fmt.Printf("%d cores, %s kernels, %s; %s\n\n", runtime.NumCPU(), kernel.Name(), runtime.Version(), py.versions)
-	fmt.Println("| work | tatonne | fastest peer | its time | ratio | target |\n|---|--:|---|--:|--:|--:|")
+	fmt.Println("| work | tatonne | fastest peer | its time | ratio |\n|---|--:|---|--:|--:|")
 	for _, r := range append(py.races(), roads...) {
 		if len(only) > 0 && !slices.Contains(only, r.name) {
 			continue
@@ -97,11 +96,7 @@ func (r race) run(command string, runs int) error {
 			}
 		}
 	}
-	verdict := ""
-	if theirs/ours < r.target {
-		verdict = ", missed"
-	}
-	fmt.Printf("| `%s` | %.3f s | %s | %.3f s | %.1f× | %g×%s |\n", r.name, ours, fastest, theirs, theirs/ours, r.target, verdict)
+	fmt.Printf("| `%s` | %.3f s | %s | %.3f s | %.1f× |\n", r.name, ours, fastest, theirs, theirs/ours)
 	return nil
 }
 

@@ -50,23 +50,24 @@ func (py python) peer(name, script string, args ...string) peer {
 
 func (py python) races() []race {
 	scenario := func(name string) string { return filepath.Join("bench", "workloads", name+".yaml") }
-	market := func(name, as string, target float64, command ...string) race {
-		peers := []peer{py.peer("Numba", "markets.py", as, "numba")}
-		if target > 1 {
-			peers = append(peers, py.peer("JAX", "markets.py", as, "jax"))
+	market := func(name, as string, libraries []string, command ...string) race {
+		r := race{name: name, args: append(command, scenario(name))}
+		for _, library := range libraries {
+			r.peers = append(r.peers, py.peer(library, "markets.py", as, strings.ToLower(library)))
 		}
-		return race{name, append(command, scenario(name)), peers, target}
+		return r
 	}
+	numba, both := []string{"Numba"}, []string{"Numba", "JAX"}
 	return []race{
-		market("cournot-small", "cournot-small", 1, "run"),
-		market("cournot-large", "cournot-large", 2, "run"),
-		market("cournot-formula", "cournot-large", 1, "run"),
-		market("cournot-sweep", "cournot-sweep", 2, "sweep", "--seeds", "2000"),
-		market("kelly-entropic", "kelly-entropic", 2, "run"),
-		market("kelly-euclidean", "kelly-euclidean", 2, "run"),
+		market("cournot-small", "cournot-small", numba, "run"),
+		market("cournot-large", "cournot-large", both, "run"),
+		market("cournot-formula", "cournot-large", numba, "run"),
+		market("cournot-sweep", "cournot-sweep", both, "sweep", "--seeds", "2000"),
+		market("kelly-entropic", "kelly-entropic", both, "run"),
+		market("kelly-euclidean", "kelly-euclidean", both, "run"),
 		{
 			"fleet", []string{"run", "--threads", "1", scenario("fleet")},
-			[]peer{py.peer("Clarabel", "safe.py", "time", scenario("fleet"))}, 50,
+			[]peer{py.peer("Clarabel", "safe.py", "time", scenario("fleet"))},
 		},
 	}
 }

@@ -80,11 +80,8 @@ func (n *Node) Plain() any {
 
 // number also reads 1_000.
 func number(text string) (float64, bool) {
-	x, ok := plaintext.Number(text)
-	if !ok && text != "" && text[0] != '_' {
-		return plaintext.Number(strings.ReplaceAll(text, "_", ""))
-	}
-	return x, ok
+	x, ok := plaintext.Number(strings.ReplaceAll(text, "_", ""))
+	return x, ok && text[0] != '_'
 }
 
 func isNumber(text string) bool {
