@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tatonne/tatonne/internal/system/spelling"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )
@@ -82,7 +83,7 @@ func (g *Congestion) addPlayer(player CongestionPlayer, names []string, uses map
 		for k, name := range route {
 			s, known := slices.BinarySearch(names, name)
 			if !known {
-				return param.Errorf(fmt.Sprintf("routes.%d.%d", r, k), "no resource is named %q%s", name, param.Suggest(name, names))
+				return param.Errorf(fmt.Sprintf("routes.%d.%d", r, k), "no resource is named %q%s", name, spelling.Suggest(name, names))
 			}
 			use, used := uses[s]
 			if !used {

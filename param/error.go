@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/tatonne/tatonne/internal/system/spelling"
 )
 
 // An Error says which setting is wrong, and why.
@@ -51,5 +53,5 @@ func OneOf[S ~string](key string, value S, choices ...S) error {
 	if value == "" {
 		return Errorf(key, "missing; use one of %s", list)
 	}
-	return Errorf(key, "unknown value %q%s; use one of %s", value, Suggest(string(value), names), list)
+	return Errorf(key, "unknown value %q%s; use one of %s", value, spelling.Suggest(string(value), names), list)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/system/memory"
+	"github.com/tatonne/tatonne/internal/system/spelling"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -229,7 +230,7 @@ func keys(fields []field, kind string) []string {
 }
 
 func unknownKey(key string, value *document.Node, known []string) error {
-	hint := param.Suggest(key, known)
+	hint := spelling.Suggest(key, known)
 	if value.Kind == document.Null && strings.ContainsAny(key, ":=") {
 		hint = " (write `key: value`, with a space after the colon)"
 	} else if _, err := strconv.Atoi(key); err == nil && value.Kind == document.Null {

@@ -15,7 +15,7 @@ import (
 	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/format/table"
 	"github.com/tatonne/tatonne/internal/system/memory"
-	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/internal/system/spelling"
 )
 
 const maxDataSize = 2 << 30
@@ -69,7 +69,7 @@ func readFile(path string, limit int64, tooLarge error) (data []byte, err error)
 			err = cause.Err
 		}
 		if errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("%w%s", err, param.Suggest(filepath.Base(path), siblings(path)))
+			err = fmt.Errorf("%w%s", err, spelling.Suggest(filepath.Base(path), siblings(path)))
 		}
 	}()
 	f, err := os.Open(path)

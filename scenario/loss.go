@@ -9,6 +9,7 @@ import (
 
 	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/internal/format/libsvm"
+	"github.com/tatonne/tatonne/internal/system/spelling"
 	"github.com/tatonne/tatonne/loss"
 	"github.com/tatonne/tatonne/param"
 )
@@ -117,7 +118,7 @@ func (s *samples) readTable(target string, size int) (spec loss.DataSpec, place 
 	}
 	if target != "" {
 		if column = named(target); column < 0 {
-			return spec, nil, param.Errorf("target", "%s has no column headed %q%s", s.file.Name, target, param.Suggest(target, header))
+			return spec, nil, param.Errorf("target", "%s has no column headed %q%s", s.file.Name, target, spelling.Suggest(target, header))
 		}
 	} else if k := named("label", "target", "class"); k >= 0 && k != len(header)-1 {
 		return spec, nil, param.Errorf("data", "%s has a column %q that is not its last; add `target: HEADING` to say which to predict", s.file.Name, header[k])

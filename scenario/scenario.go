@@ -10,6 +10,7 @@ import (
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/format/document"
+	"github.com/tatonne/tatonne/internal/system/spelling"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
@@ -111,7 +112,7 @@ func (s *Scenario) build() error {
 
 func noSubject(root *document.Node) error {
 	for key := range root.Fields() {
-		if hint := param.Suggest(key, names(topLevel)); hint != "" && root.Get(key) != nil {
+		if hint := spelling.Suggest(key, names(topLevel)); hint != "" && root.Get(key) != nil {
 			return param.Errorf(key, "unknown key%s", hint)
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tatonne/tatonne/internal/system/memory"
-	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/internal/system/spelling"
 )
 
 // mostTitles is how far down a header is looked for.
@@ -80,7 +80,7 @@ func (t *Table) noColumn(heading string) error {
 			headings = t.texts(cells)
 		}
 	}
-	return fmt.Errorf("%s has no column %q%s; its header reads %.200q", t.name, heading, param.Suggest(heading, headings), strings.Join(headings, ", "))
+	return fmt.Errorf("%s has no column %q%s; its header reads %.200q", t.name, heading, spelling.Suggest(heading, headings), strings.Join(headings, ", "))
 }
 
 func (t *Table) texts(cells []span) []string {
@@ -149,11 +149,15 @@ func (c Column) Numbers() ([]float64, error) {
 		return nil, err
 	}
 	values := make([]float64, c.Len())
-	for i := range values {
-		var err error
-		if values[i], err = c.table.number(c.cell(i)); err != nil {
-			return nil, fmt.Errorf("%s: %w", c.Place(i), err)
+	if err := inBatches(len(values), len(values), func(from, to int) (err error) {
+		for i := from; i < to; i++ {
+			if values[i], err = c.table.number(c.cell(i)); err != nil {
+				return fmt.Errorf("%s: %w", c.Place(i), err)
+			}
 		}
+		return nil
+	}); err != nil {
+		return nil, err
 	}
 	return values, nil
 }

@@ -19,22 +19,32 @@ func (t *Table) Rows() ([][]float64, error) {
 	if err := memory.Check("reading "+t.name, float64(8*len(t.cells)+24*len(t.rows))); err != nil {
 		return nil, err
 	}
-	rows, values := make([][]float64, 0, len(t.rows)-first), make([]float64, 0, len(t.cells))
-	for r := first; r < len(t.rows); r++ {
-		if len(t.filled(r)) == labels {
-			return nil, t.errorf(r, strconv.Itoa(labels+1), "the cell is empty; give a number")
+	rows, values := make([][]float64, len(t.rows)-first), make([]float64, len(t.cells))
+	if err := inBatches(len(rows), len(values), func(from, to int) (err error) {
+		for i := from; i < to && err == nil; i++ {
+			rows[i], err = t.rowNumbers(first+i, labels, values)
 		}
-		start := len(values)
-		for k, s := range t.filled(r)[labels:] {
-			x, err := t.number(t.cell(s))
-			if err != nil {
-				return nil, t.errorf(r, strconv.Itoa(labels+k+1), "%w", err)
-			}
-			values = append(values, x)
-		}
-		rows = append(rows, values[start:len(values):len(values)])
+		return err
+	}); err != nil {
+		return nil, err
 	}
 	return rows, nil
+}
+
+// rowNumbers reads row r, after its labels, into its own part of values, which has
+// an entry for each of the table's cells.
+func (t *Table) rowNumbers(r, labels int, values []float64) (row []float64, err error) {
+	cells := t.filled(r)[labels:]
+	if len(cells) == 0 {
+		return nil, t.errorf(r, strconv.Itoa(labels+1), "the cell is empty; give a number")
+	}
+	row = values[int(t.rows[r].end)-len(cells) : t.rows[r].end : t.rows[r].end]
+	for k, s := range cells {
+		if row[k], err = t.number(t.cell(s)); err != nil {
+			return nil, t.errorf(r, strconv.Itoa(labels+k+1), "%w", err)
+		}
+	}
+	return row, nil
 }
 
 // Place names the file, row and column of entry k in row i of [Table.Rows].

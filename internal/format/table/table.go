@@ -3,12 +3,14 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
 
 	"github.com/tatonne/tatonne/internal/format/plaintext"
+	"github.com/tatonne/tatonne/internal/numeric/team"
 )
 
 // A Table is a file cut into rows and cells, without its blank rows. It is safe
@@ -81,6 +83,18 @@ func (t *Table) cell(s span) string {
 		return strings.TrimSpace(strings.ReplaceAll(text[1:len(text)-1], `""`, `"`))
 	}
 	return text
+}
+
+// inBatches calls read for the ranges of n rows, which have so many cells in all, on
+// every thread. It returns the error of the earliest range.
+func inBatches(n, cells int, read func(from, to int) error) error {
+	const batchCells = 1 << 15
+	size := max(n/(cells/batchCells+1), 1)
+	errs := make([]error, (n+size-1)/size)
+	threads := team.New(0, len(errs))
+	defer threads.Close()
+	threads.Do(len(errs), func(k int) { errs[k] = read(k*size, min((k+1)*size, n)) })
+	return cmp.Or(errs...)
 }
 
 // errorf reports a fault in row r, which it numbers as an editor would.

@@ -219,3 +219,30 @@ func BenchmarkMillionRows(b *testing.B) {
 		}
 	}
 }
+
+func TestALongTableKeepsItsOrderAndNamesItsFirstFault(t *testing.T) {
+	const n = 100_000
+	text := []byte("a,b\n")
+	for i := range n {
+		text = fmt.Appendf(text, "%d,%d\n", i, n+i)
+	}
+	read := func(text string) (column []float64, rows [][]float64, errs [2]error) {
+		table, _ := Parse("t.csv", []byte(text))
+		b, _ := table.Column("b")
+		column, errs[0] = b.Numbers()
+		rows, errs[1] = table.Rows()
+		return column, rows, errs
+	}
+	column, rows, _ := read(string(text))
+	for i := range n {
+		if want := float64(n + i); column[i] != want || rows[i][0] != float64(i) || rows[i][1] != want {
+			t.Fatalf("row %d is %v, and %v in the column", i, rows[i], column[i])
+		}
+	}
+	_, _, errs := read(strings.NewReplacer(",149000\n", ",x\n", ",150001\n", ",y\n").Replace(string(text)))
+	for _, err := range errs {
+		if err == nil || !strings.Contains(err.Error(), "row 49002") {
+			t.Errorf("got %v", err)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/system/spelling"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -81,7 +82,7 @@ func (b *binder) lookup(src *syntax) value {
 	}
 	known := slices.Sorted(maps.Keys(b.names))
 	if len(known) > 12 {
-		fail(src.offset, "unknown name %.40q%s", src.word, param.Suggest(src.word, known))
+		fail(src.offset, "unknown name %.40q%s", src.word, spelling.Suggest(src.word, known))
 	}
 	known = append(known, slices.Sorted(maps.Keys(b.locals))...)
 	fail(src.offset, "unknown name %.40q; the names here are %s", src.word, join(known))

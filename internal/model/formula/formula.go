@@ -17,6 +17,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/system/spelling"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -39,7 +40,7 @@ func NewScope(params map[string]param.Array, vary ...string) (*Scope, error) {
 	offsets := map[string]int{}
 	for _, name := range vary {
 		if _, ok := params[name]; !ok {
-			return nil, param.Errorf(name, "there is no such param to vary%s", param.Suggest(name, slices.Sorted(maps.Keys(params))))
+			return nil, param.Errorf(name, "there is no such param to vary%s", spelling.Suggest(name, slices.Sorted(maps.Keys(params))))
 		}
 		if _, twice := offsets[name]; twice {
 			return nil, param.Errorf(name, "is named twice among the params to vary")

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/internal/system/spelling"
 )
 
 type function struct {
@@ -53,7 +53,7 @@ func (b *binder) callee(src *syntax) function {
 		for _, f := range functions {
 			names = append(names, f.name)
 		}
-		hint := param.Suggest(strings.Replace(src.word, "ln", "log", 1), names)
+		hint := spelling.Suggest(strings.Replace(src.word, "ln", "log", 1), names)
 		fail(src.offset, "unknown function %.40q%s; the functions are %s", src.word, hint, join(names))
 	}
 	f := functions[k]

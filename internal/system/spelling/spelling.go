@@ -1,4 +1,5 @@
-package param
+// Package spelling finds the name that a user meant to type.
+package spelling
 
 import (
 	"fmt"
