@@ -6,16 +6,15 @@ import (
 	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
-const (
-	maxEntries    = 1 << 30 // of a Jacobian, whose places are int32
-	bytesPerEntry = 80      // while it is assembled
-)
+// bytesPerEntry is what a Jacobian takes while it is assembled.
+const bytesPerEntry = 80
 
 // An assembler lists the entries of a Jacobian, and the node for the slope at each.
 type assembler struct {
 	*graph
 	in       inputs
 	width    int           // the number of variables; the aggregates' columns follow
+	limit    int           // on the entries
 	height   int           // the rows so far
 	first    map[*node]int // the first row of each aggregate
 	supports map[*node]*node
@@ -30,15 +29,15 @@ type slope struct {
 	places []int32
 }
 
-func newAssembler(g *graph, in inputs, width int) *assembler {
-	return &assembler{graph: g, in: in, width: width, first: map[*node]int{}, supports: map[*node]*node{}}
+func newAssembler(g *graph, in inputs, width, limit int) *assembler {
+	return &assembler{graph: g, in: in, width: width, limit: limit, first: map[*node]int{}, supports: map[*node]*node{}}
 }
 
 // reserve refuses a Jacobian that has no room for count more entries.
 func (a *assembler) reserve(count float64) {
 	total := count + float64(len(a.rows))
-	if total+float64(a.width+a.height) > maxEntries {
-		fail(nowhere, "the formulas' derivatives have %.3g entries, and the limit is %.0e", total, float64(maxEntries))
+	if max(total, float64(a.height)) > float64(a.limit) {
+		fail(nowhere, "the formulas' derivatives have more terms than the limit of %d", a.limit)
 	}
 	if err := memory.Check("differentiating the formulas", bytesPerEntry*total); err != nil {
 		fail(nowhere, "%v", err)

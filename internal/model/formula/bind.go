@@ -31,7 +31,7 @@ func (b *binder) bind(src *syntax) value {
 	case subscript:
 		v = b.subscript(src)
 	case call:
-		v = b.function(src)
+		v = b.builtin(src)
 	case series:
 		v = b.series(src)
 	case list:

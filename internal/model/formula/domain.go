@@ -88,7 +88,7 @@ func (d domain) places(axes []*node) []int32 {
 // tabulate returns a node whose table has n's values on the domain, and the place of
 // each point in that table.
 func (g *graph) tabulate(n *node, d domain) (*node, []int32) {
-	if len(n.axes) <= 1 || entries(n.axes) <= float64(min(4*len(d.rows), maxEntries)) {
+	if len(n.axes) <= 1 || entries(n.axes) <= float64(min(4*len(d.rows), NoLimit)) {
 		return n, d.places(n.axes)
 	}
 	// The domain is a small part of the axes' values, so count its points on one axis.

@@ -15,6 +15,9 @@ const (
 	Params  = Variables(readsParam)
 )
 
+// NoLimit is the most terms that any Jacobian may have, whose places are int32.
+const NoLimit = 1 << 30
+
 // A Jacobian is the exact derivative of some expressions, with a row for each of
 // their values in turn. Its pattern is the same at every point, and its size is in
 // proportion to the terms that computing the expressions takes: a sum that several
@@ -35,14 +38,14 @@ type scatter struct {
 }
 
 // Jacobian differentiates the expressions. At a kink it takes the mean of the two
-// slopes, and at a step 0.
-func (s *Scope) Jacobian(in Variables, exprs ...Expr) (_ *Jacobian, err error) {
+// slopes, and at a step 0. It gives up as soon as it meets more terms than the limit.
+func (s *Scope) Jacobian(in Variables, limit int, exprs ...Expr) (_ *Jacobian, err error) {
 	defer catch(&err, "")
 	columns := s.size
 	if in == Params {
 		columns = len(s.varied)
 	}
-	a := newAssembler(s.graph, inputs(in), columns)
+	a := newAssembler(s.graph, inputs(in), columns, min(limit, NoLimit))
 	for _, n := range aggregates(exprs, a.in) {
 		a.addAggregate(n)
 	}

@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -26,7 +27,7 @@ func normals(r *rand.Rand, count int) []float64 {
 func checkJacobian(t *testing.T, text string, r *rand.Rand, in Variables, at Point, exprs ...Expr) (judged int) {
 	t.Helper()
 	s := exprs[0].scope
-	program, evaluate := must(s.Compile(exprs...)), must(s.Jacobian(in, exprs...)).Evaluator(inTurn{})
+	program, evaluate := must(s.Compile(exprs...)), must(s.Jacobian(in, NoLimit, exprs...)).Evaluator(inTurn{})
 	x := at.vector(inputs(in))
 	u, origin := normals(r, len(x)), slices.Clone(x)
 	kernel.Axpy(x, 0.01, u)
@@ -83,7 +84,7 @@ func (w fixture) checkDerivatives(t *testing.T, text string, r *rand.Rand) (judg
 		gradient, got := must(s.Compile(must(s.WeightedGradient(payoffs...))...)), make([]float64, s.size)
 		gradient.Run(got, at)
 		want := make([]float64, s.size)
-		must(s.Jacobian(Actions, payoffs...)).Evaluator(nil)(at).MulT(want, at.Weights)
+		must(s.Jacobian(Actions, NoLimit, payoffs...)).Evaluator(nil)(at).MulT(want, at.Weights)
 		if !slices.EqualFunc(got, want, func(a, b float64) bool { return near(a, b, 1e-7) }) {
 			t.Errorf("%s: the weighted gradient is %v, want %v", text, got, want)
 		}
@@ -139,7 +140,7 @@ func TestJacobiansAreLinearInThePlayers(t *testing.T) {
 	const n = 3000
 	s, profile := large(n)
 	for _, c := range linearCost {
-		jacobian := must(s.Jacobian(Actions, must(must(s.Payoff(c.text, c.family)).Gradient())))
+		jacobian := must(s.Jacobian(Actions, NoLimit, must(must(s.Payoff(c.text, c.family)).Gradient())))
 		evaluate, work := jacobian.Evaluator(nil), 0.0
 		for _, stage := range jacobian.program.shared {
 			work += stage.work
@@ -168,7 +169,7 @@ func charging(players, hours int, vary ...string) (*Scope, Expr) {
 func TestPlayersMeetThroughOneAggregateAnHour(t *testing.T) {
 	const players, hours = 5, 24
 	s, field := charging(players, hours)
-	jacobian := must(s.Jacobian(Actions, field))
+	jacobian := must(s.Jacobian(Actions, NoLimit, field))
 	j := jacobian.Evaluator(nil)(Point{})
 	if !jacobian.Constant() || j.Aggregates.Rows() != hours || entriesOf(j) != 3*players*hours {
 		t.Fatalf("%d aggregates and %d entries", j.Aggregates.Rows(), entriesOf(j))
@@ -191,7 +192,7 @@ func TestDerivativesInParams(t *testing.T) {
 	if got, want := values(must(s.Compile(field)), at), []float64{55, 84, 161, 210}; !slices.Equal(got, want) {
 		t.Errorf("the field is %v, want %v", got, want)
 	}
-	flat := must(s.Jacobian(Params, field)).Evaluator(nil)(at).Flatten()
+	flat := must(s.Jacobian(Params, NoLimit, field)).Evaluator(nil)(at).Flatten()
 	// Each row has 2·x in its own wear, and the load plus x in the slope.
 	if !slices.Equal(flat.Index, []int32{0, 2, 0, 2, 1, 2, 1, 2}) || !slices.Equal(flat.Values, []float64{2, 5, 4, 8, 6, 7, 8, 10}) {
 		t.Errorf("got %+v", flat)
@@ -203,7 +204,7 @@ func TestSlopeInAnExponentOfZero(t *testing.T) {
 	if err := s.Family("z", 0, 1); err != nil {
 		t.Fatal(err)
 	}
-	j := must(s.Jacobian(Params, must(must(s.Payoff("z^p", 0)).Gradient()))).Evaluator(nil)(Point{Profile: []float64{4}, Params: s.Params()})
+	j := must(s.Jacobian(Params, NoLimit, must(must(s.Payoff("z^p", 0)).Gradient()))).Evaluator(nil)(Point{Profile: []float64{4}, Params: s.Params()})
 	if got := j.Direct.Values; !slices.Equal(got, []float64{0.25}) {
 		t.Errorf("got %v, want 1/z", got)
 	}
@@ -212,7 +213,7 @@ func TestSlopeInAnExponentOfZero(t *testing.T) {
 func TestZeroCoefficientsAreLeftOut(t *testing.T) {
 	w, s := smallScope(t)
 	e := must(s.Expression("dot([[0, 1, 0], [2, 0, 0]], exp(y))"))
-	j := must(s.Jacobian(Actions, e)).Evaluator(nil)(Point{Profile: w.profile})
+	j := must(s.Jacobian(Actions, NoLimit, e)).Evaluator(nil)(Point{Profile: w.profile})
 	if !slices.Equal(j.Direct.Index, []int32{16, 15}) || !near(j.Direct.Values[1], 2*math.Exp(w.y(0)), 1e-14) {
 		t.Errorf("got %+v", j.Direct)
 	}
@@ -221,13 +222,22 @@ func TestZeroCoefficientsAreLeftOut(t *testing.T) {
 // A total that is written out, and that many formulas share, is an aggregate too.
 func TestSharedLongTermsAreAggregates(t *testing.T) {
 	s, profile := large(50)
-	total := "q[0]"
-	for k := 1; k < 50; k++ {
-		total += " + q[" + strings.Repeat("1 + ", k) + "0]"
+	terms := make([]string, 50)
+	for k := range terms {
+		terms[k] = fmt.Sprintf("q[%d]", k)
 	}
-	j := must(s.Jacobian(Actions, must(s.Expression("q * ("+total+")")))).Evaluator(nil)(Point{Profile: profile})
+	total := strings.Join(terms, " + ")
+	j := must(s.Jacobian(Actions, NoLimit, must(s.Expression("q * ("+total+")")))).Evaluator(nil)(Point{Profile: profile})
 	if j.Aggregates.Rows() != 1 || entriesOf(j) != 150 {
 		t.Errorf("%d aggregates and %d entries", j.Aggregates.Rows(), entriesOf(j))
+	}
+}
+
+func TestJacobianStopsAtItsLimit(t *testing.T) {
+	s, _ := large(50_000)
+	field := must(must(s.Payoff("sum(q[i] / (q[i] + q))", 0)).Gradient())
+	if _, err := s.Jacobian(Actions, 1e6, field); err == nil || !strings.Contains(err.Error(), "limit of 1000000") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -247,7 +257,7 @@ func BenchmarkJacobian(b *testing.B) {
 	b.Run("charging/build", func(b *testing.B) {
 		for b.Loop() {
 			s, field := charging(10_000, 24)
-			must(s.Jacobian(Actions, field))
+			must(s.Jacobian(Actions, NoLimit, field))
 		}
 	})
 	for _, c := range linearCost {
@@ -255,11 +265,11 @@ func BenchmarkJacobian(b *testing.B) {
 		field := must(must(s.Payoff(c.text, c.family)).Gradient())
 		b.Run(c.name+"/build", func(b *testing.B) {
 			for b.Loop() {
-				must(s.Jacobian(Actions, field))
+				must(s.Jacobian(Actions, NoLimit, field))
 			}
 		})
 		b.Run(c.name+"/evaluate", func(b *testing.B) {
-			evaluate := must(s.Jacobian(Actions, field)).Evaluator(nil)
+			evaluate := must(s.Jacobian(Actions, NoLimit, field)).Evaluator(nil)
 			for b.Loop() {
 				evaluate(Point{Profile: profile})
 			}

@@ -132,6 +132,15 @@ func (p *Program) Run(dst []float64, at Point) {
 	p.machines.Put(m)
 }
 
+// Size returns the number of values that Run writes.
+func (p *Program) Size() int {
+	size := 0
+	for _, s := range p.outputs {
+		size += s.size
+	}
+	return size
+}
+
 // Value is Run for a program whose outputs are one number.
 func (p *Program) Value(at Point) float64 {
 	m := p.borrow()

@@ -152,22 +152,22 @@ func degreeOf(n *node) int {
 // reachable returns the roots and the nodes under them, each before its arguments.
 // It does not look under a node that enter refuses.
 func reachable(enter func(*node) bool, roots ...*node) []*node {
-	var nodes []*node
+	var nodes, queue []*node
 	seen := map[*node]bool{nil: true}
 	visit := func(n *node) {
 		if !seen[n] {
-			nodes, seen[n] = append(nodes, n), true
+			queue, seen[n] = append(queue, n), true
 		}
 	}
 	for _, root := range roots {
 		visit(root)
 	}
-	for k := 0; k < len(nodes); k++ {
-		if !enter(nodes[k]) {
-			continue
-		}
-		for _, arg := range nodes[k].args {
-			visit(arg)
+	for len(queue) > 0 {
+		n := queue[0]
+		if nodes, queue = append(nodes, n), queue[1:]; enter(n) {
+			for _, arg := range n.args {
+				visit(arg)
+			}
 		}
 	}
 	slices.SortFunc(nodes, func(a, b *node) int { return cmp.Compare(b.id, a.id) })

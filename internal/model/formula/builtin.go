@@ -7,19 +7,20 @@ import (
 	"github.com/tatonne/tatonne/internal/system/spelling"
 )
 
-type function struct {
+// A builtin is a function of the language.
+type builtin struct {
 	name  string
 	arity int // 0 for any
 	op    op  // unless it has a case of its own below
 }
 
-var functions = [...]function{
+var builtins = [...]builtin{
 	{"abs", 1, opAbs}, {"cos", 1, opCos}, {"dot", 2, 0}, {"exp", 1, opExp}, {"floor", 1, opFloor},
 	{"len", 1, 0}, {"log", 1, opLog}, {"max", 0, opMax}, {"min", 0, opMin}, {"sin", 1, opSin},
 	{"sqrt", 1, opSqrt}, {"sum", 1, opSum}, {"tanh", 1, opTanh},
 }
 
-func (b *binder) function(src *syntax) value {
+func (b *binder) builtin(src *syntax) value {
 	f, args := b.callee(src), b.inside(src.args)
 	v := args[0]
 	switch {
@@ -43,20 +44,20 @@ func (b *binder) function(src *syntax) value {
 	return b.each(b.fold(b.each(v, negative), b.depth, b.greatest), negative)
 }
 
-func (b *binder) callee(src *syntax) function {
-	k := slices.IndexFunc(functions[:], func(f function) bool { return f.name == src.word })
+func (b *binder) callee(src *syntax) builtin {
+	k := slices.IndexFunc(builtins[:], func(f builtin) bool { return f.name == src.word })
 	if k < 0 {
 		if _, ok := b.names[src.word]; ok {
 			fail(src.offset, "%[1]s is not a function; write %[1]s[...] to index it, or %[1]s * (...) to multiply", src.word)
 		}
 		var names []string
-		for _, f := range functions {
+		for _, f := range builtins {
 			names = append(names, f.name)
 		}
 		hint := spelling.Suggest(strings.Replace(src.word, "ln", "log", 1), names)
 		fail(src.offset, "unknown function %.40q%s; the functions are %s", src.word, hint, join(names))
 	}
-	f := functions[k]
+	f := builtins[k]
 	if f.arity != 0 && f.arity != len(src.args) {
 		fail(src.offset, "%s takes %s, not %d", f.name, [...]string{1: "one argument", 2: "two arguments"}[f.arity], len(src.args))
 	}

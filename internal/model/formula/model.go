@@ -1,0 +1,95 @@
+package formula
+
+import (
+	"slices"
+	"sync"
+)
+
+// A Model is a game's formulas as functions that can be differentiated. It is safe
+// for concurrent use, and does no work until it is asked.
+type Model struct {
+	Payoffs *Function // one for each player
+	Field   *Function // each player's gradient of its payoff, before prices
+	Excess  *Function // by how much each constraint, as it was written, is broken
+	// Charges is the gradient of the excesses weighted by a [Point]'s Weights: what
+	// those prices take from the field. Its Jacobian in the actions is the
+	// constraints' weighted Hessian.
+	Charges *Function
+
+	mutex sync.Mutex // guards the scope and every function's results
+	scope *Scope
+}
+
+// NewModel takes over the scope, which must not be used directly from then on.
+func NewModel(s *Scope, payoffs, field, excess []Expr) *Model {
+	m := &Model{scope: s}
+	m.Payoffs, m.Field, m.Excess = m.function(payoffs...), m.function(field...), m.function(excess...)
+	m.Charges = &Function{model: m, exprs: sync.OnceValues(func() ([]Expr, error) { return s.WeightedGradient(excess...) })}
+	return m
+}
+
+// Output reads one more formula of the actions and the params, which belongs to no
+// player, and returns it with the rows and columns of its values.
+func (m *Model) Output(text string) (f *Function, rows, columns int, err error) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	e, err := m.scope.Expression(text)
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	rows, columns = e.Shape()
+	return m.function(e), rows, columns, nil
+}
+
+// A Function is a vector that depends on a [Point]. Its code and its derivatives
+// are each made when they are first asked for.
+type Function struct {
+	model     *Model
+	exprs     func() ([]Expr, error)
+	program   *Program
+	jacobians map[jacobianKey]*Jacobian
+}
+
+type jacobianKey struct {
+	in    Variables
+	limit int
+}
+
+func (m *Model) function(exprs ...Expr) *Function {
+	exprs = slices.Clone(exprs)
+	return &Function{model: m, exprs: func() ([]Expr, error) { return exprs, nil }}
+}
+
+// Program returns the code for f's values.
+func (f *Function) Program() (*Program, error) {
+	f.model.mutex.Lock()
+	defer f.model.mutex.Unlock()
+	exprs, err := f.exprs()
+	if err == nil && f.program == nil {
+		f.program, err = f.model.scope.Compile(exprs...)
+	}
+	return f.program, err
+}
+
+// Jacobian is [Scope.Jacobian] for f.
+func (f *Function) Jacobian(in Variables, limit int) (*Jacobian, error) {
+	f.model.mutex.Lock()
+	defer f.model.mutex.Unlock()
+	key := jacobianKey{in, limit}
+	if j, ok := f.jacobians[key]; ok {
+		return j, nil
+	}
+	exprs, err := f.exprs()
+	if err != nil {
+		return nil, err
+	}
+	j, err := f.model.scope.Jacobian(in, limit, exprs...)
+	if err != nil {
+		return nil, err
+	}
+	if f.jacobians == nil {
+		f.jacobians = map[jacobianKey]*Jacobian{}
+	}
+	f.jacobians[key] = j
+	return j, nil
+}
