@@ -7,14 +7,16 @@ import (
 	"sync"
 
 	"github.com/tatonne/tatonne/internal/model/formula"
+	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )
 
 // A Formula game has payoffs that were written as text, and exact gradients. Its
-// sets have a family for each of its description's Players. Where a formula is
-// undefined, its results are NaN or infinite.
+// sets have a family for each of its description's Players, and then one of no
+// players if there are shared constraints. Where a formula is undefined, its results
+// are NaN or infinite.
 type Formula struct {
 	players []FormulaPlayer
 	sets    set.Product
@@ -25,9 +27,9 @@ type Formula struct {
 	affine, varies    bool
 	smooth, separable bool
 
-	shared []formula.Row
-	matrix [][]float64
-	upper  []float64
+	shared    constraint.System
+	equations []bool // whether each constraint, as written, is an equation
+	matrix    func() [][]float64
 }
 
 // NewFormula returns the game that the spec describes.
@@ -40,7 +42,7 @@ func NewFormula(s FormulaSpec) (*Formula, error) {
 		return nil, param.At("params", err)
 	}
 	g := &Formula{players: slices.Clone(s.Players), affine: true, smooth: true, separable: true}
-	g.names = sync.OnceValue(g.listNames)
+	g.names, g.matrix = sync.OnceValue(g.listNames), sync.OnceValue(g.shared.Jacobian.Dense)
 	for f, p := range s.Players {
 		if err := g.seat(scope, p); err != nil {
 			return nil, param.At(fmt.Sprint("players.", f), err)
@@ -96,25 +98,29 @@ func (g *Formula) compile(scope *formula.Scope) (err error) {
 }
 
 func (g *Formula) constrain(scope *formula.Scope, constraints []string) error {
+	g.shared.Jacobian.Columns = g.sets.Size()
+	add := func(slopes []float64, upper float64) {
+		g.shared.Jacobian.AppendDense(slopes)
+		g.shared.Upper = append(g.shared.Upper, upper)
+	}
 	for k, text := range constraints {
 		rows, err := scope.Constraint(text)
 		if err != nil {
 			return param.At(fmt.Sprint("shared.", k), err)
 		}
-		g.shared = append(g.shared, rows...)
-	}
-	for _, row := range g.shared {
-		g.matrix, g.upper = append(g.matrix, row.Slopes), append(g.upper, row.Bound)
-		if row.Equation {
-			opposite := make([]float64, len(row.Slopes))
-			kernel.Axpy(opposite, -1, row.Slopes)
-			g.matrix, g.upper = append(g.matrix, opposite), append(g.upper, -row.Bound)
+		for _, row := range rows {
+			add(row.Slopes, row.Bound)
+			if g.equations = append(g.equations, row.Equation); row.Equation {
+				kernel.Affine(row.Slopes, -1, row.Slopes, 0)
+				add(row.Slopes, -row.Bound)
+			}
 		}
 	}
-	if len(g.shared) == 0 {
+	if g.shared.Len() == 0 {
 		return nil
 	}
-	_, err := nearFeasible(g)
+	_, err := g.shared.NearFeasible(g.sets)
+	g.sets, g.starts = append(g.sets, coupling{system: &g.shared}), append(g.starts, nil)
 	return param.At("shared", err)
 }
 
@@ -169,14 +175,14 @@ func (g *Formula) Smooth() bool { return g.smooth }
 func (g *Formula) Separable() bool { return g.separable }
 
 // Shared implements [Constrained]. An equation is two rows, the second minus the first.
-func (g *Formula) Shared() (matrix [][]float64, upper []float64) { return g.matrix, g.upper }
+func (g *Formula) Shared() (matrix [][]float64, upper []float64) { return g.matrix(), g.shared.Upper }
 
 // NetPrices turns the prices of the rows of [Formula.Shared] into those of the
 // constraints as they were written: an equation has one, of either sign.
 func (g *Formula) NetPrices(prices []float64) []float64 {
-	net := make([]float64, len(g.shared))
-	for k, row := range g.shared {
-		if net[k], prices = prices[0], prices[1:]; row.Equation {
+	net := make([]float64, len(g.equations))
+	for k, equation := range g.equations {
+		if net[k], prices = prices[0], prices[1:]; equation {
 			net[k], prices = net[k]-prices[0], prices[1:]
 		}
 	}

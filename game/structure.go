@@ -77,3 +77,7 @@ func (g *Congestion) Weights() (weights []float64, reason string) {
 		"Every cost has degree at most 3 and no negative coefficient, so equal weights make " +
 			"the weighted Hessian negative definite in the players' loads on the resources whose costs vary."
 }
+
+// Nonatomic reports whether the players are crowds of members too small to affect
+// each other. Their gradients are then not those of their payoffs.
+func (g *Congestion) Nonatomic() bool { return g.wardrop }

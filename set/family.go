@@ -40,6 +40,9 @@ func (c copies) Layout() Layout          { return c.shape }
 func (c copies) Member(int) Set          { return c.set }
 func (c copies) Slice(lo, hi int) Family { return copies{c.shape.Sub(lo, hi), c.set} }
 
+// Repeated returns the set that every player has.
+func (c copies) Repeated() Set { return c.set }
+
 func (c copies) Project(x, y []float64) {
 	for i := range c.shape.Players() {
 		c.set.Project(c.shape.Of(x, i), c.shape.Of(y, i))
@@ -55,28 +58,5 @@ func Middle(x []float64, f Family) {
 	shape := f.Layout()
 	for i := range shape.Players() {
 		f.Member(i).Middle(shape.Of(x, i))
-	}
-}
-
-// Tile returns the family of count copies of f's players, one copy after another,
-// or nil if f is not one of this package's families.
-func Tile(f Family, count int) Family {
-	shape := f.Layout()
-	sizes := make([]int, shape.Players())
-	for i := range sizes {
-		sizes[i] = shape.Offset(i+1) - shape.Offset(i)
-	}
-	shape = Ragged(slices.Repeat(sizes, count))
-	switch f := f.(type) {
-	case Boxes:
-		return Boxes{shape, slices.Repeat(f.Lower, count), slices.Repeat(f.Upper, count)}
-	case Simplices:
-		return Simplices{shape, slices.Repeat(f.Total, count)}
-	case Budgets:
-		return Budgets{shape, slices.Repeat(f.Total, count)}
-	case copies:
-		return copies{shape, f.set}
-	default:
-		return nil
 	}
 }

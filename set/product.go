@@ -1,9 +1,14 @@
 package set
 
-import "iter"
+import (
+	"iter"
+	"math"
+)
 
 // A Product holds the sets of all the players of a game, family after family.
-// A profile is a point of it: every player's action, end to end.
+// A profile is a point of it: every player's action, end to end. It is itself a [Set].
+//
+// A family may have no players. A game's shared constraints travel in such a one.
 type Product []Family
 
 // A Block is a run of like players within a [Product].
@@ -39,6 +44,55 @@ func (p Product) Project(x, y []float64) {
 		f.Project(x[:n], y[:n])
 		x, y = x[n:], y[n:]
 	}
+}
+
+// Gap returns the sum of the players' gaps.
+func (p Product) Gap(v, x []float64) float64 {
+	gap := 0.0
+	for _, f := range p {
+		shape := f.Layout()
+		if b, ok := f.(Boxes); ok {
+			gap += Box{b.Lower, b.Upper}.Gap(v[:shape.Size()], x)
+		} else {
+			for i := range shape.Players() {
+				gap += f.Member(i).Gap(shape.Of(v, i), shape.Of(x, i))
+			}
+		}
+		v, x = v[shape.Size():], x[shape.Size():]
+	}
+	return gap
+}
+
+// Middle writes the middle of every player's set to x.
+func (p Product) Middle(x []float64) {
+	for _, f := range p {
+		n := f.Layout().Size()
+		Middle(x[:n], f)
+		x = x[n:]
+	}
+}
+
+// Diameter returns a bound on the distance between two profiles.
+func (p Product) Diameter() float64 {
+	d := 0.0
+	for _, s := range p.Members() {
+		d = math.Hypot(d, s.Diameter())
+	}
+	return d
+}
+
+// Owner returns the player who has coordinate j of a profile, or the number of
+// players if j is past its end.
+func (p Product) Owner(j int) int {
+	player := 0
+	for _, f := range p {
+		shape := f.Layout()
+		if j < shape.Size() {
+			return player + shape.Owner(j)
+		}
+		player, j = player+shape.Players(), j-shape.Size()
+	}
+	return player
 }
 
 // Members yields, player by player, the index of the first coordinate and the set.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -36,11 +35,7 @@ func (r *run) notFinite(b int, quantity string, values []float64) error {
 func (r *run) blame(first int, shape set.Layout, quantity string, values []float64) error {
 	k := slices.IndexFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
 	e := &NotFiniteError{Round: r.Round, Player: first + shape.Owner(k), Quantity: quantity, Value: values[k]}
-	if namer, ok := r.game.(game.Namer); ok {
-		if names := namer.Names(); e.Player < len(names) {
-			e.Name = names[e.Player]
-		}
-	}
+	e.Name = r.game.Name(e.Player)
 	return e
 }
 

@@ -48,8 +48,8 @@ func NewLimited(g *game.Formula, limits map[int]OwnLimits) (*Limited, error) {
 	l := &Limited{Formula: g, sets: slices.Clone(g.Sets()), families: map[int]*limitedFamily{}}
 	players := 0
 	for f := range limits {
-		if f < 0 || f >= len(l.sets) {
-			return nil, param.Errorf("players", "there are limits for family %d, but only %d families", f, len(l.sets))
+		if f < 0 || f >= len(l.sets) || l.sets[f].Layout().Players() == 0 {
+			return nil, param.Errorf("players", "there are limits for family %d, which the game does not have", f)
 		}
 		players += l.sets[f].Layout().Players()
 	}
@@ -114,6 +114,10 @@ func (f *limitedFamily) allowed(i, players int) (set.Set, error) {
 
 // Sets implements [game.Game]. It gives each known set cut by the true limits.
 func (l *Limited) Sets() set.Product { return l.sets }
+
+// Inherits reports that the gradients are the formula's, so that all that it says of
+// them holds.
+func (*Limited) Inherits() bool { return true }
 
 // family returns nil unless family f has limits. l may be nil.
 func (l *Limited) family(f int) *limitedFamily {

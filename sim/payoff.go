@@ -5,18 +5,18 @@ import (
 	"math/rand/v2"
 
 	"github.com/tatonne/tatonne/feedback"
-	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
 )
 
 // checkPayoffs refuses a game whose equilibria cannot be found from its payoffs.
-func checkPayoffs(g game.Game) error {
-	if _, ok := g.(game.Payer); !ok {
+func checkPayoffs(g *problem.Problem) error {
+	if g.Payoffs == nil {
 		return errors.New("the game has no payoffs; use gradient")
 	}
-	if crowds, ok := g.(game.Nonatomic); ok && crowds.Nonatomic() {
+	if g.Nonatomic {
 		return errors.New("the players here are crowds, who compare routes and not their total cost; use gradient")
 	}
 	return nil
@@ -62,7 +62,7 @@ func (b *bandit) pass(t int, payoffs []float64, scratch *feedback.Scratch) *lear
 }
 
 // pay works out the payoffs of round t.
-func (r *run) pay(x []float64, t int) { r.game.(game.Payer).Payoffs(r.payoffs, x, t) }
+func (r *run) pay(x []float64, t int) { r.game.Payoffs(r.payoffs, x, t) }
 
 // probe is play for a run whose feedback is payoffs.
 func (r *run) probe(member, b int) {

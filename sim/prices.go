@@ -3,25 +3,15 @@ package sim
 import (
 	"context"
 
-	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 )
 
-// constrained returns g if it has shared constraints, and otherwise nil.
-func constrained(g game.Game) game.Constrained {
-	if c, ok := g.(game.Constrained); ok {
-		if _, upper := c.Shared(); len(upper) > 0 {
-			return c
-		}
-	}
-	return nil
-}
-
 // runPriced plays a game with its prices as one more player, who learns as the
 // others do. Observers and the result get the prices apart from the actions.
-func runPriced(ctx context.Context, g game.Constrained, m learn.Method, cfg Config) (*Result, error) {
-	priced, err := game.NewPriced(g)
+func runPriced(ctx context.Context, g *problem.Problem, m learn.Method, cfg Config) (*Result, error) {
+	priced, err := problem.NewPriced(g)
 	if err != nil {
 		return nil, param.At("game", err)
 	}
@@ -30,7 +20,7 @@ func runPriced(ctx context.Context, g game.Constrained, m learn.Method, cfg Conf
 		observers[k] = &pricedObserver{Observer: o, game: priced}
 	}
 	cfg.Observers = observers
-	end, err := Run(ctx, priced, m, cfg)
+	end, err := Run(ctx, priced.Problem(), m, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -40,7 +30,7 @@ func runPriced(ctx context.Context, g game.Constrained, m learn.Method, cfg Conf
 
 type pricedObserver struct {
 	Observer
-	game  *game.Priced
+	game  *problem.Priced
 	frame Frame
 }
 

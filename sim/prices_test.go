@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -55,10 +56,11 @@ func TestPlayersLearnTheVariationalEquilibrium(t *testing.T) {
 }
 
 func TestPricedPayoffsHaveThePricedGradients(t *testing.T) {
-	g, err := game.NewPriced(tiedFirms(t, 3, 100, "q[i] * (100 - sum(q) - c[i])", "sum(q) <= 60", "q[0] <= 90"))
+	priced, err := problem.NewPriced(problem.Of(tiedFirms(t, 3, 100, "q[i] * (100 - sum(q) - c[i])", "sum(q) <= 60", "q[0] <= 90")))
 	if err != nil {
 		t.Fatal(err)
 	}
+	g := priced.Problem()
 	x, v := []float64{30, 20, 25, 3, 2}, make([]float64, 5)
 	g.Gradient(v, x, 0)
 	for k := range x {

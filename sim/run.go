@@ -8,6 +8,7 @@ import (
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/numeric/team"
 	"github.com/tatonne/tatonne/learn"
@@ -23,20 +24,21 @@ const blockSize = 1024
 // Run plays a game with learners of one method. If the context ends first, Run
 // returns the result so far, marked as partial, and no error.
 func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result, error) {
-	if err := check(g, cfg); err != nil {
+	p := problem.Of(g)
+	if err := check(p, cfg); err != nil {
 		return nil, err
 	}
 	if limited, ok := g.(*Limited); ok {
 		cfg.limited = limited
 	}
-	if c := constrained(g); c != nil {
-		return runPriced(ctx, c, m, cfg)
+	if p.Constrained() {
+		return runPriced(ctx, p, m, cfg)
 	}
-	m, err := scaleStep(m, g, cfg)
+	m, err := scaleStep(m, p, cfg)
 	if err != nil {
 		return nil, param.At("learner", err)
 	}
-	r, err := newRun(g, m, cfg)
+	r, err := newRun(p, m, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +72,7 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 }
 
 // check refuses a run that is malformed or cannot fit, before it allocates.
-func check(g game.Game, cfg Config) error {
+func check(g *problem.Problem, cfg Config) error {
 	if err := cfg.Check(); err != nil {
 		return err
 	}
@@ -89,7 +91,7 @@ func check(g game.Game, cfg Config) error {
 // A run is the state of a game in play.
 type run struct {
 	Frame
-	game   game.Game
+	game   *problem.Problem
 	field  game.Field
 	blocks []block
 	team   *team.Team
@@ -107,7 +109,7 @@ type desk struct {
 	scratch  feedback.Scratch
 }
 
-func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
+func newRun(g *problem.Problem, m learn.Method, cfg Config) (*run, error) {
 	sets := g.Sets()
 	r := &run{game: g, Frame: Frame{Actions: make([]float64, sets.Size()), Blocks: sets.Blocks(blockSize)}}
 	starts, err := startsOf(g, r.Blocks)
@@ -133,9 +135,9 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 		largest = max(largest, len(next.x))
 	}
 
-	if priced, ok := g.(*game.Priced); ok {
+	if g.PriceStiffness != nil {
 		if setter, ok := r.Learners[len(r.Learners)-1].(learn.Restrainable); ok {
-			setter.Restrain(priced.Stiffness())
+			setter.Restrain(g.PriceStiffness)
 		}
 	}
 
@@ -143,7 +145,7 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 	for range r.team.Size() {
 		r.desks = append(r.desks, &desk{gradient: make([]float64, largest)})
 	}
-	r.field = game.Split(g, r.Blocks, r.team)
+	r.field = g.Split(r.Blocks, r.team)
 	for b, block := range r.blocks {
 		r.field.Gather(b, block.x)
 	}
@@ -151,16 +153,12 @@ func newRun(g game.Game, m learn.Method, cfg Config) (*run, error) {
 }
 
 // startsOf returns the first actions of each block, nil where the game gives none.
-func startsOf(g game.Game, blocks []set.Block) ([][]float64, error) {
+func startsOf(g *problem.Problem, blocks []set.Block) ([][]float64, error) {
 	starts := make([][]float64, len(blocks))
-	starter, ok := g.(game.Starter)
-	if !ok {
-		return starts, nil
-	}
 	var rest []float64
 	for b, block := range blocks {
 		if b == 0 || block.Family != blocks[b-1].Family {
-			rest = starter.Start(block.Family)
+			rest = g.Start(block.Family)
 			if want := g.Sets()[block.Family].Layout().Size(); rest != nil && len(rest) != want {
 				return nil, fmt.Errorf("family %d starts at %d numbers, but has %d coordinates", block.Family, len(rest), want)
 			}

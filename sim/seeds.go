@@ -7,6 +7,7 @@ import (
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
 )
@@ -16,10 +17,11 @@ import (
 // those abreast, as one block.
 func RunSeeds(ctx context.Context, g game.Game, m learn.Method, cfg Config, n int) iter.Seq2[*Result, error] {
 	return func(yield func(*Result, error) bool) {
-		width, cfg := abreast(g, m, cfg), cfg
+		p := problem.Of(g)
+		width, cfg := abreast(p, m, cfg), cfg
 		for left := n; left > 0; left -= width {
 			count := min(left, width)
-			results := runAbreast(ctx, g, m, cfg, count)
+			results := runAbreast(ctx, p, m, cfg, count)
 			for k := range count {
 				var result *Result
 				var err error
@@ -37,17 +39,17 @@ func RunSeeds(ctx context.Context, g game.Game, m learn.Method, cfg Config, n in
 }
 
 // abreast returns how many runs can share a block.
-func abreast(g game.Game, m learn.Method, cfg Config) int {
+func abreast(g *problem.Problem, m learn.Method, cfg Config) int {
 	switch m.(type) {
 	case learn.OMD, learn.DMD, learn.Adaptive, learn.Optimistic:
 	default:
 		return 1 // another's learner might draw on the size of its block, or a player's place in it
 	}
-	_, limited := g.(*Limited)
-	if limited || constrained(g) != nil || cfg.Observers != nil || cfg.Feedback.Kind == feedback.Payoff {
+	_, limited := g.Game.(*Limited)
+	if limited || g.Constrained() || cfg.Observers != nil || cfg.Feedback.Kind == feedback.Payoff {
 		return 1
 	}
-	if sets := g.Sets(); len(sets) == 1 && sets.Check() == nil && set.Tile(sets[0], 1) != nil {
+	if sets := g.Sets(); len(sets) == 1 && sets.Check() == nil && tile(sets[0], 1) != nil {
 		return feedback.MostSeeds(sets[0].Layout())
 	}
 	return 1
@@ -55,7 +57,7 @@ func abreast(g game.Game, m learn.Method, cfg Config) int {
 
 // runAbreast returns nil unless there are several runs and none fails. Played
 // alone, a run that fails can say why.
-func runAbreast(ctx context.Context, g game.Game, m learn.Method, cfg Config, count int) []*Result {
+func runAbreast(ctx context.Context, g *problem.Problem, m learn.Method, cfg Config, count int) []*Result {
 	if count == 1 || check(g, cfg) != nil {
 		return nil
 	}
@@ -79,16 +81,16 @@ func runAbreast(ctx context.Context, g game.Game, m learn.Method, cfg Config, co
 
 // copies is so many copies of a game of one small family, which never meet.
 type copies struct {
-	game  game.Game
+	game  *problem.Problem
 	count int
 }
 
-func (c copies) Sets() set.Product              { return set.Product{set.Tile(c.game.Sets()[0], c.count)} }
+func (c copies) Sets() set.Product              { return set.Product{tile(c.game.Sets()[0], c.count)} }
 func (c copies) Gradient(v, x []float64, t int) { game.Evaluator(c)(v, x, t) }
 
 func (c copies) Start(family int) []float64 {
-	if starter, ok := c.game.(game.Starter); ok && starter.Start(family) != nil {
-		return slices.Repeat(starter.Start(family), c.count)
+	if start := c.game.Start(family); start != nil {
+		return slices.Repeat(start, c.count)
 	}
 	return nil
 }
@@ -97,7 +99,7 @@ func (c copies) Split([]set.Block, game.Team) game.Field {
 	sets := c.game.Sets()
 	f := &copiesField{size: sets.Size()}
 	for range c.count {
-		f.fields = append(f.fields, game.Split(c.game, sets.Blocks(blockSize), game.Solo{}))
+		f.fields = append(f.fields, c.game.Split(sets.Blocks(blockSize), game.Solo{}))
 	}
 	return f
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
@@ -27,7 +28,7 @@ type Certificate struct {
 	// Relative is the distance to the equilibrium that Newton's method reaches
 	// from the point, over the size of the actions. It is at most 1, and is 1 if
 	// the method reaches none within a bounded effort.
-	// A [Certifier] has its own definition.
+	// A game with a Gap method has its own definition.
 	Relative float64
 	// Stationary is set if some payoff is not concave in its player's own action.
 	// Small gaps then show only that no player gains by a small move.
@@ -40,23 +41,31 @@ func (c Certificate) Settled(tolerance float64) bool { return c.Relative <= tole
 // Certify measures how far a point is from an equilibrium of g. It fails if the
 // point does not fit the game, or if a gradient is undefined there.
 func Certify(g game.Game, at Point) (Certificate, error) {
-	if err := checkGame(g); err != nil {
+	p, err := read(g)
+	if err != nil {
 		return Certificate{}, err
 	}
+	return certify(p, at)
+}
+
+func certify(g *problem.Problem, at Point) (Certificate, error) {
 	if size := g.Sets().Size(); len(at.Actions) != size {
 		return Certificate{}, fmt.Errorf("the profile has %d coordinates; the game has %d", len(at.Actions), size)
 	}
 	if !kernel.Finite(at.Actions) || !kernel.Finite(at.Prices) {
 		return Certificate{}, errors.New("the actions and prices must be finite")
 	}
-	if own, ok := g.(Certifier); ok {
-		gap, relative := own.Gap(at.Actions, at.Round)
+	if g.Gap != nil {
+		gap, relative := g.Gap(at.Actions, at.Round)
 		return Certificate{Gap: gap, Relative: relative}, nil
 	}
-	p := newProblem(g, at.Round)
-	p.ration()
-	if at.Prices != nil && len(at.Prices) != len(p.upper) {
-		return Certificate{}, fmt.Errorf("there are %d prices for %d shared constraints", len(at.Prices), len(p.upper))
+	p, err := newInequality(g, at.Round)
+	if err != nil {
+		return Certificate{}, err
+	}
+	p.limitEffort()
+	if at.Prices != nil && len(at.Prices) != p.prices() {
+		return Certificate{}, fmt.Errorf("there are %d prices for %d shared constraints", len(at.Prices), p.prices())
 	}
 	x := at.Actions
 	if p.size > p.actions {
@@ -70,7 +79,10 @@ func Certify(g game.Game, at Point) (Certificate, error) {
 // Gap returns the players' part of [Certificate.Gap] alone, at the cost of one
 // gradient, or NaN if that is undefined. The point must fit the game.
 func Gap(g game.Game, at Point) float64 {
-	p := newProblem(g, at.Round)
+	p, err := newInequality(problem.Of(g), at.Round)
+	if err != nil {
+		return math.NaN()
+	}
 	x, v := p.vector(), p.vector()
 	copy(x, at.Actions)
 	copy(x[p.actions:], at.Prices)
@@ -80,45 +92,39 @@ func Gap(g game.Game, at Point) float64 {
 	return p.gap(v, x)
 }
 
-func checkGame(g game.Game) error {
+var errNoPlayers = errors.New("the game has no players")
+
+// read returns the problem of g, unless g is empty or its constraints are malformed.
+func read(g game.Game) (*problem.Problem, error) {
 	if g == nil || g.Sets().Size() == 0 {
-		return errors.New("the game has no players")
+		return nil, errNoPlayers
 	}
-	if c, ok := g.(game.Constrained); ok {
-		matrix, upper := c.Shared()
-		if len(matrix) != len(upper) {
-			return fmt.Errorf("the shared constraints have %d rows and %d bounds", len(matrix), len(upper))
-		}
-		for k, row := range matrix {
-			if size := g.Sets().Size(); len(row) != size {
-				return fmt.Errorf("row %d of the shared constraints has %d entries; a profile has %d", k, len(row), size)
-			}
-		}
-	}
-	return nil
+	p := problem.Of(g)
+	_, err := p.Constraints()
+	return p, err
 }
 
-func (p *problem) certify(x []float64) (Certificate, error) {
+func (p *inequality) certify(x []float64) (Certificate, error) {
 	v := p.vector()
 	if !p.field(v, x) {
 		return Certificate{}, p.undefined(v)
 	}
-	shape := p.bend(x, v)
+	shape := p.curvatureAt(x, v)
 	c := Certificate{Gap: p.gap(v, x), Stationary: shape != concave}
 	if shape == plateau {
 		c.Relative = 1
 		return c, nil
 	}
 	z := p.vector()
-	if own, ok := p.locator(); ok {
-		if c.Relative = 1; own.Locate(z, x) == nil {
+	if p.locates() {
+		if c.Relative = 1; p.game.Locate(z, x) == nil {
 			c.Relative = min(p.relative(x, z)+p.residual(z), 1)
 		}
 		return c, nil
 	}
 	copy(z, x)
 	excess := slices.Clone(v[p.actions:])
-	least := p.stuck(x, v)
+	least := p.lineSearchError(x, v)
 	n := newNewton(p, z, v)
 	// Where payoffs are flat, least is the cruder estimate, so it only overrules a gross error.
 	if c.Relative = min(n.distance(x), 1); least > 1000*c.Relative {
@@ -136,9 +142,9 @@ func (p *problem) certify(x []float64) (Certificate, error) {
 }
 
 // residual returns how far a projected gradient step moves z, over its length, so
-// that a [Locator] is not taken at its word. The step is as long as the slope of
+// that a game's Locate is not taken at its word. The step is as long as the slope of
 // the field along z allows.
-func (p *problem) residual(z []float64) float64 {
+func (p *inequality) residual(z []float64) float64 {
 	v, y, size := p.vector(), p.vector(), dense.Norm(z)
 	if !p.field(v, z) {
 		return 1
@@ -167,7 +173,7 @@ func (p *problem) residual(z []float64) float64 {
 }
 
 // undefined returns the error for a field v that is not finite.
-func (p *problem) undefined(v []float64) error {
+func (p *inequality) undefined(v []float64) error {
 	j := slices.IndexFunc(v, func(slope float64) bool { return math.IsNaN(slope) || math.IsInf(slope, 0) })
 	if j >= p.actions {
 		return fmt.Errorf("shared constraint %d is %v at these actions", j-p.actions, v[j])
@@ -177,11 +183,9 @@ func (p *problem) undefined(v []float64) error {
 }
 
 // name returns a phrase for a player.
-func (p *problem) name(player int) string {
-	if namer, ok := p.game.(game.Namer); ok {
-		if names := namer.Names(); player < len(names) {
-			return "player " + names[player]
-		}
+func (p *inequality) name(player int) string {
+	if name := p.game.Name(player); name != "" {
+		return "player " + name
 	}
 	return fmt.Sprint("player ", player)
 }
@@ -189,19 +193,19 @@ func (p *problem) name(player int) string {
 // distance returns the relative gap of x, on which n is centered.
 func (n *newton) distance(x []float64) float64 {
 	relative := 0.0
-	arrived := n.descend(context.Background(), weakDamping, min(max(1e6/n.size, 12), 100), func(s stride) bool {
+	arrived := n.descend(context.Background(), weakDamping, min(max(1e6/n.size, 12), 100), func(s proximalStep) bool {
 		relative = n.relative(x, n.center)
 		for k := n.actions; k < n.size; k++ {
 			relative = max(relative, math.Abs(x[k]-n.center[k])/max(x[k], n.unit[k]))
 		}
 		relative += s.left / math.Sqrt(float64(n.size))
-		// A first stride can hide a longer one, by freeing an action from a bound.
+		// A first step can hide a longer one, by freeing an action from a bound.
 		return s.contracted || s.taken <= s.left || n.negligible(s.taken) || relative > 0.05
 	})
-	// Within a nudge of a kink, Newton's method takes the jump for a slope.
-	if !arrived || straddled < relative && relative < nudge {
-		if z, ok := n.straddle(x); ok {
-			return n.relative(x, z) + straddled
+	// Within a difference step of a kink, Newton's method takes the jump for a slope.
+	if !arrived || signAccuracy < relative && relative < differenceStep {
+		if z, ok := n.searchBySigns(x); ok {
+			return n.relative(x, z) + signAccuracy
 		}
 	}
 	if !arrived {

@@ -164,12 +164,12 @@ func TestBadPointsAreErrors(t *testing.T) {
 		game game.Game
 		at   solve.Point
 	}{
-		"no players":            {nil, solve.Point{}},
-		"has 1 coordinates":     {contest(2, 1), solve.Point{Actions: []float64{1}}},
-		"must be finite":        {contest(2, 1), solve.Point{Actions: []float64{1, math.NaN()}}},
-		"1 prices for 0":        {contest(2, 1), solve.Point{Actions: []float64{1, 1}, Prices: []float64{1}}},
-		"of player 0 is NaN":    {contest(2, 1), solve.Point{Actions: []float64{0, 0}}},
-		"row 0 of the shared c": {custom{intervals(2, 0, 1), func(_, _ []float64) {}, [][]float64{{1}}, []float64{1}}, solve.Point{Actions: []float64{0, 0}}},
+		"no players":         {nil, solve.Point{}},
+		"has 1 coordinates":  {contest(2, 1), solve.Point{Actions: []float64{1}}},
+		"must be finite":     {contest(2, 1), solve.Point{Actions: []float64{1, math.NaN()}}},
+		"1 prices for 0":     {contest(2, 1), solve.Point{Actions: []float64{1, 1}, Prices: []float64{1}}},
+		"of player 0 is NaN": {contest(2, 1), solve.Point{Actions: []float64{0, 0}}},
+		"the shared constraints: row 0 has 1 entries": {custom{intervals(2, 0, 1), func(_, _ []float64) {}, [][]float64{{1}}, []float64{1}}, solve.Point{Actions: []float64{0, 0}}},
 	} {
 		if _, err := solve.Certify(c.game, c.at); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

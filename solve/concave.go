@@ -7,24 +7,24 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// A bend says how the payoffs curve in their players' own actions.
-type bend int
+// A curvature says how the payoffs curve in their players' own actions.
+type curvature int
 
 const (
-	concave bend = iota
+	concave curvature = iota
 	nonConcave
 	// On a plateau a payoff is level near the point and rises beyond, as happens
 	// where a gradient underflows. The point is no equilibrium, however it looks.
 	plateau
 )
 
-func (p *problem) knownConcave() bool {
-	return has(p.game, Concave.Concave) || has(p.game, Potential.Potential)
+func (p *inequality) knownConcave() bool {
+	return (p.game.Concave || p.game.Potential) && p.rows.Exact()
 }
 
-// bend returns how the payoffs seem to curve, while the other players stand at x,
+// curvatureAt returns how the payoffs seem to curve, while the other players stand at x,
 // where the field is v.
-func (p *problem) bend(x, v []float64) bend {
+func (p *inequality) curvatureAt(x, v []float64) curvature {
 	if p.knownConcave() {
 		return concave
 	}
@@ -34,20 +34,20 @@ func (p *problem) bend(x, v []float64) bend {
 		0.99, 1 - 1e-3, 1 - 1e-4, 1 - 1e-5, 1 - 1e-6, 1 - 1e-7, 1 - 1e-8, 1 - 1e-9,
 	}
 	switch {
-	case has(p.game, Affine.Affine):
+	case p.affine():
 		shares = []float64{1}
 	case p.actions > denseLimit:
 		shares = []float64{1e-6, 0.01, 0.3, 0.99}
 	}
-	found := p.bendAlong(x, v, shares)
-	if found == concave && p.saddled(x) {
+	found := p.curvatureAlong(x, v, shares)
+	if found == concave && p.hasSaddle(x) {
 		return nonConcave
 	}
 	return found
 }
 
-// bendAlong returns how the payoffs curve between these shares of the lines from x.
-func (p *problem) bendAlong(x, v, shares []float64) bend {
+// curvatureAlong returns how the payoffs curve between these shares of the lines from x.
+func (p *inequality) curvatureAlong(x, v, shares []float64) curvature {
 	found := concave
 	for l := range p.lines(x, v, shares) {
 		if k := slices.IndexFunc(l.slopes, func(slope float64) bool { return slope != 0 }); k > 0 && l.shares[k-1] >= 1e-3 && l.slopes[k] > 0 {
@@ -62,14 +62,14 @@ func (p *problem) bendAlong(x, v, shares []float64) bend {
 	return found
 }
 
-// saddled reports whether a player of a small game has, near x, a direction in which
+// hasSaddle reports whether a player of a small game has, near x, a direction in which
 // its payoff curves up. Among several coordinates, random lines can all miss it.
-func (p *problem) saddled(x []float64) bool {
-	p = newFreeProblem(p.game, p.round)
-	if p.size > denseLimit || p.size == p.sets.Players() || kinked(p.game) {
+func (p *inequality) hasSaddle(x []float64) bool {
+	p = newUnconstrained(p.game, p.round)
+	if p.size > denseLimit || p.size == p.sets.Players() || p.game.Kinked {
 		return false
 	}
-	w := weigher{tangents: p.tangents()}
+	w := weightSearch{tangents: p.tangents()}
 	if len(w.tangents) == 0 {
 		return false
 	}
@@ -92,19 +92,19 @@ func (p *problem) saddled(x []float64) bool {
 	return false
 }
 
-// bumpy reports whether a close look along the lines from x finds a rise that
-// [problem.bend] passed over. That is too slow for all but tiny games.
-func (p *problem) bumpy(x []float64) bool {
-	if p.actions > 20 || p.knownConcave() || has(p.game, Affine.Affine) {
+// curvesUp reports whether a close look along the lines from x finds a rise that
+// [inequality.curvatureAt] passed over. That is too slow for all but tiny games.
+func (p *inequality) curvesUp(x []float64) bool {
+	if p.actions > 20 || p.knownConcave() || p.affine() {
 		return false
 	}
 	v := p.vector()
-	return p.field(v, x) && p.bendAlong(x, v, fineShares()) != concave
+	return p.field(v, x) && p.curvatureAlong(x, v, fineShares()) != concave
 }
 
 // deviate moves one player from the stationary point x to where it earns clearly
 // more, and reports whether it found such a move.
-func (p *problem) deviate(x []float64) bool {
+func (p *inequality) deviate(x []float64) bool {
 	v := p.vector()
 	p.field(v, x)
 	for l := range p.lines(x, v, fineShares()) {

@@ -84,6 +84,8 @@ func (g misplaced) Locate(z, x []float64) error {
 	return err
 }
 
+func (misplaced) Inherits() bool { return true }
+
 func TestALocatorCannotCertifyItself(t *testing.T) {
 	for factor, want := range map[float64]float64{0: 1, 0.9: 0.1, 1 + 1e-8: 1e-8} {
 		s := must(solve.Equilibrium(t.Context(), misplaced{trio(1, 1, 50), factor}, solve.Options{}))

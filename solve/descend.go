@@ -11,11 +11,11 @@ import (
 // strong enough to pick the nearest one from a set.
 const weakDamping = 1e-7
 
-// A stride is a weakly damped proximal step: an estimate of the whole way from a
+// A proximalStep is a weakly damped proximal step: an estimate of the whole way from a
 // point to equilibrium. Its lengths are in units.
-type stride struct {
+type proximalStep struct {
 	taken, left float64
-	contracted  bool // it is much shorter than the stride before it
+	contracted  bool // it is much shorter than the step before it
 }
 
 // negligible reports whether a length in units is within rounding.
@@ -23,16 +23,16 @@ func (n *newton) negligible(length float64) bool { return length <= 1e-13*math.S
 
 // descend moves the center toward an equilibrium by proximal steps, weakening the
 // damping while they succeed and strengthening it when they fail. It ends when
-// enough accepts a stride, and reports whether it did so within the given count
+// enough accepts a step, and reports whether it did so within the given count
 // of steps.
-func (n *newton) descend(ctx context.Context, damping float64, steps int, enough func(stride) bool) bool {
+func (n *newton) descend(ctx context.Context, damping float64, steps int, enough func(proximalStep) bool) bool {
 	n.damping = damping
 	n.rescale()
 	relax, least, previous := 10.0, weakDamping, math.NaN()
 	// Prices soar for ever where the constraints cannot be met.
 	ceiling := 1e15 * dense.Norm(n.unit[n.actions:])
 	for range steps {
-		if ctx.Err() != nil || n.spent() || n.damping > 1e12 || dense.Norm(n.center[n.actions:]) > ceiling {
+		if ctx.Err() != nil || n.exhausted() || n.damping > 1e12 || dense.Norm(n.center[n.actions:]) > ceiling {
 			return false
 		}
 		left, ok := n.prox()
@@ -41,11 +41,11 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 			relax = 3
 			continue
 		}
-		taken := n.apart(n.now.z, n.center)
+		taken := n.distanceInUnits(n.now.z, n.center)
 		copy(n.center, n.now.z)
 		copy(n.slope, n.now.v)
 		if n.damping <= weakDamping {
-			if enough(stride{taken, left, taken <= previous/4}) {
+			if enough(proximalStep{taken, left, taken <= previous/4}) {
 				return true
 			}
 			if taken > previous/4 { // the payoffs are flatter still

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/system/memory"
 )
@@ -30,11 +31,13 @@ type Solution struct {
 	Obstacle error // why the search fell short, where that is known
 }
 
-// Equilibrium computes an equilibrium of g; with shared constraints, the
-// variational one. Missing the tolerance is no error, nor is the end of ctx: the
-// solution is then the best point reached, and is not [Certificate.Settled].
+// Equilibrium computes a Nash equilibrium of g; with shared constraints, the variational
+// one among its generalized Nash equilibria. Missing the tolerance is no error, nor
+// is the end of ctx: the solution is then the best point reached, and is not
+// [Certificate.Settled].
 func Equilibrium(ctx context.Context, g game.Game, o Options) (*Solution, error) {
-	if err := checkGame(g); err != nil {
+	p, err := read(g)
+	if err != nil {
 		return nil, err
 	}
 	switch {
@@ -43,23 +46,29 @@ func Equilibrium(ctx context.Context, g game.Game, o Options) (*Solution, error)
 	case !(o.Tolerance > 0):
 		return nil, fmt.Errorf("the tolerance is %v; it must be positive", o.Tolerance)
 	}
-	if own, ok := g.(Solver); ok {
-		x, err := own.Equilibrium(ctx, o.Tolerance)
+	return equilibrium(ctx, p, o)
+}
+
+func equilibrium(ctx context.Context, g *problem.Problem, o Options) (*Solution, error) {
+	own := g.Equilibrium
+	if g.Finite != nil {
+		own = func(ctx context.Context, tolerance float64) ([]float64, error) {
+			return finiteEquilibrium(ctx, g.Finite, tolerance)
+		}
+	}
+	if own != nil {
+		x, err := own(ctx, o.Tolerance)
 		if err != nil {
 			return nil, err
 		}
 		return certified(g, Point{Actions: x, Round: o.Round})
 	}
-	if finite, ok := g.(*game.Finite); ok {
-		x, err := finiteEquilibrium(ctx, finite, o.Tolerance)
-		if err != nil {
-			return nil, err
-		}
-		return certified(g, Point{Actions: x, Round: o.Round})
+	p, err := newInequality(g, o.Round)
+	if err != nil {
+		return nil, err
 	}
-	p := newProblem(g, o.Round)
-	if own, ok := p.locator(); ok {
-		return p.locate(own)
+	if p.locates() {
+		return p.locate()
 	}
 	if err := memory.Check("solving this game", workspace(p.size)); err != nil {
 		return nil, err
@@ -70,8 +79,8 @@ func Equilibrium(ctx context.Context, g game.Game, o Options) (*Solution, error)
 // workspace returns the most bytes that the general method needs.
 func workspace(size int) float64 { return 8 * float64(size) * float64(40+directions(size)) }
 
-func certified(g game.Game, at Point) (*Solution, error) {
-	c, err := Certify(g, at)
+func certified(g *problem.Problem, at Point) (*Solution, error) {
+	c, err := certify(g, at)
 	if err != nil {
 		return nil, err
 	}
@@ -79,9 +88,9 @@ func certified(g game.Game, at Point) (*Solution, error) {
 }
 
 // locate lets the game find its own equilibrium.
-func (p *problem) locate(own Locator) (*Solution, error) {
+func (p *inequality) locate() (*Solution, error) {
 	x := p.vector()
-	obstacle := own.Locate(x, p.vector())
+	obstacle := p.game.Locate(x, p.vector())
 	if obstacle != nil {
 		x = p.middle()
 	}
@@ -102,7 +111,7 @@ var dampings = [...]float64{1, 1, weakDamping}
 const followDamping = 10
 
 // search descends from the game's start and, until that succeeds, from others.
-func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, error) {
+func (p *inequality) search(ctx context.Context, tolerance float64) (*Solution, error) {
 	attempts := 24
 	if p.size > denseLimit {
 		attempts = 2
@@ -127,13 +136,13 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 	}
 	switch {
 	case best.Settled(tolerance):
-		best.Stationary = best.Stationary || p.bumpy(slices.Concat(best.Actions, best.Prices))
+		best.Stationary = best.Stationary || p.curvesUp(slices.Concat(best.Actions, best.Prices))
 		return p.improve(ctx, best, attempts/2, tolerance), nil
 	case ctx.Err() != nil:
 		best.Obstacle = errors.New("the search was stopped")
 	case p.violation(best.Actions) > 1e-6:
 		best.Obstacle = errors.New("the shared constraints are still violated; perhaps no actions in the players' sets meet them all")
-	case kinked(p.game):
+	case p.game.Kinked:
 		best.Obstacle = errors.New("the payoffs have kinks, which Newton's method may not resolve")
 	}
 	return best, nil
@@ -141,7 +150,7 @@ func (p *problem) search(ctx context.Context, tolerance float64) (*Solution, err
 
 // improve goes on from a stationary point that some player would leave, so many
 // times at most, and returns the last that it reached.
-func (p *problem) improve(ctx context.Context, s *Solution, times int, tolerance float64) *Solution {
+func (p *inequality) improve(ctx context.Context, s *Solution, times int, tolerance float64) *Solution {
 	if times == 0 || !s.Stationary {
 		return s
 	}
@@ -156,9 +165,9 @@ func (p *problem) improve(ctx context.Context, s *Solution, times int, tolerance
 }
 
 // attempt settles x, and certifies where it ends.
-func (p *problem) attempt(ctx context.Context, x, v []float64, damping, tolerance float64) (*Solution, error) {
+func (p *inequality) attempt(ctx context.Context, x, v []float64, damping, tolerance float64) (*Solution, error) {
 	p.settle(ctx, x, v, damping, tolerance)
-	if z, ok := p.straddle(x); ok && p.relative(x, z) > straddled {
+	if z, ok := p.searchBySigns(x); ok && p.relative(x, z) > signAccuracy {
 		x = z
 	}
 	at := Point{Actions: x[:p.actions:p.actions], Round: p.round}
@@ -170,12 +179,12 @@ func (p *problem) attempt(ctx context.Context, x, v []float64, damping, toleranc
 
 // settle moves x, where the field is v, as near to an equilibrium as it can,
 // and reports whether it arrived.
-func (p *problem) settle(ctx context.Context, x, v []float64, damping, tolerance float64) bool {
+func (p *inequality) settle(ctx context.Context, x, v []float64, damping, tolerance float64) bool {
 	n, first := newNewton(p, x, v), dense.Norm(x[:p.actions])
 	goal, shortest, idle := tolerance/1000*math.Sqrt(float64(p.size)), math.Inf(1), 0
 	_, origin := p.origin()
 	vanished := func() bool { return origin && dense.Norm(x[:p.actions]) <= 1e-13*first }
-	arrived := n.descend(ctx, damping, 200, func(s stride) bool {
+	arrived := n.descend(ctx, damping, 200, func(s proximalStep) bool {
 		way := s.taken + s.left
 		if idle++; way < 0.9*shortest || way > 1e-6 {
 			shortest, idle = way, 0

@@ -12,7 +12,7 @@ import (
 // y whose projection is z. Where the sets are flat it is the projection onto
 // the face that holds z.
 type face struct {
-	*problem
+	*inequality
 	y, z []float64
 
 	members [][]set.Set // by block, unless it is of boxes
@@ -20,8 +20,8 @@ type face struct {
 	scratch []float64
 }
 
-func newFace(p *problem) *face {
-	f := &face{problem: p, members: make([][]set.Set, len(p.blocks))}
+func newFace(p *inequality) *face {
+	f := &face{inequality: p, members: make([][]set.Set, len(p.blocks))}
 	for k, b := range p.blocks {
 		if _, ok := b.Sets.(set.Boxes); !ok {
 			for i := range b.Sets.Layout().Players() {

@@ -25,8 +25,8 @@ type logitPath struct {
 	weights        []float64
 	point, tangent []float64
 	orientation    float64 // the sign of the Jacobian's determinant, constant along a path
-	stride         float64
-	budget         int // the strides left
+	stepSize       float64
+	budget         int // the steps left
 	jacobian       *mat.Dense
 	pivots         []int
 }
@@ -43,8 +43,8 @@ func newLogitPath(s *mixedSearch, weights []float64, budget int) *logitPath {
 		c.point[len(weights)+s.owner[k]] += weights[k] * u
 	}
 	c.point[size-1], c.tangent[size-1] = math.Log(20*float64(s.shape.Players())), -1
-	if c.try() { // a stride of 0 settles on the path
-		c.stride = 0.5
+	if c.try() { // a step of 0 settles on the path
+		c.stepSize = 0.5
 	}
 	return c
 }
@@ -62,7 +62,7 @@ func (c *logitPath) profileAt(z []float64) []float64 {
 
 // advance moves along the path, and reports whether it could.
 func (c *logitPath) advance() bool {
-	for ; c.stride > 1e-9 && c.budget > 0; c.stride /= 2 {
+	for ; c.stepSize > 1e-9 && c.budget > 0; c.stepSize /= 2 {
 		if c.budget--; c.try() {
 			return true
 		}
@@ -70,7 +70,7 @@ func (c *logitPath) advance() bool {
 	return false
 }
 
-// try strides along the tangent and returns to the path by Newton's method. It
+// try steps along the tangent and returns to the path by Newton's method. It
 // stays put on any sign of having reached another branch: a long way back, slow
 // convergence, a sharp turn or a change of orientation.
 func (c *logitPath) try() bool {
@@ -80,7 +80,7 @@ func (c *logitPath) try() bool {
 		leastCosine = 0.8
 	)
 	z := slices.Clone(c.point)
-	floats.AddScaled(z, c.stride, c.tangent)
+	floats.AddScaled(z, c.stepSize, c.tangent)
 	enough := 1e-5 + min(1e-15/c.temperature(), 1e-2) // rounding moves the path by about 1e-16/ε
 	for limit, count := reach, 1; count <= corrections; count++ {
 		move := c.factor(z)
@@ -103,7 +103,7 @@ func (c *logitPath) try() bool {
 		floats.Scale(cosine, tangent)
 		c.point, c.tangent, c.orientation = z, tangent, sign
 		if count <= 3 {
-			c.stride *= 2
+			c.stepSize *= 2
 		}
 		return true
 	}

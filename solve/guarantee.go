@@ -5,6 +5,7 @@ import (
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
 )
 
@@ -14,7 +15,7 @@ import (
 // what to change.
 func Guarantee(g game.Game, found Finding, method learn.Method, model feedback.Model) (theorem string, obstacles []string) {
 	c := coverage{delay: growthOf(model.Delay), noisy: model.Noise.Sigma > 0}
-	c.game(g, found)
+	c.game(problem.Of(g), found)
 	c.feedback(model)
 	switch m := method.(type) {
 	case learn.OMD:
@@ -49,7 +50,7 @@ func (c *coverage) object(format string, args ...any) {
 	c.obstacles = append(c.obstacles, fmt.Sprintf(format, args...))
 }
 
-func (c *coverage) game(g game.Game, found Finding) {
+func (c *coverage) game(g *problem.Problem, found Finding) {
 	switch found {
 	case Proved, Likely:
 		if !lipschitz(g) {
@@ -62,10 +63,10 @@ func (c *coverage) game(g game.Game, found Finding) {
 	default:
 		c.object("The theorems need a stable game, so none applies with any learner. Try several seeds and starts.")
 	}
-	if has(g, Varying.Varies) {
+	if g.Varies {
 		c.object("The theorems need a game that stays the same; remove t from the payoffs.")
 	}
-	if shares(g) {
+	if g.Constrained() {
 		c.object("Nothing is proved for the player who learns the prices of shared constraints; remove game.shared, or rely on solve.")
 	}
 }

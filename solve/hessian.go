@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -23,7 +22,7 @@ type tangent struct {
 }
 
 // interior returns the projection onto the directions in which players can move.
-func (p *problem) interior() *face {
+func (p *inequality) interior() *face {
 	middle, f := p.middle(), newFace(p)
 	y, s := slices.Clone(middle), scales{unit: p.vector()}
 	for lo, member := range p.sets.Members() {
@@ -41,7 +40,7 @@ func (p *problem) interior() *face {
 }
 
 // tangents returns an orthonormal basis of those directions.
-func (p *problem) tangents() []tangent {
+func (p *inequality) tangents() []tangent {
 	var all []tangent
 	inside, axis, moved, player := p.interior(), p.vector(), p.vector(), 0
 	for lo, s := range p.sets.Members() {
@@ -67,8 +66,8 @@ type hessian struct{ slope, noise *mat.Dense }
 // hessianAt takes central differences at x, in a game whose actions have a
 // typical size. It fails where a step would come near an edge, or meet a gradient
 // that is undefined.
-func (p *problem) hessianAt(x []float64, tangents []tangent, typical float64) (hessian, bool) {
-	n, exact := len(tangents), has(p.game, Affine.Affine)
+func (p *inequality) hessianAt(x []float64, tangents []tangent, typical float64) (hessian, bool) {
+	n, exact := len(tangents), p.game.Affine
 	h := hessian{mat.NewDense(n, n, nil), mat.NewDense(n, n, nil)}
 	probe, ahead, behind := slices.Clone(x), p.vector(), p.vector()
 	steps, reach := make([]float64, n), make([]float64, n)
@@ -77,7 +76,7 @@ func (p *problem) hessianAt(x []float64, tangents []tangent, typical float64) (h
 		for k := range at {
 			reach[b] += math.Abs(at[k] * along.way[k])
 		}
-		steps[b] = nudge * max(reach[b], min(along.set.Diameter(), typical)/100)
+		steps[b] = differenceStep * max(reach[b], min(along.set.Diameter(), typical)/100)
 		if exact {
 			steps[b] = 0x1p60 * typical // so long that constant terms leave no rounding
 		}
@@ -126,7 +125,7 @@ func (t tangent) admits(scratch, x []float64, step float64) bool {
 
 // hessians returns the Hessian at x and, unless it is constant, at random
 // profiles and rounds.
-func (p *problem) hessians(ctx context.Context, x []float64, tangents []tangent) []hessian {
+func (p *inequality) hessians(ctx context.Context, x []float64, tangents []tangent) []hessian {
 	defer func() { p.round = 0 }()
 	typical, wanted := typicalSize(x), affordable(len(tangents), 6, 200)
 	if p.constant() {
@@ -149,25 +148,25 @@ func (p *problem) hessians(ctx context.Context, x []float64, tangents []tangent)
 func affordable(n, least, most int) int { return min(max(2e8/(n*n*n), least), most) }
 
 // testHessians is the stability test of a small game, which begins at x.
-func (p *problem) testHessians(ctx context.Context, x []float64) *Verdict {
+func (p *inequality) testHessians(ctx context.Context, x []float64) *Verdict {
 	tangents, players := p.tangents(), p.sets.Players()
 	if len(tangents) == 0 {
 		return &Verdict{Stability: Proved, Weights: ones(players), Reasons: []string{"No player has a choice."}}
 	}
-	w := weigher{tangents: tangents, players: players, hessians: p.hessians(ctx, x, tangents), margin: 1e-4, slack: 1e-4}
+	w := weightSearch{tangents: tangents, players: players, hessians: p.hessians(ctx, x, tangents), margin: 1e-4, slack: 1e-4}
 	if len(w.hessians) == 0 {
 		return unknown("The gradients were undefined near every sampled profile.")
 	}
-	if has(p.game, Affine.Affine) {
+	if p.game.Affine {
 		w.margin, w.slack = 1e-9, 1e-13*float64(len(tangents))
 	}
 	guesses := [...][]float64{ones(players), w.balance()}
 	for _, weights := range guesses {
-		if !kinked(p.game) && w.mirrored(weights, -1) {
+		if !p.game.Kinked && w.symmetric(weights, -1) {
 			return p.neutral(weights)
 		}
 	}
-	if _, finite := p.game.(*game.Finite); finite {
+	if p.game.Finite != nil {
 		return unknown("Each payoff is linear in the player's own strategy, so no weights make the Hessian negative definite (Lemma 3.2).")
 	}
 	for _, weights := range guesses {

@@ -14,7 +14,7 @@ import (
 // A jacobian is the [linearizer] of small problems. It holds the field's
 // derivative as a matrix of difference quotients, and solves by elimination.
 type jacobian struct {
-	*problem
+	*inequality
 	*scales
 	columns []float64 // column after column
 	at      []float64 // where they were taken
@@ -23,18 +23,15 @@ type jacobian struct {
 	pivots      []int
 	h, terms, u []float64
 	moved       []float64
+	charged     []float64 // the size of the prices' terms in each gradient
 }
 
-func newJacobian(p *problem, s *scales) *jacobian {
+func newJacobian(p *inequality, s *scales) *jacobian {
 	n := p.size
-	j := &jacobian{
-		problem: p, scales: s, columns: make([]float64, n*n), system: make([]float64, n*n), pivots: make([]int, n),
-		at: p.vector(), h: p.vector(), terms: p.vector(), u: p.vector(), moved: p.vector(),
+	return &jacobian{
+		inequality: p, scales: s, columns: make([]float64, n*n), system: make([]float64, n*n), pivots: make([]int, n),
+		at: p.vector(), h: p.vector(), terms: p.vector(), u: p.vector(), moved: p.vector(), charged: p.vector(),
 	}
-	for k, row := range p.matrix {
-		kernel.Affine(j.column(p.actions + k)[:p.actions], -1, row, 0)
-	}
-	return j
 }
 
 func (j *jacobian) column(k int) []float64 { return j.columns[k*j.size : (k+1)*j.size] }
@@ -42,8 +39,14 @@ func (j *jacobian) column(k int) []float64 { return j.columns[k*j.size : (k+1)*j
 // differentiate takes the derivative at x, where the field is v.
 func (j *jacobian) differentiate(x, v []float64) {
 	copy(j.at, x)
-	j.nudges(j.h, j.problem, x)
+	j.differenceSteps(j.h, j.inequality, x)
 	kernel.Abs(j.terms, v)
+	j.charges(j.charged, x)
+	for k := range j.prices() {
+		column := j.column(j.actions + k)
+		clear(column)
+		j.rows.Paid(k).AddTo(column, 0, -1)
+	}
 	for k := range j.actions {
 		column := j.column(k)
 		if !j.quotient(column, v, k, j.h[k]) {
@@ -55,9 +58,9 @@ func (j *jacobian) differentiate(x, v []float64) {
 			j.terms[i] += math.Abs(slope * x[k])
 		}
 	}
-	if !has(j.game, Affine.Affine) {
+	if !j.affine() {
 		for k := range j.actions {
-			j.sharpen(k, v)
+			j.refineColumn(k, v)
 		}
 	}
 }
@@ -75,11 +78,11 @@ func (j *jacobian) quotient(dst, v []float64, k int, h float64) bool {
 	return kernel.Finite(dst)
 }
 
-// sharpen shortens the step of column k for as long as that changes the slope
+// refineColumn shortens the step of column k for as long as that changes the slope
 // by more than rounding could, as it does near a pole or a flat optimum.
-func (j *jacobian) sharpen(k int, v []float64) {
+func (j *jacobian) refineColumn(k int, v []float64) {
 	column, x := j.column(k), math.Abs(j.at[k])
-	others := j.terms[k] - math.Abs(column[k]*x) + j.charges(k, j.at)
+	others := j.terms[k] - math.Abs(column[k]*x) + j.charged[k]
 	for range 12 {
 		h := j.h[k] / 16
 		if !j.quotient(j.u, v, k, h) {
@@ -97,7 +100,7 @@ func (j *jacobian) sharpen(k int, v []float64) {
 func (j *jacobian) measure(x, v []float64) {
 	j.differentiate(x, v)
 	for i := range j.actions {
-		level := math.Abs(v[i]) + j.charges(i, x)
+		level := math.Abs(v[i]) + j.charged[i]
 		stiffness, terms := level, level
 		for k := range j.actions {
 			slope := math.Abs(j.columns[k*j.size+i])
@@ -108,7 +111,7 @@ func (j *jacobian) measure(x, v []float64) {
 }
 
 func (j *jacobian) solve(step []float64, at *iterate, f *face, gain float64) bool {
-	if !has(j.game, Affine.Affine) && !slices.Equal(j.at, at.z) {
+	if !j.affine() && !slices.Equal(j.at, at.z) {
 		j.differentiate(at.z, at.v)
 	}
 	n := j.size

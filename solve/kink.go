@@ -8,11 +8,11 @@ import (
 )
 
 const (
-	straddled     = 1e-12 // the relative accuracy of [problem.straddle]
-	straddleLimit = 5000  // coordinates, for its time grows with their square
+	signAccuracy    = 1e-12 // the relative accuracy of [inequality.searchBySigns]
+	signSearchLimit = 5000  // coordinates, for its time grows with their square
 )
 
-// straddle seeks an equilibrium from x in a game whose gradients jump, where
+// searchBySigns seeks an equilibrium from x in a game whose gradients jump, where
 // Newton's method has no slope to follow. Each coordinate steps the way that its
 // gradient points, farther while the way stays the same and half as far when it
 // turns. It succeeds if every gradient then turns close to the point reached.
@@ -20,14 +20,14 @@ const (
 // That shows an equilibrium only if the sets are boxes and no kink ties two of a
 // player's coordinates, so it fails in other games, in large ones, and with shared
 // constraints.
-func (p *problem) straddle(x []float64) (z []float64, ok bool) {
+func (p *inequality) searchBySigns(x []float64) (z []float64, ok bool) {
 	var lower, upper []float64
-	if !kinked(p.game) || p.size > min(p.actions, straddleLimit) {
+	if !p.game.Kinked || p.size > min(p.actions, signSearchLimit) {
 		return nil, false
 	}
 	for _, s := range p.sets.Members() {
 		box, ok := s.(set.Box)
-		if !ok || box.Size() > 1 && !has(p.game, Separable.Separable) {
+		if !ok || box.Size() > 1 && !p.game.Separable {
 			return nil, false
 		}
 		lower, upper = append(lower, box.Lower...), append(upper, box.Upper...)
@@ -49,7 +49,7 @@ func (p *problem) straddle(x []float64) (z []float64, ok bool) {
 			}
 		}
 	}
-	reach := straddled * max(typicalSize(z), 1e-3*typicalSize(x))
+	reach := signAccuracy * max(typicalSize(z), 1e-3*typicalSize(x))
 	for j, at := range z {
 		for _, side := range [...]float64{-reach, reach} {
 			if z[j] = at + side; lower[j] < z[j] && z[j] < upper[j] && (!p.field(v, z) || v[j]*side > 0) {

@@ -13,14 +13,14 @@ import (
 // derivative: it differences the field along one direction at a time, and solves
 // by GMRES. Players who meet through a few aggregates need a few directions.
 type krylov struct {
-	*problem
+	*inequality
 	*scales
 	basis           [][]float64 // grown as needed
 	d, moved, probe []float64
 }
 
-func newKrylov(p *problem, s *scales) *krylov {
-	return &krylov{problem: p, scales: s, d: p.vector(), moved: p.vector(), probe: p.vector()}
+func newKrylov(p *inequality, s *scales) *krylov {
+	return &krylov{inequality: p, scales: s, d: p.vector(), moved: p.vector(), probe: p.vector()}
 }
 
 // measure raises the even players' actions and then the odd players'. The
@@ -28,7 +28,7 @@ func newKrylov(p *problem, s *scales) *krylov {
 // fields shows what each action does to its own gradient.
 func (k *krylov) measure(x, v []float64) {
 	h, even, odd := k.d, k.rate, k.noise
-	k.nudges(h, k.problem, x)
+	k.differenceSteps(h, k.inequality, x)
 	for _, b := range k.families {
 		equalize(h[b.Lo:b.Hi], b.Sets)
 	}
@@ -36,12 +36,14 @@ func (k *krylov) measure(x, v []float64) {
 		copy(even, v)
 		copy(odd, v)
 	}
+	charges := k.moved
+	k.charges(charges, x)
 	for _, b := range k.families {
 		_, box := b.Sets.(set.Boxes)
 		for j := b.Lo; j < b.Hi; j++ {
 			own := math.Abs((even[j] - odd[j]) / h[j])
-			level := math.Abs(v[j]) + k.charges(j, x)
-			terms := level + math.Abs(even[j]+odd[j]-2*v[j])/nudge
+			level := math.Abs(v[j]) + charges[j]
+			terms := level + math.Abs(even[j]+odd[j]-2*v[j])/differenceStep
 			// Only a box is projected onto from far outside without loss of digits.
 			if !box || own*k.unit[j] < 1e-8*terms {
 				own += terms / k.unit[j]
@@ -91,8 +93,8 @@ func (k *krylov) multiply(dst, u []float64, at *iterate, f *face, gain float64) 
 		copy(dst, u)
 		return true
 	}
-	h := nudge / size
-	if has(k.game, Affine.Affine) {
+	h := differenceStep / size
+	if k.affine() {
 		h = 1 / size
 	}
 	for _, shrink := range [...]float64{1, -1, 1e-3, -1e-3} {
@@ -128,7 +130,7 @@ func (k *krylov) solve(step []float64, at *iterate, f *face, gain float64) bool 
 	kernel.Affine(k.direction(0), -1/at.norm, at.residual, 0)
 	for n := 0; n < directions(k.size) && math.Abs(target[n]) > 1e-6*at.norm; n++ {
 		next := k.direction(n + 1)
-		if k.effort += float64(4 * n); k.spent() || !k.multiply(next, k.basis[n], at, f, gain) {
+		if k.effort += float64(4 * n); k.exhausted() || !k.multiply(next, k.basis[n], at, f, gain) {
 			return false
 		}
 		column, below := orthonormalize(next, k.basis[:n+1])

@@ -24,13 +24,13 @@ type line struct {
 // lines yields random lines from x, where the field is v, with the slopes at those
 // of the shares where they are defined: two or more lines for every player of a
 // small game, and one for a few players of a large one.
-func (p *problem) lines(x, v, shares []float64) iter.Seq[line] {
+func (p *inequality) lines(x, v, shares []float64) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		point, slope, random := slices.Clone(x), p.vector(), newRandom()
-		for number, j := range append(p.sampledCoordinates(), p.suspects(x, v)...) {
+		for number, j := range append(p.sampledCoordinates(), p.leastConcave(x, v)...) {
 			_, lo, s := p.owner(j)
 			hi := lo + s.Size()
-			way := wayOut(s, x[lo:hi], random, number%2 == 0)
+			way := randomMoveToEdge(s, x[lo:hi], random, number%2 == 0)
 			l := line{lo, way, []float64{0}, []float64{kernel.Dot(way, v[lo:])}, dense.Norm(v[lo:hi]) * dense.Norm(way)}
 			for _, share := range shares {
 				if kernel.Axpy(point[lo:hi], share, way); p.field(slope, point) {
@@ -48,7 +48,7 @@ func (p *problem) lines(x, v, shares []float64) iter.Seq[line] {
 
 // sampledCoordinates returns every coordinate of a small game twice, and a few
 // from each family of a large one.
-func (p *problem) sampledCoordinates() []int {
+func (p *inequality) sampledCoordinates() []int {
 	var all []int
 	for _, b := range p.families {
 		if p.actions > denseLimit {
@@ -62,10 +62,10 @@ func (p *problem) sampledCoordinates() []int {
 	return all
 }
 
-// suspects returns, twice, the coordinate of each family in a large game whose
+// leastConcave returns, twice, the coordinate of each family in a large game whose
 // gradient rises most with its own action near x, where the field is v. Neighbours
 // move in opposite ways, so that their effects on a sum cancel.
-func (p *problem) suspects(x, v []float64) []int {
+func (p *inequality) leastConcave(x, v []float64) []int {
 	if p.actions <= denseLimit {
 		return nil
 	}
@@ -73,7 +73,7 @@ func (p *problem) suspects(x, v []float64) []int {
 	rise := slices.Repeat([]float64{math.Inf(1)}, p.actions)
 	for range 3 {
 		for _, b := range p.families {
-			h := nudge * typicalSize(x[b.Lo:b.Hi])
+			h := differenceStep * typicalSize(x[b.Lo:b.Hi])
 			for j := b.Lo; j+1 < b.Hi; j += 2 {
 				step := math.Copysign(h, random.Float64()-0.5)
 				point[j], point[j+1] = x[j]+step, x[j+1]-step
@@ -99,9 +99,9 @@ func (p *problem) suspects(x, v []float64) []int {
 	return found
 }
 
-// wayOut returns a random move from x to the edge of s, which sets out up or down
+// randomMoveToEdge returns a random move from x to the edge of s, which sets out up or down
 // in its first coordinate.
-func wayOut(s set.Set, x []float64, random *rand.Rand, up bool) []float64 {
+func randomMoveToEdge(s set.Set, x []float64, random *rand.Rand, up bool) []float64 {
 	way := make([]float64, len(x))
 	for k := range way {
 		way[k] = random.NormFloat64()

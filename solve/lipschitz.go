@@ -4,21 +4,21 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // lipschitz reports whether the slopes of g's gradients are bounded. Where g does
 // not say, it approaches the places where they are wont to blow up: the point
 // nearest to 0, and points on the sets' edges.
-func lipschitz(g game.Game) bool {
-	if known, ok := g.(Lipschitz); ok {
-		return known.Lipschitz()
+func lipschitz(g *problem.Problem) bool {
+	if g.Lipschitz != nil {
+		return g.Lipschitz()
 	}
-	if has(g, Affine.Affine) {
+	if g.Affine {
 		return true
 	}
-	p, random := newFreeProblem(g, 0), newRandom()
+	p, random := newUnconstrained(g, 0), newRandom()
 	middle, edge := p.middle(), p.vector()
 	for range min(40, 1e5/p.size+2) {
 		if p.sets.Project(edge, edge); p.steepens(edge, middle) {
@@ -28,12 +28,12 @@ func lipschitz(g game.Game) bool {
 		kernel.Affine(edge, 4, edge, 0)
 		kernel.Axpy(edge, -3, middle)
 	}
-	return !kinked(g)
+	return !g.Kinked
 }
 
 // steepens reports whether a gradient is undefined at edge, or still grows steeper
 // toward it when rounding hides the rest.
-func (p *problem) steepens(edge, inside []float64) bool {
+func (p *inequality) steepens(edge, inside []float64) bool {
 	x, v, atEdge, size := p.vector(), p.vector(), p.vector(), p.vector()
 	if !p.field(atEdge, edge) {
 		return true

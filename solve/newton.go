@@ -36,7 +36,7 @@ type iterate struct {
 // by a semismooth Newton method. Strong damping makes that easy, and the step a
 // gradient step. Weak damping makes z the equilibrium nearest to c.
 type newton struct {
-	*problem
+	*inequality
 	scales
 	linear linearizer
 	face   *face
@@ -48,8 +48,8 @@ type newton struct {
 }
 
 // newNewton returns a newton centered on x, where the field is v. It keeps both.
-func newNewton(p *problem, x, v []float64) *newton {
-	n := &newton{problem: p, face: newFace(p), center: x, slope: v, step: p.vector()}
+func newNewton(p *inequality, x, v []float64) *newton {
+	n := &newton{inequality: p, face: newFace(p), center: x, slope: v, step: p.vector()}
 	n.scales = scales{p.vector(), p.vector(), p.vector()}
 	n.now = &iterate{y: p.vector(), z: p.vector(), v: p.vector(), residual: p.vector()}
 	n.trial = &iterate{y: p.vector(), z: p.vector(), v: p.vector(), residual: p.vector()}
@@ -63,9 +63,9 @@ func newNewton(p *problem, x, v []float64) *newton {
 
 // rescale measures the problem's units at the center.
 func (n *newton) rescale() {
-	n.setUnits(n.problem, n.center)
+	n.setUnits(n.inequality, n.center)
 	n.linear.measure(n.center, n.slope)
-	n.setRates(n.problem, n.center)
+	n.setRates(n.inequality, n.center)
 }
 
 // evaluate completes an iterate from its y.
@@ -146,7 +146,7 @@ func (n *newton) prox() (left float64, ok bool) {
 		solved := n.linear.solve(n.step, n.now, n.face, 1/(1+n.damping))
 		left = math.Inf(1)
 		if solved {
-			left = n.reach()
+			left = n.stepLength()
 		}
 		switch {
 		case n.rounded():
@@ -155,10 +155,10 @@ func (n *newton) prox() (left float64, ok bool) {
 		case !solved:
 			return 0, false
 		}
-		near := left <= n.apart(n.now.z, n.center)/20 && n.now.norm <= first
+		near := left <= n.distanceInUnits(n.now.z, n.center)/20 && n.now.norm <= first
 		before := n.now.norm
-		bold := n.size > denseLimit && !near && max(left, before) < unit && stalls < patience-2
-		if n.search(bold); near {
+		nonmonotone := n.size > denseLimit && !near && max(left, before) < unit && stalls < patience-2
+		if n.search(nonmonotone); near {
 			return left, true
 		}
 		if n.now.norm > 0.9*before {
@@ -170,20 +170,20 @@ func (n *newton) prox() (left float64, ok bool) {
 	return 0, false
 }
 
-// reach returns how far in units the Newton step moves z, by the larger of its
+// stepLength returns how far in units the Newton step moves z, by the larger of its
 // linear and its true effect. It leaves the stepped y in n.trial.
-func (n *newton) reach() float64 {
+func (n *newton) stepLength() float64 {
 	moved := n.trial.residual
 	n.face.apply(moved, n.step)
 	kernel.Div(moved, moved, n.unit)
 	linear := dense.Norm(moved)
 	kernel.Add(n.trial.y, n.now.y, n.step)
 	n.sets.Project(n.trial.z, n.trial.y)
-	return max(linear, n.apart(n.trial.z, n.now.z))
+	return max(linear, n.distanceInUnits(n.trial.z, n.now.z))
 }
 
-// apart returns the distance in units between two points.
-func (n *newton) apart(a, b []float64) float64 {
+// distanceInUnits returns the distance in units between two points.
+func (n *newton) distanceInUnits(a, b []float64) float64 {
 	difference := n.trial.residual
 	kernel.Sub(difference, a, b)
 	kernel.Div(difference, difference, n.unit)
@@ -207,8 +207,8 @@ func (n *newton) rounded() bool {
 //
 // Among many players, a few who reach their bounds shift an aggregate that all
 // feel. That swamps the residual, but the next step mends it. So where the whole
-// step fails and a short one would gain little, a bold search takes the whole.
-func (n *newton) search(bold bool) {
+// step fails and a short one would gain little, a nonmonotone search takes the whole.
+func (n *newton) search(nonmonotone bool) {
 	start, at := n.now.norm, 0.0 // n.now lies this far along the step
 	try := func(t float64) float64 {
 		copy(n.trial.y, n.now.y)
@@ -225,7 +225,7 @@ func (n *newton) search(bold bool) {
 		switch {
 		case norm <= start/2 || t == 1 && norm <= 0.9*start:
 			return
-		case bold && t == 0.5 && norm > 0.75*start:
+		case nonmonotone && t == 0.5 && norm > 0.75*start:
 			if try(1) < math.Inf(1) {
 				n.now, n.trial = n.trial, n.now
 				return

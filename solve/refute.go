@@ -11,7 +11,7 @@ import (
 // refute searches for a witness against stability. A stable game's stationary
 // points are all equilibria, so either would do, but it passes over those that a
 // player is seen to leave.
-func (p *problem) refute(ctx context.Context) *Witness {
+func (p *inequality) refute(ctx context.Context) *Witness {
 	var found [][]float64
 	random, gap := newRandom(), 0.0
 	attempts := 24
@@ -26,7 +26,7 @@ func (p *problem) refute(ctx context.Context) *Witness {
 		if err != nil || ctx.Err() != nil {
 			break
 		}
-		c, ok := p.rest(ctx, x, v, dampings[attempt%len(dampings)])
+		c, ok := p.localEquilibrium(ctx, x, v, dampings[attempt%len(dampings)])
 		same := func(y []float64) bool { return p.relative(x, y) < 1e-4 }
 		if !ok || slices.ContainsFunc(found, same) {
 			continue
@@ -43,16 +43,16 @@ func (p *problem) refute(ctx context.Context) *Witness {
 		found = append(found, x)
 	}
 	for _, equilibrium := range found {
-		if x := p.repelled(equilibrium); x != nil {
+		if x := p.findRepulsion(equilibrium); x != nil {
 			return &Witness{[][]float64{equilibrium}, x}
 		}
 	}
 	return nil
 }
 
-// rest moves x, where the field is v, to a point that no player is seen to leave,
+// localEquilibrium moves x, where the field is v, to a point that no player is seen to leave,
 // and reports whether it found one.
-func (p *problem) rest(ctx context.Context, x, v []float64, damping float64) (Certificate, bool) {
+func (p *inequality) localEquilibrium(ctx context.Context, x, v []float64, damping float64) (Certificate, bool) {
 	for range 4 {
 		p.settle(ctx, x, v, damping, DefaultTolerance)
 		c, err := p.certify(x)
@@ -69,9 +69,9 @@ func (p *problem) rest(ctx context.Context, x, v []float64, damping float64) (Ce
 	return Certificate{}, false
 }
 
-// repelled returns a profile at which every player who has left the equilibrium
+// findRepulsion returns a profile at which every player who has left the equilibrium
 // wants to go farther, or nil if it finds none.
-func (p *problem) repelled(equilibrium []float64) []float64 {
+func (p *inequality) findRepulsion(equilibrium []float64) []float64 {
 	random, x, v, away := newRandom(), p.vector(), p.vector(), p.vector()
 	for try := range min(2000, 1e6/p.size) {
 		p.sample(x, random, try)
@@ -91,7 +91,7 @@ func (p *problem) repelled(equilibrium []float64) []float64 {
 
 // leaves reports whether each player has either not moved, or has moved by more
 // than least and along its gradient.
-func (p *problem) leaves(v, away []float64, least float64) bool {
+func (p *inequality) leaves(v, away []float64, least float64) bool {
 	for lo, hi := range p.players {
 		moved := dense.Norm(away[lo:hi])
 		if moved > 0 && (moved < least || kernel.Dot(v[lo:hi], away[lo:]) <= 1e-5*moved*dense.Norm(v[lo:hi])) {

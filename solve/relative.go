@@ -23,7 +23,7 @@ func Distance(x, equilibrium []float64) float64 {
 
 // relative returns the error of the actions in x, relative to the longer of them
 // and those of the equilibrium z.
-func (p *problem) relative(x, z []float64) float64 {
+func (p *inequality) relative(x, z []float64) float64 {
 	x, z = x[:p.actions], z[:p.actions]
 	size := max(dense.Norm(x), dense.Norm(z))
 	relative := ratio(separation(x, z), size)
@@ -51,8 +51,8 @@ func diameter(f set.Family, enough float64) float64 {
 
 // nearOrigin returns the relative error of x if it heads through z for an
 // equilibrium at 0, and +Inf if not. Every x is 100% away from such an
-// equilibrium, so the yardstick must come from the game.
-func (p *problem) nearOrigin(x, z []float64) float64 {
+// equilibrium, so the reference scale must come from the game.
+func (p *inequality) nearOrigin(x, z []float64) float64 {
 	size := dense.Norm(x[:p.actions])
 	if dense.Norm(z[:p.actions]) >= 0.99*size {
 		return math.Inf(1)
@@ -61,29 +61,29 @@ func (p *problem) nearOrigin(x, z []float64) float64 {
 	if !ok {
 		return math.Inf(1)
 	}
-	yardstick := 0.0
+	scale := 0.0
 	for _, start := range p.starts {
-		yardstick = math.Hypot(yardstick, dense.Norm(start))
+		scale = math.Hypot(scale, dense.Norm(start))
 	}
-	if push := dense.Norm(atOrigin[:p.actions]); yardstick == 0 && push > 0 {
+	if push := dense.Norm(atOrigin[:p.actions]); scale == 0 && push > 0 {
 		// The players press against bounds: use how far beyond they would go.
 		at, v := p.vector(), p.vector()
 		copy(at, x[:p.actions])
 		p.field(v, at)
-		yardstick = size * push / separation(v[:p.actions], atOrigin)
+		scale = size * push / separation(v[:p.actions], atOrigin)
 	}
-	if !(yardstick > 0) || math.IsInf(yardstick, 1) {
-		yardstick = math.Sqrt(float64(p.actions))
+	if !(scale > 0) || math.IsInf(scale, 1) {
+		scale = math.Sqrt(float64(p.actions))
 	}
 	room := 0.0
 	for _, b := range p.families {
-		room = math.Hypot(room, diameter(b.Sets, yardstick))
+		room = math.Hypot(room, diameter(b.Sets, scale))
 	}
-	return ratio(size, min(yardstick, room))
+	return ratio(size, min(scale, room))
 }
 
 // origin returns the field at 0, and reports whether 0 is an equilibrium.
-func (p *problem) origin() (v []float64, ok bool) {
+func (p *inequality) origin() (v []float64, ok bool) {
 	zero, v := p.vector(), p.vector()
 	p.sets.Project(zero, zero)
 	ok = dense.Norm(zero) == 0 && p.field(v, zero) && p.gap(v, zero) == 0 &&

@@ -6,55 +6,50 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
-
-// An Observed game has many equilibria that share one outcome, as the route flows
-// of a road network share its link flows.
-type Observed interface {
-	// Outcome returns the outcome of the profile x.
-	Outcome(x []float64) []float64
-	// EquilibriumOutcome returns the outcome of every equilibrium.
-	EquilibriumOutcome(ctx context.Context) ([]float64, error)
-}
 
 // A Ruler measures many points' distances to the equilibria of one game. It is
 // safe for concurrent use, and its answers depend on the point alone.
 type Ruler struct {
-	game    game.Game
+	game    *problem.Problem
 	round   int
 	known   []float64 // an equilibrium, or nil
 	unique  bool      // known is the only one
-	outcome []float64 // of an Observed game
+	outcome []float64 // if all equilibria share one
 	verdict *Verdict  // if it took one to tell whether known is unique
 }
 
 // NewRuler returns a ruler for g as it stands in a round.
 func NewRuler(ctx context.Context, g game.Game, round int) (*Ruler, error) {
-	found, err := Equilibrium(ctx, g, Options{Round: round})
+	p, err := read(g)
 	if err != nil {
 		return nil, err
 	}
-	r := &Ruler{game: g, round: round}
-	if observed, ok := g.(Observed); ok {
+	found, err := Equilibrium(ctx, p, Options{Round: round})
+	if err != nil {
+		return nil, err
+	}
+	r := &Ruler{game: p, round: round}
+	if p.Observed != nil {
 		r.known, r.unique = found.Actions, true
-		r.outcome, err = observed.EquilibriumOutcome(ctx)
+		r.outcome, err = p.Observed.EquilibriumOutcome(ctx)
 		return r, err
 	}
 	if !found.Settled(1e-6) {
 		return r, ctx.Err()
 	}
 	r.known = found.Actions
-	_, located := g.(Locator)
-	_, finite := g.(*game.Finite) // linear in a player's own action, and so never strictly stable
-	if !located && !finite {
-		verdict, err := Stability(ctx, g)
+	// A finite game is linear in a player's own action, and so never strictly stable.
+	if p.Locate == nil && p.Finite == nil {
+		verdict, err := stability(ctx, p)
 		if err != nil {
 			return nil, err
 		}
 		r.verdict = verdict
 		// Shared constraints weigh all players alike.
-		r.unique = verdict.strict && (!shares(g) || slices.Min(verdict.Weights) == slices.Max(verdict.Weights))
+		r.unique = verdict.strict && (!p.Constrained() || slices.Min(verdict.Weights) == slices.Max(verdict.Weights))
 	}
 	return r, nil
 }
@@ -82,18 +77,21 @@ func (r *Ruler) Nearest(at Point) []float64 {
 	if r.unique {
 		return r.known
 	}
-	p := newProblem(r.game, r.round)
+	p, err := newInequality(r.game, r.round)
+	if err != nil {
+		return nil
+	}
 	x, v := p.vector(), p.vector()
-	if own, ok := p.locator(); ok {
-		if own.Locate(x, at.Actions) != nil {
+	if p.locates() {
+		if r.game.Locate(x, at.Actions) != nil {
 			return nil
 		}
 		return x
 	}
-	if r.hopeless(at) {
+	if r.tooFar(at) {
 		return r.known
 	}
-	p.ration()
+	p.limitEffort()
 	copy(x, at.Actions)
 	copy(x[p.actions:], at.Prices)
 	if !p.field(v, x) || !p.settle(context.Background(), x, v, weakDamping, 1e-6) {
@@ -105,26 +103,25 @@ func (r *Ruler) Nearest(at Point) []float64 {
 	return x
 }
 
-// hopeless reports a point far from every equilibrium of a large finite game, from
+// tooFar reports a point far from every equilibrium of a large finite game, from
 // which Newton's method wanders for seconds.
-func (r *Ruler) hopeless(at Point) bool {
-	g, finite := r.game.(*game.Finite)
-	if !finite || len(at.Actions) <= 64 {
+func (r *Ruler) tooFar(at Point) bool {
+	if r.game.Finite == nil || len(at.Actions) <= 64 {
 		return false
 	}
-	_, relative := g.Gap(at.Actions, r.round)
+	_, relative := r.game.Finite.Gap(at.Actions, r.round)
 	return relative > 1e-3
 }
 
 // Distance returns the [Distance] from a point to the nearest equilibrium, or NaN
-// if it finds none. In an [Observed] game that is the distance between outcomes.
+// if it finds none. In traffic that is the distance between link flows.
 func (r *Ruler) Distance(at Point) float64 {
 	nearest := r.Nearest(at)
 	if nearest == nil {
 		return math.NaN()
 	}
-	if observed, ok := r.game.(Observed); ok {
-		return Distance(observed.Outcome(at.Actions), r.outcome)
+	if r.game.Observed != nil {
+		return Distance(r.game.Observed.Outcome(at.Actions), r.outcome)
 	}
 	return Distance(at.Actions, nearest)
 }

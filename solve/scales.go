@@ -19,7 +19,7 @@ type scales struct {
 
 // setUnits takes each action's size as its unit or, if that is more, the size of
 // a typical action as far as its set has room for one.
-func (s *scales) setUnits(p *problem, x []float64) {
+func (s *scales) setUnits(p *inequality, x []float64) {
 	typical := typicalSize(x[:p.actions])
 	for _, b := range p.families {
 		unit, x := s.unit[b.Lo:b.Hi], x[b.Lo:b.Hi]
@@ -57,7 +57,7 @@ func unitOf(size, width, typical float64) float64 {
 // setRates completes the scales. On entry rate holds each gradient's stiffness,
 // its change for a unit change of action, and noise the size of the terms that
 // it is a sum of.
-func (s *scales) setRates(p *problem, x []float64) {
+func (s *scales) setRates(p *inequality, x []float64) {
 	n := p.actions
 	for _, b := range p.families {
 		if _, ok := b.Sets.(set.Boxes); ok {
@@ -78,9 +78,12 @@ func (s *scales) setRates(p *problem, x []float64) {
 		s.rate[j] = 1 / stiffness
 		s.noise[j] = 4 * epsilon * (s.noise[j]*s.rate[j] + math.Abs(x[j]))
 	}
-	for k, row := range p.matrix {
-		response, use, span := 0.0, math.Abs(p.upper[k]), 0.0
-		for j, a := range row {
+	p.rows.MoveTo(x)
+	for k, upper := range p.rows.Upper {
+		response, use, span := 0.0, math.Abs(upper), 0.0
+		index, slopes := p.rows.Row(k)
+		for e, j := range index {
+			a := slopes[e]
 			response += a * a * s.rate[j]
 			use += math.Abs(a * x[j])
 			span += math.Abs(a * s.unit[j])
@@ -111,24 +114,27 @@ func (s *scales) stiffenIndifferent(n int) {
 	}
 }
 
-// charges returns the size of the prices' terms in coordinate j's gradient.
-func (p *problem) charges(j int, x []float64) float64 {
-	sum := 0.0
-	for k, row := range p.matrix {
-		sum += math.Abs(row[j] * x[p.actions+k])
+// charges writes to dst the size of the prices' terms in each gradient at x.
+func (p *inequality) charges(dst, x []float64) {
+	clear(dst)
+	p.rows.MoveTo(x)
+	for k, price := range x[p.actions:p.size] {
+		row := p.rows.Paid(k)
+		for e, j := range row.Index {
+			dst[j] += math.Abs(row.Values[e] * price)
+		}
 	}
-	return sum
 }
 
-// nudges writes to h a step for each action's difference quotient at x: short
+// differenceSteps writes to h a step for each action's difference quotient at x: short
 // enough to see the slope, long enough to rise above rounding, and toward the
 // inside of a box.
-func (s *scales) nudges(h []float64, p *problem, x []float64) {
+func (s *scales) differenceSteps(h []float64, p *inequality, x []float64) {
 	for _, b := range p.families {
 		h, x, unit := h[b.Lo:b.Hi], x[b.Lo:b.Hi], s.unit[b.Lo:b.Hi]
 		boxes, ok := b.Sets.(set.Boxes)
 		for j := range h {
-			h[j] = nudge * max(math.Abs(x[j]), unit[j]/100)
+			h[j] = differenceStep * max(math.Abs(x[j]), unit[j]/100)
 			if !ok || x[j]+100*h[j] <= boxes.Upper[j] {
 				continue
 			}
@@ -142,7 +148,7 @@ func (s *scales) nudges(h []float64, p *problem, x []float64) {
 	}
 }
 
-// nudge is the relative step of a difference quotient. It is longer than the
+// differenceStep is the relative step of a difference quotient. It is longer than the
 // usual √ε because, where the Jacobian is singular, rounding misleads Newton's
 // method and truncation does not.
-const nudge = 1e-5
+const differenceStep = 1e-5

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/system/memory"
@@ -47,15 +48,22 @@ type Witness struct {
 // ½λ_i ∇_j v_i + ½λ_j (∇_i v_j)ᵀ negative definite along the sets, which
 // suffices (Zhou et al., Lemma 3.2). Shared constraints are left out.
 func Stability(ctx context.Context, g game.Game) (*Verdict, error) {
-	if known, ok := g.(Weighted); ok {
-		if weights, reason := known.Weights(); weights != nil {
+	if g == nil {
+		return nil, errNoPlayers
+	}
+	return stability(ctx, problem.Of(g))
+}
+
+func stability(ctx context.Context, g *problem.Problem) (*Verdict, error) {
+	if g.Weights != nil {
+		if weights, reason := g.Weights(); weights != nil {
 			return &Verdict{Stability: Proved, Weights: weights, Reasons: []string{reason}}, nil
 		}
 	}
-	if err := checkGame(g); err != nil {
+	if _, err := read(g); err != nil {
 		return nil, err
 	}
-	if has(g, Potential.Potential) {
+	if g.Potential {
 		return &Verdict{Stability: Proved, Weights: ones(g.Sets().Players()), Reasons: []string{
 			"The gradients are those of one concave potential, so equal weights pass (Example 3.3).",
 		}}, nil
@@ -63,12 +71,12 @@ func Stability(ctx context.Context, g game.Game) (*Verdict, error) {
 	if err := memory.Check("testing this game", workspace(g.Sets().Size())); err != nil {
 		return nil, err
 	}
-	p := newFreeProblem(g, 0)
+	p := newUnconstrained(g, 0)
 	verdict, err := p.test(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if shares(g) {
+	if g.Constrained() {
 		verdict.Reasons = append(verdict.Reasons, "This verdict is on the game without its shared constraints.")
 	}
 	return verdict, ctx.Err()
@@ -77,7 +85,7 @@ func Stability(ctx context.Context, g game.Game) (*Verdict, error) {
 func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
 
 // test tries the Hessian and then, unless that settles the matter, the equilibria.
-func (p *problem) test(ctx context.Context) (*Verdict, error) {
+func (p *inequality) test(ctx context.Context) (*Verdict, error) {
 	middle, _, err := p.start(newRandom(), 0)
 	if err != nil {
 		return nil, err
@@ -86,13 +94,13 @@ func (p *problem) test(ctx context.Context) (*Verdict, error) {
 	if p.size <= hessianLimit {
 		verdict = p.testHessians(ctx, middle)
 	} else {
-		verdict = p.testSections(ctx, middle)
+		verdict = p.testByArnoldi(ctx, middle)
 	}
 	if verdict.Stability == Proved || verdict.Stability == Neutral {
 		return verdict, nil
 	}
 	if witness := p.refute(ctx); witness != nil {
-		return refuted(witness, has(p.game, Varying.Varies)), nil
+		return refuted(witness, p.game.Varies), nil
 	}
 	if verdict.Stability == Likely && !p.monotone(verdict.Weights) {
 		verdict = unknown("The Hessian passes at the sampled profiles, but the gradients rise between some of them.")
@@ -101,13 +109,13 @@ func (p *problem) test(ctx context.Context) (*Verdict, error) {
 }
 
 // constant reports whether the Hessian is known to be the same everywhere and always.
-func (p *problem) constant() bool {
-	return has(p.game, Affine.Affine) && !has(p.game, Varying.Varies)
+func (p *inequality) constant() bool {
+	return p.game.Affine && !p.game.Varies
 }
 
 // passed returns the verdict on weights under which the Hessian has a property
 // that suffices, at so many profiles.
-func (p *problem) passed(weights []float64, property string, profiles int) *Verdict {
+func (p *inequality) passed(weights []float64, property string, profiles int) *Verdict {
 	if p.constant() {
 		return &Verdict{Stability: Proved, Weights: weights, strict: property == definite, Reasons: []string{
 			"The Hessian is constant, and with these weights it is " + property + ".",
@@ -124,7 +132,7 @@ const (
 	potential = "that of a concave potential (Example 3.3)"
 )
 
-func (p *problem) neutral(weights []float64) *Verdict {
+func (p *inequality) neutral(weights []float64) *Verdict {
 	where := "at every sampled profile"
 	if p.constant() {
 		where = "everywhere"
@@ -154,7 +162,7 @@ func refuted(w *Witness, varies bool) *Verdict {
 
 // monotone reports whether the weighted gradients fall between random pairs of
 // profiles. That shows the kinks and narrow bumps that Hessians miss.
-func (p *problem) monotone(weights []float64) bool {
+func (p *inequality) monotone(weights []float64) bool {
 	random := newRandom()
 	x, y, vx, vy := p.vector(), p.vector(), p.vector(), p.vector()
 	for pair := range min(500, 1e6/p.size+2) {

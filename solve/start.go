@@ -15,10 +15,10 @@ func newRandom() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 
 // start returns a point at which the field is defined, and the field. The first
 // attempt begins where the game says, or else in the middle of the sets.
-func (p *problem) start(random *rand.Rand, attempt int) (x, v []float64, err error) {
+func (p *inequality) start(random *rand.Rand, attempt int) (x, v []float64, err error) {
 	x, v = p.middle(), p.vector()
 	if attempt == 0 {
-		p.drawIn(x, v)
+		p.shrinkToScale(x, v)
 		for b, start := range p.starts {
 			copy(x[b.Lo:b.Hi], start)
 		}
@@ -38,10 +38,10 @@ func (p *problem) start(random *rand.Rand, attempt int) (x, v []float64, err err
 	return nil, nil, fmt.Errorf("found no point at which every payoff is defined; at the start, %w", err)
 }
 
-// drawIn moves x from the middle of sets whose bounds are loose to where the
+// shrinkToScale moves x from the middle of sets whose bounds are loose to where the
 // game is played. It draws the farthest players toward 0, a power of ten at a
 // time, for as long as they want to go. It overwrites v.
-func (p *problem) drawIn(x, v []float64) {
+func (p *inequality) shrinkToScale(x, v []float64) {
 	base, way, drawn, trial := p.vector(), p.vector(), p.vector(), slices.Clone(x)
 	p.sets.Project(base, base)
 	kernel.Sub(way, x, base)
@@ -66,7 +66,7 @@ func (p *problem) drawIn(x, v []float64) {
 
 // sample writes a random profile to x. Loose bounds would hide what happens near
 // 0, so samples of odd number shrink toward it, by up to twelve powers of ten.
-func (p *problem) sample(x []float64, random *rand.Rand, number int) {
+func (p *inequality) sample(x []float64, random *rand.Rand, number int) {
 	shrink := 1.0
 	if number%2 == 1 {
 		shrink = math.Pow(10, -12*math.Pow(random.Float64(), 2))

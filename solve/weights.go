@@ -11,8 +11,8 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// A weigher tries players' weights on a sample of Hessians.
-type weigher struct {
+// A weightSearch tries players' weights on a sample of Hessians.
+type weightSearch struct {
 	tangents []tangent
 	players  int
 	hessians []hessian
@@ -22,7 +22,7 @@ type weigher struct {
 
 // balance returns weights under which players affect each other equally, along
 // a spanning forest. A weighted potential or zero-sum game needs just these.
-func (w *weigher) balance() []float64 {
+func (w *weightSearch) balance() []float64 {
 	effect, h := mat.NewDense(w.players, w.players, nil), w.hessians[0]
 	for a, of := range w.tangents {
 		for b, along := range w.tangents {
@@ -58,8 +58,8 @@ func rounded(weights []float64, digits int) []float64 {
 	return neat
 }
 
-// mirrored reports whether every weighted slope is sign times its transpose.
-func (w *weigher) mirrored(weights []float64, sign float64) bool {
+// symmetric reports whether every weighted slope is sign times its transpose.
+func (w *weightSearch) symmetric(weights []float64, sign float64) bool {
 	for _, h := range w.hessians {
 		for a, of := range w.tangents {
 			for b, along := range w.tangents[:a+1] {
@@ -77,7 +77,7 @@ func (w *weigher) mirrored(weights []float64, sign float64) bool {
 
 // definite reports whether the weighted Hessians are negative definite. In a few
 // the curvature may be too slight to measure.
-func (w *weigher) definite(weights []float64) bool {
+func (w *weightSearch) definite(weights []float64) bool {
 	slight := 0
 	for _, h := range w.hessians {
 		top := w.top(h, weights, nil)
@@ -93,8 +93,8 @@ func (w *weigher) definite(weights []float64) bool {
 
 // concavePotential reports whether the weighted slopes are symmetric and
 // negative semidefinite.
-func (w *weigher) concavePotential(weights []float64) bool {
-	return w.mirrored(weights, 1) && !slices.ContainsFunc(w.hessians, func(h hessian) bool {
+func (w *weightSearch) concavePotential(weights []float64) bool {
+	return w.symmetric(weights, 1) && !slices.ContainsFunc(w.hessians, func(h hessian) bool {
 		for a := range w.tangents {
 			for b := range w.tangents {
 				// Scaling by the diagonal cannot judge a row whose diagonal is 0.
@@ -110,7 +110,7 @@ func (w *weigher) concavePotential(weights []float64) bool {
 // top returns the greatest eigenvalue of the weighted Hessian, scaled to a unit
 // diagonal. Unless gradient is nil, it writes to it that value's derivative in
 // the logarithm of each weight.
-func (w *weigher) top(h hessian, weights, gradient []float64) float64 {
+func (w *weightSearch) top(h hessian, weights, gradient []float64) float64 {
 	n := len(w.tangents)
 	left, right := make([]float64, n), make([]float64, n)
 	for a, of := range w.tangents {
@@ -147,7 +147,7 @@ func (w *weigher) top(h hessian, weights, gradient []float64) float64 {
 // search returns weights that make the Hessians negative definite, or nil. The
 // greatest eigenvalue is quasiconvex in the weights, so descent finds its least
 // value. It descends on the few Hessians that have been the worst so far.
-func (w *weigher) search(ctx context.Context, guess []float64) []float64 {
+func (w *weightSearch) search(ctx context.Context, guess []float64) []float64 {
 	var worst []hessian
 	weights, logs, slope := slices.Clone(guess), make([]float64, w.players), make([]float64, w.players)
 	kernel.Log(logs, guess)
@@ -172,7 +172,7 @@ func (w *weigher) search(ctx context.Context, guess []float64) []float64 {
 			tops[k] = w.top(h, weights, nil)
 		}
 		worst = append(worst, w.hessians[slices.Index(tops, slices.Max(tops))])
-		if minimizeRough(highest, logs, -0.25) > w.margin {
+		if minimizeNonsmooth(highest, logs, -0.25) > w.margin {
 			return nil
 		}
 		kernel.Exp(weights, logs)

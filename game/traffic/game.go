@@ -184,5 +184,8 @@ func (g *Game) Route(r int) []int {
 	return route
 }
 
-// Nonatomic implements [game.Nonatomic].
+// Shared implements [game.Constrained]. There are none, and saying so builds no routes.
+func (*Game) Shared() (matrix [][]float64, upper []float64) { return nil, nil }
+
+// Nonatomic reports that the players are crowds, whose members move no cost.
 func (g *Game) Nonatomic() bool { return true }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/output/figure"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/scenario"
@@ -102,7 +103,7 @@ func solveGame(ctx context.Context, s *scenario.Scenario) (*report.Result, error
 	}
 	r := &report.Result{Point: found.Point}
 	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
-	if g, ok := s.Game.(solve.Varying); ok && g.Varies() {
+	if problem.Of(s.Game).Varies {
 		r.Fact("round", "%d, the last", found.Round)
 		r.Set("round", found.Round)
 	}

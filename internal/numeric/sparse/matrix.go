@@ -31,23 +31,44 @@ func (m *Matrix) Append(index []int32, values []float64) {
 	m.Start = append(m.Start, len(m.Index))
 }
 
-// Dot returns the product of row i and x.
-func (m *Matrix) Dot(i int, x []float64) float64 {
-	index, values := m.Row(i)
-	sum := 0.0
-	for k, j := range index {
-		sum += values[k] * x[j]
+// AppendDense adds a row that is given in full. One that is an eighth full keeps
+// its zeros, since vector loops then outrun indexing.
+func (m *Matrix) AppendDense(row []float64) {
+	nonzeros := 0
+	for _, a := range row {
+		if a != 0 {
+			nonzeros++
+		}
 	}
-	return sum
+	for j, a := range row {
+		if a != 0 || 8*nonzeros >= len(row) {
+			m.Index, m.Values = append(m.Index, int32(j)), append(m.Values, a)
+		}
+	}
+	m.Append(nil, nil) // ends the row
 }
 
-// AddRow adds a multiple of row i to dst.
-func (m *Matrix) AddRow(dst []float64, factor float64, i int) {
-	index, values := m.Row(i)
-	for k, j := range index {
-		dst[j] += factor * values[k]
+// Dense returns the rows in full.
+func (m *Matrix) Dense() [][]float64 {
+	var rows [][]float64
+	for i := range m.Rows() {
+		rows = append(rows, make([]float64, m.Columns))
+		m.AddRow(rows[i], 1, i)
 	}
+	return rows
 }
+
+// Vector returns row i, in place.
+func (m *Matrix) Vector(i int) Vector {
+	index, values := m.Row(i)
+	return Vector{index, values}
+}
+
+// Dot returns the product of row i and x.
+func (m *Matrix) Dot(i int, x []float64) float64 { return m.Vector(i).Dot(x, 0) }
+
+// AddRow adds a multiple of row i to dst.
+func (m *Matrix) AddRow(dst []float64, factor float64, i int) { m.Vector(i).AddTo(dst, 0, factor) }
 
 // Mul writes m·x to dst.
 func (m *Matrix) Mul(dst, x []float64) {

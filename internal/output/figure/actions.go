@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/output/chart"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/set"
@@ -52,10 +53,8 @@ func coordinateNames(g game.Game, coordinates []int) []string {
 }
 
 func playerNames(g game.Game) func(player int) string {
-	if namer, ok := g.(game.Namer); ok {
-		if names := namer.Names(); names != nil {
-			return func(i int) string { return names[i] }
-		}
+	if names := problem.Of(g).Names(); names != nil {
+		return func(i int) string { return names[i] }
 	}
 	return func(i int) string { return fmt.Sprint("player ", i) }
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/output/chart"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/learn"
@@ -33,9 +34,8 @@ func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	if s.Fleet != nil {
 		return newFleetRecorder(s)
 	}
-	_, located := s.Game.(solve.Locator)
-	_, certified := s.Game.(solve.Certifier)
-	_, observed := s.Game.(solve.Observed)
+	p := problem.Of(s.Game)
+	located, certified, observed := p.Locate != nil, p.Gap != nil, p.Observed != nil
 	rounds, size := s.Config.Rounds, s.Game.Sets().Size()
 	r := &gameRecorder{Scenario: s, plainGap: !located && !certified && size > mostSearched}
 	r.gapRounds = measurementRounds(rounds, size, located || certified || r.plainGap)
@@ -198,7 +198,7 @@ func (r *gameRecorder) distanceFigure() Figure {
 	if r.roads != nil {
 		caption = "From the link flows to those of the equilibrium, over their size."
 	}
-	if g, ok := r.Game.(solve.Varying); ok && g.Varies() {
+	if problem.Of(r.Game).Varies {
 		caption += " The game changes, and this is the equilibrium of its last round."
 	}
 	return overTime("distance", "Distance to equilibrium", caption, logarithmic("relative distance"), r.distance)

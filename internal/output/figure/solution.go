@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/sim"
@@ -26,9 +27,9 @@ func Solution(s *scenario.Scenario, found *report.Result) []Figure {
 func equilibrium(g game.Game, at solve.Point) []Figure {
 	name := func(j int) string { return coordinateNames(g, []int{j})[0] }
 	figures := []Figure{amounts("actions", "Actions", "action", "coordinates", at.Actions, name)}
-	if payer, ok := g.(game.Payer); ok {
+	if p := problem.Of(g); p.Payoffs != nil {
 		payoffs := make([]float64, g.Sets().Players())
-		payer.Payoffs(payoffs, at.Actions, at.Round)
+		p.Payoffs(payoffs, at.Actions, at.Round)
 		figures = append(figures, amounts("payoffs", "Payoffs", "payoff", "players", payoffs, playerNames(g)))
 	}
 	return figures

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/solve"
 )
 
@@ -41,8 +42,8 @@ func (r *Result) Prices(g game.Game, prices []float64) {
 	if len(prices) == 0 {
 		return
 	}
-	if written, ok := g.(interface{ NetPrices([]float64) []float64 }); ok {
-		prices = written.NetPrices(prices)
+	if p := problem.Of(g); p.NetPrices != nil {
+		prices = p.NetPrices(prices)
 	}
 	r.Fact("prices", "%s", Numbers(prices))
 	r.Set("prices", prices)
@@ -50,20 +51,17 @@ func (r *Result) Prices(g game.Game, prices []float64) {
 
 // players adds every player's action to the JSON, and a few to the text.
 func (r *Result) players(g game.Game, x []float64, t int, labels []string) {
-	sets := g.Sets()
-	var names []string
-	if namer, ok := g.(game.Namer); ok {
-		names = namer.Names()
-	}
+	p := problem.Of(g)
+	sets, names := p.Sets(), p.Names()
 	if names != nil {
 		r.Set("names", names)
 	}
 	r.Set("actions", Profile{sets, x})
 	r.Table.Header = []string{"player", "action"}
 	var payoffs []float64
-	if payer, ok := g.(game.Payer); ok {
+	if p.Payoffs != nil {
 		payoffs = make([]float64, sets.Players())
-		payer.Payoffs(payoffs, x, t)
+		p.Payoffs(payoffs, x, t)
 		r.Set("payoffs", payoffs)
 		r.Table.Header = append(r.Table.Header, "payoff")
 	}

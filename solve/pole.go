@@ -8,13 +8,13 @@ import (
 	"github.com/tatonne/tatonne/set"
 )
 
-// stuck returns a cautious estimate of the relative gap of x, from how far a player
+// lineSearchError returns a cautious estimate of the relative gap of x, from how far a player
 // can go along one line while it clearly gains.
 //
 // Outside a box, Newton's method measures all of a player's coordinates by the
 // stiffest. One that is close to a pole, as in x·log x, then hides the error of the rest.
-func (p *problem) stuck(x, v []float64) float64 {
-	if has(p.game, Affine.Affine) {
+func (p *inequality) lineSearchError(x, v []float64) float64 {
+	if p.game.Affine {
 		return 0
 	}
 	var point, slope, far []float64

@@ -6,10 +6,10 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// minimizeRough lowers f from x until it is below the goal or stops falling, and
+// minimizeNonsmooth lowers f from x until it is below the goal or stops falling, and
 // returns its value. It is BFGS with a weak Wolfe search, which copes with the
 // kinks of a greatest eigenvalue (Lewis and Overton).
-func minimizeRough(f func(gradient, x []float64) float64, x []float64, goal float64) float64 {
+func minimizeNonsmooth(f func(gradient, x []float64) float64, x []float64, goal float64) float64 {
 	n := len(x)
 	vector := func() *mat.VecDense { return mat.NewVecDense(n, nil) }
 	at, gradient, trial, next, step, bent := mat.NewVecDense(n, x), vector(), vector(), vector(), vector(), vector()

@@ -11,38 +11,38 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// testSections is the stability test of a game too large for whole Hessians,
-// which begins at x. It sees each through a section: its restriction to a Krylov
+// testByArnoldi is the stability test of a game too large for whole Hessians,
+// which begins at x. It sees each through its Ritz values: its restriction to a Krylov
 // space, which holds the directions of the most extreme curvature.
-func (p *problem) testSections(ctx context.Context, x []float64) *Verdict {
+func (p *inequality) testByArnoldi(ctx context.Context, x []float64) *Verdict {
 	profiles := 4
 	if p.constant() {
 		profiles = 1
 	}
-	s := newSectioner(p)
+	s := newArnoldi(p)
 	for _, weights := range p.guessWeights(x) {
-		var sections []section
+		var spectra []ritz
 		random, x := newRandom(), slices.Clone(x)
-		for try := 0; len(sections) < profiles && try < 3*profiles && ctx.Err() == nil; try++ {
-			if cut, ok := s.cut(x, weights); ok {
-				if sections = append(sections, cut); cut.top > cut.margin {
+		for try := 0; len(spectra) < profiles && try < 3*profiles && ctx.Err() == nil; try++ {
+			if estimate, ok := s.estimate(x, weights); ok {
+				if spectra = append(spectra, estimate); estimate.top > estimate.margin {
 					break
 				}
 			}
 			p.sample(x, random, 2*try)
 		}
-		all := func(holds func(section) bool) bool {
-			return len(sections) > 0 && !slices.ContainsFunc(sections, func(c section) bool { return !holds(c) })
+		all := func(holds func(ritz) bool) bool {
+			return len(spectra) > 0 && !slices.ContainsFunc(spectra, func(c ritz) bool { return !holds(c) })
 		}
 		switch {
-		case !kinked(p.game) && all(func(c section) bool { return max(c.top, -c.bottom) <= s.margin }):
+		case !p.game.Kinked && all(func(c ritz) bool { return max(c.top, -c.bottom) <= s.margin }):
 			return p.neutral(weights)
-		case p.constant() && all(func(c section) bool { return c.top < -c.margin && c.conclusive }):
+		case p.constant() && all(func(c ritz) bool { return c.top < -c.margin && c.conclusive }):
 			verdict := p.passed(weights, definite, 1)
 			verdict.Reasons = append(verdict.Reasons, "The game is too large to form the Hessian, so this rests on conjugate gradients "+
 				"from a random direction, which miss a wrong curvature about once in a million games.")
 			return verdict
-		case all(func(c section) bool { return c.top < -c.margin || c.top <= c.margin && c.skew <= c.margin }):
+		case all(func(c ritz) bool { return c.top < -c.margin || c.top <= c.margin && c.skew <= c.margin }):
 			return &Verdict{Stability: Likely, Weights: weights, Reasons: []string{
 				"The weighted Hessian passes along the sampled directions in which it curves most and least (Lemma 3.2). " +
 					"The game is too large to try them all, so this is evidence, not proof.",
@@ -55,7 +55,7 @@ func (p *problem) testSections(ctx context.Context, x []float64) *Verdict {
 // guessWeights returns equal weights and then, if there are any, the weights
 // under which all players feel a move of the first alike. Those suit players who
 // meet through one sum.
-func (p *problem) guessWeights(x []float64) [][]float64 {
+func (p *inequality) guessWeights(x []float64) [][]float64 {
 	var spans [][2]int
 	for lo, hi := range p.players {
 		spans = append(spans, [2]int{lo, hi})
@@ -87,9 +87,9 @@ func (p *problem) guessWeights(x []float64) [][]float64 {
 	return guesses
 }
 
-// A section describes the weighted Hessian on a Krylov space, relative to the
+// A ritz describes the weighted Hessian on a Krylov space, relative to the
 // largest slope there.
-type section struct {
+type ritz struct {
 	top, bottom float64 // the extreme eigenvalues
 	skew        float64 // how far the weighted slopes are from symmetric
 	margin      float64 // the error of these
@@ -100,33 +100,33 @@ type section struct {
 	conclusive bool
 }
 
-// A sectioner cuts sections by Arnoldi's iteration.
-type sectioner struct {
+// An arnoldi finds Ritz values by Arnoldi's iteration.
+type arnoldi struct {
 	*krylov
 	inside              *face
 	v, in, out, scratch []float64
 	margin              float64 // the relative error of a difference quotient
-	blur                float64 // its error from rounding, in the section being cut
+	rounding            float64 // its error from rounding, in the current iteration
 }
 
-func newSectioner(p *problem) *sectioner {
-	s := &sectioner{
+func newArnoldi(p *inequality) *arnoldi {
+	s := &arnoldi{
 		krylov: newKrylov(p, &scales{p.vector(), p.vector(), p.vector()}), inside: p.interior(),
 		v: p.vector(), in: p.vector(), out: p.vector(), scratch: p.vector(), margin: 1e-6,
 	}
-	if has(p.game, Affine.Affine) {
+	if p.game.Affine {
 		s.margin = 1e-10
 	}
 	return s
 }
 
-// cut returns a section of the Hessian at x, unless the field is undefined near x.
-func (s *sectioner) cut(x, weights []float64) (section, bool) {
+// estimate returns the Ritz values of the Hessian at x, unless the field is undefined near x.
+func (s *arnoldi) estimate(x, weights []float64) (ritz, bool) {
 	if !s.field(s.v, x) {
-		return section{}, false
+		return ritz{}, false
 	}
 	s.rescale(x, weights)
-	s.blur = 0
+	s.rounding = 0
 	random := newRandom()
 	for j := range s.scratch {
 		s.scratch[j] = random.NormFloat64()
@@ -137,8 +137,8 @@ func (s *sectioner) cut(x, weights []float64) (section, bool) {
 	most := min(directions(s.size), 60)
 	slopes, n, rest := mat.NewDense(most+1, most, nil), 0, 1.0
 	for largest := 0.0; n < most && rest > s.margin/1000*largest; n++ {
-		if !s.curve(s.direction(n+1), s.basis[n], x) {
-			return section{}, false
+		if !s.multiplyHessian(s.direction(n+1), s.basis[n], x) {
+			return ritz{}, false
 		}
 		// Twice, since the aggregates' eigenvalues dwarf the others.
 		column, first := orthonormalize(s.basis[n+1], s.basis[:n+1])
@@ -160,10 +160,10 @@ func (s *sectioner) cut(x, weights []float64) (section, bool) {
 
 // rescale sets the factors, in and out, that weigh the slopes and bring their
 // diagonal near −1.
-func (s *sectioner) rescale(x, weights []float64) {
-	s.setUnits(s.problem, x)
+func (s *arnoldi) rescale(x, weights []float64) {
+	s.setUnits(s.inequality, x)
 	s.measure(x, s.v)
-	s.setRates(s.problem, x)
+	s.setRates(s.inequality, x)
 	player := 0
 	for lo, hi := range s.players {
 		for j := lo; j < hi; j++ {
@@ -173,12 +173,12 @@ func (s *sectioner) rescale(x, weights []float64) {
 	}
 }
 
-// curve writes to dst the scaled slope of the field at x along u.
-func (s *sectioner) curve(dst, u, x []float64) bool {
+// multiplyHessian writes to dst the scaled slope of the field at x along u.
+func (s *arnoldi) multiplyHessian(dst, u, x []float64) bool {
 	kernel.Mul(s.d, u, s.in)
 	kernel.Div(s.scratch, s.d, s.unit)
-	h := 10 * nudge / dense.Norm(s.scratch)
-	if has(s.game, Affine.Affine) {
+	h := 10 * differenceStep / dense.Norm(s.scratch)
+	if s.game.Affine {
 		h *= 0x1p60
 	}
 	for sign, v := range [...][]float64{s.scratch, s.moved} {
@@ -188,7 +188,7 @@ func (s *sectioner) curve(dst, u, x []float64) bool {
 		}
 	}
 	kernel.Mul(dst, s.moved, s.out)
-	s.blur = max(s.blur, 4*epsilon*dense.Norm(dst)/h)
+	s.rounding = max(s.rounding, 4*epsilon*dense.Norm(dst)/h)
 	kernel.Sub(s.scratch, s.scratch, s.moved)
 	kernel.Mul(s.scratch, s.scratch, s.out)
 	kernel.Affine(s.scratch, 0.5/h, s.scratch, 0)
@@ -198,7 +198,7 @@ func (s *sectioner) curve(dst, u, x []float64) bool {
 
 // describe sums up the slopes within a Krylov space, of which the last direction
 // sends a part of length rest outside.
-func (s *sectioner) describe(slopes mat.Matrix, rest float64) (section, bool) {
+func (s *arnoldi) describe(slopes mat.Matrix, rest float64) (ritz, bool) {
 	n, _ := slopes.Dims()
 	size, symmetric, skew := mat.Norm(slopes, 2), mat.NewSymDense(n, nil), 0.0
 	for a := range n {
@@ -209,14 +209,14 @@ func (s *sectioner) describe(slopes mat.Matrix, rest float64) (section, bool) {
 	}
 	var eigen mat.EigenSym
 	if !eigen.Factorize(symmetric, true) {
-		return section{}, false
+		return ritz{}, false
 	}
 	values, vectors, residual := eigen.RawValues(), eigen.RawQ(), 0.0
 	for k, value := range values {
 		residual += rest * vectors.At(n-1, k) * vectors.At(0, k) / value
 	}
-	c := section{top: ratio(values[n-1], size), bottom: ratio(values[0], size), skew: ratio(skew, size)}
-	c.margin = s.margin + ratio(s.blur, size)
+	c := ritz{top: ratio(values[n-1], size), bottom: ratio(values[0], size), skew: ratio(skew, size)}
+	c.margin = s.margin + ratio(s.rounding, size)
 	c.conclusive = c.skew <= s.margin && math.Abs(residual) <= 1e-6/math.Sqrt(float64(s.size))
 	return c, true
 }

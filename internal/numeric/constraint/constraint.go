@@ -1,0 +1,110 @@
+// Package constraint holds the one form of constraints: those that tie players
+// together, in the solvers and the simulator alike, and those that make up a set.
+package constraint
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/numeric/sparse"
+)
+
+// A System is the constraints g(x) ≤ Upper. It never changes, and is safe for
+// concurrent use. Its zero value has no rows.
+type System struct {
+	// Jacobian is that of g. If g is nonlinear, only its pattern counts.
+	Jacobian sparse.Matrix
+	Upper    []float64
+	// Nonlinear writes g(x), and the entries of its Jacobian in the pattern's order.
+	// It is nil if g(x) is Jacobian·x.
+	Nonlinear func(value, slopes, x []float64)
+	// Owners says who pays each row's price. It is nil if all players do, which
+	// makes an equilibrium the variational one.
+	Owners []Owner
+}
+
+// An Owner is the run of players whose actions are profile[Lo:Hi].
+type Owner struct{ Lo, Hi int }
+
+// FromDense returns the system matrix·x ≤ upper on so many coordinates.
+func FromDense(matrix [][]float64, upper []float64, size int) (*System, error) {
+	if len(matrix) != len(upper) {
+		return nil, fmt.Errorf("there are %d rows and %d bounds", len(matrix), len(upper))
+	}
+	s := &System{Jacobian: sparse.Matrix{Columns: size}, Upper: upper}
+	for k, row := range matrix {
+		if len(row) != size {
+			return nil, fmt.Errorf("row %d has %d entries; give %d, one for each coordinate", k, len(row), size)
+		}
+		s.Jacobian.AppendDense(row)
+	}
+	return s, nil
+}
+
+// Len returns the number of rows.
+func (s *System) Len() int { return len(s.Upper) }
+
+// Append adds the row ⟨slopes, x⟩ ≤ upper to a linear system that is being built.
+func (s *System) Append(slopes sparse.Vector, upper float64) {
+	s.Jacobian.Append(slopes.Index, slopes.Values)
+	s.Upper = append(s.Upper, upper)
+}
+
+// A Linearization is a system's tangent at a point: the rows Matrix·x ≤ Upper.
+// There it has the system's values and slopes, so code that is written for linear
+// rows serves any. It holds workspace, and [Linearization.MoveTo] must run alone.
+type Linearization struct {
+	sparse.Matrix
+	Upper  []float64
+	system *System
+}
+
+// Linearize returns a linearization, which is of no use until it is moved to a
+// point, unless the system is linear.
+func (s *System) Linearize() *Linearization {
+	l := &Linearization{Matrix: s.Jacobian, Upper: s.Upper, system: s}
+	if s.Nonlinear != nil {
+		l.Values, l.Upper = make([]float64, len(l.Index)), slices.Clone(s.Upper)
+	}
+	return l
+}
+
+// Exact reports whether the system is linear, so that the rows hold everywhere.
+func (l *Linearization) Exact() bool { return l.system.Nonlinear == nil }
+
+// MoveTo takes the tangent at the profile that x begins with.
+func (l *Linearization) MoveTo(x []float64) {
+	if l.Exact() {
+		return
+	}
+	l.system.Nonlinear(l.Upper, l.Values, x[:l.Columns])
+	for k, value := range l.Upper {
+		l.Upper[k] = l.system.Upper[k] - value + l.Dot(k, x)
+	}
+}
+
+// Excess returns by how much x exceeds row k.
+func (l *Linearization) Excess(k int, x []float64) float64 { return l.Dot(k, x) - l.Upper[k] }
+
+// Owner returns the players who pay row k's price.
+func (l *Linearization) Owner(k int) Owner {
+	if l.system.Owners == nil {
+		return Owner{0, l.Columns}
+	}
+	return l.system.Owners[k]
+}
+
+// Paid returns the part of row k that its owners pay for.
+func (l *Linearization) Paid(k int) sparse.Vector {
+	if l.system.Owners == nil {
+		return l.Vector(k)
+	}
+	return l.Vector(k).Within(l.system.Owners[k].Lo, l.system.Owners[k].Hi)
+}
+
+// Charge turns v, the gradients from coordinate first on, into those net of prices.
+func (l *Linearization) Charge(v []float64, first int, prices []float64) {
+	for k, price := range prices {
+		l.Paid(k).Within(first, first+len(v)).AddTo(v, first, -price)
+	}
+}
