@@ -23,5 +23,5 @@ type coupling struct {
 	system *constraint.System
 }
 
-// Constraints returns the constraints that tie the players.
-func (c coupling) Constraints() *constraint.System { return c.system }
+// Coupling returns the constraints that tie the players.
+func (c coupling) Coupling() *constraint.System { return c.system }

@@ -6,6 +6,15 @@ package set
 
 // A Set is a compact convex set. Its methods are safe for concurrent use, and
 // change only the argument that they are said to write.
+//
+// Two more methods are optional. A set that embeds another inherits neither, since
+// it may have replaced Project.
+//
+//	// The set as matrix·x ≤ upper. Limits can be put on a set that has it.
+//	Rows() (matrix [][]float64, upper []float64)
+//	// Writes to dst how z, the projection of y, moves when y moves along d. Without
+//	// it the solver takes differences.
+//	ProjectionDerivative(dst, d, y, z []float64)
 type Set interface {
 	// Size returns the number of coordinates of a point.
 	Size() int

@@ -1,53 +1,25 @@
 package sim
 
 import (
-	"fmt"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tatonne/tatonne/internal/numeric/cone"
+	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/set"
 )
 
 // cut returns the points of s with matrix·x ≤ upper, of which inside is one.
 func cut(s set.Set, matrix [][]float64, upper, inside []float64) (set.Set, error) {
-	n := s.Size()
-	matrix, upper = slices.Clone(matrix), slices.Clone(upper)
-	bound := func(k int, sign, most float64) { // k < 0 bounds the sum
-		row := slices.Repeat([]float64{sign}, n)
-		if k >= 0 {
-			clear(row)
-			row[k] = sign
-		}
-		matrix, upper = append(matrix, row), append(upper, sign*most)
+	if ball, ok := s.(set.Ball); ok {
+		return newCutBall(ball, matrix, upper, inside)
 	}
-	spend := func(total float64) {
-		bound(-1, 1, total)
-		for k := range n {
-			bound(k, -1, 0)
-		}
+	rows, bounds, err := constraint.DenseOf(s)
+	if err != nil {
+		return nil, err
 	}
-	switch s := s.(type) {
-	case set.Box:
-		for k := range n {
-			bound(k, 1, s.Upper[k])
-			bound(k, -1, s.Lower[k])
-		}
-	case set.Budget:
-		spend(s.Total)
-	case set.Simplex:
-		spend(s.Total)
-		bound(-1, -1, s.Total)
-	case *set.Polytope:
-		rows, bounds := s.Rows()
-		matrix, upper = append(matrix, rows...), append(upper, bounds...)
-	case set.Ball:
-		return newCutBall(s, matrix, upper, inside)
-	default:
-		return nil, fmt.Errorf("a set of type %T cannot have limits", s)
-	}
-	return set.NewPolytope(matrix, upper)
+	return set.NewPolytope(slices.Concat(matrix, rows), slices.Concat(upper, bounds))
 }
 
 // A cutBall is a ball cut by linear limits.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/system/optional"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -15,17 +16,32 @@ type face struct {
 	*inequality
 	y, z []float64
 
-	members [][]set.Set // by block, unless it is of boxes
+	members [][]member  // by block, unless it is of boxes
 	slopes  [][]float64 // by block, a square matrix for each opaque member
 	scratch []float64
 }
 
+// A member is one player's set, with the derivative of its projection if it gives one.
+type member struct {
+	set.Set
+	exact differentiable
+}
+
+type differentiable interface {
+	ProjectionDerivative(dst, d, y, z []float64)
+}
+
+// opaque reports whether the set's projection is all that we know of it.
+func (m member) opaque() bool { return m.exact == nil }
+
 func newFace(p *inequality) *face {
-	f := &face{inequality: p, members: make([][]set.Set, len(p.blocks))}
+	f := &face{inequality: p, members: make([][]member, len(p.blocks))}
 	for k, b := range p.blocks {
 		if _, ok := b.Sets.(set.Boxes); !ok {
 			for i := range b.Sets.Layout().Players() {
-				f.members[k] = append(f.members[k], b.Sets.Member(i))
+				s := b.Sets.Member(i)
+				exact, _ := optional.Own[differentiable](s)
+				f.members[k] = append(f.members[k], member{s, exact})
 			}
 		}
 	}
@@ -37,19 +53,9 @@ func newFace(p *inequality) *face {
 func (f *face) moveTo(y, z, unit []float64) {
 	f.y, f.z = y, z
 	for k, members := range f.members {
-		if slices.ContainsFunc(members, opaque) {
+		if slices.ContainsFunc(members, member.opaque) {
 			f.difference(k, unit)
 		}
-	}
-}
-
-// opaque reports whether a set's projection is all that we know of it.
-func opaque(s set.Set) bool {
-	switch s.(type) {
-	case set.Box, set.Simplex, set.Budget, set.Ball:
-		return false
-	default:
-		return true
 	}
 }
 
@@ -62,7 +68,7 @@ func (f *face) difference(k int, unit []float64) {
 	shape := b.Sets.Layout()
 	f.slopes[k] = f.slopes[k][:0]
 	for i, s := range f.members[k] {
-		if !opaque(s) {
+		if !s.opaque() {
 			continue
 		}
 		y, z := shape.Of(f.y[b.Lo:], i), shape.Of(f.z[b.Lo:], i)
@@ -72,8 +78,8 @@ func (f *face) difference(k int, unit []float64) {
 			column, check := f.slopes[k][len(f.slopes[k])-len(y):], f.scratch[:len(y)]
 			// A long step has less rounding, but must not cross into another face.
 			for step := 1e-6; step > 1e-14; step /= 64 {
-				projectionSlope(column, s, y, z, j, step*size)
-				projectionSlope(check, s, y, z, j, step*size/8)
+				projectionSlope(column, s.Set, y, z, j, step*size)
+				projectionSlope(check, s.Set, y, z, j, step*size/8)
 				if separation(column, check) <= 1e-5+100*epsilon/step {
 					break
 				}
@@ -98,73 +104,18 @@ func (f *face) apply(dst, d []float64) {
 	for k, b := range f.blocks {
 		dst, d, y, z := dst[b.Lo:b.Hi], d[b.Lo:b.Hi], f.y[b.Lo:b.Hi], f.z[b.Lo:b.Hi]
 		if _, ok := b.Sets.(set.Boxes); ok {
-			alongBox(dst, d, y, z)
+			set.Box{}.ProjectionDerivative(dst, d, y, z)
 			continue
 		}
 		shape, used := b.Sets.Layout(), 0
-		for i, member := range f.members[k] {
+		for i, s := range f.members[k] {
 			dst, d, y, z := shape.Of(dst, i), shape.Of(d, i), shape.Of(y, i), shape.Of(z, i)
-			switch s := member.(type) {
-			case set.Box:
-				alongBox(dst, d, y, z)
-			case set.Simplex:
-				alongSupport(dst, d, z, true)
-			case set.Budget:
-				alongSupport(dst, d, z, positivePart(y) > s.Total)
-			case set.Ball:
-				alongBall(dst, d, y, s)
-			default:
-				kernel.VecMat(dst, d, f.slopes[k][used:])
-				used += len(d) * len(d)
+			if !s.opaque() {
+				s.exact.ProjectionDerivative(dst, d, y, z)
+				continue
 			}
+			kernel.VecMat(dst, d, f.slopes[k][used:])
+			used += len(d) * len(d)
 		}
 	}
-}
-
-func alongBox(dst, d, y, z []float64) {
-	for j, move := range d {
-		if y[j] != z[j] {
-			move = 0
-		}
-		dst[j] = move
-	}
-}
-
-// alongSupport keeps the part of d where z is positive, less its mean if the
-// total is fixed.
-func alongSupport(dst, d, z []float64, fixed bool) {
-	sum, count := 0.0, 0.0
-	for j := range d {
-		if fixed && z[j] > 0 {
-			sum, count = sum+d[j], count+1
-		}
-	}
-	mean := ratio(sum, count)
-	for j := range d {
-		dst[j] = 0
-		if z[j] > 0 {
-			dst[j] = d[j] - mean
-		}
-	}
-}
-
-func alongBall(dst, d, y []float64, ball set.Ball) {
-	kernel.Sub(dst, y, ball.Center)
-	distance := dense.Norm(dst)
-	if distance <= ball.Radius {
-		copy(dst, d)
-		return
-	}
-	shrink, outward := ball.Radius/distance, kernel.Dot(dst, d)/distance/distance
-	for j := range d {
-		dst[j] = shrink * (d[j] - outward*dst[j])
-	}
-}
-
-func positivePart(y []float64) float64 {
-	sum := 0.0
-	for _, entry := range y {
-		sum += max(entry, 0)
-	}
-	return sum
 }

@@ -58,8 +58,8 @@ func stated(g game.Constrained) (*constraint.System, error) {
 func carried(sets set.Product) (*constraint.System, error) {
 	system := &constraint.System{}
 	for f, family := range sets {
-		if coupling, ok := family.(interface{ Constraints() *constraint.System }); ok {
-			system = coupling.Constraints()
+		if coupling, ok := family.(interface{ Coupling() *constraint.System }); ok {
+			system = coupling.Coupling()
 			if err := fits(system, sets[:f].Size()); err != nil {
 				return nil, err
 			}

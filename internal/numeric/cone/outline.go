@@ -3,8 +3,8 @@ package cone
 import (
 	"fmt"
 	"math"
-	"slices"
 
+	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/system/memory"
@@ -36,52 +36,29 @@ func Describe(known set.Set, origin []float64) (Outline, error) {
 	known.Project(nearest, origin)
 	miss := make([]float64, n)
 	magnitude := dense.Norm(nearest)
-	if ball, ok := known.(set.Ball); ok {
+	ball, isBall := known.(set.Ball) // projected onto as a cone, not by rows
+	if isBall {
 		magnitude += ball.Radius
 	}
 	if kernel.Sub(miss, nearest, origin); !(dense.Norm(miss) <= 1e-12*magnitude) {
 		return Outline{}, fmt.Errorf("lies outside the known set, %.3g away from it", dense.Norm(miss))
 	}
 	var o Outline
-	add := func(row []float64, upper float64) {
-		if norm := dense.Norm(row); norm > 0 && !math.IsInf(upper, 1) {
-			o.Upper = append(o.Upper, max(upper-kernel.Dot(row, origin), 0)/norm)
-			o.Rows = append(o.Rows, row...)
-			dense.Scale(o.Rows[len(o.Rows)-n:], 1/norm)
-		}
-	}
-	bound := func(sign float64, values []float64) {
-		row := make([]float64, n)
-		for k, value := range values {
-			row[k] = sign
-			add(row, sign*value)
-			row[k] = 0
-		}
-	}
-	switch s := known.(type) {
-	case set.Box:
-		bound(-1, s.Lower)
-		bound(1, s.Upper)
-	case set.Budget:
-		bound(-1, make([]float64, n))
-		add(slices.Repeat([]float64{1}, n), s.Total)
-	case set.Simplex:
-		bound(-1, make([]float64, n))
-		add(slices.Repeat([]float64{1}, n), s.Total)
-		add(slices.Repeat([]float64{-1}, n), -s.Total)
-	case *set.Polytope:
-		matrix, upper := s.Rows()
-		for k, row := range matrix {
-			add(row, upper[k])
-		}
-	case set.Ball:
+	if isBall {
 		o.Center = make([]float64, n)
-		kernel.Sub(o.Center, s.Center, origin)
-		o.Radius = max(s.Radius, dense.Norm(o.Center))
-	default:
-		return Outline{}, fmt.Errorf("a known set must be a box, simplex, budget, ball or polytope, not a %T", known)
+		kernel.Sub(o.Center, ball.Center, origin)
+		o.Radius = max(ball.Radius, dense.Norm(o.Center))
+		return o, nil
 	}
-	return o, nil
+	matrix, upper, err := constraint.DenseOf(known)
+	for k, row := range matrix {
+		if norm := dense.Norm(row); norm > 0 && !math.IsInf(upper[k], 1) {
+			o.Upper = append(o.Upper, max(upper[k]-kernel.Dot(row, origin), 0)/norm)
+			dense.Scale(row, 1/norm)
+			o.Rows = append(o.Rows, row...)
+		}
+	}
+	return o, err
 }
 
 // Room returns the distance from z to the edge of the set: negative outside, and
