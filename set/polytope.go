@@ -21,12 +21,12 @@ type Polytope struct {
 	bounds      Box // what the rows with a single entry say
 	extent      Box
 	middle      []float64
-	walkers     sync.Pool
+	workspaces  sync.Pool
 }
 
-// A walker is the scratch space of one call.
-type walker struct {
-	*activeset.Walk
+// A workspace serves one call.
+type workspace struct {
+	*activeset.Solver
 	nearest  *activeset.Nearest
 	farthest *activeset.Farthest
 }
@@ -58,20 +58,20 @@ func NewPolyhedron(matrix [][]float64, upper []float64) (*Polytope, error) {
 	}
 	size := len(matrix[0])
 	p := &Polytope{rows: slices.Concat(matrix...), upper: slices.Clone(upper), bounds: boundsOf(matrix, upper)}
-	walk := activeset.Over(p.rows, p.upper, make([]float64, size))
-	hull, err := walk.Hull()
+	program := activeset.Over(p.rows, p.upper, make([]float64, size))
+	hull, err := program.Hull()
 	if empty, ok := errors.AsType[*activeset.EmptyError](err); ok {
 		return nil, param.Errorf("upper", "the polytope is empty: %w (counting from 0)", empty)
 	}
 	p.middle, p.extent = hull.Center, Box{make([]float64, size), make([]float64, size)}
-	walk.Restart(p.middle)
-	walk.Extent(p.extent.Lower, p.extent.Upper)
+	program.Restart(p.middle)
+	program.Extent(p.extent.Lower, p.extent.Upper)
 	if !math.IsInf(p.Diameter(), 1) {
-		walk.Center(p.middle, hull.Basis)
+		program.Center(p.middle, hull.Basis)
 	}
 	p.bounds.Project(p.middle, p.middle)
-	p.walkers.New = func() any {
-		return &walker{walk.Fork(), activeset.NewNearest(size), activeset.NewFarthest(size)}
+	p.workspaces.New = func() any {
+		return &workspace{program.Fork(), activeset.NewNearest(size), activeset.NewFarthest(size)}
 	}
 	return p, nil
 }
@@ -138,15 +138,15 @@ func (p *Polytope) Project(x, y []float64) {
 		p.bounds.Project(x, y)
 		return
 	}
-	w := p.walker()
-	defer p.walkers.Put(w)
+	w := p.workspace()
+	defer p.workspaces.Put(w)
 	copy(w.nearest.Target, y)
 	// From this far only the direction counts, and multipliers would overflow.
 	if dense.Norm(y) > 1e280 && p.Diameter() < 1e200 {
 		dense.Scale(w.nearest.Target, 0x1p-100)
 	}
 	w.Run(w.nearest)
-	w.Retreat(p.middle)
+	w.EnsureFeasible(p.middle)
 	p.bounds.Project(x, w.X)
 }
 
@@ -173,8 +173,8 @@ func (p *Polytope) Gap(v, x []float64) float64 {
 	if !kernel.Finite(v) {
 		return math.NaN()
 	}
-	w := p.walker()
-	defer p.walkers.Put(w)
+	w := p.workspace()
+	defer p.workspaces.Put(w)
 	copy(w.farthest.Direction, v)
 	if w.Run(w.farthest) == activeset.Unbounded {
 		return math.Inf(1)
@@ -183,10 +183,10 @@ func (p *Polytope) Gap(v, x []float64) float64 {
 	return max(kernel.Dot(v, w.X), 0)
 }
 
-// walker returns a walker that stands in the middle. A warm start would make a
+// workspace returns one whose solver stands in the middle. A warm start would make a
 // result depend on the calls before it.
-func (p *Polytope) walker() *walker {
-	w, _ := p.walkers.Get().(*walker)
+func (p *Polytope) workspace() *workspace {
+	w, _ := p.workspaces.Get().(*workspace)
 	w.Restart(p.middle)
 	return w
 }

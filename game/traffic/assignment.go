@@ -40,7 +40,7 @@ func (n *Network) Assess(flows []float64, team game.Team) (*Assignment, error) {
 func (n *Network) assess(flow []float64, team game.Team) *Assignment {
 	cost, least := make([]float64, len(flow)), make([]float64, len(n.origins))
 	n.curves.costs(cost, flow)
-	newCrew(&n.graph, cost, team).each(len(n.origins), func(s *searcher, o int) {
+	newSearcherPool(&n.graph, cost, team).each(len(n.origins), func(s *searcher, o int) {
 		least[o] = s.search(new(tree), &n.origins[o])
 	})
 	return n.assignment(flow, cost, least)

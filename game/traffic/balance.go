@@ -6,22 +6,22 @@ import (
 	"slices"
 )
 
-// balance shifts flow at the forks that the survey found, and at those still in use.
+// balance shifts flow at the PASs that the scan found, and at those still in use.
 //
 // It leaves alone differences that are slight beside the mean trip's excess cost,
-// and lowers that bar for as long as doing so is cheaper than another survey.
-// Creeping says that the last pass gained little.
-func (s *solver) balance(ctx context.Context, a *Assignment, creeping bool) {
-	fs := &s.forks
+// and lowers that bar for as long as doing so is cheaper than another scan.
+// Stalling says that the last pass gained little.
+func (s *solver) balance(ctx context.Context, a *Assignment, stalling bool) {
+	fs := &s.pasList
 	for o := range s.bushes {
 		for sides := range s.bushes[o].segments() {
 			fs.add(sides, int32(o))
 		}
 	}
 	fs.prune()
-	slight, stride := 0.2*a.Gap/s.trips, 1.0
-	if a.RelativeGap < 1e-3 && !creeping {
-		stride = 1.6 // over-relaxation pays near equilibrium, but can cycle on a link that is almost empty
+	slight, relaxation := 0.2*a.Gap/s.trips, 1.0
+	if a.RelativeGap < 1e-3 && !stalling {
+		relaxation = 1.6 // over-relaxation pays near equilibrium, but can cycle on a link that is almost empty
 	}
 	const minRounds, maxRounds, sweeps = 3, 12, 32
 	budget := len(s.origins) * s.links() / 2
@@ -31,23 +31,23 @@ func (s *solver) balance(ctx context.Context, a *Assignment, creeping bool) {
 			if ctx.Err() != nil {
 				return
 			}
-			fs.active = slices.DeleteFunc(fs.active, func(f *fork) bool {
+			fs.active = slices.DeleteFunc(fs.active, func(f *pas) bool {
 				budget -= len(f.sides[0]) + len(f.sides[1])
-				return !s.shift(f, slight, stride)
+				return !s.shift(f, slight, relaxation)
 			})
 		}
 		if len(fs.active) == 0 && budget > 0 {
 			slight /= 3
 		}
-		if s.price(); creeping && round == 1 { // a sweep before it finds the forks in use, and one after mends its errors
-			s.leap()
+		if s.price(); stalling && round == 1 { // a sweep before it finds the PASs in use, and one after mends its errors
+			s.jointStep()
 		}
 	}
 }
 
-// shift moves flow toward equal costs on a fork's sides, by stride times Newton's
-// step. It reports whether the fork is worth another look.
-func (s *solver) shift(f *fork, slight, stride float64) (again bool) {
+// shift moves flow toward equal costs on a PAS's sides, by the relaxation times Newton's
+// step. It reports whether the PAS is worth another look.
+func (s *solver) shift(f *pas, slight, relaxation float64) (again bool) {
 	if len(f.sides[1]) == 0 {
 		// Even a circle that costs nothing must go: it hides the detours behind it.
 		s.move(f, math.Inf(1))
@@ -60,15 +60,15 @@ func (s *solver) shift(f *fork, slight, stride float64) (again bool) {
 	for _, l := range f.sides[1] {
 		second, slope = second+s.cost[l], slope+s.slope[l]
 	}
-	return math.Abs(first-second) > slight+1e-15*first && s.move(f, stride*(first-second)/slope) == 0
+	return math.Abs(first-second) > slight+1e-15*first && s.move(f, relaxation*(first-second)/slope) == 0
 }
 
-// move takes flow from a fork's side 0 to side 1, or back if the amount is negative,
+// move takes flow from a PAS's side 0 to side 1, or back if the amount is negative,
 // and returns how much of it the origins did not have.
 //
 // Asking one origin at a time, not all in proportion, keeps each origin's flow
 // close to a tree, and so the detours few.
-func (s *solver) move(f *fork, amount float64) (short float64) {
+func (s *solver) move(f *pas, amount float64) (short float64) {
 	from, to := f.toward(amount)
 	want, moved := math.Abs(amount), 0.0
 	for range f.origins {

@@ -79,11 +79,11 @@ func (b *bush) segments() iter.Seq[[2][]int32] {
 	}
 }
 
-// uncycle removes all flow that runs in a circle, which no gap shows if the
+// cancelCycles removes all flow that runs in a circle, which no gap shows if the
 // circle costs nothing, and reports whether there was any.
-func (s *solver) uncycle() bool {
+func (s *solver) cancelCycles() bool {
 	var found atomic.Bool
-	s.crew.each(len(s.bushes), func(w *searcher, o int) {
+	s.searcherPool.each(len(s.bushes), func(w *searcher, o int) {
 		for w.cancelCycle(&s.bushes[o]) {
 			found.Store(true)
 		}

@@ -21,9 +21,9 @@ import (
 type Game struct {
 	network *Network
 
-	mu    sync.Mutex
-	lanes []lane // nil until the routes are built
-	sets  set.Product
+	mu     sync.Mutex
+	shards []shard // nil until the routes are built
+	sets   set.Product
 }
 
 // NewGame returns the game on a network, at once.
@@ -46,7 +46,7 @@ func (g *Game) Network() *Network { return g.network }
 func (g *Game) Prepare(ctx context.Context, team game.Team) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.lanes != nil {
+	if g.shards != nil {
 		return nil
 	}
 	const perVertex, perPair = 128, 192 // bytes of steps, and of routes and pieces
@@ -59,51 +59,51 @@ func (g *Game) Prepare(ctx context.Context, team game.Team) error {
 }
 
 // routes builds the routes if no one has.
-func (g *Game) routes() ([]lane, set.Product) {
+func (g *Game) routes() ([]shard, set.Product) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.lanes == nil {
+	if g.shards == nil {
 		g.build(context.Background(), game.Solo{})
 	}
-	return g.lanes, g.sets
+	return g.shards, g.sets
 }
 
 func (g *Game) build(ctx context.Context, team game.Team) {
 	if tries := g.network.generateRoutes(ctx, team); ctx.Err() == nil {
-		g.lanes, g.sets = g.network.arrange(tries, team)
+		g.shards, g.sets = g.network.arrange(tries, team)
 	}
 }
 
-// arrange deals the origins' routes into lanes. How many depends on the network
+// arrange deals the origins' routes into shards. How many depends on the network
 // alone, so that sums do not depend on the threads.
-func (n *Network) arrange(tries []trie, team game.Team) ([]lane, set.Product) {
+func (n *Network) arrange(tries []trie, team game.Team) ([]shard, set.Product) {
 	rank := make([]float64, n.vertices())
 	for o := range tries {
 		tries[o].count(rank, &n.graph, n.origins[o].sinks)
 	}
-	const pairsPerLane, maxLanes = 1 << 12, 8
+	const pairsPerShard, maxShards = 1 << 12, 8
 	pairs := n.Pairs()
-	count := min(1<<bits.Len(uint(pairs/pairsPerLane)), maxLanes)
+	count := min(1<<bits.Len(uint(pairs/pairsPerShard)), maxShards)
 	cuts, seen := []int{0}, 0
 	for o := range n.origins {
 		if seen += len(n.origins[o].sinks); seen*count >= len(cuts)*pairs || o == len(n.origins)-1 {
 			cuts = append(cuts, o+1)
 		}
 	}
-	lanes := make([]lane, len(cuts)-1)
-	team.Do(len(lanes), func(k int) {
-		lanes[k] = newLane(&n.graph, rank, n.origins[cuts[k]:cuts[k+1]], tries[cuts[k]:cuts[k+1]])
+	shards := make([]shard, len(cuts)-1)
+	team.Do(len(shards), func(k int) {
+		shards[k] = newShard(&n.graph, rank, n.origins[cuts[k]:cuts[k+1]], tries[cuts[k]:cuts[k+1]])
 	})
 	sizes, demand := make([]int, 0, pairs), make([]float64, 0, pairs)
 	routes := 0
-	for k := range lanes {
-		lanes[k].lo, routes = routes, routes+len(lanes[k].routes)
-		sizes, lanes[k].sizes = append(sizes, lanes[k].sizes...), nil
+	for k := range shards {
+		shards[k].lo, routes = routes, routes+len(shards[k].routes)
+		sizes, shards[k].sizes = append(sizes, shards[k].sizes...), nil
 	}
 	for _, o := range n.origins {
 		demand = append(demand, o.demand...)
 	}
-	return lanes, set.Product{set.Simplices{Shape: set.Ragged(sizes), Total: demand}}
+	return shards, set.Product{set.Simplices{Shape: set.Ragged(sizes), Total: demand}}
 }
 
 // Sets implements [game.Game].
@@ -119,8 +119,8 @@ func (g *Game) Gradient(v, x []float64, t int) { game.Evaluator(g)(v, x, t) }
 func (g *Game) Split(blocks []set.Block, team game.Team) game.Field { return g.field(blocks, team) }
 
 func (g *Game) field(blocks []set.Block, team game.Team) *field {
-	lanes, _ := g.routes()
-	return newField(g.network, lanes, blocks, orSolo(team))
+	shards, _ := g.routes()
+	return newField(g.network, shards, blocks, orSolo(team))
 }
 
 // Payoffs implements [game.Payer]. A pair's payoff is minus the cost of its trips.
@@ -160,8 +160,8 @@ func (g *Game) Equilibrium(ctx context.Context, _ float64) ([]float64, error) {
 		return nil, err
 	}
 	var x []float64
-	for _, ln := range g.lanes {
-		x = append(x, ln.flows...)
+	for _, sh := range g.shards {
+		x = append(x, sh.flows...)
 	}
 	return x, nil
 }
@@ -172,13 +172,13 @@ func (*Game) Potential() bool { return true }
 // Route returns the route whose flow is coordinate r of a profile, as indices into
 // [Network.Links] from origin to destination, or nil if there is no such coordinate.
 func (g *Game) Route(r int) []int {
-	lanes, sets := g.routes()
+	shards, sets := g.routes()
 	if r < 0 || r >= sets.Size() {
 		return nil
 	}
-	ln := &lanes[laneOf(lanes, r)]
+	sh := &shards[shardOf(shards, r)]
 	var route []int
-	for _, l := range ln.links(nil, ln.routes[r-ln.lo], int32(g.network.links())) {
+	for _, l := range sh.links(nil, sh.routes[r-sh.lo], int32(g.network.links())) {
 		route = append(route, int(g.network.listed[l]))
 	}
 	return route

@@ -39,7 +39,7 @@ func NewNetwork(spec Spec) (*Network, error) {
 	if err != nil {
 		return nil, err
 	}
-	if k := n.firstStranded(); k >= 0 {
+	if k := n.firstUnreachable(); k >= 0 {
 		t, hint := spec.Trips[listed[k]], ""
 		if spec.FirstThruNode > 1 {
 			hint = " without passing through a zone, which is a node below the first through node"
@@ -107,8 +107,8 @@ func (n *Network) group(trips []Trip) (listed []int32, err error) {
 	return listed, nil
 }
 
-// firstStranded returns the index of the first pair that has no route, or −1.
-func (n *Network) firstStranded() int {
+// firstUnreachable returns the index of the first pair that has no route, or −1.
+func (n *Network) firstUnreachable() int {
 	from, pair := make([]uint64, n.vertices()), 0
 	for origins := range slices.Chunk(n.origins, 64) {
 		n.reach(from, origins)

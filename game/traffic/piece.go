@@ -6,13 +6,13 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// A lane holds the routes of some origins in a form that makes a round cheap.
+// A shard holds the routes of some origins in a form that makes a round cheap.
 //
 // Every route is two pieces end to end, and every piece is a link or two smaller
 // pieces. Routes are cut at their busiest vertex, so most pieces serve many
 // routes, and a route costs a few additions whatever its length. Piece l is link
 // l, the one after the links is empty, and those of joins follow.
-type lane struct {
+type shard struct {
 	joins  []join // each of earlier pieces
 	routes []join
 	flows  []float64 // on the routes, at equilibrium
@@ -24,17 +24,17 @@ type lane struct {
 type join struct{ first, second int32 }
 
 // pieces returns the number of pieces in a network of so many links.
-func (ln *lane) pieces(links int) int { return links + 1 + len(ln.joins) }
+func (sh *shard) pieces(links int) int { return links + 1 + len(sh.joins) }
 
-// load writes the flow on each piece, from the flows x on the lane's routes.
-func (ln *lane) load(flow, x []float64) {
+// load writes the flow on each piece, from the flows x on the shard's routes.
+func (sh *shard) load(flow, x []float64) {
 	clear(flow)
-	for r, j := range ln.routes[:len(x)] {
+	for r, j := range sh.routes[:len(x)] {
 		flow[j.first] += x[r]
 		flow[j.second] += x[r]
 	}
-	joined := flow[len(flow)-len(ln.joins):]
-	for p, j := range slices.Backward(ln.joins) {
+	joined := flow[len(flow)-len(sh.joins):]
+	for p, j := range slices.Backward(sh.joins) {
 		amount := joined[p]
 		flow[j.first] += amount
 		flow[j.second] += amount
@@ -42,10 +42,10 @@ func (ln *lane) load(flow, x []float64) {
 }
 
 // price writes the payoff of each piece, which is minus its cost.
-func (ln *lane) price(payoff, cost []float64) {
+func (sh *shard) price(payoff, cost []float64) {
 	kernel.Affine(payoff[:len(cost)], -1, cost, 0)
 	payoff[len(cost)] = 0
-	addUp(payoff[len(cost)+1:], ln.joins, payoff)
+	addUp(payoff[len(cost)+1:], sh.joins, payoff)
 }
 
 // addUp writes the sum of the values of each join's two pieces.
@@ -56,21 +56,21 @@ func addUp(sums []float64, joins []join, values []float64) {
 }
 
 // links appends the links of a join, in order.
-func (ln *lane) links(list []int32, j join, empty int32) []int32 {
+func (sh *shard) links(list []int32, j join, empty int32) []int32 {
 	for _, p := range [...]int32{j.first, j.second} {
 		if p < empty {
 			list = append(list, p)
 		} else if p > empty {
-			list = ln.links(list, ln.joins[p-empty-1], empty)
+			list = sh.links(list, sh.joins[p-empty-1], empty)
 		}
 	}
 	return list
 }
 
-// A cutter cuts routes into the pieces of one lane.
+// A cutter cuts routes into the pieces of one shard.
 type cutter struct {
 	*graph
-	lane
+	shard
 	rank  []float64 // routes are cut at the vertex where this is highest
 	known map[join]int32
 	steps []step // of the origin at hand
@@ -83,7 +83,7 @@ type leg struct {
 	after, piece int32 // the step to that vertex, and the piece from there on
 }
 
-func newLane(g *graph, rank []float64, origins []origin, tries []trie) lane {
+func newShard(g *graph, rank []float64, origins []origin, tries []trie) shard {
 	c := cutter{graph: g, rank: rank, known: map[join]int32{}}
 	var ends []int32
 	for o, t := range tries {
@@ -96,7 +96,7 @@ func newLane(g *graph, rank []float64, origins []origin, tries []trie) lane {
 			c.sizes = append(c.sizes, len(ends))
 		}
 	}
-	return c.lane
+	return c.shard
 }
 
 // cut returns the two pieces of the route that ends with a step.

@@ -40,7 +40,7 @@ func (n *Network) generateRoutes(ctx context.Context, team game.Team) []trie {
 		tries[o] = trie{make([]step, 1), make([]int32, n.vertices()), map[int32]float64{}}
 	}
 	addShortest := func(leastDemand float64) {
-		s.crew.each(len(tries), func(w *searcher, o int) {
+		s.searcherPool.each(len(tries), func(w *searcher, o int) {
 			if origin := &n.origins[o]; slices.Max(origin.demand) >= leastDemand && ctx.Err() == nil {
 				tries[o].addShortest(w, &s.bushes[o].tree, origin, leastDemand)
 			}
@@ -57,7 +57,7 @@ func (n *Network) generateRoutes(ctx context.Context, team game.Team) []trie {
 	if ctx.Err() != nil {
 		return nil
 	}
-	s.crew.each(len(tries), func(w *searcher, o int) { tries[o].addFlow(w, s.bushes[o].flow, &n.origins[o]) })
+	s.searcherPool.each(len(tries), func(w *searcher, o int) { tries[o].addFlow(w, s.bushes[o].flow, &n.origins[o]) })
 
 	random := rand.New(rand.NewPCG(1, 2)) // routes belong to the game, not to a run's seed
 	for range views {

@@ -37,15 +37,15 @@ func (n *Network) solverBytes() float64 {
 
 func (n *Network) checkMemory() error { return memory.Check("solving this network", n.solverBytes()) }
 
-// A solver alternates two steps. Each origin surveys the network at fixed costs,
-// which gives the gap and finds the forks at which its flow takes a detour. Then
-// one thread balances the forks, which are few, since origins share them.
+// A solver alternates two steps. Each origin scans the network at fixed costs,
+// which gives the gap and finds the PASs at which its flow takes a detour. Then
+// one thread balances the PASs, which are few, since origins share them.
 type solver struct {
 	*Network
-	crew   *crew
-	bushes []bush
-	least  []float64 // what each origin's trips would pay on its tree
-	forks  forks
+	searcherPool *searcherPool
+	bushes       []bush
+	least        []float64 // what each origin's trips would pay on its tree
+	pasList      pasList
 
 	flow, cost, slope []float64 // of each link
 }
@@ -54,33 +54,33 @@ type solver struct {
 type bush struct {
 	tree
 	flow    []float64 // the origin's own, on each link
-	detours []int32   // found by the last survey
+	detours []int32   // found by the last scan
 }
 
 func newSolver(n *Network, team game.Team) *solver {
 	origins, links := len(n.origins), n.links()
 	cost := make([]float64, links)
 	return &solver{
-		Network: n, crew: newCrew(&n.graph, cost, team), bushes: make([]bush, origins), least: make([]float64, origins),
-		forks: forks{byKey: map[uint64]*fork{}},
-		flow:  make([]float64, links), cost: cost, slope: make([]float64, links),
+		Network: n, searcherPool: newSearcherPool(&n.graph, cost, team), bushes: make([]bush, origins), least: make([]float64, origins),
+		pasList: pasList{byKey: map[uint64]*pas{}},
+		flow:    make([]float64, links), cost: cost, slope: make([]float64, links),
 	}
 }
 
-// solve asks after each survey whether its relative gap is small enough.
+// solve asks after each scan whether its relative gap is small enough.
 func (s *solver) solve(ctx context.Context, enough func(gap float64) bool) *Assignment {
 	const patience = 50 // passes that do not lower the gap by a hundredth
 	s.start()
 	best, idle := math.Inf(1), 0
 	for {
-		a := s.survey()
-		creeping := a.RelativeGap > 0.7*best
+		a := s.scan()
+		stalling := a.RelativeGap > 0.7*best
 		if idle++; a.RelativeGap < 0.99*best {
 			best, idle = a.RelativeGap, 0
 		}
 		if !enough(a.RelativeGap) && idle < patience && ctx.Err() == nil {
-			s.balance(ctx, a, creeping)
-		} else if !s.uncycle() {
+			s.balance(ctx, a, stalling)
+		} else if !s.cancelCycles() {
 			return a
 		}
 	}
@@ -92,7 +92,7 @@ func (s *solver) start() {
 	batches := min(len(s.origins), 32)
 	for b := range batches {
 		s.price()
-		s.crew.each((len(s.origins)-b+batches-1)/batches, func(w *searcher, i int) {
+		s.searcherPool.each((len(s.origins)-b+batches-1)/batches, func(w *searcher, i int) {
 			o := b + i*batches
 			bush := &s.bushes[o]
 			bush.flow = make([]float64, s.links())
@@ -105,11 +105,11 @@ func (s *solver) start() {
 	}
 }
 
-// survey measures the flows, and has each origin list its detours.
-func (s *solver) survey() *Assignment {
+// scan measures the flows, and has each origin list its detours.
+func (s *solver) scan() *Assignment {
 	// Summing afresh keeps rounding in the running totals out of the answer.
 	const span = 1024
-	s.crew.team.Do((s.links()+span-1)/span, func(i int) {
+	s.searcherPool.team.Do((s.links()+span-1)/span, func(i int) {
 		total := s.flow[i*span : min((i+1)*span, s.links())]
 		clear(total)
 		for o := range s.bushes {
@@ -117,7 +117,7 @@ func (s *solver) survey() *Assignment {
 		}
 	})
 	s.price()
-	s.crew.each(len(s.origins), func(w *searcher, o int) {
+	s.searcherPool.each(len(s.origins), func(w *searcher, o int) {
 		s.least[o] = w.search(&s.bushes[o].tree, &s.origins[o])
 		w.findDetours(&s.bushes[o], s.origins[o].vertex)
 	})

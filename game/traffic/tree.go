@@ -138,16 +138,16 @@ func (s *searcher) load(flow []float64, t *tree, o *origin) {
 	}
 }
 
-// A crew lends searchers to the threads of a team.
-type crew struct {
+// A searcherPool lends searchers to the threads of a team.
+type searcherPool struct {
 	graph     *graph
 	cost      []float64 // of each link, which may change between calls of each
 	team      game.Team
 	searchers [64]*searcher // made when first needed
 }
 
-func newCrew(g *graph, cost []float64, team game.Team) *crew {
-	return &crew{graph: g, cost: cost, team: orSolo(team)}
+func newSearcherPool(g *graph, cost []float64, team game.Team) *searcherPool {
+	return &searcherPool{graph: g, cost: cost, team: orSolo(team)}
 }
 
 func orSolo(team game.Team) game.Team {
@@ -158,7 +158,7 @@ func orSolo(team game.Team) game.Team {
 }
 
 // each calls task for 0 to n − 1. No result may depend on which searcher it gets.
-func (c *crew) each(n int, task func(s *searcher, i int)) {
+func (c *searcherPool) each(n int, task func(s *searcher, i int)) {
 	const worthSharing = 1 << 14 // links looked at
 	team := c.team
 	if n*c.graph.links() < worthSharing {

@@ -11,11 +11,11 @@ import (
 // basis to the analytic centre, where the product of the rows' room is largest.
 // Unlike the centre of the largest ball, that is unique and does not depend on
 // units. A step that rounding would take outside the polyhedron is not made.
-func (w *Walk) Center(x, basis []float64) {
+func (w *Solver) Center(x, basis []float64) {
 	parts := make([][]float64, len(w.upper)) // nil for the rows that are level
 	for k := range parts {
 		row, upper := w.Row(k)
-		if part := Restrict(row, basis); dense.Norm(part) > Level && upper <= math.MaxFloat64 {
+		if part := Restrict(row, basis); dense.Norm(part) > Negligible && upper <= math.MaxFloat64 {
 			parts[k] = part
 		}
 	}
@@ -31,7 +31,7 @@ func (w *Walk) Center(x, basis []float64) {
 	if len(basis) == 0 || !within(x) {
 		return
 	}
-	newton, next := newFit(len(basis)/w.size), make([]float64, w.size)
+	newton, next := newLeastSquares(len(basis)/w.size), make([]float64, w.size)
 	previous := math.Inf(1)
 	for range 500 {
 		// Newton's step best fits part·step = −room, relative to the room.
@@ -57,18 +57,20 @@ func (w *Walk) Center(x, basis []float64) {
 	}
 }
 
-// A fit solves least squares by Givens rotations, an equation at a time. The
+// A leastSquares is solved by Givens rotations, an equation at a time. The
 // normal equations would square the ratio of a polyhedron's length to its width,
 // and so lose every digit at a ratio of 1e8.
-type fit struct {
+type leastSquares struct {
 	r   []float64 // upper triangular, with the right-hand side as a last column
 	row []float64
 }
 
-func newFit(size int) fit { return fit{make([]float64, size*(size+1)), make([]float64, size+1)} }
+func newLeastSquares(size int) leastSquares {
+	return leastSquares{make([]float64, size*(size+1)), make([]float64, size+1)}
+}
 
 // add takes in the equation scale·a·u = b.
-func (f fit) add(scale float64, a []float64, b float64) {
+func (f leastSquares) add(scale float64, a []float64, b float64) {
 	n := len(a)
 	kernel.Affine(f.row[:n], scale, a, 0)
 	f.row[n] = b
@@ -82,7 +84,7 @@ func (f fit) add(scale float64, a []float64, b float64) {
 
 // solve returns the best u, valid until the next add, and the length of the
 // left-hand sides there. It empties the fit.
-func (f fit) solve() (u []float64, length float64) {
+func (f leastSquares) solve() (u []float64, length float64) {
 	n := len(f.row) - 1
 	u = f.row[:n]
 	for i := n - 1; i >= 0; i-- {

@@ -27,9 +27,9 @@ func (e *EmptyError) Error() string {
 // flat is the share of its rows' magnitude below which a width is rounding.
 const flat = 1e-12
 
-// Hull returns the hull of the walk's polyhedron, or an [*EmptyError]. The walk
+// Hull returns the hull of the solver's polyhedron, or an [*EmptyError]. The solver
 // need not stand in it.
-func (w *Walk) Hull() (Hull, error) {
+func (w *Solver) Hull() (Hull, error) {
 	equalities := newFace(w.size)
 	center := make([]float64, w.size)
 	for {
@@ -50,7 +50,7 @@ func (w *Walk) Hull() (Hull, error) {
 		// The rows that squeeze the ball to a point are tight at every point.
 		known := len(equalities.active)
 		for _, k := range binding {
-			if row, _ := w.Row(k); dense.Norm(Restrict(row, equalities.free())) > Level {
+			if row, _ := w.Row(k); dense.Norm(Restrict(row, equalities.free())) > Negligible {
 				equalities.add(k, row)
 			}
 		}
@@ -60,9 +60,9 @@ func (w *Walk) Hull() (Hull, error) {
 	}
 }
 
-// Level is the length below which the part of a unit row that lies in a flat is
+// Negligible is the length below which the part of a unit row that lies in a flat is
 // rounding: the row is level on that flat.
-const Level = 1e-11
+const Negligible = 1e-11
 
 // Restrict returns the coordinates of v in a basis of orthonormal rows.
 func Restrict(v, basis []float64) []float64 {
@@ -74,7 +74,7 @@ func Restrict(v, basis []float64) []float64 {
 // inscribe moves center, along the basis, to the centre of the largest ball that
 // the rows allow. The radius is negative if they allow no point. It also returns
 // the rows that limit the radius, and the magnitude of their terms.
-func (w *Walk) inscribe(center, basis []float64) (radius float64, binding []int, magnitude float64) {
+func (w *Solver) inscribe(center, basis []float64) (radius float64, binding []int, magnitude float64) {
 	n, size := len(w.upper), len(basis)/w.size
 	lifted := New(n+1, size+1)
 	least, most := math.Inf(1), 0.0
@@ -82,7 +82,7 @@ func (w *Walk) inscribe(center, basis []float64) (radius float64, binding []int,
 		row, upper := w.Row(k)
 		part := Restrict(row, basis)
 		length := dense.Norm(part)
-		if length <= Level {
+		if length <= Negligible {
 			lifted.SetRow(k, nil, 0)
 			continue
 		}
@@ -94,18 +94,18 @@ func (w *Walk) inscribe(center, basis []float64) (radius float64, binding []int,
 		most = 1
 	}
 	// No ball in a bounded polyhedron is larger than most.
-	goal := NewFarthest(size + 1)
-	goal.Direction[size] = 1
-	lifted.SetRow(n, goal.Direction, 2*most)
+	objective := NewFarthest(size + 1)
+	objective.Direction[size] = 1
+	lifted.SetRow(n, objective.Direction, 2*most)
 	lifted.X[size] = min(least, most)
-	lifted.Run(goal)
+	lifted.Run(objective)
 
 	move := make([]float64, w.size)
 	kernel.VecMat(move, lifted.X[:size], basis)
 	kernel.Add(center, center, move)
-	rows, prices := lifted.Active()
+	rows, multipliers := lifted.Active()
 	for j, k := range rows {
-		if k < n && prices[j] > 1e-9 {
+		if k < n && multipliers[j] > 1e-9 {
 			row, upper := w.Row(k)
 			terms := math.Abs(upper) + 0.01*dense.Norm(center)
 			for i, a := range row {

@@ -9,9 +9,9 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// AppendState appends all that the walk's later runs depend on, apart from its
+// AppendState appends all that the solver's later runs depend on, apart from its
 // rows. The length depends only on the number of coordinates.
-func (w *Walk) AppendState(b []byte) []byte {
+func (w *Solver) AppendState(b []byte) []byte {
 	b = binary.LittleEndian.AppendUint64(b, uint64(w.updates))
 	b = binary.LittleEndian.AppendUint64(b, uint64(len(w.active)))
 	for j := range w.size {
@@ -32,7 +32,7 @@ func (w *Walk) AppendState(b []byte) []byte {
 var errState = errors.New("the projection's saved state is damaged or belongs to other limits")
 
 // LoadState restores what AppendState wrote. An error changes nothing.
-func (w *Walk) LoadState(b []byte) error {
+func (w *Solver) LoadState(b []byte) error {
 	n := w.size
 	counts, values := make([]uint64, 2+n), make([]float64, n+2*n*n)
 	if len(b) != 8*(len(counts)+len(values)) {

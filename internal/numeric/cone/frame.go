@@ -14,7 +14,7 @@ import (
 // has an interior: x = baseline + Bz, where B is an orthonormal basis of the flat
 // that the set lies in. It never changes, so members can share one.
 type Frame struct {
-	Outline // the known set, in z
+	LocalSet // the known set, in z
 
 	known    set.Set
 	baseline []float64
@@ -26,12 +26,12 @@ type Frame struct {
 // NewFrame returns the frame of a known set, which may be nil, about a baseline.
 // It fails if the baseline lies outside the set.
 func NewFrame(known set.Set, baseline []float64) (*Frame, error) {
-	outline, err := Describe(known, baseline)
+	local, err := Localize(known, baseline)
 	if err != nil {
 		return nil, err
 	}
 	n := len(baseline)
-	f := &Frame{Outline: outline, known: known, baseline: slices.Clone(baseline), size: n}
+	f := &Frame{LocalSet: local, known: known, baseline: slices.Clone(baseline), size: n}
 	switch {
 	case f.Center != nil:
 		f.inner = set.Ball{Center: f.Center, Radius: f.Radius}
@@ -58,7 +58,7 @@ func (f *Frame) flatten(basis []float64) {
 	f.basis, f.Rows, f.Upper = basis, nil, nil
 	for k, upper := range uppers {
 		row := activeset.Restrict(rows[k*n:][:n], basis)
-		if length := dense.Norm(row); length > activeset.Level {
+		if length := dense.Norm(row); length > activeset.Negligible {
 			dense.Scale(row, 1/length)
 			f.Rows, f.Upper = append(f.Rows, row...), append(f.Upper, upper/length)
 		}
@@ -72,9 +72,9 @@ func (f *Frame) inscribe(hull activeset.Hull) {
 	f.Reduce(f.inner.Center, hull.Center)
 	shrunk := make([]float64, len(f.Upper))
 	kernel.Affine(shrunk, 1, f.Upper, -0.9*hull.Radius)
-	walk := activeset.Over(f.Rows, shrunk, f.inner.Center)
-	walk.Run(activeset.NewNearest(f.size))
-	f.inner = set.Ball{Center: walk.X, Radius: max(f.Room(walk.X), 0)}
+	program := activeset.Over(f.Rows, shrunk, f.inner.Center)
+	program.Run(activeset.NewNearest(f.size))
+	f.inner = set.Ball{Center: program.X, Radius: max(f.Room(program.X), 0)}
 }
 
 // Size returns the number of coordinates of z. It is less than an action's if the

@@ -112,7 +112,7 @@ func bracket(n norm, s *section, floor, lambda float64) multipliers {
 		}
 		// A face that only touches the cone has no finite λ.
 		if math.Abs(c.edge) <= 4*dense.Epsilon*(tau+math.Abs(s.height)) || low >= high*(1-4*dense.Epsilon) || turn == 150 {
-			s.rough = !(math.Abs(c.edge) <= 1e-9*(tau+math.Abs(s.height)))
+			s.inexact = !(math.Abs(c.edge) <= 1e-9*(tau+math.Abs(s.height)))
 			if !(math.Abs(dTau) <= 1e-3*tau && math.Abs(dLambda) <= 1e-3*lambda) {
 				dLambda, dTau = 0, 0
 			}

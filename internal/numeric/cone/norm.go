@@ -15,7 +15,7 @@ type norm interface {
 	// gain returns a bound on how much M stretches.
 	gain() float64
 	// push adds to gradient ν times the gradient of half the squared margin.
-	push(gradient []float64, nu float64, z []float64)
+	addSubgradient(gradient []float64, nu float64, z []float64)
 
 	// cut restricts the margin to a section, for the methods below.
 	cut(s *section)
@@ -26,30 +26,30 @@ type norm interface {
 	extrapolate(s *section, change multipliers)
 }
 
-// A round norm is width·|z|. Seen from the section's point nearest the origin,
+// An isotropic norm is width·|z|. Seen from the section's point nearest the origin,
 // every u tried lies in the plane of the slope and the target, so a trial takes a
 // few scalar operations.
-type round struct {
+type isotropic struct {
 	width float64
 
-	center, across []float64 // the walk's point; the target's part across the slope
+	center, across []float64 // the current point; the target's part across the slope
 	slope          float64   // its length
 	depth          float64   // the section's squared distance from the origin
-	start          float64   // the walk's point, along the slope
+	start          float64   // the current point, along the slope
 	along, aside   float64   // the target along the slope; its squared length across
 
 	shrink, tried float64 // of the last trial: 1/H, and u along the slope
 }
 
-func (r *round) at(z []float64) float64 { return r.width * dense.Norm(z) }
+func (r *isotropic) at(z []float64) float64 { return r.width * dense.Norm(z) }
 
-func (r *round) gain() float64 { return r.width }
+func (r *isotropic) gain() float64 { return r.width }
 
-func (r *round) push(gradient []float64, nu float64, z []float64) {
+func (r *isotropic) addSubgradient(gradient []float64, nu float64, z []float64) {
 	kernel.Axpy(gradient, nu*r.width*r.width, z)
 }
 
-func (r *round) cut(s *section) {
+func (r *isotropic) cut(s *section) {
 	r.center, r.across = r.center[:len(s.slope)], r.across[:len(s.slope)]
 	s.coordinates(r.center, s.z)
 	kernel.Add(r.across, s.target, r.center)
@@ -64,7 +64,7 @@ func (r *round) cut(s *section) {
 	r.aside = kernel.Dot(r.across, r.across)
 }
 
-func (r *round) try(m multipliers) trial {
+func (r *isotropic) try(m multipliers) trial {
 	curve := r.width * r.width
 	r.shrink = 1 / (1 + m.nu*curve)
 	r.tried = (r.along + m.lambda*r.slope) * r.shrink
@@ -75,7 +75,7 @@ func (r *round) try(m multipliers) trial {
 	}
 }
 
-func (r *round) extrapolate(s *section, change multipliers) {
+func (r *isotropic) extrapolate(s *section, change multipliers) {
 	keep := 1 - change.nu*r.width*r.width*r.shrink
 	kernel.Affine(s.move, keep*r.shrink, r.across, 0)
 	kernel.Sub(s.move, s.move, r.center)
@@ -84,9 +84,9 @@ func (r *round) extrapolate(s *section, change multipliers) {
 	}
 }
 
-// An oval norm is |Mz| for any M. A trial takes a Cholesky factorisation of
+// An ellipsoidal norm is |Mz| for any M. A trial takes a Cholesky factorisation of
 // the size of the section.
-type oval struct {
+type ellipsoidal struct {
 	columns []float64 // Mᵀ
 	stretch float64   // M's Frobenius norm
 
@@ -99,7 +99,7 @@ type oval struct {
 
 func resize(v *[]float64, n int) { *v = slices.Grow((*v)[:0], n)[:n] }
 
-func (o *oval) set(m []float64, size int) {
+func (o *ellipsoidal) set(m []float64, size int) {
 	rows := len(m) / max(size, 1)
 	resize(&o.start, rows)
 	resize(&o.residual, rows)
@@ -119,23 +119,23 @@ func (o *oval) set(m []float64, size int) {
 }
 
 // apply writes Mz to dst.
-func (o *oval) apply(dst, z []float64) { kernel.VecMat(dst, z, o.columns) }
+func (o *ellipsoidal) apply(dst, z []float64) { kernel.VecMat(dst, z, o.columns) }
 
-func (o *oval) at(z []float64) float64 {
+func (o *ellipsoidal) at(z []float64) float64 {
 	o.apply(o.residual, z)
 	return dense.Norm(o.residual)
 }
 
-func (o *oval) gain() float64 { return o.stretch }
+func (o *ellipsoidal) gain() float64 { return o.stretch }
 
-func (o *oval) push(gradient []float64, nu float64, z []float64) {
+func (o *ellipsoidal) addSubgradient(gradient []float64, nu float64, z []float64) {
 	o.apply(o.residual, z)
 	g := o.g[:len(z)]
 	kernel.MatVec(g, o.columns, o.residual)
 	kernel.Axpy(gradient, nu, g)
 }
 
-func (o *oval) cut(s *section) {
+func (o *ellipsoidal) cut(s *section) {
 	n, count, rows := len(s.z)-1, len(s.slope), len(o.start)
 	o.section = s
 	o.pull, o.u, o.slope, o.g = o.pull[:count], o.u[:count], o.slope[:count], o.g[:count]
@@ -151,7 +151,7 @@ func (o *oval) cut(s *section) {
 	kernel.MatVec(o.pull, o.c, o.start)
 }
 
-func (o *oval) try(m multipliers) trial {
+func (o *ellipsoidal) try(m multipliers) trial {
 	s, n := o.section, len(o.u)
 	o.factorise(m.nu)
 	for i, target := range s.target {
@@ -176,7 +176,7 @@ func (o *oval) try(m multipliers) trial {
 
 // factorise factors H. If M is so ill-conditioned that rounding has made H
 // indefinite, it raises the diagonal until it is not.
-func (o *oval) factorise(nu float64) {
+func (o *ellipsoidal) factorise(nu float64) {
 	n := len(o.u)
 	h := o.factor[:n*n]
 	for raise := 0.0; nu > 0 && raise < 1; raise = math.Max(64*raise, 16*dense.Epsilon) {
@@ -191,7 +191,7 @@ func (o *oval) factorise(nu float64) {
 	dense.Identity(h, n)
 }
 
-func (o *oval) extrapolate(s *section, change multipliers) {
+func (o *ellipsoidal) extrapolate(s *section, change multipliers) {
 	kernel.Affine(s.move, change.lambda, o.slope, 0)
 	kernel.Axpy(s.move, -change.nu, o.g)
 	dense.Backward(s.move, o.factor, len(s.move))

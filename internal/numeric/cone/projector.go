@@ -2,7 +2,7 @@
 // certifies as safe: {z : Az + |Mz| ≤ s}, cut by a known set.
 //
 // All rows share one norm, so with τ for that norm the set is a polyhedron in
-// (z, τ), cut by the single cone |Mz| ≤ τ. An active-set walk handles the
+// (z, τ), cut by the single cone |Mz| ≤ τ. An active-set method handles the
 // polyhedron, and Newton's method the cone within each of its faces.
 package cone
 
@@ -23,12 +23,12 @@ type Projector struct {
 	// Radius, if positive, also keeps projections within about that distance of the origin.
 	Radius float64
 
-	frame *Frame
-	a, s  []float64
-	sizes []float64 // the length of each row of a
-	goal  goal
-	walk  *activeset.Walk // over the limits' rows, then the known set's
-	aimed bool            // whether the walk has these limits
+	frame     *Frame
+	a, s      []float64
+	sizes     []float64 // the length of each row of a
+	objective objective
+	program   *activeset.Solver // over the limits' rows, then the known set's
+	aimed     bool              // whether the program has these limits
 
 	values, row, target, drawn, other []float64
 }
@@ -38,13 +38,13 @@ func New(frame *Frame, rows int) *Projector {
 	n := frame.size
 	p := &Projector{
 		frame: frame, a: make([]float64, rows*n), s: make([]float64, rows), sizes: make([]float64, rows),
-		goal: newGoal(n), walk: activeset.New(rows+len(frame.Upper), n+1),
+		objective: newObjective(n), program: activeset.New(rows+len(frame.Upper), n+1),
 		values: make([]float64, rows), row: make([]float64, n+1), target: make([]float64, n), drawn: make([]float64, n),
 		other: make([]float64, n),
 	}
 	for k, upper := range frame.Upper {
 		copy(p.row, frame.Rows[k*n:][:n])
-		p.walk.SetRow(rows+k, p.row, upper)
+		p.program.SetRow(rows+k, p.row, upper)
 	}
 	return p
 }
@@ -52,15 +52,15 @@ func New(frame *Frame, rows int) *Projector {
 // AimRound sets the limits to a_k·z + width·|z| ≤ s_k, where s > 0 and the rows
 // of a lie end to end. Like the other ways to aim, it copies its arguments.
 func (p *Projector) AimRound(a []float64, width float64, s []float64) {
-	p.goal.round.width = width
-	p.aim(a, &p.goal.round, s)
+	p.objective.isotropic.width = width
+	p.aim(a, &p.objective.isotropic, s)
 }
 
 // Aim sets the limits to a_k·z + |Mz| ≤ s_k, where s > 0. M has any number of rows.
 // It allocates only when M has more rows than ever before.
 func (p *Projector) Aim(a, m, s []float64) {
-	p.goal.oval.set(m, p.frame.size)
-	p.aim(a, &p.goal.oval, s)
+	p.objective.ellipsoidal.set(m, p.frame.size)
+	p.aim(a, &p.objective.ellipsoidal, s)
 }
 
 func (p *Projector) aim(a []float64, margin norm, s []float64) {
@@ -70,13 +70,13 @@ func (p *Projector) aim(a []float64, margin norm, s []float64) {
 	for k := range p.sizes {
 		p.sizes[k] = dense.Norm(p.a[k*n:][:n])
 	}
-	p.goal.norm, p.aimed = margin, false
+	p.objective.norm, p.aimed = margin, false
 }
 
-// lift gives the walk the limits as rows in (z, τ/unit), and moves its point
+// lift gives the program the limits as rows in (z, τ/unit), and moves its point
 // within them. That waits until a point is found outside.
 func (p *Projector) lift() {
-	n, g := p.frame.size, &p.goal
+	n, g := p.frame.size, &p.objective
 	g.unit, g.floor = 0, 0
 	if gain := g.norm.gain(); gain > 0 && len(p.s) > 0 {
 		g.unit, g.floor = max(slices.Max(p.sizes), gain, 0x1p-200), 1e-9*slices.Min(p.s)
@@ -84,22 +84,22 @@ func (p *Projector) lift() {
 	for k, s := range p.s {
 		copy(p.row, p.a[k*n:][:n])
 		p.row[n] = g.unit
-		p.walk.SetRow(k, p.row, s)
+		p.program.SetRow(k, p.row, s)
 	}
 	p.aimed = true
 }
 
-// restart starts the walk anew, from a share of its point that keeps the limits.
+// restart starts the program anew, from a share of its point that keeps the limits.
 func (p *Projector) restart(share float64) {
 	if !p.aimed {
 		p.lift()
 	}
-	n, start := p.frame.size, p.walk.X
+	n, start := p.frame.size, p.program.X
 	if dense.Scale(start[:n], share); share == 0 {
 		clear(start)
 	}
-	start[n] = p.goal.height(start[:n])
-	p.walk.Restart(start)
+	start[n] = p.objective.height(start[:n])
+	p.program.Restart(start)
 }
 
 // Project writes to z the point nearest to y within the limits and the known set.
@@ -154,15 +154,15 @@ func (p *Projector) withinRows(z, y []float64) {
 		copy(z, y)
 		return
 	}
-	n, g := len(z), &p.goal
+	n, g := len(z), &p.objective
 	// The answer is no longer than y, and a far longer start would blur it.
-	if last := p.walk.X[:n]; dense.Norm(last) > 1e3*dense.Norm(y) {
+	if last := p.program.X[:n]; dense.Norm(last) > 1e3*dense.Norm(y) {
 		p.restart(0)
 	} else if !p.aimed {
 		p.restart(p.Reach(last))
 	}
 	copy(g.Target, y)
-	// Rounding can spoil a long walk. The next starts nearer, and so fares better.
+	// Rounding can spoil a long search. The next starts nearer, and so fares better.
 	sound := p.search(z)
 	for retry := 0; !sound && retry < retries; retry++ {
 		if sound = p.search(p.other); nearer(p.other, z, g.Target) {
@@ -174,27 +174,27 @@ func (p *Projector) withinRows(z, y []float64) {
 // retries is how often a spoilt search is taken up again.
 const retries = 8
 
-// search walks toward the goal's target, and writes to z a point that keeps the
-// limits. It reports whether the walk ended soundly, so that z is the nearest.
+// search moves toward the objective's target, and writes to z a point that keeps the
+// limits. It reports whether the search ended soundly, so that z is the nearest.
 func (p *Projector) search(z []float64) (sound bool) {
-	g := &p.goal
+	g := &p.objective
 	for before := -1.0; ; {
-		sound = p.walk.Run(g) == activeset.Optimal && !g.section.rough
+		sound = p.program.Run(g) == activeset.Optimal && !g.section.inexact
 		// In an unbounded set, a step that was cut short has further to go.
-		after := dense.Norm(p.walk.X)
+		after := dense.Norm(p.program.X)
 		if !g.shortened || !(after > 2*before) {
 			break
 		}
 		before = after
 	}
-	if !kernel.Finite(p.walk.X) {
+	if !kernel.Finite(p.program.X) {
 		p.restart(0)
 		sound = false
 	}
-	reach := p.Reach(p.walk.X[:len(z)])
-	kernel.Affine(z, reach, p.walk.X, 0)
+	reach := p.Reach(p.program.X[:len(z)])
+	kernel.Affine(z, reach, p.program.X, 0)
 	if reach < 1-1e-6 {
-		p.restart(reach) // the walk has strayed, and must not start from there
+		p.restart(reach) // the search has strayed, and must not start from there
 		return false
 	}
 	return sound
@@ -246,7 +246,7 @@ func (p *Projector) Shrink(z, y []float64) {
 func (p *Projector) Reach(z []float64) float64 {
 	rounding := float64(len(z)+8) * dense.Epsilon
 	blur := rounding * dense.Norm(z)
-	margin := p.goal.norm.at(z)*(1+rounding) + p.goal.norm.gain()*blur
+	margin := p.objective.norm.at(z)*(1+rounding) + p.objective.norm.gain()*blur
 	kernel.MatVec(p.values, p.a, z)
 	reach := 1.0
 	for k, value := range p.values {
@@ -267,7 +267,7 @@ func (p *Projector) AppendState(b []byte) []byte {
 	if p.aimed {
 		flag = 1
 	}
-	return p.walk.AppendState(append(b, flag))
+	return p.program.AppendState(append(b, flag))
 }
 
 // LoadState restores what AppendState wrote. A projector that was first aimed as
@@ -276,10 +276,10 @@ func (p *Projector) LoadState(state []byte) error {
 	if len(state) == 0 {
 		return errors.New("the projection's saved state is missing")
 	}
-	if err := p.walk.LoadState(state[1:]); err != nil {
+	if err := p.program.LoadState(state[1:]); err != nil {
 		return err
 	}
-	if p.aimed = false; state[0] == 1 && p.goal.norm != nil {
+	if p.aimed = false; state[0] == 1 && p.objective.norm != nil {
 		p.lift()
 	}
 	return nil

@@ -119,7 +119,7 @@ func (g *region) drawRows(r *rand.Rand, kind string) {
 func (g *region) drawNorm(r *rand.Rand, kind string) {
 	n := g.size
 	g.m, g.width = nil, -1
-	if width, round := map[string]float64{"zero": 0, "narrow": 0.05, "wide": 5}[kind]; round {
+	if width, isotropic := map[string]float64{"zero": 0, "narrow": 0.05, "wide": 5}[kind]; isotropic {
 		g.width = width
 	}
 	for k := range n {
@@ -195,7 +195,7 @@ func TestProjectionsAreSafeAndOptimal(t *testing.T) {
 	eachKind(t, checkProjections)
 }
 
-// In these regions rounding spoils the first walk, under some kernels at least.
+// In these regions rounding spoils the first search, under some kernels at least.
 func TestSpoiltWalksAreTakenUpAgain(t *testing.T) {
 	for _, c := range []struct {
 		rows, norm, known string

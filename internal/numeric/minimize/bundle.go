@@ -64,10 +64,10 @@ func (b *bundle) descend(p *Point) {
 	b.add(p, 0)
 	m.base, m.slope, m.damping = b.center.U, b.center.slope, 1
 	for turn, idle := 1, 0; turn < 200+100*n && idle < 20+4*n; turn++ {
-		b.lay(p, scale)
+		b.setRows(p, scale)
 		m.minimize()
 		b.certify(p, scale, turn)
-		copy(s.trial.U, m.walk.X)
+		copy(s.trial.U, m.program.X)
 		if p.Relative <= 100*accurate || !kernel.Finite(s.trial.U) {
 			return
 		}
@@ -76,7 +76,7 @@ func (b *bundle) descend(p *Point) {
 			continue
 		}
 		b.add(s.trial, turn)
-		promised, change := scale*m.walk.X[n], s.trial.Value-p.Value
+		promised, change := scale*m.program.X[n], s.trial.Value-p.Value
 		switch {
 		case -promised <= 16*p.noise:
 			// Nothing is to be gained nearby: look further, to prove it.
@@ -113,12 +113,12 @@ func (b *bundle) add(p *Point, turn int) {
 	c.value, c.used = p.Value, turn
 }
 
-// lay makes the cuts rows of the lifted walk, with heights measured from p.
-func (b *bundle) lay(p *Point, scale float64) {
-	walk, n, first, away := b.lifted.model.walk, len(p.U), len(b.solver.domain.upper), b.solver.move
+// setRows makes the cuts rows of the lifted program, with heights measured from p.
+func (b *bundle) setRows(p *Point, scale float64) {
+	program, n, first, away := b.lifted.model.program, len(p.U), len(b.solver.domain.upper), b.solver.move
 	for j, c := range b.cuts {
 		if j >= b.count {
-			walk.SetRow(first+j, nil, 0)
+			program.SetRow(first+j, nil, 0)
 			continue
 		}
 		kernel.Sub(away, p.U, c.u)
@@ -129,20 +129,20 @@ func (b *bundle) lay(p *Point, scale float64) {
 		}
 		kernel.Affine(b.row[:n], 1/scale, c.slope, 0)
 		b.row[n] = -1
-		walk.SetRow(first+j, b.row, kernel.Dot(p.U, b.row)+below)
+		program.SetRow(first+j, b.row, kernel.Dot(p.U, b.row)+below)
 	}
 	copy(b.center.U, p.U)
 	copy(b.center.X, p.X)
-	walk.Restart(b.center.U)
+	program.Restart(b.center.U)
 }
 
 // certify gives p the lifted certificate, if that is better than its own.
 func (b *bundle) certify(p *Point, scale float64, turn int) {
 	b.lifted.certify(b.center)
-	walk, first, weight := b.lifted.model.walk, len(b.solver.domain.upper), 0.0
-	rows, prices := walk.Active()
+	program, first, weight := b.lifted.model.program, len(b.solver.domain.upper), 0.0
+	rows, prices := program.Active()
 	for j, k := range rows {
-		if row, _ := walk.Row(k); k >= first {
+		if row, _ := program.Row(k); k >= first {
 			b.cuts[k-first].used = turn
 			weight -= max(prices[j], 0) * row[len(p.U)]
 		}

@@ -26,31 +26,31 @@ func (s *Solver) certify(p *Point) {
 	s.measureTerms(p)
 	copy(residual, p.slope)
 	slackness := 0.0
-	rows, prices := m.walk.Active()
+	rows, prices := m.program.Active()
 	for j, k := range rows {
 		price := max(prices[j], 0)
-		row, upper := m.walk.Row(k)
+		row, upper := m.program.Row(k)
 		kernel.Axpy(residual, price, row)
 		kernel.Abs(s.behind, row)
 		kernel.Axpy(s.terms, price, s.behind)
 		slackness += price * math.Abs(upper-kernel.Dot(p.U, row))
 	}
-	if m.tension > 0 {
-		m.addTension(residual, p.U)
-		distance := d.spoke(s.behind, p.U)
-		slackness += m.tension * distance * math.Abs(d.radius-distance)
+	if m.ballMultiplier > 0 {
+		m.addBallGradient(residual, p.U)
+		distance := d.radial(s.behind, p.U)
+		slackness += m.ballMultiplier * distance * math.Abs(d.radius-distance)
 	}
-	p.Certificate = s.judge(p, residual, slackness)
-	p.noise = 16 * dense.Epsilon * (math.Abs(p.Value) + s.worth(p))
+	p.Certificate = s.certificateOf(p, residual, slackness)
+	p.noise = 16 * dense.Epsilon * (math.Abs(p.Value) + s.valueScale(p))
 }
 
-// judge returns the certificate of p, given that f(u) ≥ f(p) + residual·(u − p) −
+// certificateOf returns the certificate of p, given that f(u) ≥ f(p) + residual·(u − p) −
 // slackness holds over the domain, to first order.
-func (s *Solver) judge(p *Point, residual []float64, slackness float64) Certificate {
+func (s *Solver) certificateOf(p *Point, residual []float64, slackness float64) Certificate {
 	d := s.domain
 	// Solving for multipliers mixes the coordinates' rounding errors.
 	floor := 0.01*slices.Max(s.terms) + 0x1p-1000
-	c := Certificate{Gap: slackness, Relative: slackness / (s.worth(p) + floor)}
+	c := Certificate{Gap: slackness, Relative: slackness / (s.valueScale(p) + floor)}
 	for k, r := range residual {
 		c.Gap += max(r*(p.U[k]-d.least[k]), r*(p.U[k]-d.greatest[k]), 0)
 		c.Relative = max(c.Relative, math.Abs(r)/(s.terms[k]+floor))
@@ -83,11 +83,11 @@ func (s *Solver) size(p *Point, k int) float64 {
 	return math.Abs(p.X[k])/s.domain.unit[k] + math.Abs(p.U[k]) + 1e-3
 }
 
-// worth returns the change in value that a move of p's own size could make.
-func (s *Solver) worth(p *Point) float64 {
-	worth := 0.0
+// valueScale returns the change in value that a move of p's own size could make.
+func (s *Solver) valueScale(p *Point) float64 {
+	valueScale := 0.0
 	for k, term := range s.terms {
-		worth += term * s.size(p, k)
+		valueScale += term * s.size(p, k)
 	}
-	return worth
+	return valueScale
 }

@@ -31,14 +31,14 @@ const fewCoordinates = 40
 // matrix·(x − origin) ≤ slack. If they are unbounded, it keeps those within radius
 // of the origin. The function f only helps to choose the units.
 func NewDomain(f Func, matrix [][]float64, slack []float64, known set.Set, origin []float64, radius float64) (*Domain, error) {
-	outline, err := cone.Describe(known, origin)
+	local, err := cone.Localize(known, origin)
 	if err != nil {
 		return nil, err
 	}
 	n := len(origin)
 	d := &Domain{
-		origin: slices.Clone(origin), known: known, center: outline.Center, radius: outline.Radius,
-		rows: append(slices.Concat(matrix...), outline.Rows...), upper: slices.Concat(slack, outline.Upper),
+		origin: slices.Clone(origin), known: known, center: local.Center, radius: local.Radius,
+		rows: append(slices.Concat(matrix...), local.Rows...), upper: slices.Concat(slack, local.Upper),
 		unit: make([]float64, n), least: make([]float64, n), greatest: make([]float64, n),
 	}
 	for k := range n {
@@ -53,7 +53,7 @@ func NewDomain(f Func, matrix [][]float64, slack []float64, known set.Set, origi
 		}
 	}
 	if n <= fewCoordinates || !d.enclose() {
-		d.walk().Extent(d.least, d.greatest)
+		d.program().Extent(d.least, d.greatest)
 	}
 	if d.center == nil && !d.Bounded() && radius > 0 {
 		d.center, d.radius = make([]float64, n), radius
@@ -71,12 +71,12 @@ func NewDomain(f Func, matrix [][]float64, slack []float64, known set.Set, origi
 // u = A⁺(upper − σ).
 func (d *Domain) enclose() bool {
 	n := len(d.origin)
-	gram, goal, walk := make([]float64, n*n), activeset.NewFarthest(n), d.walk()
+	gram, objective, program := make([]float64, n*n), activeset.NewFarthest(n), d.program()
 	for k := range d.upper {
 		kernel.AddOuter(gram, 1, d.row(k), d.row(k))
-		kernel.Axpy(goal.Direction, -1, d.row(k))
+		kernel.Axpy(objective.Direction, -1, d.row(k))
 	}
-	if len(d.upper) <= n || walk.Run(goal) == activeset.Unbounded {
+	if len(d.upper) <= n || program.Run(objective) == activeset.Unbounded {
 		kernel.Fill(d.least, math.Inf(-1))
 		kernel.Fill(d.greatest, math.Inf(1))
 		return true
@@ -89,7 +89,7 @@ func (d *Domain) enclose() bool {
 			return false
 		}
 	}
-	total := kernel.Sum(d.upper) + kernel.Dot(goal.Direction, walk.X)
+	total := kernel.Sum(d.upper) + kernel.Dot(objective.Direction, program.X)
 	fit, column := make([]float64, n), make([]float64, n)
 	for i, upper := range d.upper {
 		copy(column, d.row(i))
@@ -106,8 +106,8 @@ func (d *Domain) enclose() bool {
 
 func (d *Domain) row(k int) []float64 { return d.rows[k*len(d.origin):][:len(d.origin)] }
 
-// walk returns a new walk over the polyhedron, at the origin.
-func (d *Domain) walk() *activeset.Walk {
+// program returns a new active-set solver over the polyhedron, at the origin.
+func (d *Domain) program() *activeset.Solver {
 	return activeset.Over(d.rows, d.upper, make([]float64, len(d.origin)))
 }
 
@@ -124,8 +124,8 @@ func (d *Domain) place(x, u []float64) {
 	}
 }
 
-// spoke writes the vector from the ball's centre to the point at u, and returns its length.
-func (d *Domain) spoke(v, u []float64) float64 {
+// radial writes the vector from the ball's centre to the point at u, and returns its length.
+func (d *Domain) radial(v, u []float64) float64 {
 	kernel.Mul(v, d.unit, u)
 	kernel.Sub(v, v, d.center)
 	return dense.Norm(v)
@@ -136,7 +136,7 @@ func (d *Domain) spoke(v, u []float64) float64 {
 func (d *Domain) Samples(count int) [][]float64 {
 	n := len(d.origin)
 	random := rand.New(rand.NewPCG(1, 2))
-	walk, goal, spoke := d.walk(), activeset.NewNearest(n), make([]float64, n)
+	program, objective, radial := d.program(), activeset.NewNearest(n), make([]float64, n)
 	points := [][]float64{make([]float64, n)}
 	for len(points) < count {
 		// Every third point stays near the origin, in case the bounds are very loose.
@@ -144,14 +144,14 @@ func (d *Domain) Samples(count int) [][]float64 {
 		if len(points)%3 == 0 {
 			reach = 2
 		}
-		for k := range goal.Target {
+		for k := range objective.Target {
 			least, greatest := max(d.least[k], -reach), min(d.greatest[k], reach)
-			goal.Target[k] = least + (greatest-least)*random.Float64()
+			objective.Target[k] = least + (greatest-least)*random.Float64()
 		}
-		walk.Run(goal)
-		u := slices.Clone(walk.X)
+		program.Run(objective)
+		u := slices.Clone(program.X)
 		dense.Scale(u, 0.999) // a loss may have no gradient on the edge
-		for tries := 0; d.center != nil && d.spoke(spoke, u) > d.radius; tries++ {
+		for tries := 0; d.center != nil && d.radial(radial, u) > d.radius; tries++ {
 			if dense.Scale(u, 0.8); tries > 50 {
 				clear(u)
 				break

@@ -23,7 +23,7 @@ func TestLooseBoundsHoldTheExactOnes(t *testing.T) {
 		return d
 	}
 	d, least, greatest := domain(), make([]float64, size), make([]float64, size)
-	d.walk().Extent(least, greatest)
+	d.program().Extent(least, greatest)
 	for k := range size {
 		if !d.Bounded() || d.least[k] > least[k] || d.greatest[k] < greatest[k] {
 			t.Fatalf("coordinate %d lies in [%v, %v], not [%v, %v]", k, least[k], greatest[k], d.least[k], d.greatest[k])

@@ -13,45 +13,45 @@ import (
 //
 //	slope·p + ½pᵀ(hessian + damping·I)p, where p = u − base.
 //
-// As an [activeset.Goal] it adds the ball's term ½·tension·|spoke|².
+// As an [activeset.Objective] it adds the ball's term ½·ballMultiplier·|radial|².
 type model struct {
-	domain *Domain
-	walk   *activeset.Walk
+	domain  *Domain
+	program *activeset.Solver
 
 	base, slope, hessian []float64
 	damping              float64
-	tension              float64 // the ball's multiplier
+	ballMultiplier       float64
 
-	reduced, along, p, spoke []float64 // scratch
+	reduced, along, p, radial []float64 // scratch
 }
 
 func newModel(d *Domain) *model {
 	n := len(d.origin)
 	return &model{
-		domain: d, walk: d.walk(), hessian: make([]float64, n*n), reduced: make([]float64, n*n),
-		along: make([]float64, n), p: make([]float64, n), spoke: make([]float64, n),
+		domain: d, program: d.program(), hessian: make([]float64, n*n), reduced: make([]float64, n*n),
+		along: make([]float64, n), p: make([]float64, n), radial: make([]float64, n),
 	}
 }
 
-// Gradient implements [activeset.Goal].
+// Gradient implements [activeset.Objective].
 func (m *model) Gradient(g, u []float64) {
 	kernel.Sub(m.p, u, m.base)
 	kernel.MatVec(g, m.hessian, m.p)
 	kernel.Axpy(g, m.damping, m.p)
 	kernel.Add(g, g, m.slope)
-	m.addTension(g, u)
+	m.addBallGradient(g, u)
 }
 
-// addTension adds the gradient of the ball's term.
-func (m *model) addTension(g, u []float64) {
-	if m.tension > 0 {
-		m.domain.spoke(m.spoke, u)
-		kernel.Mul(m.spoke, m.spoke, m.domain.unit)
-		kernel.Axpy(g, m.tension, m.spoke)
+// addBallGradient adds the gradient of the ball's term.
+func (m *model) addBallGradient(g, u []float64) {
+	if m.ballMultiplier > 0 {
+		m.domain.radial(m.radial, u)
+		kernel.Mul(m.radial, m.radial, m.domain.unit)
+		kernel.Axpy(g, m.ballMultiplier, m.radial)
 	}
 }
 
-// Descend implements [activeset.Goal] by a Newton step within the face.
+// Descend implements [activeset.Objective] by a Newton step within the face.
 func (m *model) Descend(step, u, free []float64) float64 {
 	along := m.along[:len(free)/len(u)]
 	m.Gradient(step, u)
@@ -75,9 +75,9 @@ func (m *model) factorise(free []float64, shift float64) bool {
 	for i := range count {
 		direction := free[i*n:][:n]
 		kernel.VecMat(m.p, direction, m.hessian)
-		if m.tension > 0 {
+		if m.ballMultiplier > 0 {
 			for k, unit := range m.domain.unit {
-				m.p[k] += m.tension * unit * unit * direction[k]
+				m.p[k] += m.ballMultiplier * unit * unit * direction[k]
 			}
 		}
 		row := m.reduced[i*count:][:i+1]
@@ -93,23 +93,23 @@ func (m *model) change(p []float64) float64 {
 	return kernel.Dot(p, m.slope) + kernel.Dot(p, m.along)/2
 }
 
-// minimize leaves the walk at the model's least point in the domain.
+// minimize leaves the program at the model's least point in the domain.
 func (m *model) minimize() {
 	d := m.domain
 	if d.center == nil {
-		m.walk.Run(m)
+		m.program.Run(m)
 		return
 	}
-	// The reciprocal of the distance is nearly linear in the tension.
-	excess := func(tension float64) float64 {
-		m.tension = tension
-		m.walk.Run(m)
-		if excess := 1 - d.radius/max(d.spoke(m.spoke, m.walk.X), 1e-3*d.radius); math.Abs(excess) > 8*dense.Epsilon {
+	// The reciprocal of the distance is nearly linear in the multiplier.
+	excess := func(ballMultiplier float64) float64 {
+		m.ballMultiplier = ballMultiplier
+		m.program.Run(m)
+		if excess := 1 - d.radius/max(d.radial(m.radial, m.program.X), 1e-3*d.radius); math.Abs(excess) > 8*dense.Epsilon {
 			return excess
 		}
 		return 0
 	}
-	low, high := 0.0, 1.01*m.tension
+	low, high := 0.0, 1.01*m.ballMultiplier
 	if excess(low) <= 0 {
 		return
 	}

@@ -79,7 +79,7 @@ func (s *Search) start(i int) {
 	s.rank()
 }
 
-// rank puts the least minimum first, and keeps the best of each valley.
+// rank puts the least minimum first, and keeps the best of each basin.
 func (s *Search) rank() {
 	// A point gives way only to one that is clearly better, so that the answer does
 	// not hop between equal minima.

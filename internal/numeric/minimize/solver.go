@@ -106,7 +106,7 @@ func (s *Solver) Descend(p *Point) {
 			fresh = true
 		}
 	}
-	// In a narrow valley, conditions that hold to rounding can leave digits to gain.
+	// In a narrow basin, conditions that hold to rounding can leave digits to gain.
 	if cold && p.Relative > 0 && p.Relative <= accurate {
 		s.step(p)
 	}
@@ -117,11 +117,11 @@ func (s *Solver) step(p *Point) (accepted bool) {
 	m, trial := s.model, s.trial
 	m.base, m.slope = p.U, p.slope
 	m.minimize()
-	copy(trial.U, m.walk.X)
+	copy(trial.U, m.program.X)
 	kernel.Sub(s.move, trial.U, p.U)
 	promised, noise := m.change(s.move), p.noise
 	if !kernel.Finite(trial.U) {
-		m.walk.Restart(p.U)
+		m.program.Restart(p.U)
 	} else if s.Evaluate(trial) && trial.Value-p.Value <= min(promised, 0)/100+noise {
 		m.damping /= 16
 		*p, *trial = *trial, *p

@@ -8,16 +8,16 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// A goal is the squared distance from z to a target, among the points (z, τ/unit)
+// An objective is the squared distance from z to a target, among the points (z, τ/unit)
 // that lie in the cone.
-type goal struct {
+type objective struct {
 	*activeset.Nearest // with the target's last coordinate 0
 
-	norm  norm // round or oval
-	round round
-	oval  oval
-	unit  float64 // brings τ to the scale of z; 0 if the norm is always 0
-	floor float64 // rounds off the cone's tip, where Newton's method would fail
+	norm        norm // isotropic or ellipsoidal
+	isotropic   isotropic
+	ellipsoidal ellipsoidal
+	unit        float64 // brings τ to the scale of z; 0 if the norm is always 0
+	floor       float64 // rounds off the cone's tip, where Newton's method would fail
 
 	section   section
 	price     multipliers // the cone's, at the point last named
@@ -26,19 +26,19 @@ type goal struct {
 	flat []float64 // scratch
 }
 
-func newGoal(size int) goal {
+func newObjective(size int) objective {
 	vector := func() []float64 { return make([]float64, size+1) }
-	return goal{
-		Nearest: activeset.NewNearest(size + 1), flat: vector(), round: round{center: vector(), across: vector()},
+	return objective{
+		Nearest: activeset.NewNearest(size + 1), flat: vector(), isotropic: isotropic{center: vector(), across: vector()},
 		section: section{tilt: vector(), slope: vector(), target: vector(), move: vector()},
 	}
 }
 
 // A section is a face of the polyhedron in coordinates u that are orthonormal in
-// z, about the walk's point. On it τ = height + slope·u.
+// z, about the current point. On it τ = height + slope·u.
 type section struct {
 	free    []float64 // the face's basis in (z, τ/unit)
-	z       []float64 // the walk's point, with a last coordinate of 0
+	z       []float64 // the current point, with a last coordinate of 0
 	tilt    []float64 // the last coordinates of free
 	shear   float64   // I + shear·tilt·tiltᵀ takes u to coordinates in free
 	height  float64
@@ -47,32 +47,32 @@ type section struct {
 	move    []float64 // the answer
 	span    float64   // the size of the terms of a row
 	settled float64   // the relative size of a Newton step that is the last needed
-	rough   bool      // whether rounding kept the answer off the cone's edge
+	inexact bool      // whether rounding kept the answer off the cone's edge
 }
 
-// straighten applies the shear, which is symmetric, to v.
-func (s *section) straighten(v []float64) { kernel.Axpy(v, s.shear*kernel.Dot(v, s.tilt), s.tilt) }
+// applyShear applies the shear, which is symmetric, to v.
+func (s *section) applyShear(v []float64) { kernel.Axpy(v, s.shear*kernel.Dot(v, s.tilt), s.tilt) }
 
 // coordinates writes to u the part of v that lies along the section. The last
 // coordinate of v is 0.
 func (s *section) coordinates(u, v []float64) {
 	kernel.MatVec(u, s.free, v)
-	s.straighten(u)
+	s.applyShear(u)
 }
 
 // height returns the least τ/unit in the cone above z.
-func (g *goal) height(z []float64) float64 {
+func (g *objective) height(z []float64) float64 {
 	if g.unit == 0 {
 		return 0
 	}
 	return math.Hypot(g.norm.at(z), g.floor) / g.unit
 }
 
-// Descend implements [activeset.Goal].
-func (g *goal) Descend(step, x, free []float64) float64 {
+// Descend implements [activeset.Objective].
+func (g *objective) Descend(step, x, free []float64) float64 {
 	n, s := len(x)-1, &g.section
 	count := len(free) / len(x)
-	g.price, g.shortened, s.rough = multipliers{}, false, false
+	g.price, g.shortened, s.inexact = multipliers{}, false, false
 	s.tilt, s.slope, s.target, s.move = s.tilt[:count], s.slope[:count], s.target[:count], s.move[:count]
 	tilted := 0.0
 	for i := range s.tilt {
@@ -99,14 +99,14 @@ func (g *goal) Descend(step, x, free []float64) float64 {
 	kernel.Sub(step, g.Target, s.z)
 	s.coordinates(s.target, step)
 	g.solve(dense.Norm(x))
-	s.straighten(s.move)
+	s.applyShear(s.move)
 	kernel.VecMat(step, s.move, free)
 	return 1
 }
 
 // solve finds the section's move. A target so far away that rounding would drown
 // a point of this magnitude is first drawn nearer, which hardly moves the answer.
-func (g *goal) solve(magnitude float64) {
+func (g *objective) solve(magnitude float64) {
 	s := &g.section
 	const farthest = 1e9
 	far := dense.Norm(s.target) / magnitude
@@ -123,12 +123,12 @@ func (g *goal) solve(magnitude float64) {
 	}
 }
 
-// Gradient implements [activeset.Goal]. It includes the cone's push.
-func (g *goal) Gradient(gradient, x []float64) {
+// Gradient implements [activeset.Objective]. It includes the cone's subgradient.
+func (g *objective) Gradient(gradient, x []float64) {
 	n := len(x) - 1
 	kernel.Sub(gradient, x, g.Target)
 	gradient[n] = -g.price.lambda * g.unit
 	if g.price.nu > 0 {
-		g.norm.push(gradient[:n], g.price.nu, x[:n])
+		g.norm.addSubgradient(gradient[:n], g.price.nu, x[:n])
 	}
 }

@@ -7,39 +7,39 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// A trade is a fork's part in a leap. Amounts go from side 0 to side 1.
-type trade struct {
-	*fork
+// A jointShift is a PAS's part in a joint step. Amounts go from side 0 to side 1.
+type jointShift struct {
+	*pas
 	least, most float64 // the amounts that its origins have the flow for
 	slope       float64 // of its sides' costs together
 	amount      float64
-	heading     float64 // of the search
+	direction   float64 // of the search
 	pull        float64 // the amount that would balance it alone
 }
 
-func (t *trade) weigh(cost []float64) {
+func (t *jointShift) weigh(cost []float64) {
 	t.pull = (sumOver(t.sides[0], cost) - sumOver(t.sides[1], cost)) / t.slope
 }
 
-// leap takes Newton's step for all forks together. One at a time, forks that
+// jointStep takes Newton's step for all PASs together. One at a time, PASs that
 // trade flow across a steep link only creep, each undoing the other's step there.
-func (s *solver) leap() {
-	const ample = 100 // a fork with less room than this many of its own steps would stop the search at once
-	var trades []trade
-	for _, f := range s.forks.all {
-		t := trade{fork: f, least: -s.room(f, 1), most: s.room(f, 0), slope: sumOver(f.sides[0], s.slope) + sumOver(f.sides[1], s.slope)}
+func (s *solver) jointStep() {
+	const ample = 100 // a PAS with less room than this many of its own steps would stop the search at once
+	var shifts []jointShift
+	for _, f := range s.pasList.all {
+		t := jointShift{pas: f, least: -s.room(f, 1), most: s.room(f, 0), slope: sumOver(f.sides[0], s.slope) + sumOver(f.sides[1], s.slope)}
 		if t.weigh(s.cost); min(-t.least, t.most) > ample*math.Abs(t.pull) {
-			trades = append(trades, t)
+			shifts = append(shifts, t)
 		}
 	}
-	length := s.stepLength(s.plan(trades))
-	for k := range trades {
-		trades[k].amount *= length
+	length := s.stepLength(s.plan(shifts))
+	for k := range shifts {
+		shifts[k].amount *= length
 	}
-	for range 3 { // one trade may bring the flow that another takes
-		for k, t := range trades {
+	for range 3 { // one shift may bring the flow that another takes
+		for k, t := range shifts {
 			if t.amount != 0 {
-				trades[k].amount = s.move(t.fork, t.amount)
+				shifts[k].amount = s.move(t.pas, t.amount)
 			}
 		}
 	}
@@ -47,16 +47,16 @@ func (s *solver) leap() {
 }
 
 // plan chooses the trades' amounts by conjugate gradients on the costs' tangents,
-// and returns the change in each link's flow. A trade that runs out of flow stops
+// and returns the change in each link's flow. A shift that runs out of flow stops
 // there, and the search goes on without it.
-func (s *solver) plan(trades []trade) (change []float64) {
+func (s *solver) plan(shifts []jointShift) (change []float64) {
 	const iterations = 100
 	change, way, cost := make([]float64, s.links()), make([]float64, s.links()), slices.Clone(s.cost)
 	first, last := 0.0, math.Inf(1)
 	for range iterations {
 		unbalance := 0.0
-		for k := range trades {
-			t := &trades[k]
+		for k := range shifts {
+			t := &shifts[k]
 			t.weigh(cost)
 			unbalance += t.pull * t.pull * t.slope
 		}
@@ -65,12 +65,12 @@ func (s *solver) plan(trades []trade) (change []float64) {
 		}
 		clear(way)
 		reach, tightest, fall := math.Inf(1), 0, 0.0
-		for k := range trades {
-			t := &trades[k]
-			t.heading = t.pull + unbalance/last*t.heading
-			t.spread(way, t.heading)
-			fall += t.heading * t.pull * t.slope
-			if room := max((t.most-t.amount)/t.heading, (t.least-t.amount)/t.heading); room < reach {
+		for k := range shifts {
+			t := &shifts[k]
+			t.direction = t.pull + unbalance/last*t.direction
+			t.spread(way, t.direction)
+			fall += t.direction * t.pull * t.slope
+			if room := max((t.most-t.amount)/t.direction, (t.least-t.amount)/t.direction); room < reach {
 				reach, tightest = room, k
 			}
 		}
@@ -78,20 +78,20 @@ func (s *solver) plan(trades []trade) (change []float64) {
 		for l, d := range way {
 			bend += d * d * s.slope[l]
 		}
-		if fall <= 0 { // the old headings mislead
+		if fall <= 0 { // the old directions mislead
 			last = math.Inf(1)
 			continue
 		}
 		length := min(fall/bend, reach)
-		for k := range trades {
-			trades[k].amount += length * trades[k].heading
+		for k := range shifts {
+			shifts[k].amount += length * shifts[k].direction
 		}
 		kernel.Axpy(change, length, way)
 		kernel.AddProduct(cost, length, s.slope, way)
 		if last = unbalance; length == reach {
-			end := len(trades) - 1
-			trades[tightest], trades[end] = trades[end], trades[tightest]
-			trades = trades[:end]
+			end := len(shifts) - 1
+			shifts[tightest], shifts[end] = shifts[end], shifts[tightest]
+			shifts = shifts[:end]
 		}
 	}
 	return change
@@ -116,8 +116,8 @@ func (s *solver) stepLength(change []float64) float64 {
 	return 0
 }
 
-// room returns the flow that a fork's origins have on one of its sides.
-func (s *solver) room(f *fork, side int) float64 {
+// room returns the flow that a PAS's origins have on one of its sides.
+func (s *solver) room(f *pas, side int) float64 {
 	sum := 0.0
 	for _, o := range f.origins {
 		sum += bottleneck(s.bushes[o].flow, f.sides[side])
@@ -126,7 +126,7 @@ func (s *solver) room(f *fork, side int) float64 {
 }
 
 // spread adds to each link's flow its part in moving an amount from side 0 to side 1.
-func (f *fork) spread(flow []float64, amount float64) {
+func (f *pas) spread(flow []float64, amount float64) {
 	for side, sign := range [2]float64{-1, 1} {
 		for _, l := range f.sides[side] {
 			flow[l] += sign * amount

@@ -14,7 +14,7 @@ func TestRetreatEndsInside(t *testing.T) {
 	triangle := activeset.Over([]float64{-1, 0, 0, -1, 1, 1}, []float64{0, 0, 4}, inside)
 	segment := activeset.Over([]float64{-1, 0, 0, -1, 1, 1, -1, -1}, []float64{0, 0, 2, -2}, inside)
 	for _, c := range []struct {
-		walk        *activeset.Walk
+		solver      *activeset.Solver
 		stray, want []float64
 	}{
 		{triangle, []float64{4, 0}, []float64{4, 0}},
@@ -26,9 +26,9 @@ func TestRetreatEndsInside(t *testing.T) {
 		{segment, []float64{3, -1}, []float64{2, 0}},
 		{segment, []float64{2, 1}, inside},
 	} {
-		c.walk.Restart(c.stray)
-		if c.walk.Retreat(inside); !floats.EqualApprox(c.walk.X, c.want, 1e-14) {
-			t.Errorf("from %v to %v, want %v", c.stray, c.walk.X, c.want)
+		c.solver.Restart(c.stray)
+		if c.solver.EnsureFeasible(inside); !floats.EqualApprox(c.solver.X, c.want, 1e-14) {
+			t.Errorf("from %v to %v, want %v", c.stray, c.solver.X, c.want)
 		}
 	}
 }

@@ -1,8 +1,8 @@
 // Package activeset minimises convex functions over a polyhedron by the primal
 // active-set method.
 //
-// A [Walk] stands at a point of the polyhedron and holds some rows tight; they
-// span its face. A [Goal] names the best point of that face. The walk heads there,
+// A [Solver] stands at a point of the polyhedron and holds some rows tight; they
+// span its face. An [Objective] names the best point of that face. The solver heads there,
 // takes on the first row in its way, and lets go of a row that holds it back.
 // Every point on the way is feasible, and the next run starts where this one ended.
 package activeset
@@ -15,8 +15,8 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// A Goal is a convex function that can be minimised over a face.
-type Goal interface {
+// An Objective is a convex function that can be minimised over a face.
+type Objective interface {
 	// Descend writes a move from x along the face, whose directions are the
 	// orthonormal rows of free. The best point lies length such moves away.
 	Descend(step, x, free []float64) (length float64)
@@ -27,38 +27,38 @@ type Goal interface {
 // An Outcome says why a run ended.
 type Outcome int
 
-// The outcomes of [Walk.Run].
+// The outcomes of [Solver.Run].
 const (
 	Optimal   Outcome = iota
-	Unbounded         // the goal improves without end
-	Stalled           // rounding kept the walk from ending; its point is feasible
+	Unbounded         // the objective improves without end
+	Stalled           // rounding kept the solver from ending; its point is feasible
 )
 
-// A Walk moves within {x : rows·x ≤ upper}. After [New] it allocates nothing.
-type Walk struct {
+// A Solver moves within {x : rows·x ≤ upper}. After [New] it allocates nothing.
+type Solver struct {
 	X []float64 // the current point
 
 	rows, upper []float64 // each row has length 1 or 0
 	face
-	room    []float64 // upper − rows·X; infinite for the rows in active and implied
-	implied []int     // tight rows that depend on the active ones
-	prices  []float64 // the multipliers of the active rows
+	room        []float64 // upper − rows·X; infinite for the rows in active and implied
+	implied     []int     // tight rows that depend on the active ones
+	multipliers []float64 // of the active rows
 
 	rate, step, gradient []float64
 }
 
-// New returns a walk at the origin of size coordinates, with rows that bar nothing yet.
-func New(rows, size int) *Walk {
-	w := &Walk{
+// New returns a solver at the origin of size coordinates, with rows that bar nothing yet.
+func New(rows, size int) *Solver {
+	w := &Solver{
 		X: make([]float64, size), rows: make([]float64, rows*size), upper: make([]float64, rows),
-		face: newFace(size), room: make([]float64, rows), implied: make([]int, 0, rows), prices: make([]float64, size),
+		face: newFace(size), room: make([]float64, rows), implied: make([]int, 0, rows), multipliers: make([]float64, size),
 		rate: make([]float64, rows), step: make([]float64, size), gradient: make([]float64, size),
 	}
 	return w
 }
 
-// Over returns a walk over {x : rows·x ≤ upper} that stands at its point start.
-func Over(rows, upper, start []float64) *Walk {
+// Over returns a solver over {x : rows·x ≤ upper} that stands at its point start.
+func Over(rows, upper, start []float64) *Solver {
 	w := New(len(upper), len(start))
 	for k, bound := range upper {
 		w.SetRow(k, rows[k*len(start):][:len(start)], bound)
@@ -67,15 +67,15 @@ func Over(rows, upper, start []float64) *Walk {
 	return w
 }
 
-// Fork returns a walk at the origin that shares the rows of w.
-func (w *Walk) Fork() *Walk {
+// Fork returns a solver at the origin that shares the rows of w.
+func (w *Solver) Fork() *Solver {
 	fork := New(len(w.upper), w.size)
 	fork.rows, fork.upper = w.rows, w.upper
 	return fork
 }
 
-// SetRow makes row k say a·x ≤ upper. Call [Walk.Restart] before the next run.
-func (w *Walk) SetRow(k int, a []float64, upper float64) {
+// SetRow makes row k say a·x ≤ upper. Call [Solver.Restart] before the next run.
+func (w *Solver) SetRow(k int, a []float64, upper float64) {
 	row, _ := w.Row(k)
 	norm := dense.Norm(a)
 	if norm < 0x1p-1000 {
@@ -88,37 +88,39 @@ func (w *Walk) SetRow(k int, a []float64, upper float64) {
 }
 
 // Row returns row k, scaled to length 1.
-func (w *Walk) Row(k int) (a []float64, upper float64) {
+func (w *Solver) Row(k int) (a []float64, upper float64) {
 	return w.rows[k*w.size:][:w.size], w.upper[k]
 }
 
 // Restart lets go of all rows and moves to x, a point of the polyhedron.
-func (w *Walk) Restart(x []float64) {
+func (w *Solver) Restart(x []float64) {
 	copy(w.X, x)
 	w.reset()
 }
 
 // Active returns the rows that are held tight and, after an optimal run, their
-// multipliers: the gradient is −Σ price·row, with rows as [Walk.Row] gives them.
-func (w *Walk) Active() (rows []int, prices []float64) { return w.active, w.prices[:len(w.active)] }
+// multipliers: the gradient is −Σ multiplier·row, with rows as [Solver.Row] gives them.
+func (w *Solver) Active() (rows []int, multipliers []float64) {
+	return w.active, w.multipliers[:len(w.active)]
+}
 
-// Run walks to the point of the polyhedron at which the goal is least.
-func (w *Walk) Run(goal Goal) Outcome {
+// Run moves to the point of the polyhedron at which the objective is least.
+func (w *Solver) Run(objective Objective) Outcome {
 	// A point carries the rounding errors of the largest point on the way to it,
-	// so a walk that ends much nearer the origin is repeated from there.
+	// so a run that ends much nearer the origin is repeated from there.
 	for pass := 0; ; pass++ {
-		w.anchor()
-		outcome, farthest := w.descend(goal)
+		w.remeasure()
+		outcome, farthest := w.descend(objective)
 		if outcome != Optimal || pass == 2 || 8*dense.Norm(w.X) >= farthest {
 			return outcome
 		}
 	}
 }
 
-// Retreat makes sure of the walk's point. If that breaks a row by more than
-// rounding, the walk restarts where the line to it from inside, a point of the
+// EnsureFeasible makes sure of the solver's point. If that breaks a row by more than
+// rounding, the solver restarts where the line to it from inside, a point of the
 // polyhedron, leaves the polyhedron.
-func (w *Walk) Retreat(inside []float64) {
+func (w *Solver) EnsureFeasible(inside []float64) {
 	length := dense.Norm(w.X)
 	if !(length <= math.MaxFloat64) {
 		w.Restart(inside)
@@ -146,9 +148,9 @@ func (w *Walk) Retreat(inside []float64) {
 	}
 }
 
-// anchor measures the room of every row afresh, and undoes what rounding has
+// remeasure takes the room of every row afresh, and undoes what rounding has
 // done to the point and the face.
-func (w *Walk) anchor() {
+func (w *Solver) remeasure() {
 	if w.updates > 1000*w.size {
 		w.refactor(w.rows)
 	}
@@ -160,7 +162,7 @@ func (w *Walk) anchor() {
 			w.add(k, row)
 		}
 	}
-	misses := w.prices[:len(w.active)]
+	misses := w.multipliers[:len(w.active)]
 	for j, k := range w.active {
 		misses[j] = w.room[k]
 	}
@@ -174,17 +176,17 @@ func (w *Walk) anchor() {
 }
 
 // measure writes the room that each row leaves at x.
-func (w *Walk) measure(room, x []float64) {
+func (w *Solver) measure(room, x []float64) {
 	kernel.MatVec(room, w.rows, x)
 	kernel.Sub(room, w.upper, room)
 }
 
-func (w *Walk) descend(goal Goal) (outcome Outcome, farthest float64) {
+func (w *Solver) descend(objective Objective) (outcome Outcome, farthest float64) {
 	farthest = dense.Norm(w.X)
 	patience := 20 + 2*(len(w.upper)+w.size)
 	dropped := -1
 	for turn := range 10 * patience {
-		length := goal.Descend(w.step, w.X, w.free())
+		length := objective.Descend(w.step, w.X, w.free())
 		// Bland's rule, always the first candidate, is slow but cannot cycle.
 		bland := turn > 4*patience
 		blocker, length := w.advance(length, farthest, bland)
@@ -199,10 +201,10 @@ func (w *Walk) descend(goal Goal) (outcome Outcome, farthest float64) {
 				continue
 			}
 			// The row's multiplier was only rounding, and it was the worst.
-			w.price(goal)
+			w.findMultipliers(objective)
 			return Optimal, farthest
 		}
-		j := w.worst(w.price(goal), bland)
+		j := w.worst(w.findMultipliers(objective), bland)
 		if j < 0 {
 			return Optimal, farthest
 		}
@@ -214,7 +216,7 @@ func (w *Walk) descend(goal Goal) (outcome Outcome, farthest float64) {
 
 // advance moves up to length steps. It returns the row that stopped it, or −1,
 // and how far it went.
-func (w *Walk) advance(length, magnitude float64, first bool) (blocker int, moved float64) {
+func (w *Solver) advance(length, magnitude float64, first bool) (blocker int, moved float64) {
 	stride := dense.Norm(w.step)
 	if !(stride > 0 && stride <= math.MaxFloat64) {
 		return -1, 0
@@ -249,14 +251,14 @@ func (w *Walk) advance(length, magnitude float64, first bool) (blocker int, move
 	return blocker, length
 }
 
-func (w *Walk) hold(k int) {
+func (w *Solver) hold(k int) {
 	w.room[k] = math.Inf(1)
 	if row, _ := w.Row(k); !w.add(k, row) {
 		w.implied = append(w.implied, k)
 	}
 }
 
-func (w *Walk) release(j int) {
+func (w *Solver) release(j int) {
 	w.room[w.active[j]] = 0
 	for _, k := range w.implied {
 		w.room[k] = 0
@@ -265,21 +267,21 @@ func (w *Walk) release(j int) {
 	w.remove(j)
 }
 
-// price finds the multipliers, and returns the size below which they are rounding.
-func (w *Walk) price(goal Goal) (noise float64) {
-	goal.Gradient(w.gradient, w.X)
+// findMultipliers also returns the size below which they are rounding.
+func (w *Solver) findMultipliers(objective Objective) (noise float64) {
+	objective.Gradient(w.gradient, w.X)
 	dense.Scale(w.gradient, -1)
-	w.express(w.prices[:len(w.active)], w.gradient)
+	w.express(w.multipliers[:len(w.active)], w.gradient)
 	return 8 * dense.Epsilon * dense.Norm(w.gradient)
 }
 
-// worst returns the place of the active row that most holds the goal back, or −1.
-func (w *Walk) worst(noise float64, first bool) int {
+// worst returns the place of the active row that most holds the objective back, or −1.
+func (w *Solver) worst(noise float64, first bool) int {
 	found := -1
-	for j, price := range w.prices[:len(w.active)] {
+	for j, findMultipliers := range w.multipliers[:len(w.active)] {
 		switch {
-		case !(price < -noise):
-		case found < 0, first && w.active[j] < w.active[found], !first && price < w.prices[found]:
+		case !(findMultipliers < -noise):
+		case found < 0, first && w.active[j] < w.active[found], !first && findMultipliers < w.multipliers[found]:
 			found = j
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 )
 
-// A fork is two segments that begin together and end together. Any origin can
-// move flow from one to the other and still carry its trips.
-type fork struct {
+// A pas is a pair of alternative segments (PAS), which begin together and end together.
+// Any origin can move flow from one to the other and still carry its trips.
+type pas struct {
 	sides   [2][]int32
 	key     uint64
 	origins []int32 // that have taken a detour here
@@ -15,21 +15,21 @@ type fork struct {
 }
 
 // toward returns the side that a move of this sign takes from, and the other.
-func (f *fork) toward(sign float64) (from, to []int32) {
+func (f *pas) toward(sign float64) (from, to []int32) {
 	if sign < 0 {
 		return f.sides[1], f.sides[0]
 	}
 	return f.sides[0], f.sides[1]
 }
 
-// forks holds the forks that are in use, in the order found.
-type forks struct {
-	all, active []*fork
-	byKey       map[uint64]*fork
+// A pasList holds the PASs that are in use, in the order found.
+type pasList struct {
+	all, active []*pas
+	byKey       map[uint64]*pas
 }
 
 // add notes that an origin has flow on one of the sides.
-func (fs *forks) add(sides [2][]int32, origin int32) {
+func (fs *pasList) add(sides [2][]int32, origin int32) {
 	if len(sides[1]) > 0 && sides[0][0] > sides[1][0] {
 		sides[0], sides[1] = sides[1], sides[0]
 	}
@@ -40,12 +40,12 @@ func (fs *forks) add(sides [2][]int32, origin int32) {
 			key ^= key >> 32
 		}
 	}
-	// Should two forks share a key, the origin only joins one that it has no use
+	// Should two PASs share a key, the origin only joins one that it has no use
 	// for: a shift never moves more than the origin has there.
 	f := fs.byKey[key]
 	if f == nil {
 		links := slices.Concat(sides[0], sides[1])
-		f = &fork{sides: [2][]int32{links[:len(sides[0])], links[len(sides[0]):]}, key: key}
+		f = &pas{sides: [2][]int32{links[:len(sides[0])], links[len(sides[0]):]}, key: key}
 		fs.all, fs.byKey[key] = append(fs.all, f), f
 	}
 	if at, found := slices.BinarySearch(f.origins, origin); !found {
@@ -54,9 +54,9 @@ func (fs *forks) add(sides [2][]int32, origin int32) {
 	f.used = true
 }
 
-// prune forgets the forks that were not used since it was last called.
-func (fs *forks) prune() {
-	fs.all = slices.DeleteFunc(fs.all, func(f *fork) bool {
+// prune forgets the PASs that were not used since it was last called.
+func (fs *pasList) prune() {
+	fs.all = slices.DeleteFunc(fs.all, func(f *pas) bool {
 		idle := !f.used
 		if f.used = false; idle {
 			delete(fs.byKey, f.key)

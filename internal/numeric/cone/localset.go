@@ -11,26 +11,26 @@ import (
 	"github.com/tatonne/tatonne/set"
 )
 
-// An Outline is a known set as seen from one of its points: either rows of length
+// A LocalSet is a known set as seen from one of its points: either rows of length
 // 1 with Rows·z ≤ Upper, or the ball |z − Center| ≤ Radius.
-type Outline struct {
+type LocalSet struct {
 	Rows, Upper []float64
 	Center      []float64 // nil unless the set is a ball
 	Radius      float64
 }
 
-// Describe returns the outline of known about origin. A nil set has no rows. It
+// Localize returns the local form of known about origin. A nil set has no rows. It
 // fails if origin lies outside the set by more than rounding.
-func Describe(known set.Set, origin []float64) (Outline, error) {
+func Localize(known set.Set, origin []float64) (LocalSet, error) {
 	n := len(origin)
 	if known == nil {
-		return Outline{}, nil
+		return LocalSet{}, nil
 	}
 	if known.Size() != n {
-		return Outline{}, fmt.Errorf("has %d coordinates, but the set has %d", n, known.Size())
+		return LocalSet{}, fmt.Errorf("has %d coordinates, but the set has %d", n, known.Size())
 	}
 	if err := memory.Check("the known set", 8*16*float64(n)*float64(n)); err != nil {
-		return Outline{}, err
+		return LocalSet{}, err
 	}
 	nearest := make([]float64, n)
 	known.Project(nearest, origin)
@@ -41,9 +41,9 @@ func Describe(known set.Set, origin []float64) (Outline, error) {
 		magnitude += ball.Radius
 	}
 	if kernel.Sub(miss, nearest, origin); !(dense.Norm(miss) <= 1e-12*magnitude) {
-		return Outline{}, fmt.Errorf("lies outside the known set, %.3g away from it", dense.Norm(miss))
+		return LocalSet{}, fmt.Errorf("lies outside the known set, %.3g away from it", dense.Norm(miss))
 	}
-	var o Outline
+	var o LocalSet
 	if isBall {
 		o.Center = make([]float64, n)
 		kernel.Sub(o.Center, ball.Center, origin)
@@ -63,7 +63,7 @@ func Describe(known set.Set, origin []float64) (Outline, error) {
 
 // Room returns the distance from z to the edge of the set: negative outside, and
 // infinite if there is no edge.
-func (o *Outline) Room(z []float64) float64 {
+func (o *LocalSet) Room(z []float64) float64 {
 	if o.Center != nil {
 		return o.Radius - distance(z, o.Center)
 	}
@@ -76,7 +76,7 @@ func (o *Outline) Room(z []float64) float64 {
 
 // reach returns a factor in [0, 1] that brings z into the set, and 1 if no more
 // than rounding keeps it out. An origin on the edge needs that allowance.
-func (o *Outline) reach(z []float64) float64 {
+func (o *LocalSet) reach(z []float64) float64 {
 	reach, length := 1.0, dense.Norm(z)
 	allowance := 1e-12*length + 32*dense.Epsilon*o.Radius
 	if o.Center != nil && o.Room(z) < -allowance {
