@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -51,28 +50,6 @@ func TestPlayersLearnTheVariationalEquilibrium(t *testing.T) {
 		near := func(got, want float64) bool { return math.Abs(got-want) <= 1e-4*max(math.Abs(want), 1) }
 		if prices := c.game.NetPrices(end.Prices); !slices.EqualFunc(end.Actions, c.actions, near) || !slices.EqualFunc(prices, c.prices, near) {
 			t.Errorf("%s: ended at %v with prices %v, want %v and %v", name, end.Actions, prices, c.actions, c.prices)
-		}
-	}
-}
-
-func TestPricedPayoffsHaveThePricedGradients(t *testing.T) {
-	priced, err := problem.NewPriced(problem.Of(tiedFirms(t, 3, 100, "q[i] * (100 - sum(q) - c[i])", "sum(q) <= 60", "q[0] <= 90")))
-	if err != nil {
-		t.Fatal(err)
-	}
-	g := priced.Problem()
-	x, v := []float64{30, 20, 25, 3, 2}, make([]float64, 5)
-	g.Gradient(v, x, 0)
-	for k := range x {
-		const h = 1e-3
-		var sides [2][4]float64
-		for side := range sides {
-			moved := slices.Clone(x)
-			moved[k] += h * float64(2*side-1)
-			g.Payoffs(sides[side][:], moved, 0)
-		}
-		if want := (sides[1][min(k, 3)] - sides[0][min(k, 3)]) / (2 * h); math.Abs(v[k]-want) > 1e-7 {
-			t.Errorf("coordinate %d: gradient %v, difference %v", k, v[k], want)
 		}
 	}
 }

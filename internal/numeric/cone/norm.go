@@ -14,8 +14,8 @@ type norm interface {
 	at(z []float64) float64
 	// gain returns a bound on how much M stretches.
 	gain() float64
-	// push adds to gradient ν times the gradient of half the squared margin.
-	addSubgradient(gradient []float64, nu float64, z []float64)
+	// addGradient adds to gradient ν times the gradient of half the squared margin.
+	addGradient(gradient []float64, nu float64, z []float64)
 
 	// cut restricts the margin to a section, for the methods below.
 	cut(s *section)
@@ -45,7 +45,7 @@ func (r *isotropic) at(z []float64) float64 { return r.width * dense.Norm(z) }
 
 func (r *isotropic) gain() float64 { return r.width }
 
-func (r *isotropic) addSubgradient(gradient []float64, nu float64, z []float64) {
+func (r *isotropic) addGradient(gradient []float64, nu float64, z []float64) {
 	kernel.Axpy(gradient, nu*r.width*r.width, z)
 }
 
@@ -128,7 +128,7 @@ func (o *ellipsoidal) at(z []float64) float64 {
 
 func (o *ellipsoidal) gain() float64 { return o.stretch }
 
-func (o *ellipsoidal) addSubgradient(gradient []float64, nu float64, z []float64) {
+func (o *ellipsoidal) addGradient(gradient []float64, nu float64, z []float64) {
 	o.apply(o.residual, z)
 	g := o.g[:len(z)]
 	kernel.MatVec(g, o.columns, o.residual)

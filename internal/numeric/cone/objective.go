@@ -123,12 +123,12 @@ func (g *objective) solve(magnitude float64) {
 	}
 }
 
-// Gradient implements [activeset.Objective]. It includes the cone's subgradient.
+// Gradient implements [activeset.Objective]. It includes the cone's term.
 func (g *objective) Gradient(gradient, x []float64) {
 	n := len(x) - 1
 	kernel.Sub(gradient, x, g.Target)
 	gradient[n] = -g.price.lambda * g.unit
 	if g.price.nu > 0 {
-		g.norm.addSubgradient(gradient[:n], g.price.nu, x[:n])
+		g.norm.addGradient(gradient[:n], g.price.nu, x[:n])
 	}
 }
