@@ -9,6 +9,7 @@ import (
 	"github.com/tatonne/tatonne/internal/model/formula"
 	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/sparse"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )
@@ -23,11 +24,13 @@ type Formula struct {
 	starts  [][]float64
 	names   func() []string
 
+	model             *formula.Model
+	params            []float64 // those that are varied
 	payoffs, gradient *formula.Program
 	affine, varies    bool
 	smooth, separable bool
 
-	shared    constraint.System
+	shared    *constraint.System
 	equations []bool // whether each constraint, as written, is an equation
 	matrix    func() [][]float64
 }
@@ -37,28 +40,28 @@ func NewFormula(s FormulaSpec) (*Formula, error) {
 	if err := checkPlayers(s.Players); err != nil {
 		return nil, err
 	}
-	scope, err := formula.NewScope(s.Params)
+	scope, err := formula.NewScope(s.Params, s.Vary...)
 	if err != nil {
 		return nil, param.At("params", err)
 	}
 	g := &Formula{players: slices.Clone(s.Players), affine: true, smooth: true, separable: true}
-	g.names, g.matrix = sync.OnceValue(g.listNames), sync.OnceValue(g.shared.Jacobian.Dense)
+	g.names, g.params = sync.OnceValue(g.listNames), scope.Params()
 	for f, p := range s.Players {
-		if err := g.seat(scope, p); err != nil {
+		if err := g.addFamily(scope, p); err != nil {
 			return nil, param.At(fmt.Sprint("players.", f), err)
 		}
 	}
-	if err := g.compile(scope); err != nil {
+	if err := g.compile(scope, s.Shared); err != nil {
 		return nil, err
 	}
-	if err := g.constrain(scope, s.Shared); err != nil {
+	if err := g.constrain(); err != nil {
 		return nil, err
 	}
 	return g, nil
 }
 
-// seat adds a family, and gives the formulas its name.
-func (g *Formula) seat(scope *formula.Scope, p FormulaPlayer) error {
+// addFamily adds a family, and gives the formulas its name.
+func (g *Formula) addFamily(scope *formula.Scope, p FormulaPlayer) error {
 	if err := scope.Family(p.Name, p.Count, p.shape().Width()); err != nil {
 		return param.At("name", err)
 	}
@@ -71,7 +74,7 @@ func (g *Formula) seat(scope *formula.Scope, p FormulaPlayer) error {
 	return err
 }
 
-func (g *Formula) compile(scope *formula.Scope) (err error) {
+func (g *Formula) compile(scope *formula.Scope, shared []string) (err error) {
 	payoffs, gradients := make([]formula.Expr, len(g.players)), make([]formula.Expr, len(g.players))
 	for f, p := range g.players {
 		key := fmt.Sprint("players.", f, ".maximize")
@@ -91,36 +94,40 @@ func (g *Formula) compile(scope *formula.Scope) (err error) {
 		g.smooth, g.separable = g.smooth && payoffs[f].Smooth(), g.separable && payoffs[f].Separable()
 		g.varies = g.varies || gradients[f].Varies()
 	}
-	if g.payoffs, err = scope.Compile(payoffs...); err == nil {
-		g.gradient, err = scope.Compile(gradients...)
+	constraints, err := scope.Constraints(shared)
+	if err != nil {
+		return param.At("shared", err)
+	}
+	g.model = formula.NewModel(scope, payoffs, gradients, constraints)
+	if g.payoffs, err = g.model.Payoffs.Program(); err == nil {
+		g.gradient, err = g.model.Field.Program()
 	}
 	return param.At("players", err)
 }
 
-func (g *Formula) constrain(scope *formula.Scope, constraints []string) error {
-	g.shared.Jacobian.Columns = g.sets.Size()
-	add := func(slopes []float64, upper float64) {
-		g.shared.Jacobian.AppendDense(slopes)
-		g.shared.Upper = append(g.shared.Upper, upper)
+// constrain writes out the shared constraints at the game's params.
+func (g *Formula) constrain() error {
+	rows, err := g.model.Linear(g.params)
+	if err != nil {
+		return param.At("shared", err)
 	}
-	for k, text := range constraints {
-		rows, err := scope.Constraint(text)
-		if err != nil {
-			return param.At(fmt.Sprint("shared.", k), err)
-		}
-		for _, row := range rows {
-			add(row.Slopes, row.Bound)
-			if g.equations = append(g.equations, row.Equation); row.Equation {
-				kernel.Affine(row.Slopes, -1, row.Slopes, 0)
-				add(row.Slopes, -row.Bound)
-			}
+	shared := &constraint.System{Jacobian: sparse.Matrix{Columns: rows.Slopes.Columns}}
+	var opposite []float64
+	for k, upper := range rows.Upper {
+		row := rows.Slopes.Vector(k)
+		if shared.Append(row, upper); rows.Equation[k] {
+			opposite = append(opposite[:0], row.Values...)
+			kernel.Affine(opposite, -1, opposite, 0)
+			shared.Append(sparse.Vector{Index: row.Index, Values: opposite}, -upper)
 		}
 	}
-	if g.shared.Len() == 0 {
+	g.shared, g.equations, g.matrix = shared, rows.Equation, sync.OnceValue(shared.Jacobian.Dense)
+	if shared.Len() == 0 {
 		return nil
 	}
-	_, err := g.shared.NearFeasible(g.sets)
-	g.sets, g.starts = append(g.sets, coupling{system: &g.shared}), append(g.starts, nil)
+	n := len(g.players)
+	_, err = shared.NearFeasible(g.sets[:n])
+	g.sets, g.starts = append(g.sets[:n:n], coupling{system: shared}), append(g.starts[:n:n], nil)
 	return param.At("shared", err)
 }
 
@@ -129,12 +136,12 @@ func (g *Formula) Sets() set.Product { return g.sets }
 
 // Gradient implements [Game].
 func (g *Formula) Gradient(v, x []float64, t int) {
-	g.gradient.Run(v, formula.Point{Profile: x, Round: t})
+	g.gradient.Run(v, g.at(x, t))
 }
 
 // Payoffs implements [Payer]. That of a player who minimizes is minus its cost.
 func (g *Formula) Payoffs(u, x []float64, t int) {
-	g.payoffs.Run(u, formula.Point{Profile: x, Round: t})
+	g.payoffs.Run(u, g.at(x, t))
 }
 
 // Start implements [Starter].
@@ -191,7 +198,7 @@ func (g *Formula) NetPrices(prices []float64) []float64 {
 
 // Split implements [Splitter].
 func (g *Formula) Split(blocks []set.Block, team Team) Field {
-	f := &formulaField{machine: g.gradient.NewMachine(team), blocks: blocks, firsts: make([]int, len(blocks))}
+	f := &formulaField{game: g, machine: g.gradient.NewMachine(team), blocks: blocks, firsts: make([]int, len(blocks))}
 	for b := 1; b < len(blocks); b++ {
 		if blocks[b].Family == blocks[b-1].Family {
 			f.firsts[b] = f.firsts[b-1] + blocks[b].Player - blocks[b-1].Player
@@ -201,6 +208,7 @@ func (g *Formula) Split(blocks []set.Block, team Team) Field {
 }
 
 type formulaField struct {
+	game    *Formula
 	machine *formula.Machine
 	blocks  []set.Block
 	firsts  []int // the index of each block's first player within its family
@@ -209,7 +217,7 @@ type formulaField struct {
 func (f *formulaField) Gather(int, []float64) {}
 
 func (f *formulaField) Combine(x []float64, t int) {
-	f.machine.Prepare(formula.Point{Profile: x, Round: t})
+	f.machine.Prepare(f.game.at(x, t))
 }
 
 func (f *formulaField) Gradient(b int, v, x []float64) {

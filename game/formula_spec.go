@@ -15,6 +15,9 @@ type FormulaSpec struct {
 	Params  map[string]param.Array `json:"params,omitempty"`
 	Players []FormulaPlayer        `json:"players"`
 	Shared  []string               `json:"shared,omitempty" doc:"linear constraints that tie the players, such as sum(q) <= 60"`
+	// Vary names the params that [Formula.WithParams] can change. The others are
+	// folded into the compiled formulas.
+	Vary []string `json:"-"`
 }
 
 // A FormulaPlayer describes one player, or a family of like players.

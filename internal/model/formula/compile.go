@@ -67,21 +67,12 @@ func (g *graph) table(n *node) []float64 {
 	}
 	if g.values[n] == nil {
 		c := g.newCompiler()
-		g.values[n] = c.run(planFor(n), nil)
+		k := c.share(planFor(n))
+		m := c.NewMachine(nil)
+		m.Prepare(Point{})
+		g.values[n] = m.tables[k]
 	}
 	return g.values[n]
-}
-
-// evaluate returns the values of n over the axes, at the profile x.
-func (g *graph) evaluate(n *node, axes []*node, x []float64) []float64 {
-	return g.newCompiler().run(plan{body: n, axes: axes}, x)
-}
-
-func (c *compiler) run(p plan, x []float64) []float64 {
-	k := c.share(p)
-	m := c.NewMachine(nil)
-	m.Prepare(Point{Profile: x})
-	return m.tables[k]
 }
 
 // A plan says what a stage computes: its body, or a reduction of its body, for

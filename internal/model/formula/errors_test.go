@@ -80,7 +80,7 @@ func TestErrorsPointAtThePlace(t *testing.T) {
 		"z <= ¦t":          "has no t",
 		"q / (c - c) ¦= 1": "infinite or undefined",
 	} {
-		_, err := s.Constraint(strings.Replace(marked, "¦", "", 1))
+		_, err := linear(s, strings.Replace(marked, "¦", "", 1))
 		checkMistake(t, marked, want, err)
 	}
 }
@@ -125,14 +125,18 @@ func FuzzFormula(f *testing.F) {
 			t.Skip()
 		}
 		s := w.scope(t)
-		if _, err := s.Constraint(text); err != nil && err.Error() == "" {
+		if _, err := linear(s, text); err != nil && err.Error() == "" {
 			t.Error("an empty error")
 		}
 		for family := range s.families {
 			if payoff, err := s.Payoff(text, family); err == nil {
 				payoff.Convex()
 				for _, e := range []Expr{payoff, must(payoff.Gradient())} {
-					values(must(s.Compile(e)), Point{Profile: w.profile, Round: round})
+					at := Point{Profile: w.profile, Round: round}
+					values(must(s.Compile(e)), at)
+					if j, err := s.Jacobian(Actions, 1e5, e); err == nil {
+						j.Evaluator(nil)(at).Flatten()
+					}
 				}
 			}
 		}

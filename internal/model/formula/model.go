@@ -1,9 +1,6 @@
 package formula
 
-import (
-	"slices"
-	"sync"
-)
+import "sync"
 
 // A Model is a game's formulas as functions that can be differentiated. It is safe
 // for concurrent use, and does no work until it is asked.
@@ -16,13 +13,17 @@ type Model struct {
 	// constraints' weighted Hessian.
 	Charges *Function
 
-	mutex sync.Mutex // guards the scope and every function's results
-	scope *Scope
+	mutex       sync.Mutex // guards the scope and every function's results
+	scope       *Scope
+	constraints []Constraint
 }
 
 // NewModel takes over the scope, which must not be used directly from then on.
-func NewModel(s *Scope, payoffs, field, excess []Expr) *Model {
-	m := &Model{scope: s}
+func NewModel(s *Scope, payoffs, field []Expr, constraints []Constraint) *Model {
+	m, excess := &Model{scope: s, constraints: constraints}, make([]Expr, len(constraints))
+	for k, c := range constraints {
+		excess[k] = c.Excess
+	}
 	m.Payoffs, m.Field, m.Excess = m.function(payoffs...), m.function(field...), m.function(excess...)
 	m.Charges = &Function{model: m, exprs: sync.OnceValues(func() ([]Expr, error) { return s.WeightedGradient(excess...) })}
 	return m
@@ -56,7 +57,6 @@ type jacobianKey struct {
 }
 
 func (m *Model) function(exprs ...Expr) *Function {
-	exprs = slices.Clone(exprs)
 	return &Function{model: m, exprs: func() ([]Expr, error) { return exprs, nil }}
 }
 

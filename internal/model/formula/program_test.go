@@ -130,23 +130,6 @@ func TestTraits(t *testing.T) {
 	}
 }
 
-func TestConstraint(t *testing.T) {
-	s := must(NewScope(map[string]param.Array{"cap": {Values: []float64{7, 8}}}))
-	if s.Family("x", 2, 2) != nil || s.Family("z", 0, 1) != nil {
-		t.Fatal("names taken")
-	}
-	for text, want := range map[string][]Row{
-		"sum(x) / 2 - 1 <= 3 * z":     {{[]float64{0.5, 0.5, 0.5, 0.5, -3}, 1, false}},
-		"cap >= sum(j in 0..1, x[j])": {{[]float64{1, 0, 1, 0, 0}, 7, false}, {[]float64{0, 1, 0, 1, 0}, 8, false}},
-		"1 ≤ x[1][0] + z ≤ 2":         {{[]float64{0, 0, -1, 0, -1}, -1, false}, {[]float64{0, 0, 1, 0, 1}, 2, false}},
-		"dot(cap, x[0]) == sum(cap)":  {{[]float64{7, 8, 0, 0, 0}, 15, true}},
-	} {
-		if got, err := s.Constraint(text); !reflect.DeepEqual(got, want) {
-			t.Errorf("%s: got %v, %v", text, got, err)
-		}
-	}
-}
-
 func BenchmarkGradient(b *testing.B) {
 	for _, c := range linearCost {
 		for _, n := range []int{5, 100_000} {

@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/formula"
 	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/numeric/sparse"
 	"github.com/tatonne/tatonne/internal/system/optional"
-	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -30,12 +30,13 @@ type Problem struct {
 	Start func(family int) []float64
 	Names func() []string
 
-	// Jacobian returns the exact derivative of the gradients in the profile.
-	Jacobian func() (Derivative, error)
-	// Params holds the numbers that the game names, and ParamJacobian returns the
-	// exact derivative of the gradients in the entries of one.
-	Params        map[string]param.Array
-	ParamJacobian func(name string) (Derivative, error)
+	// Jacobian returns the exact derivative of the gradients in the profile. It fails
+	// if that has more terms than the limit.
+	Jacobian func(limit int) (Derivative, error)
+	// Formulas is nil unless the game was written as formulas. It differentiates them in
+	// the actions, and in the varied params, whose values are Params.
+	Formulas *formula.Model
+	Params   []float64
 
 	Structure
 	Shortcuts
@@ -124,9 +125,6 @@ func (p *Problem) readDescription(g game.Game) {
 	if m, ok := g.(interface{ NetPrices([]float64) []float64 }); ok {
 		p.NetPrices = m.NetPrices
 	}
-	if m, ok := g.(interface{ Params() map[string]param.Array }); ok {
-		p.Params = m.Params()
-	}
 	if m, ok := g.(interface{ Smooth() bool }); ok {
 		p.Kinked = !m.Smooth()
 	}
@@ -170,12 +168,21 @@ func (p *Problem) readClaims(g game.Game) {
 	if m, ok := claim[solver](g); ok {
 		p.Equilibrium = m.Equilibrium
 	}
-	if m, ok := claim[differentiable](g); ok {
-		p.Jacobian = m.Jacobian
+	if m, ok := claim[written](g); ok {
+		p.Formulas, p.Params = m.Model()
+		p.Jacobian = p.formulaJacobian
 	}
-	if m, ok := claim[parametric](g); ok {
-		p.ParamJacobian = m.ParamJacobian
+}
+
+func (p *Problem) formulaJacobian(limit int) (Derivative, error) {
+	jacobian, err := p.Formulas.Field.Jacobian(formula.Actions, limit)
+	if err != nil {
+		return nil, err
 	}
+	evaluate := jacobian.Evaluator(nil)
+	return func(x []float64, t int) *sparse.Aggregated {
+		return evaluate(formula.Point{Profile: x, Params: p.Params, Round: t})
+	}, nil
 }
 
 type (
@@ -185,11 +192,8 @@ type (
 	solver interface {
 		Equilibrium(ctx context.Context, tolerance float64) ([]float64, error)
 	}
-	differentiable interface {
-		Jacobian() (Derivative, error)
-	}
-	parametric interface {
-		ParamJacobian(name string) (Derivative, error)
+	written interface {
+		Model() (*formula.Model, []float64)
 	}
 )
 

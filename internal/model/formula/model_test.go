@@ -1,0 +1,101 @@
+package formula
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/tatonne/tatonne/internal/numeric/sparse"
+	"github.com/tatonne/tatonne/param"
+)
+
+func linear(s *Scope, texts ...string) (*Linear, error) {
+	constraints, err := s.Constraints(texts)
+	if err != nil {
+		return nil, err
+	}
+	return NewModel(s, nil, nil, constraints).Linear(s.Params())
+}
+
+func written(m sparse.Matrix) (rows [][]float64) {
+	for i := range m.Rows() {
+		row := make([]float64, m.Columns)
+		for e := m.Start[i]; e < m.Start[i+1]; e++ {
+			row[m.Index[e]] = m.Values[e]
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func TestLinearConstraints(t *testing.T) {
+	type rows struct {
+		slopes   [][]float64
+		upper    []float64
+		equation []bool
+	}
+	for _, vary := range [][]string{nil, {"cap"}} {
+		s := must(NewScope(map[string]param.Array{"cap": {Values: []float64{7, 8}}}, vary...))
+		if s.Family("x", 2, 2) != nil || s.Family("z", 0, 1) != nil {
+			t.Fatal("names taken")
+		}
+		for text, want := range map[string]rows{
+			"sum(x) / 2 - 1 <= 3 * z":     {[][]float64{{0.5, 0.5, 0.5, 0.5, -3}}, []float64{1}, []bool{false}},
+			"cap >= sum(j in 0..1, x[j])": {[][]float64{{1, 0, 1, 0, 0}, {0, 1, 0, 1, 0}}, []float64{7, 8}, []bool{false, false}},
+			"1 ≤ sum(x[1]) + z ≤ 2":       {[][]float64{{0, 0, -1, -1, -1}, {0, 0, 1, 1, 1}}, []float64{-1, 2}, []bool{false, false}},
+			"dot(cap, x[0]) == sum(cap)":  {[][]float64{{7, 8, 0, 0, 0}}, []float64{15}, []bool{true}},
+		} {
+			l := must(linear(s, text))
+			if got := (rows{written(l.Slopes), l.Upper, l.Equation}); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s: got %v", text, got)
+			}
+		}
+	}
+}
+
+func TestRowsOfFewTermsStaySparse(t *testing.T) {
+	const n = 20_000
+	s, _ := large(n)
+	if l := must(linear(s, "q + dot(x, [0, 1, 0, 0]) <= 3")); l.Slopes.Rows() != n || len(l.Slopes.Values) != 2*n {
+		t.Errorf("%d rows and %d entries", l.Slopes.Rows(), len(l.Slopes.Values))
+	}
+}
+
+func TestNonlinearConstraintsAndOutputs(t *testing.T) {
+	s := must(NewScope(map[string]param.Array{"r": {Values: []float64{3}}}, "r"))
+	if err := s.Family("y", 0, 2); err != nil {
+		t.Fatal(err)
+	}
+	m := NewModel(s, nil, nil, must(s.Constraints([]string{"r * sum(y)^2 <= 1", "y^3 <= r"})))
+	at := Point{Profile: []float64{1, 2}, Params: s.Params(), Weights: []float64{1, 10, 100}}
+	output, rows, columns, err := m.Output("[log(r) * y[0], sum(y)]")
+	if err != nil || rows != 2 || columns != 1 {
+		t.Fatal(rows, columns, err)
+	}
+	excess := make([]float64, 3)
+	if must(m.Excess.Program()).Run(excess, at); !slices.Equal(excess, []float64{26, -2, 5}) {
+		t.Errorf("the excess is %v", excess)
+	}
+	var all sync.WaitGroup
+	for _, c := range []struct {
+		f    *Function
+		in   Variables
+		want [][]float64
+	}{
+		{m.Excess, Actions, [][]float64{{18, 18}, {3, 0}, {0, 12}}},
+		{m.Excess, Params, [][]float64{{9}, {-1}, {-1}}},
+		{m.Charges, Actions, [][]float64{{66, 6}, {6, 1206}}},
+		{m.Charges, Params, [][]float64{{6}, {6}}},
+		{output, Actions, [][]float64{{math.Log(3), 0}, {1, 1}}},
+		{output, Params, [][]float64{{1.0 / 3}, {0}}},
+	} {
+		all.Go(func() {
+			if got := written(must(c.f.Jacobian(c.in, NoLimit)).Evaluator(nil)(at).Flatten()); !reflect.DeepEqual(got, c.want) {
+				t.Errorf("got %v, want %v", got, c.want)
+			}
+		})
+	}
+	all.Wait()
+}
