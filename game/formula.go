@@ -8,7 +8,6 @@ import (
 
 	"github.com/tatonne/tatonne/internal/model/formula"
 	"github.com/tatonne/tatonne/internal/numeric/constraint"
-	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/numeric/sparse"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -112,13 +111,13 @@ func (g *Formula) constrain() error {
 		return param.At("shared", err)
 	}
 	shared := &constraint.System{Jacobian: sparse.Matrix{Columns: rows.Slopes.Columns}}
-	var opposite []float64
-	for k, upper := range rows.Upper {
-		row := rows.Slopes.Vector(k)
-		if shared.Append(row, upper); rows.Equation[k] {
-			opposite = append(opposite[:0], row.Values...)
-			kernel.Affine(opposite, -1, opposite, 0)
-			shared.Append(sparse.Vector{Index: row.Index, Values: opposite}, -upper)
+	add := func(sign float64, k int) {
+		shared.Jacobian.AppendScaled(sign, rows.Slopes.Vector(k))
+		shared.Upper = append(shared.Upper, sign*rows.Upper[k])
+	}
+	for k, equation := range rows.Equation {
+		if add(1, k); equation {
+			add(-1, k)
 		}
 	}
 	g.shared, g.equations, g.matrix = shared, rows.Equation, sync.OnceValue(shared.Jacobian.Dense)

@@ -107,6 +107,8 @@ type arnoldi struct {
 	v, in, out, scratch []float64
 	margin              float64 // the relative error of a difference quotient
 	rounding            float64 // its error from rounding, in the current iteration
+	differential        differential
+	exact               bool // it stands in for differences, in the current iteration
 }
 
 func newArnoldi(p *inequality) *arnoldi {
@@ -126,6 +128,9 @@ func (s *arnoldi) estimate(x, weights []float64) (ritz, bool) {
 		return ritz{}, false
 	}
 	s.rescale(x, weights)
+	if s.exact = !s.game.Affine; s.exact { // an affine field's differences are exact too
+		s.differential, s.exact = s.differentialAt(x)
+	}
 	s.rounding = 0
 	random := newRandom()
 	for j := range s.scratch {
@@ -175,7 +180,18 @@ func (s *arnoldi) rescale(x, weights []float64) {
 
 // multiplyHessian writes to dst the scaled slope of the field at x along u.
 func (s *arnoldi) multiplyHessian(dst, u, x []float64) bool {
-	kernel.Mul(s.d, u, s.in)
+	if kernel.Mul(s.d, u, s.in); s.exact {
+		s.differential.apply(s.scratch, s.d)
+	} else if !s.difference(x) {
+		return false
+	}
+	kernel.Mul(s.scratch, s.scratch, s.out)
+	s.inside.apply(dst, s.scratch)
+	return kernel.Finite(dst)
+}
+
+// difference leaves in s.scratch the field's central difference quotient at x along s.d.
+func (s *arnoldi) difference(x []float64) bool {
 	kernel.Div(s.scratch, s.d, s.unit)
 	h := 10 * differenceStep / dense.Norm(s.scratch)
 	if s.game.Affine {
@@ -187,13 +203,11 @@ func (s *arnoldi) multiplyHessian(dst, u, x []float64) bool {
 			return false
 		}
 	}
-	kernel.Mul(dst, s.moved, s.out)
-	s.rounding = max(s.rounding, 4*epsilon*dense.Norm(dst)/h)
 	kernel.Sub(s.scratch, s.scratch, s.moved)
-	kernel.Mul(s.scratch, s.scratch, s.out)
 	kernel.Affine(s.scratch, 0.5/h, s.scratch, 0)
-	s.inside.apply(dst, s.scratch)
-	return kernel.Finite(dst)
+	kernel.Mul(s.moved, s.moved, s.out)
+	s.rounding = max(s.rounding, 4*epsilon*dense.Norm(s.moved)/h)
+	return true
 }
 
 // describe sums up the slopes within a Krylov space, of which the last direction

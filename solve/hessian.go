@@ -63,42 +63,46 @@ func (p *inequality) tangents() []tangent {
 // along each tangent (the column), and how much of that may be rounding.
 type hessian struct{ slope, noise *mat.Dense }
 
-// hessianAt takes central differences at x, in a game whose actions have a
-// typical size. It fails where a step would come near an edge, or meet a gradient
-// that is undefined.
+// hessianAt returns the Hessian at x, in a game whose actions have a typical size:
+// from the game's own derivative, or else by central differences. It fails near an
+// edge, and where a gradient is undefined.
 func (p *inequality) hessianAt(x []float64, tangents []tangent, typical float64) (hessian, bool) {
-	n, exact := len(tangents), p.game.Affine
+	n := len(tangents)
 	h := hessian{mat.NewDense(n, n, nil), mat.NewDense(n, n, nil)}
-	probe, ahead, behind := slices.Clone(x), p.vector(), p.vector()
+	probe, slope, size := slices.Clone(x), p.vector(), p.vector()
 	steps, reach := make([]float64, n), make([]float64, n)
+	d, exact := differential{}, !p.game.Affine && p.field(size, x)
+	if exact {
+		d, exact = p.differentialAt(x)
+	}
 	for b, along := range tangents {
 		own, at := probe[along.lo:][:len(along.way)], x[along.lo:][:len(along.way)]
 		for k := range at {
 			reach[b] += math.Abs(at[k] * along.way[k])
 		}
-		steps[b] = differenceStep * max(reach[b], min(along.set.Diameter(), typical)/100)
-		if exact {
+		scale := max(reach[b], min(along.set.Diameter(), typical)/100)
+		switch steps[b] = differenceStep * scale; {
+		case p.game.Affine:
 			steps[b] = 0x1p60 * typical // so long that constant terms leave no rounding
+		case !along.admits(own, at, 100*steps[b]) || !along.admits(own, at, -100*steps[b]):
+			return h, false
+		case exact:
+			steps[b] = scale // it rounds as a difference over the whole action would
 		}
-		for sign, v := range [...][]float64{ahead, behind} {
-			step := steps[b] * float64(1-2*sign)
-			if !exact && !along.admits(own, at, 100*step) {
-				return h, false
-			}
-			copy(own, at)
-			if kernel.Axpy(own, step, along.way); !p.field(v, probe) {
-				return h, false
-			}
+		if exact {
+			clear(probe)
+			copy(own, along.way)
+			d.apply(slope, probe)
+		} else if !p.centralDifference(slope, size, probe, x, along, steps[b]) {
+			return h, false
 		}
-		copy(own, at)
 		for a, of := range tangents {
-			change, size := 0.0, 0.0
+			terms := 0.0
 			for k, part := range of.way {
-				change += part * (ahead[of.lo+k] - behind[of.lo+k])
-				size += math.Abs(part) * (math.Abs(ahead[of.lo+k]) + math.Abs(behind[of.lo+k]))
+				terms += math.Abs(part * size[of.lo+k])
 			}
-			h.slope.Set(a, b, change/(2*steps[b]))
-			h.noise.Set(a, b, 16*epsilon*size/steps[b])
+			h.slope.Set(a, b, kernel.Dot(of.way, slope[of.lo:]))
+			h.noise.Set(a, b, 32*epsilon*terms/steps[b])
 		}
 	}
 	for a := range n {
@@ -111,6 +115,22 @@ func (p *inequality) hessianAt(x []float64, tangents []tangent, typical float64)
 		}
 	}
 	return h, true
+}
+
+// centralDifference writes the field's slope at x along a tangent, and its mean size
+// at the two ends of the step. It overwrites probe, and fails if the field is undefined.
+func (p *inequality) centralDifference(slope, size, probe, x []float64, along tangent, step float64) bool {
+	for sign, v := range [...][]float64{slope, size} {
+		copy(probe, x)
+		if kernel.Axpy(probe[along.lo:][:len(along.way)], step*float64(1-2*sign), along.way); !p.field(v, probe) {
+			return false
+		}
+	}
+	for j, ahead := range slope {
+		behind := size[j]
+		slope[j], size[j] = (ahead-behind)/(2*step), (math.Abs(ahead)+math.Abs(behind))/2
+	}
+	return true
 }
 
 // admits reports whether a step from the action x stays in the set. It

@@ -3,6 +3,7 @@ package solve
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/model/problem"
@@ -16,9 +17,10 @@ import (
 // a profile followed by the prices of the constraints, which act as one more player.
 // It holds workspace, so it serves one goroutine.
 type inequality struct {
-	game     *problem.Problem
-	round    int
-	gradient func(v, x []float64, t int)
+	game       *problem.Problem
+	round      int
+	gradient   func(v, x []float64, t int)
+	derivative func() problem.Derivative // made at its first use; see [inequality.exactJacobian]
 
 	sets     set.Product // the players' and then the prices'
 	blocks   []set.Block // one for each family of sets
@@ -43,10 +45,12 @@ func (p *inequality) exhausted() bool { return p.maxEffort > 0 && p.effort > p.m
 func newUnconstrained(g *problem.Problem, round int) *inequality {
 	sets := g.Sets()
 	blocks := sets.Blocks(math.MaxInt)
-	return &inequality{
+	p := &inequality{
 		game: g, round: round, gradient: game.Evaluator(g), rows: new(constraint.System).Linearize(),
 		sets: sets, blocks: blocks, families: blocks, actions: sets.Size(), size: sets.Size(),
 	}
+	p.derivative = sync.OnceValue(p.exactJacobian)
+	return p
 }
 
 func newInequality(g *problem.Problem, round int) (*inequality, error) {

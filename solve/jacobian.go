@@ -12,7 +12,7 @@ import (
 )
 
 // A jacobian is the [linearizer] of small problems. It holds the field's
-// derivative as a matrix of difference quotients, and solves by elimination.
+// derivative as a matrix, exact or of difference quotients, and solves by elimination.
 type jacobian struct {
 	*inequality
 	*scales
@@ -39,9 +39,31 @@ func (j *jacobian) column(k int) []float64 { return j.columns[k*j.size : (k+1)*j
 // differentiate takes the derivative at x, where the field is v.
 func (j *jacobian) differentiate(x, v []float64) {
 	copy(j.at, x)
+	j.charges(j.charged, x)
+	// Differences see the steep slope across a kink, where the derivative sees none.
+	if j.game.Kinked || !j.exact(x) {
+		j.difference(x, v)
+	}
+}
+
+// exact takes the game's own derivative at x, and reports whether it has one there.
+func (j *jacobian) exact(x []float64) bool {
+	d, ok := j.differentialAt(x)
+	if !ok {
+		return false
+	}
+	clear(j.u)
+	for k := range j.size {
+		j.u[k] = 1
+		d.apply(j.column(k), j.u)
+		j.u[k] = 0
+	}
+	return kernel.Finite(j.columns)
+}
+
+func (j *jacobian) difference(x, v []float64) {
 	j.differenceSteps(j.h, j.inequality, x)
 	kernel.Abs(j.terms, v)
-	j.charges(j.charged, x)
 	for k := range j.prices() {
 		column := j.column(j.actions + k)
 		clear(column)

@@ -11,7 +11,8 @@ import (
 
 // A krylov is the [linearizer] of large problems. It never forms the field's
 // derivative: it differences the field along one direction at a time, and solves
-// by GMRES. Players who meet through a few aggregates need a few directions.
+// by GMRES. Players who meet through a few aggregates need a few directions, which
+// cost less than filling in an exact Jacobian would.
 type krylov struct {
 	*inequality
 	*scales

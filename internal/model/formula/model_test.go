@@ -7,7 +7,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tatonne/tatonne/internal/numeric/sparse"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -17,17 +16,6 @@ func linear(s *Scope, texts ...string) (*Linear, error) {
 		return nil, err
 	}
 	return NewModel(s, nil, nil, constraints).Linear(s.Params())
-}
-
-func written(m sparse.Matrix) (rows [][]float64) {
-	for i := range m.Rows() {
-		row := make([]float64, m.Columns)
-		for e := m.Start[i]; e < m.Start[i+1]; e++ {
-			row[m.Index[e]] = m.Values[e]
-		}
-		rows = append(rows, row)
-	}
-	return rows
 }
 
 func TestLinearConstraints(t *testing.T) {
@@ -48,7 +36,7 @@ func TestLinearConstraints(t *testing.T) {
 			"dot(cap, x[0]) == sum(cap)":  {[][]float64{{7, 8, 0, 0, 0}}, []float64{15}, []bool{true}},
 		} {
 			l := must(linear(s, text))
-			if got := (rows{written(l.Slopes), l.Upper, l.Equation}); !reflect.DeepEqual(got, want) {
+			if got := (rows{l.Slopes.Dense(), l.Upper, l.Equation}); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %v", text, got)
 			}
 		}
@@ -92,7 +80,8 @@ func TestNonlinearConstraintsAndOutputs(t *testing.T) {
 		{output, Params, [][]float64{{1.0 / 3}, {0}}},
 	} {
 		all.Go(func() {
-			if got := written(must(c.f.Jacobian(c.in, NoLimit)).Evaluator(nil)(at).Flatten()); !reflect.DeepEqual(got, c.want) {
+			flat := must(c.f.Jacobian(c.in, NoLimit)).Evaluator(nil)(at).Flatten()
+			if got := flat.Dense(); !reflect.DeepEqual(got, c.want) {
 				t.Errorf("got %v, want %v", got, c.want)
 			}
 		})

@@ -31,8 +31,25 @@ func (m *Matrix) Append(index []int32, values []float64) {
 	m.Start = append(m.Start, len(m.Index))
 }
 
-// AppendDense adds a row that is given in full. One that is an eighth full keeps
-// its zeros, since vector loops then outrun indexing.
+// nearlyFull reports whether a row had better keep its zeros, since vector loops
+// outrun indexing from an eighth full.
+func nearlyFull(nonzeros, columns int) bool { return 8*nonzeros >= columns }
+
+// AppendScaled adds a multiple of a row, with its zeros if it is nearly full.
+func (m *Matrix) AppendScaled(scale float64, row Vector) {
+	if nearlyFull(len(row.Index), m.Columns) {
+		full := make([]float64, m.Columns)
+		row.AddTo(full, 0, scale)
+		m.AppendDense(full)
+		return
+	}
+	for _, a := range row.Values {
+		m.Values = append(m.Values, scale*a)
+	}
+	m.Append(row.Index, nil)
+}
+
+// AppendDense adds a row that is given in full, with its zeros if it is nearly full.
 func (m *Matrix) AppendDense(row []float64) {
 	nonzeros := 0
 	for _, a := range row {
@@ -41,7 +58,7 @@ func (m *Matrix) AppendDense(row []float64) {
 		}
 	}
 	for j, a := range row {
-		if a != 0 || 8*nonzeros >= len(row) {
+		if a != 0 || nearlyFull(nonzeros, len(row)) {
 			m.Index, m.Values = append(m.Index, int32(j)), append(m.Values, a)
 		}
 	}
@@ -72,8 +89,18 @@ func (m *Matrix) AddRow(dst []float64, factor float64, i int) { m.Vector(i).AddT
 
 // Mul writes m·x to dst.
 func (m *Matrix) Mul(dst, x []float64) {
-	for i := range m.Rows() {
-		dst[i] = m.Dot(i, x)
+	const short = 8 // rows are not worth a call
+	start, index, values := m.Start, m.Index, m.Values[:len(m.Index)]
+	for i := range dst[:m.Rows()] {
+		lo, hi, sum := start[i], start[i+1], 0.0
+		if hi-lo > short {
+			dst[i] = m.Dot(i, x)
+			continue
+		}
+		for e := lo; e < hi; e++ {
+			sum += values[e] * x[index[e]]
+		}
+		dst[i] = sum
 	}
 }
 
