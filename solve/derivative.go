@@ -43,7 +43,7 @@ func (p *inequality) differentialAt(x []float64) (differential, bool) {
 func (d differential) apply(dst, u []float64) {
 	n := d.actions
 	d.gradients.Mul(dst[:n], u)
-	d.rows.Charge(dst[:n], 0, u[n:d.size])
+	d.rows.Charge(dst[:n], u[n:d.size])
 	d.rows.Mul(dst[n:], u)
 	d.effort += 30
 }

@@ -83,7 +83,7 @@ func (p *inequality) field(v, x []float64) bool {
 	p.gradient(v[:n], x[:n], p.round)
 	p.effort += 30
 	p.rows.MoveTo(x)
-	p.rows.Charge(v[:n], 0, x[n:p.size])
+	p.rows.Charge(v[:n], x[n:p.size])
 	for k := range p.prices() {
 		v[n+k] = p.rows.Excess(k, x)
 	}

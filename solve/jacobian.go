@@ -67,7 +67,8 @@ func (j *jacobian) difference(x, v []float64) {
 	for k := range j.prices() {
 		column := j.column(j.actions + k)
 		clear(column)
-		j.rows.Paid(k).AddTo(column, 0, -1)
+		row := j.rows.Paid(k)
+		row.AddTo(column, 0, -1)
 	}
 	for k := range j.actions {
 		column := j.column(k)

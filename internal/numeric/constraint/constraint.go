@@ -96,15 +96,17 @@ func (l *Linearization) Owner(k int) Owner {
 
 // Paid returns the part of row k that its owners pay for.
 func (l *Linearization) Paid(k int) sparse.Vector {
+	row := l.Vector(k)
 	if l.system.Owners == nil {
-		return l.Vector(k)
+		return row
 	}
-	return l.Vector(k).Within(l.system.Owners[k].Lo, l.system.Owners[k].Hi)
+	return row.Within(l.system.Owners[k].Lo, l.system.Owners[k].Hi)
 }
 
-// Charge turns v, the gradients from coordinate first on, into those net of prices.
-func (l *Linearization) Charge(v []float64, first int, prices []float64) {
+// Charge turns the gradients v into those net of prices.
+func (l *Linearization) Charge(v, prices []float64) {
 	for k, price := range prices {
-		l.Paid(k).Within(first, first+len(v)).AddTo(v, first, -price)
+		row := l.Paid(k)
+		row.AddTo(v, 0, -price)
 	}
 }

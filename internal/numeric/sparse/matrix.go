@@ -82,10 +82,16 @@ func (m *Matrix) Vector(i int) Vector {
 }
 
 // Dot returns the product of row i and x.
-func (m *Matrix) Dot(i int, x []float64) float64 { return m.Vector(i).Dot(x, 0) }
+func (m *Matrix) Dot(i int, x []float64) float64 {
+	row := m.Vector(i)
+	return row.Dot(x, 0)
+}
 
 // AddRow adds a multiple of row i to dst.
-func (m *Matrix) AddRow(dst []float64, factor float64, i int) { m.Vector(i).AddTo(dst, 0, factor) }
+func (m *Matrix) AddRow(dst []float64, factor float64, i int) {
+	row := m.Vector(i)
+	row.AddTo(dst, 0, factor)
+}
 
 // Mul writes m·x to dst.
 func (m *Matrix) Mul(dst, x []float64) {

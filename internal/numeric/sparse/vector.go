@@ -13,19 +13,19 @@ type Vector struct {
 }
 
 // contiguous reports whether there are entries, and no gaps between them.
-func (v Vector) contiguous() bool {
+func (v *Vector) contiguous() bool {
 	n := len(v.Index)
 	return n > 0 && int(v.Index[n-1]-v.Index[0]) == n-1
 }
 
 // Within returns the entries at places from lo up to hi.
-func (v Vector) Within(lo, hi int) Vector {
+func (v *Vector) Within(lo, hi int) Vector {
 	from, to := v.search(lo), v.search(hi)
 	return Vector{v.Index[from:to], v.Values[from:to]}
 }
 
 // search returns how many entries lie before place j.
-func (v Vector) search(j int) int {
+func (v *Vector) search(j int) int {
 	if v.contiguous() {
 		return min(max(j-int(v.Index[0]), 0), len(v.Index))
 	}
@@ -35,7 +35,7 @@ func (v Vector) search(j int) int {
 
 // Dot returns the inner product with x, which begins at place first and covers
 // every entry.
-func (v Vector) Dot(x []float64, first int) float64 {
+func (v *Vector) Dot(x []float64, first int) float64 {
 	if v.contiguous() {
 		return kernel.Dot(v.Values, x[int(v.Index[0])-first:])
 	}
@@ -47,7 +47,7 @@ func (v Vector) Dot(x []float64, first int) float64 {
 }
 
 // AddTo adds scale times v to x, which begins at place first and covers every entry.
-func (v Vector) AddTo(x []float64, first int, scale float64) {
+func (v *Vector) AddTo(x []float64, first int, scale float64) {
 	if v.contiguous() {
 		kernel.Axpy(x[int(v.Index[0])-first:][:len(v.Index)], scale, v.Values)
 		return

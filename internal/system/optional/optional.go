@@ -5,7 +5,10 @@
 // their word.
 package optional
 
-import "reflect"
+import (
+	"reflect"
+	"sync"
+)
 
 // Own returns v as a T, unless it is not one or may be one only by embedding a
 // Base that is.
@@ -21,13 +24,31 @@ func Own[T, Base any](v Base) (T, bool) {
 	if outer.Kind() != reflect.Struct {
 		return method, true
 	}
-	for field := range outer.Fields() {
-		if field.Anonymous && implements[Base](field.Type) && implements[T](field.Type) {
+	for _, inner := range embeddedTypes(outer) {
+		if implements[Base](inner) && implements[T](inner) {
 			var none T
 			return none, false
 		}
 	}
 	return method, true
+}
+
+// embeddings remembers [embeddedTypes], since a million players' sets may share a type.
+var embeddings sync.Map
+
+func embeddedTypes(outer reflect.Type) []reflect.Type {
+	known, _ := embeddings.Load(outer)
+	types, ok := known.([]reflect.Type)
+	if ok {
+		return types
+	}
+	for field := range outer.Fields() {
+		if field.Anonymous {
+			types = append(types, field.Type)
+		}
+	}
+	embeddings.Store(outer, types)
+	return types
 }
 
 func implements[T any](t reflect.Type) bool {
