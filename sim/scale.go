@@ -32,7 +32,7 @@ func stepFor(given learn.Step, h learn.Regularizer, g game.Game, cfg Config) (le
 	if given != (learn.Step{}) {
 		return given, nil
 	}
-	p, err := newProbe(g, h)
+	p, err := newScoreMap(g, h)
 	if err != nil {
 		return given, err
 	}
@@ -53,18 +53,18 @@ func stepFor(given learn.Step, h learn.Regularizer, g game.Game, cfg Config) (le
 	return learn.Step{Scale: scale, Power: learn.DefaultPower}, err
 }
 
-// A probe measures how a game's gradients answer to its players' scores.
-type probe struct {
+// A scoreMap measures how a game's gradients answer to its players' scores.
+type scoreMap struct {
 	gradient func(v, x []float64, t int)
 	blocks   []set.Block
 	mirrors  []learn.Mirror
 	y        []float64 // the scores of the middle of the sets
-	reach    float64   // a change of scores that crosses much of the sets
+	span     float64   // a change of scores that crosses much of the sets
 }
 
-func newProbe(g game.Game, h learn.Regularizer) (*probe, error) {
+func newScoreMap(g game.Game, h learn.Regularizer) (*scoreMap, error) {
 	sets := g.Sets()
-	p := &probe{gradient: game.Evaluator(g), blocks: sets.Blocks(math.MaxInt), y: make([]float64, sets.Size())}
+	p := &scoreMap{gradient: game.Evaluator(g), blocks: sets.Blocks(math.MaxInt), y: make([]float64, sets.Size())}
 	for _, block := range p.blocks {
 		mirror, err := h.Mirror(block.Sets)
 		if err != nil {
@@ -75,17 +75,17 @@ func newProbe(g game.Game, h learn.Regularizer) (*probe, error) {
 		set.Middle(middle, block.Sets)
 		mirror.Scores(p.y[block.Lo:block.Hi], middle)
 	}
-	p.reach = math.Sqrt(float64(len(p.y)))
+	p.span = math.Sqrt(float64(len(p.y)))
 	if h != learn.Entropic {
-		p.reach = 0
+		p.span = 0
 		for _, s := range sets.Members() {
-			p.reach = math.Hypot(p.reach, s.Diameter())
+			p.span = math.Hypot(p.span, s.Diameter())
 		}
 	}
 	return p, nil
 }
 
-func (p *probe) act(x, y []float64) {
+func (p *scoreMap) act(x, y []float64) {
 	for b, block := range p.blocks {
 		p.mirrors[b].Map(x[block.Lo:block.Hi], y[block.Lo:block.Hi])
 	}
@@ -94,7 +94,7 @@ func (p *probe) act(x, y []float64) {
 // stiffness estimates the Lipschitz constant of v(C(y)) in the middle of the sets,
 // by power iteration. A game that is nearly linear gets the least stiffness at
 // which one step does not cross the sets.
-func (p *probe) stiffness() float64 {
+func (p *scoreMap) stiffness() float64 {
 	const iterations = 12
 	vector := func() []float64 { return make([]float64, len(p.y)) }
 	x, v, moved, push := vector(), vector(), vector(), vector()
@@ -102,18 +102,18 @@ func (p *probe) stiffness() float64 {
 	p.gradient(v, x, 0)
 
 	kernel.NewStream(0, 0, kernel.Probes).Uniforms(push)
-	stiffness, last, nudge := kernel.Norm(v)/p.reach/4, 0.0, 1e-5*p.reach
+	stiffness, last, step := kernel.Norm(v)/p.span/4, 0.0, 1e-5*p.span
 	for k := range iterations {
 		// Comparing actions, not gradients, leaves out pushes that the sets absorb.
 		force := kernel.Norm(push)
-		kernel.Affine(push, nudge/force, push, 0)
+		kernel.Affine(push, step/force, push, 0)
 		kernel.Add(push, push, p.y)
 		p.act(moved, push)
 		p.gradient(push, moved, 0)
 		kernel.Sub(push, push, v)
 		kernel.Sub(moved, moved, x)
 		response := kernel.Norm(moved)
-		if gain := force / nudge * response / last; k > 0 && gain > stiffness {
+		if gain := force / step * response / last; k > 0 && gain > stiffness {
 			stiffness = gain
 		}
 		last = response

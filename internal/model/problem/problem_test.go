@@ -149,3 +149,18 @@ func TestPayoffFeedbackNeedsPayoffs(t *testing.T) {
 		t.Error("a game without payoffs was played from them")
 	}
 }
+
+// A userSet has only the five methods that every set must.
+type userSet struct{ set.Set }
+
+type onSets struct {
+	aims
+	sets set.Product
+}
+
+func (g onSets) Sets() set.Product { return g.sets }
+
+func TestAUsersSetNeedsNoMoreMethods(t *testing.T) {
+	disc := userSet{set.Ball{Center: []float64{0, 0}, Radius: 5}}
+	settles(t, onSets{aims{6, 8}, set.Product{set.Repeat(disc, 1)}}, []float64{3, 4}, nil)
+}
