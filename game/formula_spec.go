@@ -60,8 +60,8 @@ func checkPlayers(players []FormulaPlayer) error {
 	return param.At("players", memory.Check("the game", 6*8*coordinates))
 }
 
-// spread returns a setting's number for every coordinate of every player.
-func (p FormulaPlayer) spread(key string, v param.Vector) ([]float64, error) {
+// broadcast returns a setting's number for every coordinate of every player.
+func (p FormulaPlayer) broadcast(key string, v param.Vector) ([]float64, error) {
 	shape := p.shape()
 	players, width, n := shape.Players(), shape.Width(), v.Len()
 	switch {
@@ -93,11 +93,11 @@ func (p FormulaPlayer) sets() (set.Family, error) {
 		}
 		return set.Repeat(s, shape.Players()), nil
 	}
-	lower, err := p.spread("lower", spec.Lower)
+	lower, err := p.broadcast("lower", spec.Lower)
 	if err != nil {
 		return nil, err
 	}
-	upper, err := p.spread("upper", spec.Upper)
+	upper, err := p.broadcast("upper", spec.Upper)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (p FormulaPlayer) start(sets set.Family) ([]float64, error) {
 	if p.Start.IsZero() {
 		return nil, nil
 	}
-	x, err := p.spread("start", p.Start)
+	x, err := p.broadcast("start", p.Start)
 	if err != nil {
 		return nil, err
 	}

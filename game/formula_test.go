@@ -77,7 +77,7 @@ func TestFormulaAgreesWithKellyInBlocks(t *testing.T) {
 	}
 }
 
-func TestFormulaSpreadsBoundsAndStarts(t *testing.T) {
+func TestFormulaBroadcastsBoundsAndStarts(t *testing.T) {
 	for _, c := range []struct {
 		count, size int
 		given       param.Vector
