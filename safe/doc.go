@@ -10,7 +10,4 @@
 // unsafe. That rests on limits that are linear and constant, on noise that is
 // sub-Gaussian at the declared level, and on losses and delays that do not depend
 // on that noise. Members retreat, and say so, when readings contradict it.
-//
-// Inside the package a point z is an action less the baseline, in coordinates that
-// span the known set, and a reading is measured from the baseline's.
 package safe

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/tatonne/tatonne/internal/agent/limit"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )
@@ -30,51 +31,38 @@ type Limits struct {
 // DefaultRisk is the risk of [Limits] that give none.
 const DefaultRisk = 0.01
 
-// ulp is the relative spacing of float64.
-const ulp = 0x1p-52
-
 const (
 	spare      = 1e-9 // the share of each slack that is left for rounding
 	leastNoise = 1e-7 // as a share of the least slack; it keeps the ridge above 0
 )
 
-// bounds are [Limits] checked, with their defaults and with room for rounding.
-type bounds struct {
-	baseline  []float64
-	reference []float64 // the baseline's readings, or with a margin the most they can be
-	slack     []float64 // from the reference to the limit
-	inexact   bool      // the reference comes from a margin
-
-	radius, rowNorm, noise, risk float64
-	ball                         float64 // the radius within which every action is safe
-	grain                        float64 // the most that rounding adds to a reading near the baseline
-}
-
-func (l Limits) check(size int, known set.Set) (b bounds, err error) {
-	b = bounds{radius: l.Radius, rowNorm: l.RowNorm, risk: cmp.Or(l.Risk, DefaultRisk), inexact: l.BaselineReadings == nil}
-	if b.baseline, err = l.Baseline.Expand("baseline", size, param.Finite); err != nil {
-		return b, err
+// declare checks the limits, and fills in what the plan takes from them alone.
+func (p *Plan) declare(l Limits, known set.Set) (err error) {
+	b := &limit.Prior{Rows: len(l.Upper), Radius: l.Radius, RowNorm: l.RowNorm, Risk: cmp.Or(l.Risk, DefaultRisk), Inexact: l.BaselineReadings == nil}
+	if p.baseline, err = l.Baseline.Expand("baseline", p.size, param.Finite); err != nil {
+		return err
 	}
 	if err := cmp.Or(
 		param.Finite.Check("upper", l.Upper...), param.NonNegative.Check("radius", l.Radius),
 		param.Positive.Check("row_norm", l.RowNorm), param.NonNegative.Check("noise", l.Noise),
 	); err != nil {
-		return b, err
+		return err
 	}
 	switch {
 	case len(l.Upper) == 0:
-		return b, param.Errorf("upper", "missing; give a list with the bound of each limit")
-	case !(b.risk > 0 && b.risk < 1):
-		return b, param.Errorf("risk", "must be above 0 and below 1, not %v", l.Risk)
+		return param.Errorf("upper", "missing; give a list with the bound of each limit")
+	case !(b.Risk > 0 && b.Risk < 1):
+		return param.Errorf("risk", "must be above 0 and below 1, not %v", l.Risk)
 	case l.Radius == 0 && (known == nil || math.IsInf(known.Diameter(), 0)):
-		return b, param.Errorf("radius", "missing; say how far from the baseline a safe action can be, or give a bounded set")
+		return param.Errorf("radius", "missing; say how far from the baseline a safe action can be, or give a bounded set")
 	case l.Radius == 0:
-		b.radius = known.Diameter()
+		b.Radius = known.Diameter()
 	}
-	if b.reference, err = l.reference(); err != nil {
-		return b, err
+	if p.reference, err = l.reference(); err != nil {
+		return err
 	}
-	return b, b.measure(l)
+	p.prior = b
+	return p.measure(l)
 }
 
 func (l Limits) reference() ([]float64, error) {
@@ -94,24 +82,25 @@ func (l Limits) reference() ([]float64, error) {
 }
 
 // measure finds the slacks, less what rounding can add to a reading.
-func (b *bounds) measure(l Limits) error {
-	terms := b.rowNorm * floats.Norm(b.baseline, 2)
-	b.slack = make([]float64, len(l.Upper))
+func (p *Plan) measure(l Limits) error {
+	b := p.prior
+	terms := b.RowNorm * floats.Norm(p.baseline, 2)
+	b.Slack = make([]float64, len(l.Upper))
 	for k, upper := range l.Upper {
-		rounding := 8 * ulp * (math.Abs(upper) + math.Abs(b.reference[k]) + terms)
-		if b.slack[k] = (upper-b.reference[k])*(1-spare) - rounding; b.slack[k] > 0 {
+		rounding := 8 * limit.ULP * (math.Abs(upper) + math.Abs(p.reference[k]) + terms)
+		if b.Slack[k] = (upper-p.reference[k])*(1-spare) - rounding; b.Slack[k] > 0 {
 			continue
 		}
-		if b.inexact {
+		if b.Inexact {
 			return param.Errorf("margin", "%v is lost in rounding beside row %d's limit of %v; remove a limit that is out of reach, or give a larger margin", l.Margin, k, upper)
 		}
-		return param.Errorf("upper."+strconv.Itoa(k), "the baseline is not strictly safe: row %d reads %v there, and its limit is %v", k, b.reference[k], upper)
+		return param.Errorf("upper."+strconv.Itoa(k), "the baseline is not strictly safe: row %d reads %v there, and its limit is %v", k, p.reference[k], upper)
 	}
-	b.ball = min(floats.Min(b.slack)/b.rowNorm, b.radius)
-	b.grain = 8 * ulp * (terms + floats.Norm(b.reference, math.Inf(1)))
-	b.noise = max(l.Noise, leastNoise*b.ball*b.rowNorm, b.grain)
-	if scales := []float64{b.ball, b.rowNorm, b.ball * b.rowNorm}; floats.Min(scales) < 1e-50 || max(floats.Max(scales), b.noise) > 1e50 {
-		return param.Errorf("row_norm", "the distance that is safe for certain (%.3g), row_norm, their product and the noise must lie between 1e-50 and 1e50; change the units, or give a smaller radius", b.ball)
+	b.Ball = min(floats.Min(b.Slack)/b.RowNorm, b.Radius)
+	b.Grain = 8 * limit.ULP * (terms + floats.Norm(p.reference, math.Inf(1)))
+	b.Noise = max(l.Noise, leastNoise*b.Ball*b.RowNorm, b.Grain)
+	if scales := []float64{b.Ball, b.RowNorm, b.Ball * b.RowNorm}; floats.Min(scales) < 1e-50 || max(floats.Max(scales), b.Noise) > 1e50 {
+		return param.Errorf("row_norm", "the distance that is safe for certain (%.3g), row_norm, their product and the noise must lie between 1e-50 and 1e50; change the units, or give a smaller radius", b.Ball)
 	}
 	return nil
 }

@@ -3,55 +3,47 @@ package safe
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
+	"github.com/tatonne/tatonne/internal/agent/consensus"
+	"github.com/tatonne/tatonne/internal/agent/filter"
+	"github.com/tatonne/tatonne/internal/agent/limit"
+	"github.com/tatonne/tatonne/internal/agent/state"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// A Member is one agent of a fleet. In each round its host calls Act, then Observe
+// A Member is one agent of a fleet: a model of the limits, a safety filter, and
+// consensus with its neighbours. In each round its host calls Act, then Observe
 // with whatever feedback has come, then Send, and then Receive with whatever the
 // neighbours have sent. Any other order is as safe, and only learns more slowly.
 // A member is not safe for concurrent use.
 type Member struct {
-	plan   *Plan
-	id     int
-	method method
-	round  int // the next to be played
-	clock  clock
-	source rand.PCG
-	random *rand.Rand
-
-	point   []float64 // where the member would play, but for caution and probing
-	pace    pace
+	plan    *Plan
+	id      int
+	model   *limit.Linear
+	gossip  *consensus.Gossip // holds the point where the member would play, but for its filter
+	method  method
 	steered bool // the host has set the point since the last round
 
 	// The gradients that await the next step.
 	gradient       []float64
 	arrivals, ages float64
 
-	// Samples gather in recent, and move to own once for each grade.
-	own, recent sums
-	estimate    estimate
-	watch       watch
-	nerve       float64 // the share of the ball to explore before there is an estimate
-	retreat     float64 // the share of the way to the baseline by which the fleet draws back
-	doubts      Doubts
-
-	sent  int
-	peers []peer
-	out   Message
-
 	// Workspace.
-	z, w, y, shift, scratch []float64
-	codec                   codec
+	z, y, shift []float64
+	codec       state.Codec
 }
 
-// A method is the part of a member in which [Adaptive] and [OGD] differ.
+// A method is the filter, the step and the pooling of samples, in which [Adaptive]
+// and [OGD] differ.
 type method interface {
 	// digest takes stock of the samples that have come.
 	digest()
-	// step moves the point against a sum of gradients, which are age rounds late on average.
-	step(gradient []float64, age float64)
+	// step moves the point against a sum of so many gradients, which are age rounds
+	// late on average.
+	step(gradient []float64, count, age float64)
+	// confine projects z onto the set in which the point moves.
+	confine(z []float64)
 	// play begins a round, and writes a safe point to z.
 	play(z []float64)
 	// center writes the safe point about which the method probes.
@@ -61,37 +53,20 @@ type method interface {
 	// receive takes that part from a well-formed message of the member's k-th neighbour.
 	receive(k int, in *Message)
 	phase() Phase
-	region() Region
+	region() filter.Region
 	// state passes all that the method remembers through c.
-	state(c *codec)
-}
-
-// pace is what a step size depends on. Members that stepped at different rates
-// would minimise a weighted sum of their losses, so they mix this as well.
-type pace struct {
-	largest float64 // mixed by taking the largest
-	squares float64 // mixed like the points
+	state(c *state.Codec)
 }
 
 func newMember(p *Plan, id int) *Member {
-	m := &Member{plan: p, id: id, nerve: 1, peers: make([]peer, len(p.graph.Neighbours(id)))}
-	m.random = rand.New(&m.source)
-	m.estimate.noise, m.estimate.rowNorm = p.noise, p.rowNorm
-	f := p.features
-	vectors := []vector{
-		{&m.point, p.dim}, {&m.gradient, p.dim}, {&m.out.point, p.dim}, {&m.z, p.dim}, {&m.w, f}, {&m.y, p.rows},
-		{&m.shift, p.size}, {(*[]float64)(&m.recent), p.sumsLen()}, {&m.estimate.rows, p.rows * f},
-		{&m.estimate.whiten, f * f}, {&m.scratch, f * (f + 2)},
-	}
-	for k := range m.peers {
-		m.peers[k].heard = never
-		vectors = append(vectors, vector{&m.peers[k].point, p.dim})
-	}
-	allocate(append(vectors, vector{&m.watch.totals, windows * (3*p.rows + 1)}, vector{(*[]float64)(&m.own), p.sumsLen()})...)
+	m := &Member{plan: p, id: id, model: limit.NewLinear(p.prior)}
+	m.gossip = consensus.NewGossip(&p.fleet, id, m.model)
+	dense.Allocate(dense.Of(&m.gradient, p.prior.Dim), dense.Of(&m.z, p.prior.Dim), dense.Of(&m.y, p.prior.Rows), dense.Of(&m.shift, p.size))
+	explorer := filter.NewExplorer(m.model, p.fleet.Center, p.seed, id)
 	if p.learner.Method == OGD {
-		m.method = newOGD(m)
+		m.method = newOGD(p, id, m.model, m.gossip, explorer)
 	} else {
-		m.method = newAdaptive(m)
+		m.method = newAdaptive(p, id, m.model, m.gossip, explorer)
 	}
 	return m
 }
@@ -104,11 +79,15 @@ func (m *Member) Act(x []float64) (round int) {
 		return -1
 	}
 	m.update()
-	m.mix()
+	m.gossip.Mix()
+	if m.steered { // a mix of confined points is confined, but this one may not be
+		m.method.confine(m.gossip.Point)
+	}
 	m.method.play(m.z)
 	m.place(x, m.z)
-	m.round, m.clock.now, m.steered = m.round+1, m.clock.now+1, false
-	return m.round - 1
+	round, m.steered = m.gossip.Round(), false
+	m.gossip.Tick()
+	return round
 }
 
 // Center writes to x, if that has the plan's size, the safe action about which the
@@ -120,6 +99,16 @@ func (m *Member) Center(x []float64) {
 	}
 }
 
+// Project writes to x the action nearest to y within the member's optimistic set;
+// they may be the same slice. That set is not safe: it is where a host's own learner
+// should move, before it calls [Member.Steer].
+func (m *Member) Project(x, y []float64) {
+	m.locate(m.z, y)
+	m.method.confine(m.z)
+	dense.Shorten(m.z, m.plan.prior.Radius)
+	m.plan.frame.Action(x, m.z)
+}
+
 // Steer makes the member aim at x, as near as is safe, in place of where its own
 // steps have led. A host with a step rule of its own steers before each Act, and
 // observes no gradients.
@@ -127,7 +116,7 @@ func (m *Member) Steer(x []float64) error {
 	if err := checkVector("action", x, m.plan.size); err != nil {
 		return err
 	}
-	m.locate(m.point, x)
+	m.locate(m.gossip.Point, x)
 	m.steered = true
 	return nil
 }
@@ -139,7 +128,7 @@ func (m *Member) Steer(x []float64) error {
 // error the member is unchanged.
 func (m *Member) Observe(round int, action, gradient, readings []float64) error {
 	p := m.plan
-	if round < 0 || round >= m.round {
+	if round < 0 || round >= m.gossip.Round() {
 		return fmt.Errorf("round %d has not been played", round)
 	}
 	err := checkVector("action", action, p.size)
@@ -147,7 +136,7 @@ func (m *Member) Observe(round int, action, gradient, readings []float64) error 
 		err = checkVector("gradient", gradient, p.size)
 	}
 	if err == nil && readings != nil {
-		err = checkVector("readings", readings, p.rows)
+		err = checkVector("readings", readings, p.prior.Rows)
 	}
 	if err != nil {
 		return err
@@ -156,11 +145,12 @@ func (m *Member) Observe(round int, action, gradient, readings []float64) error 
 		p.frame.Reduce(m.z, gradient)
 		kernel.Add(m.gradient, m.gradient, m.z)
 		m.arrivals++
-		m.ages += float64(m.round - 1 - round)
+		m.ages += float64(m.gossip.Round() - 1 - round)
 	}
 	if readings != nil {
 		m.locate(m.z, action)
-		m.sample(m.featuresOf(m.z), readings)
+		kernel.Sub(m.y, readings, p.reference)
+		m.model.Observe(m.z, m.y)
 	}
 	return nil
 }
@@ -178,22 +168,34 @@ func checkVector(name string, v []float64, size int) error {
 	return nil
 }
 
-// samples returns how many readings the member has kept.
-func (m *Member) samples() float64 { return m.own.count() + m.recent.count() }
+// A Message is what a member tells its neighbours. The newest one from each is
+// enough: whatever a neighbour still lacks is sent again. It has the methods From,
+// CopyFrom, AppendBinary and UnmarshalBinary.
+type Message = consensus.Message
 
-// gather moves the recent samples into own.
-func (m *Member) gather() {
-	kernel.Add(m.own, m.own, m.recent)
-	clear(m.recent)
+// ErrMismatch marks a message from a member with other limits, or another set,
+// graph or method. What is safe for that member need not be safe for this one.
+var ErrMismatch = consensus.ErrMismatch
+
+// Send applies the feedback that has come, and returns what the member has to tell
+// all its neighbours. The message lasts until the next call of Act, Send or
+// UnmarshalBinary.
+func (m *Member) Send() *Message {
+	m.update()
+	out := m.gossip.Send()
+	m.method.send(out)
+	return out
 }
 
-// refit estimates the limits from s, and reports whether it could.
-func (m *Member) refit(s sums) bool {
-	ok := m.estimate.fit(m.plan, s, m.scratch)
-	if m.doubts |= m.estimate.doubts; m.doubts&Steeper != 0 {
-		m.retreat = max(m.retreat, leastRetreat) // a bend looks the same
+// Receive takes a neighbour's message, and does not keep it. Messages may be late,
+// lost, repeated or out of order. One that is malformed, or from a member with
+// another plan ([ErrMismatch]), is an error and has no effect on play.
+func (m *Member) Receive(in *Message) error {
+	k, err := m.gossip.Receive(in)
+	if err == nil {
+		m.method.receive(k, in)
 	}
-	return ok
+	return err
 }
 
 // update applies the feedback that has come.
@@ -201,21 +203,14 @@ func (m *Member) update() {
 	m.method.digest()
 	if m.arrivals > 0 {
 		age := m.ages / m.arrivals
-		if rounds := m.clock.spend(); rounds > 1 {
+		if rounds := m.gossip.Spend(); rounds > 1 {
 			kernel.Affine(m.gradient, rounds, m.gradient, 0)
 			m.arrivals *= rounds
 		}
-		m.method.step(m.gradient, age)
+		m.method.step(m.gradient, m.arrivals, age)
 		clear(m.gradient)
 		m.arrivals, m.ages = 0, 0
 	}
-}
-
-// featuresOf returns workspace that holds z, and then the intercept's feature if any.
-func (m *Member) featuresOf(z []float64) []float64 {
-	m.w[len(m.w)-1] = m.plan.unit
-	copy(m.w, z)
-	return m.w
 }
 
 // locate writes to z the point of the action x.
@@ -229,34 +224,7 @@ func (m *Member) place(x, z []float64) {
 	if !kernel.Finite(z) {
 		clear(z)
 	}
-	shorten(z, m.plan.radius)
-	kernel.Affine(z, 1-m.drawback(), z, 0)
+	dense.Shorten(z, m.plan.prior.Radius)
+	kernel.Affine(z, 1-m.model.Drawback(), z, 0)
 	m.plan.frame.Action(x, z)
-}
-
-// drawback returns the retreat in force: the fleet's, or the member's after a spike.
-func (m *Member) drawback() float64 { return max(m.retreat, m.watch.retreat()) }
-
-// ball returns the radius within which every point is safe.
-func (m *Member) ball() float64 {
-	if !m.estimate.trusted() {
-		return m.plan.ball * m.nerve
-	}
-	return m.plan.ball * (m.plan.rowNorm / m.estimate.rowNorm)
-}
-
-// probe writes a random corner of a cube that lies in the known set and the ball.
-func (m *Member) probe(z []float64) {
-	p := m.plan
-	scale, random := m.ball()/p.ball, m.draws(m.id, m.round)
-	for i, c := range p.center {
-		z[i] = scale * (c + p.unit*float64(1-2*random.IntN(2)))
-	}
-}
-
-// draws returns random numbers that depend only on the seed and two keys, so that
-// a snapshot needs no generator.
-func (m *Member) draws(stream, index int) *rand.Rand {
-	m.source.Seed(m.plan.seed^uint64(stream)*0x9e3779b97f4a7c15, uint64(index)*0xbf58476d1ce4e5b9)
-	return m.random
 }

@@ -2,9 +2,12 @@ package safe
 
 import (
 	"math"
-	"slices"
 
-	"github.com/tatonne/tatonne/internal/numeric/cone"
+	"github.com/tatonne/tatonne/internal/agent/consensus"
+	"github.com/tatonne/tatonne/internal/agent/filter"
+	"github.com/tatonne/tatonne/internal/agent/limit"
+	"github.com/tatonne/tatonne/internal/agent/state"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/learn"
 )
@@ -12,37 +15,36 @@ import (
 // ogd is the [OGD] method. Its member's own estimate, from its own samples, serves
 // only to check the declaration; it descends within the one that the fleet agreed.
 type ogd struct {
-	*Member
-	agreement agreement
-	due       float64   // the count of samples at which to check again
-	agreed    []float64 // its margin is 0 until there is one
-	wanted    bool      // a neighbour lacks it
+	plan      *Plan
+	model     *limit.Linear
+	gossip    *consensus.Gossip
+	agreement *consensus.Agreement
+	explorer  *filter.Explorer
+	filter    *filter.Margin
 
-	width       float64 // the margin in use; 0 before the descent
-	extent      float64 // of the region, which sets the default step
-	rows, slack []float64
-	projector   *cone.Projector
-	schedule    learn.Schedule
+	due      float64 // the count of samples at which to check again
+	schedule learn.Schedule
+	z        []float64 // workspace
 }
 
-func newOGD(m *Member) *ogd {
-	p := m.plan
+func newOGD(p *Plan, id int, model *limit.Linear, gossip *consensus.Gossip, explorer *filter.Explorer) *ogd {
 	o := &ogd{
-		Member: m, agreement: newAgreement(m), due: 1, agreed: make([]float64, p.agreedLen()),
-		rows: make([]float64, p.rows*p.dim), slack: make([]float64, p.rows), projector: cone.New(p.frame, p.rows),
+		plan: p, model: model, gossip: gossip, agreement: consensus.NewAgreement(&p.fleet, id),
+		explorer: explorer, filter: filter.NewMargin(model, p.frame), due: 1, z: make([]float64, model.Dim),
 	}
-	o.projector.Radius = p.radius
 	if p.learner.Step != nil {
 		o.schedule.Step = *p.learner.Step
 	}
 	return o
 }
 
+func (o *ogd) descending() bool { return o.filter.Width > 0 }
+
 func (o *ogd) phase() Phase {
 	switch {
-	case o.width > 0:
+	case o.descending():
 		return Descending
-	case o.agreement.started:
+	case o.agreement.Started:
 		return Agreeing
 	}
 	return Exploring
@@ -50,140 +52,81 @@ func (o *ogd) phase() Phase {
 
 // inflation returns by how much the readings, once in doubt, exceed the declaration.
 func (o *ogd) inflation() float64 {
-	if o.estimate.doubts == 0 {
+	e := &o.model.Estimate
+	if e.Doubts == 0 {
 		return 1
 	}
-	return max(o.estimate.noise/o.plan.noise, o.estimate.rowNorm/o.plan.rowNorm)
+	return max(e.Noise/o.model.Noise, e.RowNorm/o.model.RowNorm)
 }
 
 func (o *ogd) digest() {
-	if count := o.samples(); count >= o.due {
-		o.gather()
-		o.due = nextGrade(count)
-		o.refit(o.own)
+	if count := o.model.Samples(); count >= o.due {
+		o.model.Gather()
+		o.due = limit.NextGrade(count)
+		o.model.Refit(o.model.Own)
 	}
-	if margin := o.agreed[agreedMargin]; margin > 0 {
-		if width := margin * max(1, o.inflation()/o.agreed[agreedInflation]); width > o.width {
-			o.width = width
-			o.aim()
-			o.survey()
+	if rows, margin, inflation := o.agreement.Agreed(); margin > 0 {
+		if width := margin * max(1, o.inflation()/inflation); width > o.filter.Width {
+			o.filter.Update(rows, width, o.z)
 		}
 	}
 }
 
-func (o *ogd) aim() {
-	p := o.plan
-	for k, slack := range p.slack {
-		theta := row(o.agreed[agreedRows:], k, p.features)
-		copy(row(o.rows, k, p.dim), theta)
-		if o.slack[k] = slack; p.inexact {
-			o.slack[k] -= min(0, p.unit*(theta[p.dim]+o.width))
-		}
-	}
-	o.projector.AimRound(o.rows, o.width, o.slack)
-}
-
-// survey measures the region along each axis, since a radius may be far too large.
-func (o *ogd) survey() {
-	farthest, radius := o.ball(), o.plan.radius
-	for i := 0; i < 2*len(o.z) && 2*farthest < radius; i++ {
-		clear(o.z)
-		o.z[i/2] = float64(1-i%2*2) * radius
-		o.projector.Project(o.z, o.z)
-		farthest = max(farthest, kernel.Norm(o.z))
-	}
-	o.extent = min(2*farthest, radius)
-}
-
-func (o *ogd) step(gradient []float64, _ float64) {
-	p := o.plan
-	o.pace.largest = max(o.pace.largest, kernel.Norm(gradient)/o.arrivals)
-	if o.width == 0 || o.pace.largest == 0 {
+func (o *ogd) step(gradient []float64, count, _ float64) {
+	p, pace := o.plan, &o.gossip.Pace
+	pace.Largest = max(pace.Largest, kernel.Norm(gradient)/count)
+	if !o.descending() || pace.Largest == 0 {
 		return
 	}
 	var size float64
-	switch {
+	switch rounds := float64(p.fleet.Rounds); {
 	case p.learner.Step != nil:
-		size = o.schedule.At(o.clock.now - 1)
+		size = o.schedule.At(o.gossip.Time() - 1)
 	case p.nonConvex:
-		size = o.extent / o.pace.largest / square(math.Cbrt(float64(p.rounds)))
+		size = o.filter.Extent / pace.Largest / dense.Square(math.Cbrt(rounds))
 	default:
-		size = o.extent / o.pace.largest / math.Cbrt(float64(p.rounds))
+		size = o.filter.Extent / pace.Largest / math.Cbrt(rounds)
 	}
-	kernel.Axpy(o.point, -size, gradient)
-	o.projector.Project(o.point, o.point)
+	kernel.Axpy(o.gossip.Point, -size, gradient)
+	o.confine(o.gossip.Point)
+}
+
+func (o *ogd) confine(z []float64) {
+	if o.descending() {
+		o.filter.Confine(z)
+	}
 }
 
 func (o *ogd) play(z []float64) {
-	if o.phase() == Exploring && o.round >= o.plan.learner.Explore && o.estimate.trusted() {
-		o.gather()
-		o.agreement.start(o.inflation())
-	} else if o.phase() == Agreeing && o.agreement.tick(o.agreed) {
-		o.wanted = true
+	round := o.gossip.Round()
+	if o.phase() == Exploring && round >= o.plan.learner.Explore && o.model.Estimate.Trusted() {
+		o.model.Gather()
+		o.agreement.Start(o.model.Own, o.inflation())
+	} else if o.phase() == Agreeing && o.agreement.Tick() {
 		o.digest()
 	}
-	if o.width == 0 {
-		o.probe(z)
-		return
+	if o.descending() {
+		o.center(z)
+	} else {
+		o.explorer.Probe(z, round)
 	}
-	// A mix of safe points is safe, but a point that was steered may not be.
-	if o.steered {
-		o.projector.Project(o.point, o.point)
-	}
-	o.center(z)
 }
 
-// center scales the point into the member's own region, so that its safety never
-// rests on what a neighbour sent.
 func (o *ogd) center(z []float64) {
-	if o.width == 0 {
-		kernel.Affine(z, o.ball()/o.plan.ball, o.plan.center, 0)
-		return
-	}
-	o.projector.Shrink(z, o.point)
-}
-
-func (o *ogd) send(out *Message) {
-	if o.width == 0 {
-		out.point = out.point[:0]
-		o.agreement.send(out)
-	} else if o.wanted {
-		out.agreed, o.wanted = o.agreed, false
+	if o.descending() {
+		o.filter.Play(z, o.gossip.Point)
+	} else {
+		o.explorer.Center(z)
 	}
 }
 
-// receive adopts the estimate of a neighbour that has finished, which is as good as
-// the member's own would be. That is also how a member that began anew catches up.
-func (o *ogd) receive(k int, in *Message) {
-	switch {
-	case o.width > 0:
-		o.wanted = o.wanted || len(in.point) == 0
-	case len(in.agreed) > 0 && in.agreed[agreedMargin] > 0 && in.agreed[agreedInflation] >= 1:
-		copy(o.agreed, in.agreed)
-	default:
-		o.agreement.receive(k, in)
-	}
-}
+func (o *ogd) region() filter.Region      { return o.filter.Region() }
+func (o *ogd) send(out *Message)          { o.agreement.Send(out, o.descending()) }
+func (o *ogd) receive(k int, in *Message) { o.agreement.Receive(k, in, o.descending()) }
 
-func (o *ogd) region() Region {
-	if o.width == 0 {
-		return Region{}
-	}
-	d := o.plan.dim
-	metric := make([]float64, d*d)
-	for i := range d {
-		metric[i*d+i] = o.width
-	}
-	return Region{rows: slices.Clone(o.rows), metric: metric, slack: slices.Clone(o.slack)}
-}
-
-func (o *ogd) state(c *codec) {
-	c.numbers(&o.due, &o.width, &o.extent)
-	c.flags(&o.wanted)
-	c.vectors(o.agreed)
-	o.agreement.state(c)
-	if c.reading && c.err == nil && o.width > 0 {
-		o.aim()
-	}
-	c.projector(o.projector)
+func (o *ogd) state(c *state.Codec) {
+	c.Float("due", &o.due)
+	o.agreement.State(c)
+	rows, _, _ := o.agreement.Agreed()
+	o.filter.State(c, rows)
 }

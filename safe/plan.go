@@ -10,8 +10,9 @@ import (
 	"slices"
 	"sync"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/tatonne/tatonne/internal/agent/consensus"
+	"github.com/tatonne/tatonne/internal/agent/filter"
+	"github.com/tatonne/tatonne/internal/agent/limit"
 	"github.com/tatonne/tatonne/internal/numeric/cone"
 	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/learn"
@@ -52,25 +53,16 @@ type Config struct {
 
 // A Plan is a checked [Config]. It never changes, so members may share it.
 type Plan struct {
-	bounds
-	learner     Learner
-	graph       *network.Graph
-	frame       *cone.Frame
-	seed        uint64
-	rounds      int
-	nonConvex   bool
-	fingerprint uint64
-	spectrum    func() (least, greatest float64)
+	size      int // of an action
+	baseline  []float64
+	reference []float64 // the baseline's readings, or with a margin the most they can be
+	frame     *cone.Frame
+	prior     *limit.Prior
+	fleet     consensus.Fleet
 
-	size     int // of an action
-	dim      int // of a point
-	features int // dim, and one more for the intercept that a margin leaves unknown
-	rows     int
-
-	// Probes lie on the sphere of radius spread about center, which is inside both
-	// the known set and the safe ball. Each coordinate of one is unit from center.
-	center       []float64
-	spread, unit float64
+	learner   Learner
+	seed      uint64
+	nonConvex bool
 }
 
 // NewPlan checks a configuration. Its errors are [param.Error]s, with keys under
@@ -82,34 +74,37 @@ func NewPlan(c Config) (*Plan, error) {
 	if err := checkSet(c.Set, c.Size); err != nil {
 		return nil, param.At("set", err)
 	}
-	p := &Plan{graph: c.Graph, seed: c.Seed, rounds: c.Rounds, nonConvex: c.NonConvex, size: c.Size, rows: len(c.Limits.Upper)}
-	err := memory.Check("an estimate of the limits", MemberBytes(p.size, p.rows, 0))
+	p := &Plan{size: c.Size, seed: c.Seed, nonConvex: c.NonConvex}
+	err := memory.Check("an estimate of the limits", MemberBytes(p.size, len(c.Limits.Upper), 0))
 	if err != nil {
 		return nil, param.At("size", err)
 	}
-	if p.bounds, err = c.Limits.check(c.Size, c.Set); err != nil {
+	if err = p.declare(c.Limits, c.Set); err != nil {
 		return nil, param.At("limits", err)
 	}
 	if p.frame, err = cone.NewFrame(c.Set, p.baseline); err != nil {
 		return nil, param.At("limits.baseline", err)
 	}
-	p.dim = p.frame.Size()
-	if p.placeProbes(); p.dim == 0 || !(p.unit > 0) {
+	prior := p.prior
+	p.fleet = consensus.Fleet{Prior: prior, Graph: c.Graph, Rounds: c.Rounds}
+	prior.Dim = p.frame.Size()
+	if p.fleet.Center, prior.Unit = filter.PlaceProbes(p.frame, prior.Ball); prior.Dim == 0 || !(prior.Unit > 0) {
 		return nil, param.Errorf("set", "holds a single point, which leaves nothing to learn")
 	}
-	if p.features = p.dim; p.inexact {
-		p.features++
+	if prior.Features = prior.Dim; prior.Inexact {
+		prior.Features++
 	}
-	if p.learner, err = c.Learner.withDefaults(c.Rounds, p.features); err != nil {
+	if p.learner, err = c.Learner.withDefaults(c.Rounds, prior.Features); err != nil {
 		return nil, err
 	}
-	if p.graph == nil {
-		if p.graph, err = (network.Spec{}).Build(1); err != nil {
+	if c.Graph == nil {
+		if p.fleet.Graph, err = (network.Spec{}).Build(1); err != nil {
 			return nil, err
 		}
 	}
-	p.spectrum = sync.OnceValues(p.graph.Spectrum)
-	p.fingerprint, err = p.digest(c)
+	prior.Agents, prior.Agreed = p.fleet.Graph.Agents(), p.learner.Method == OGD
+	p.fleet.Spectrum = sync.OnceValues(p.fleet.Graph.Spectrum)
+	p.fleet.Fingerprint, err = p.digest(c)
 	return p, param.At("set", err)
 }
 
@@ -154,27 +149,13 @@ func (l Learner) withDefaults(rounds, features int) (Learner, error) {
 	case l.Explore == 0:
 		// With 12 probes for each feature, the least eigenvalue of a member's Gram
 		// matrix reaches the half of its mean that the margin counts on.
-		l.Explore = max(int(math.Round(math.Pow(float64(rounds), 2.0/3))), 12*features, features+freedom)
+		l.Explore = max(int(math.Round(math.Pow(float64(rounds), 2.0/3))), 12*features, features+limit.Freedom)
 	}
 	if l.Step == nil {
 		return l, nil
 	}
 	l.Step = new(*l.Step)
 	return l, param.At("learner.step", l.Step.Check())
-}
-
-// placeProbes centres the probes on the baseline, unless that is so near the known
-// set's edge that a centre further in gives twice the room.
-func (p *Plan) placeProbes() {
-	p.center = make([]float64, p.dim)
-	p.spread = min(p.ball, p.frame.Room(p.center))
-	if inner, room := p.frame.Inner(); p.spread < p.ball {
-		if scale := min(1, p.ball/(floats.Norm(inner, 2)+room)); scale*room > 2*p.spread {
-			floats.ScaleTo(p.center, scale, inner)
-			p.spread = scale * room
-		}
-	}
-	p.unit = p.spread / math.Sqrt(float64(p.dim))
 }
 
 // digest sums up what members must have in common. It takes the numbers as they
@@ -187,10 +168,10 @@ func (p *Plan) digest(c Config) (uint64, error) {
 	}
 	shared := []any{
 		fmt.Sprintf("%T", c.Set), known, p.learner.Method, c.Learner.Step,
-		l.Upper, p.baseline, l.BaselineReadings, l.Margin, l.Radius, l.RowNorm, l.Noise, p.risk,
+		l.Upper, p.baseline, l.BaselineReadings, l.Margin, l.Radius, l.RowNorm, l.Noise, p.prior.Risk,
 	}
-	for i := range p.graph.Agents() {
-		shared = append(shared, p.graph.Neighbours(i))
+	for i := range p.fleet.Graph.Agents() {
+		shared = append(shared, p.fleet.Graph.Neighbours(i))
 	}
 	err := json.NewEncoder(h).Encode(shared)
 	return h.Sum64(), err
@@ -200,19 +181,19 @@ func (p *Plan) digest(c Config) (uint64, error) {
 func (p *Plan) Learner() Learner { return p.learner }
 
 // Radius returns how far from the baseline members go at most.
-func (p *Plan) Radius() float64 { return p.radius }
+func (p *Plan) Radius() float64 { return p.prior.Radius }
 
 // MemberBytes estimates the memory of a member with actions of a size, and so many
 // limits and neighbours.
 func MemberBytes(size, limits int, neighbours float64) float64 {
 	d, n := float64(size+1), float64(limits)
-	return 4096 + 8*(20*d*d+16*n*d+(3*windows+12)*n+neighbours*(d+12))
+	return 4096 + 8*(20*d*d+16*n*d+40*n+neighbours*(d+12))
 }
 
 // Member returns a new member, which is agent id of the graph.
 func (p *Plan) Member(id int) (*Member, error) {
-	if id < 0 || id >= p.graph.Agents() {
-		return nil, param.Errorf("id", "must be from 0 to %d, not %d", p.graph.Agents()-1, id)
+	if id < 0 || id >= p.fleet.Graph.Agents() {
+		return nil, param.Errorf("id", "must be from 0 to %d, not %d", p.fleet.Graph.Agents()-1, id)
 	}
 	return newMember(p, id), nil
 }

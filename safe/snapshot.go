@@ -1,51 +1,77 @@
 package safe
 
-import "fmt"
+import (
+	"bytes"
+	"errors"
+	"fmt"
 
-const snapshotVersion = 1
+	"github.com/tatonne/tatonne/internal/agent/state"
+)
+
+// The first byte of a snapshot is its version.
+const snapshotHeader = "\x02"
 
 // AppendBinary appends a snapshot of all that the member remembers. Its length and
 // layout stay the same from round to round.
 func (m *Member) AppendBinary(b []byte) ([]byte, error) {
-	m.codec = writer(b)
+	m.codec.Begin(b, snapshotHeader)
 	m.state(&m.codec)
-	b, m.codec = m.codec.seal(), codec{}
-	return b, nil
+	return m.codec.End(), nil
 }
 
 // UnmarshalBinary restores a snapshot of the same agent under the same plan. The
 // member then acts exactly as the one that was saved. After an error it is unchanged.
 func (m *Member) UnmarshalBinary(data []byte) error {
-	// The method points back at its member, so a trial copy cannot be moved into m.
-	for _, target := range []*Member{newMember(m.plan, m.id), m} {
-		c := reader(data)
-		target.state(&c)
-		if err := c.finish(); err != nil {
-			return fmt.Errorf("snapshot: %w", err)
-		}
+	restored := newMember(m.plan, m.id)
+	if err := restored.restore(data); err != nil {
+		return fmt.Errorf("snapshot: %w", err)
 	}
+	*m = *restored
 	return nil
 }
 
-func (m *Member) state(c *codec) {
-	c.version(snapshotVersion)
-	plan, id := m.plan.fingerprint, m.id
-	c.word(&plan)
-	if c.ints(&id); plan != m.plan.fingerprint || id != m.id {
-		c.fail(fmt.Errorf("it is of agent %d, or of other limits, another set, graph or learner", id))
+func (m *Member) restore(data []byte) error {
+	body, err := state.Unseal(data)
+	if err != nil {
+		return err
 	}
-	e := &m.estimate
-	c.flags(&m.steered)
-	c.ints(&m.round, &m.clock.now, &m.clock.owed, &m.sent, (*int)(&m.doubts), (*int)(&e.doubts))
-	c.numbers(&m.pace.largest, &m.pace.squares, &m.arrivals, &m.ages, &m.nerve, &m.retreat, &e.count, &e.beta, &e.noise, &e.rowNorm)
-	c.vectors(m.point, m.gradient, m.recent, m.own, e.rows, e.whiten)
-	m.watch.state(c)
-	for k := range m.peers {
-		peer := &m.peers[k]
-		c.ints(&peer.heard, &peer.serial)
-		c.flags(&peer.mismatched, &peer.fresh)
-		c.numbers(&peer.pace.largest, &peer.pace.squares)
-		c.vectors(peer.point)
+	var fields state.Fields
+	rest, current := bytes.CutPrefix(body, []byte(snapshotHeader))
+	switch {
+	case current:
+		fields, err = state.Parse(rest)
+	case bytes.HasPrefix(body, []byte{1}):
+		fields, err = m.migrate(body)
+	default:
+		err = errors.New("it has a later format than this release reads; upgrade it")
 	}
+	if err != nil {
+		return err
+	}
+	c := state.Reader(fields, !current)
+	plan, id := m.identify(c)
+	if c.Err() == nil && (plan != m.plan.fleet.Fingerprint || id != m.id) {
+		return fmt.Errorf("it is of agent %d, or of other limits, another set, graph or learner", id)
+	}
+	m.state(c)
+	return c.Err()
+}
+
+// identify passes whose snapshot it is.
+func (m *Member) identify(c *state.Codec) (plan uint64, id int) {
+	plan, id = m.plan.fleet.Fingerprint, m.id
+	c.Word("plan", &plan)
+	c.Int("id", &id)
+	return plan, id
+}
+
+func (m *Member) state(c *state.Codec) {
+	m.identify(c)
+	c.Bool("steered", &m.steered)
+	c.Floats("gradient", m.gradient)
+	c.Float("arrivals", &m.arrivals)
+	c.Float("ages", &m.ages)
+	m.model.State(c)
+	m.gossip.State(c)
 	m.method.state(c)
 }

@@ -1,6 +1,10 @@
 package safe
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/tatonne/tatonne/internal/agent/limit"
+)
 
 // A Phase says what a member is doing.
 type Phase string
@@ -14,13 +18,13 @@ const (
 
 // Doubts is a set of ways in which readings have contradicted the [Limits]. A doubt
 // reaches the whole fleet, and lasts.
-type Doubts int
+type Doubts = limit.Doubts
 
 // The doubts.
 const (
-	Noisier Doubts = 1 << iota // the residuals are larger than the noise allows
-	Steeper                    // a row is longer than RowNorm
-	Moved                      // a limit bends, drifts or has jumped
+	Noisier = limit.Noisier // the residuals are larger than the noise allows
+	Steeper = limit.Steeper // a row is longer than RowNorm
+	Moved   = limit.Moved   // a limit bends, drifts or has jumped
 )
 
 // A Status says how a member is doing.
@@ -40,17 +44,10 @@ type Status struct {
 // Status returns how the member is doing.
 func (m *Member) Status() Status {
 	s := Status{
-		Round: m.round, Phase: m.method.phase(),
-		Doubts: m.doubts, Spikes: m.watch.spikes, Noise: m.estimate.noise, Retreat: m.drawback(),
+		Round: m.gossip.Round(), Phase: m.method.phase(),
+		Doubts: m.model.Doubts, Spikes: m.model.Spikes(), Noise: m.model.Estimate.Noise, Retreat: m.model.Drawback(),
 	}
-	for k, j := range m.plan.graph.Neighbours(m.id) {
-		if m.round-m.peers[k].heard > silence {
-			s.Missing = append(s.Missing, j)
-		}
-		if m.peers[k].mismatched {
-			s.Mismatched = append(s.Mismatched, j)
-		}
-	}
+	s.Missing, s.Mismatched = m.gossip.Trouble()
 	return s
 }
 
@@ -67,7 +64,7 @@ func (s Status) Warnings() []string {
 		list = append(list, fmt.Sprintf("The readings contradict limits that are linear and constant, so the agents retreated %.0f%% of the way to the baseline.", 100*s.Retreat))
 	}
 	if list == nil && s.Spikes > 0 {
-		list = append(list, fmt.Sprintf("Lone wild readings were set aside, %d in all; check the sensors. A second within %d readings would count as a change in the limits.", s.Spikes, probation))
+		list = append(list, fmt.Sprintf("Lone wild readings were set aside, %d in all; check the sensors.", s.Spikes))
 	}
 	return list
 }

@@ -1,4 +1,4 @@
-package safe
+package consensus
 
 // longestStep is the most rounds of the fleet's that one step stands for.
 const longestStep = 8
@@ -15,8 +15,8 @@ type clock struct {
 // absence is not made up for, since the others have left its loss out.
 func (c *clock) hear(theirs int) {
 	skipped := max(theirs-1-c.now, 0)
-	if c.now += skipped; skipped <= silence {
-		c.owed = min(c.owed+skipped, silence)
+	if c.now += skipped; skipped <= Silence {
+		c.owed = min(c.owed+skipped, Silence)
 	}
 }
 

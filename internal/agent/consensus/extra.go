@@ -1,10 +1,12 @@
-package safe
+package consensus
 
 import (
 	"math"
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tatonne/tatonne/internal/agent/limit"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
@@ -28,14 +30,14 @@ func newExtra(features, rows int) extra {
 }
 
 // load takes the loss from samples. The ridge spares the intercept.
-func (e *extra) load(p *Plan, s sums, ridge float64) {
-	gram, cross, _ := s.parts(p)
+func (e *extra) load(p *limit.Prior, s limit.Sums, ridge float64) {
+	gram, cross, _ := s.Parts(p)
 	copy(e.hessian, gram)
 	for i := range e.features {
-		if i < p.dim {
+		if i < p.Dim {
 			e.hessian[i*e.features+i] += ridge
 		}
-		for k, v := range row(cross, i, p.rows) {
+		for k, v := range dense.Row(cross, i, p.Rows) {
 			e.moment[k*e.features+i] = v
 		}
 	}
@@ -74,7 +76,7 @@ func extremes(m *mat.SymDense) (least, greatest float64) {
 // advance writes the iterate after a, given pull = (P − I)·A.
 func (e *extra) advance(next, a, pull []float64, step float64) {
 	for k := range len(a) / e.features {
-		kernel.MatVec(row(next, k, e.features), e.hessian, row(a, k, e.features))
+		kernel.MatVec(dense.Row(next, k, e.features), e.hessian, dense.Row(a, k, e.features))
 	}
 	kernel.Sub(next, e.moment, next)
 	kernel.Affine(next, 2*step, next, 0)

@@ -1,0 +1,66 @@
+package safe
+
+import (
+	"fmt"
+
+	"github.com/tatonne/tatonne/internal/agent/state"
+	"github.com/tatonne/tatonne/internal/system/wire"
+)
+
+// migrate names the fields of a snapshot of version 1, which held 8-byte words in a
+// fixed order. It drops the projectors' warm starts, which change only rounding.
+func (m *Member) migrate(body []byte) (state.Fields, error) {
+	p, neighbours := m.plan.prior, m.plan.fleet.Graph.Neighbours(m.id)
+	d, f, n := p.Dim, p.Features, p.Rows
+	sums := 1 + f*(f+n) + n
+	r := state.NewSplitter(body)
+
+	r.Take(1, "", "version plan id steered gossip.round gossip.time gossip.owed gossip.sent linear.doubts linear.estimate.doubts")
+	r.Take(1, "", "gossip.largest gossip.squares arrivals ages linear.nerve linear.retreat")
+	r.Take(1, "linear.estimate.", "count beta noise row_norm")
+	r.Take(d, "", "gossip.point gradient")
+	r.Take(sums, "linear.", "recent own")
+	r.Take(n*f, "linear.estimate.", "rows")
+	r.Take(f*f, "linear.estimate.", "whiten")
+	r.Take(1, "linear.detector.", "seen spikes wary startle")
+	r.Take(9*(3*n+1), "linear.detector.", "totals")
+	for k := range neighbours {
+		peer := fmt.Sprintf("gossip.peer.%d.", k)
+		r.Take(1, peer, "heard serial mismatched fresh largest squares")
+		r.Take(d, peer, "point")
+	}
+	if m.plan.learner.Method == OGD {
+		r.Take(1, "", "due filter.width filter.extent agreement.wanted")
+		r.Take(2+n*f, "agreement.", "agreed")
+		r.Take(1, "agreement.", "started attempt iterate restart step")
+		r.Take(8, "agreement.", "local flood")
+		r.Take(f*f, "agreement.", "hessian")
+		r.Take(n*f, "agreement.", "moment correction")
+		r.Take(8+n*f, "agreement.", "current previous")
+		r.Take(n*f, "agreement.", "candidate pull")
+		r.Take(len(neighbours), "agreement.", "stamps")
+		for k := range neighbours {
+			r.Take(1, fmt.Sprintf("agreement.peer.%d.", k), "got")
+		}
+		return r.Fields, skipProjectors(&r.Reader, 1)
+	}
+	r.Take(d, "", "filter.tilt filter.last origin course")
+	r.Take(1, "pool.", "best_due branch_due below branch_news wanted")
+	if r.Take(sums, "pool.", "best"); len(neighbours) > 0 {
+		r.Take(sums, "pool.", "offer branch")
+	}
+	for k, j := range neighbours {
+		if m.plan.fleet.Graph.Parent(j) == m.id {
+			r.Take(sums, fmt.Sprintf("pool.child.%d.", k), "branch")
+		}
+	}
+	return r.Fields, skipProjectors(&r.Reader, 2)
+}
+
+// skipProjectors checks that no more than so many projectors are left.
+func skipProjectors(r *wire.Reader, count int) error {
+	for range count {
+		r.Next(r.Uint64())
+	}
+	return r.Close()
+}
