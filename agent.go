@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"slices"
 	"strconv"
 	"sync"
 
-	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/agent/pipeline"
 	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/safe"
 )
 
 // An Agent learns by acting. It is safe for concurrent use, and in the steady
@@ -18,28 +18,22 @@ import (
 type Agent struct {
 	config []byte // as JSON, with the defaults filled in
 	payoff bool   // it is told payoffs, not gradients
-	sign   float64
+
+	ownSet, ownMethod bool // an [Option] gave them
 
 	mu       sync.Mutex
-	player   player
+	stages   *pipeline.Block
 	round    int // the next to be played
 	received int
 	action   []float64 // the last played
 	open     unanswered
+	value    [1]float64 // workspace for a payoff
 
-	gradient, readings []float64 // workspace
-}
-
-// A player adapts a learner of package learn, or a member of package safe.
-type player interface {
-	// act applies the feedback that has come, and writes the action of a round to x.
-	act(x []float64, round int)
-	// observe queues the feedback on a round, age rounds late, that was played as
-	// action if the player asked to have that kept. It may change the gradient.
-	observe(round, age int, action, gradient []float64, payoff float64, readings []float64) error
-	describe(s *Status)
-	// parts passes everything that the player remembers through p.
-	parts(p *parts)
+	// Of an agent with limits.
+	member     *safe.Member // the last of its stages
+	sensors    int
+	neighbours []int         // nil outside a fleet
+	incoming   *safe.Message // workspace
 }
 
 // Feedback is what became known about one round's action.
@@ -50,37 +44,6 @@ type Feedback struct {
 	Payoff *float64
 	// Readings are the limited quantities, for an agent with limits.
 	Readings []float64
-}
-
-// New returns an agent that has not played yet. Its errors are [param.Error]s,
-// which name the setting at fault.
-func New(c Config) (*Agent, error) {
-	if err := c.complete(); err != nil {
-		return nil, err
-	}
-	s, err := c.buildSet()
-	if err != nil {
-		return nil, err
-	}
-	a := &Agent{payoff: c.Feedback.Kind == feedback.Payoff, sign: 1, open: unanswered{patience: c.Patience}}
-	wants := Maximize
-	if c.Limits == nil {
-		a.player, err = c.climber(s)
-	} else {
-		a.player, err = c.member(s)
-		wants, a.open.width, a.readings = Minimize, c.Size, make([]float64, len(c.Limits.Upper))
-	}
-	if err != nil {
-		return nil, err
-	}
-	if c.Goal != wants {
-		a.sign = -1
-	}
-	a.action, a.gradient = make([]float64, c.Size), make([]float64, c.Size)
-	if a.config, err = json.Marshal(c); err != nil {
-		return nil, err
-	}
-	return a, nil
 }
 
 // Config returns the agent's description, with the defaults filled in.
@@ -97,7 +60,7 @@ func (a *Agent) Act(buffer []float64) (round int, action []float64) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	round = a.round
-	a.player.act(a.action, round)
+	a.stages.Act(a.action, round)
 	a.open.add(round, a.action)
 	a.round++
 	return round, append(buffer[:0], a.action...)
@@ -115,15 +78,18 @@ func (a *Agent) Observe(round int, f Feedback) (applied bool, err error) {
 	if round < 0 || round >= a.round {
 		return false, param.Errorf("round", "%d has not been played; the next round is %d", round, a.round)
 	}
-	payoff, err := a.take(f)
-	if err != nil {
+	if err := a.check(f); err != nil {
 		return false, err
 	}
 	place, action, ok := a.open.find(round)
 	if !ok {
 		return false, nil
 	}
-	if err := a.player.observe(round, a.round-1-round, action, a.gradient, payoff, a.readings); err != nil {
+	report := pipeline.Report{Value: f.Gradient, Action: action, Readings: f.Readings}
+	if a.payoff {
+		report.Value = append(a.value[:0], *f.Payoff)
+	}
+	if err := a.stages.Observe(0, round, report); err != nil {
 		return false, err
 	}
 	a.open.remove(place)
@@ -131,38 +97,36 @@ func (a *Agent) Observe(round int, f Feedback) (applied bool, err error) {
 	return true, nil
 }
 
-// take checks f and copies it to the workspace, with the sign that the player wants.
-func (a *Agent) take(f Feedback) (payoff float64, err error) {
+func (a *Agent) check(f Feedback) (err error) {
 	switch {
 	case a.payoff && f.Gradient != nil:
 		err = param.Errorf("gradient", "%w; give a payoff", errUnwanted)
 	case a.payoff && f.Payoff == nil:
 		err = param.Errorf("payoff", "missing; give a number")
 	case a.payoff:
-		payoff, err = a.sign**f.Payoff, checkNumber("payoff", *f.Payoff)
+		err = checkNumber("payoff", *f.Payoff)
 	case f.Payoff != nil:
 		err = param.Errorf("payoff", "%w; give a gradient, or create it with feedback.kind payoff", errUnwanted)
 	default:
-		err = takeVector("gradient", a.gradient, f.Gradient, a.sign)
+		err = checkVector("gradient", f.Gradient, len(a.action))
 	}
-	if err == nil && a.readings == nil && len(f.Readings) > 0 {
+	if err == nil && a.member == nil && len(f.Readings) > 0 {
 		err = param.Errorf("readings", "%w, as it has no limits", errUnwanted)
 	}
-	return payoff, cmp.Or(err, takeVector("readings", a.readings, f.Readings, 1))
+	return cmp.Or(err, checkVector("readings", f.Readings, a.sensors))
 }
 
-func takeVector(key string, to, from []float64, sign float64) error {
+func checkVector(key string, v []float64, size int) error {
 	switch {
-	case from == nil && to != nil:
-		return param.Errorf(key, "missing; give a list of %d", len(to))
-	case len(from) != len(to):
-		return param.Errorf(key, "has %d entries; give %d", len(from), len(to))
+	case v == nil && size > 0:
+		return param.Errorf(key, "missing; give a list of %d", size)
+	case len(v) != size:
+		return param.Errorf(key, "has %d entries; give %d", len(v), size)
 	}
-	for k, x := range from {
+	for k, x := range v {
 		if !(math.Abs(x) <= largest) {
 			return checkNumber(key+"."+strconv.Itoa(k), x)
 		}
-		to[k] = sign * x
 	}
 	return nil
 }
@@ -175,36 +139,4 @@ func checkNumber(key string, x float64) error {
 		return nil
 	}
 	return param.Errorf(key, "must be a finite number of at most %g in size, not %v", largest, x)
-}
-
-// A Status says how an agent is doing.
-type Status struct {
-	Round    int       `json:"round" doc:"the next to be played"`
-	Action   []float64 `json:"action" doc:"the last played; null before the first"`
-	Received int       `json:"received" doc:"the rounds that have been answered"`
-	Pending  int       `json:"pending" doc:"the rounds that await an answer"`
-	Lost     int       `json:"lost" doc:"the rounds that outlasted the agent's patience"`
-
-	// Center is the point about which an agent probes, if it either learns from
-	// payoffs or has limits.
-	Center []float64 `json:"center,omitempty" doc:"the point about which the agent probes, if it does"`
-
-	// Of an agent with limits.
-	Phase    string   `json:"phase,omitempty" enum:"exploring,agreeing,descending"`
-	Warnings []string `json:"warnings,omitempty" doc:"how readings or neighbours have contradicted the limits"`
-
-	// Missing lists a fleet member's neighbours that have been silent for its last 100 rounds, or always.
-	Missing []int `json:"missing,omitzero" doc:"the neighbours not heard from in the last 100 rounds, or ever"`
-}
-
-// Status returns how the agent is doing.
-func (a *Agent) Status() Status {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	s := Status{Round: a.round, Received: a.received, Pending: a.open.count()}
-	if s.Lost = s.Round - s.Received - s.Pending; a.round > 0 {
-		s.Action = slices.Clone(a.action)
-	}
-	a.player.describe(&s)
-	return s
 }

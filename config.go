@@ -45,7 +45,7 @@ const (
 	Minimize Goal = "minimize"
 )
 
-// A Learner describes a method of package learn or, with limits, of package safe.
+// A Learner describes a method of package learn or, with limits, safe-ogd.
 // The zero Learner is the adaptive one, which has no settings.
 type Learner struct {
 	Method      string            `json:"method,omitempty" enum:"adaptive,optimistic,omd,dmd,safe-ogd" doc:"adaptive by default"`
@@ -75,8 +75,10 @@ const (
 
 // complete fills in the defaults, so that a snapshot does not depend on those of
 // a later release, and checks what no other package does.
-func (c *Config) complete() error {
-	c.Learner.Method = cmp.Or(c.Learner.Method, "adaptive")
+func (c *Config) complete(o own) error {
+	if o.method == nil {
+		c.Learner.Method = cmp.Or(c.Learner.Method, "adaptive")
+	}
 	c.Feedback.Kind = cmp.Or(c.Feedback.Kind, feedback.Gradient)
 	c.Patience = cmp.Or(c.Patience, defaultPatience)
 	if c.Seed == 0 && c.Feedback.Kind == feedback.Payoff {
@@ -89,18 +91,22 @@ func (c *Config) complete() error {
 		return param.Errorf("rounds", "must be 1 or more, not %d", c.Rounds)
 	}
 	return cmp.Or(
+		c.checkOwn(o),
 		param.OneOf("goal", c.Goal, Maximize, Minimize),
 		param.OneOf("feedback.kind", c.Feedback.Kind, feedback.Gradient, feedback.Payoff),
 	)
 }
 
 // buildSet returns the set, or nil if limits stand in for one.
-func (c *Config) buildSet() (set.Set, error) {
+func (c *Config) buildSet(own set.Set) (set.Set, error) {
 	if c.Size < 1 || c.Size > param.MaxCoordinates {
 		return nil, param.Errorf("size", "must be from 1 to %d, not %d", param.MaxCoordinates, c.Size)
 	}
 	if err := memory.Check("the agent", bytesPerCoordinate*float64(c.Size)); err != nil {
 		return nil, param.At("size", err)
+	}
+	if own != nil {
+		return own, param.At("set", set.Product{set.Repeat(own, 1)}.Check())
 	}
 	if reflect.ValueOf(c.Set).IsZero() {
 		if c.Limits != nil {

@@ -30,6 +30,13 @@ var kinds = map[string]string{
 	"safe-ogd":   box + `, ` + limits + `, "learner": {"method": "safe-ogd", "explore": 60}, "rounds": 1000`,
 }
 
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 func describe(tb testing.TB, members string) (c tatonne.Config) {
 	tb.Helper()
 	decoder := json.NewDecoder(strings.NewReader("{" + members + "}"))

@@ -2,129 +2,121 @@ package tatonne
 
 import (
 	"bytes"
-	"cmp"
-	"encoding"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
+	"sync"
 
+	"github.com/tatonne/tatonne/internal/agent/state"
 	"github.com/tatonne/tatonne/internal/system/wire"
 )
 
-// A snapshot is the magic, a version, named parts, and a CRC-32 of all that. Each
-// part is its name, 8 bytes of length, and its data. A later release may add parts
-// without a new version, since a reader skips those that it does not know.
+// A snapshot is the magic, a version, named fields, and a CRC-32 of all that. A later
+// release may add fields without a new version, since a reader skips those that it
+// does not know.
 const (
 	snapshotMagic   = "tatonne agent\n"
-	snapshotVersion = 1
+	snapshotVersion = 2
 )
+
+// A saver is the workspace of a snapshot. A server holds many agents, and saves few at once.
+type saver struct {
+	codec  state.Codec
+	member []byte
+}
+
+var savers = sync.Pool{New: func() any { return new(saver) }}
 
 // Snapshot returns all that the agent remembers, its description included, in the
 // memory of buffer if that has room. [Restore] reads it, in this release and later ones.
 func (a *Agent) Snapshot(buffer []byte) []byte {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	p := parts{out: append(append(buffer[:0], snapshotMagic...), snapshotVersion)}
-	p.out = append(p.header("config", len(a.config)), a.config...)
-	a.parts(&p)
-	return binary.LittleEndian.AppendUint32(p.out, crc32.ChecksumIEEE(p.out))
+	s := savers.Get().(*saver)
+	defer savers.Put(s)
+	s.codec.Begin(buffer[:0], snapshotMagic+string(rune(snapshotVersion)))
+	s.codec.Bytes("config", &a.config)
+	if a.member != nil {
+		s.member, _ = a.member.AppendBinary(s.member[:0]) // it never fails
+		s.codec.Bytes("member", &s.member)
+	}
+	a.state(&s.codec)
+	return s.codec.End()
 }
 
 // Restore returns an agent that acts exactly as the one whose [Agent.Snapshot] this is.
-func Restore(snapshot []byte) (*Agent, error) {
-	p, err := openParts(snapshot)
+func Restore(snapshot []byte, options ...Option) (*Agent, error) {
+	a, err := restore(snapshot, options)
 	if err != nil {
 		return nil, fmt.Errorf("snapshot: %w", err)
-	}
-	var c Config
-	if err := json.Unmarshal(p.in["config"], &c); err != nil {
-		return nil, fmt.Errorf("snapshot: part config: %w", err)
-	}
-	a, err := New(c)
-	if err != nil {
-		return nil, fmt.Errorf("snapshot: %w", err)
-	}
-	a.parts(p)
-	if p.err == nil && (a.received < 0 || a.received+a.open.count() > a.round || !a.open.precede(a.round)) {
-		p.err = wire.ErrDamaged
-	}
-	if p.err != nil {
-		return nil, fmt.Errorf("snapshot: %w", p.err)
 	}
 	return a, nil
 }
 
-func (a *Agent) parts(p *parts) {
-	counts := [...]float64{float64(a.round), float64(a.received)}
-	p.floats("counts", counts[:])
-	a.round, a.received = int(counts[0]), int(counts[1])
-	p.floats("action", a.action)
-	a.player.parts(p)
-	p.binary("unanswered", &a.open) // last, because its size varies
+func restore(snapshot []byte, options []Option) (*Agent, error) {
+	fields, migrated, err := open(snapshot)
+	if err != nil {
+		return nil, err
+	}
+	var config Config
+	if err := json.Unmarshal(fields["config"], &config); err != nil {
+		return nil, fmt.Errorf("field config: %w", err)
+	}
+	c := state.Reader(fields, migrated)
+	var saved Agent
+	saved.ownState(c)
+	var given own
+	for _, option := range options {
+		option(&given)
+	}
+	if saved.ownSet != (given.set != nil) || saved.ownMethod != (given.method != nil) {
+		return nil, errors.New("pass Restore the options that New got: WithSet, WithMethod, both or neither")
+	}
+	a, err := New(config, options...)
+	if err != nil {
+		return nil, err
+	}
+	if a.member != nil {
+		if err := a.member.UnmarshalBinary(fields["member"]); err != nil {
+			return nil, fmt.Errorf("field member: %w", err)
+		}
+	}
+	a.state(c)
+	return a, c.Err()
 }
 
-// parts writes or reads a snapshot's parts, so that one list of them serves for both.
-type parts struct {
-	out []byte
-	in  map[string][]byte // nil when writing
-	err error
-}
-
-func openParts(snapshot []byte) (*parts, error) {
-	body, ok := bytes.CutPrefix(snapshot, []byte(snapshotMagic))
+// open returns a snapshot's fields, and whether it had to migrate them.
+func open(snapshot []byte) (fields state.Fields, migrated bool, err error) {
+	rest, ok := bytes.CutPrefix(snapshot, []byte(snapshotMagic))
 	if !ok {
-		return nil, errors.New("this is not the snapshot of an agent")
+		return nil, false, errors.New("this is not the snapshot of an agent")
 	}
-	r := wire.NewReader(body[:max(len(body)-crc32.Size, 0)])
-	if version := r.Uvarint(); version > snapshotVersion {
-		return nil, fmt.Errorf("it has format %d, and this release reads up to %d; upgrade it", version, snapshotVersion)
+	if len(rest) > 0 && rest[0] > snapshotVersion {
+		return nil, false, fmt.Errorf("it has format %d, and this release reads up to %d; upgrade it", rest[0], snapshotVersion)
 	}
-	if end := len(snapshot) - crc32.Size; binary.LittleEndian.Uint32(snapshot[end:]) != crc32.ChecksumIEEE(snapshot[:end]) {
-		return nil, wire.ErrDamaged
+	body, err := state.Unseal(snapshot)
+	if err != nil || len(body) <= len(snapshotMagic) {
+		return nil, false, wire.ErrDamaged
 	}
-	p := &parts{in: map[string][]byte{}}
-	for r.More() {
-		name := r.Bytes()
-		p.in[string(name)] = r.Next(r.Uint64())
+	if body = body[len(snapshotMagic)+1:]; rest[0] == snapshotVersion {
+		fields, err = state.Parse(body)
+		return fields, false, err
 	}
-	return p, r.Close()
+	fields, err = migrate(body)
+	return fields, true, err
 }
 
-func (p *parts) header(name string, size int) []byte {
-	return binary.LittleEndian.AppendUint64(wire.AppendBytes(p.out, name), uint64(size))
+func (a *Agent) ownState(c *state.Codec) {
+	c.Bool("own_set", &a.ownSet)
+	c.Bool("own_method", &a.ownMethod)
 }
 
-func (p *parts) floats(name string, values []float64) {
-	if p.in == nil {
-		p.out = wire.AppendFloats(p.header(name, 8*len(values)), values)
-		return
-	}
-	data := p.in[name]
-	if len(data) != 8*len(values) {
-		p.err = cmp.Or(p.err, fmt.Errorf("part %s has %d bytes, not %d", name, len(data), 8*len(values)))
-		return
-	}
-	r := wire.NewReader(data)
-	r.Floats(values)
-}
-
-// A binaryPart has a form of its own, which it cannot fail to write.
-type binaryPart interface {
-	encoding.BinaryAppender
-	encoding.BinaryUnmarshaler
-}
-
-func (p *parts) binary(name string, part binaryPart) {
-	if p.in == nil {
-		p.out = p.header(name, 0)
-		start := len(p.out)
-		p.out, _ = part.AppendBinary(p.out)
-		binary.LittleEndian.PutUint64(p.out[start-8:], uint64(len(p.out)-start))
-		return
-	}
-	if err := part.UnmarshalBinary(p.in[name]); err != nil {
-		p.err = cmp.Or(p.err, fmt.Errorf("part %s: %w", name, err))
-	}
+func (a *Agent) state(c *state.Codec) {
+	a.ownState(c)
+	c.Int("round", &a.round)
+	c.Int("received", &a.received)
+	c.Floats("action", a.action)
+	a.stages.State(c, a.round)
+	a.open.state(c, a.round) // last, because its size varies
+	c.Check("received", a.received >= 0 && a.received <= a.round-a.open.count())
 }

@@ -3,6 +3,7 @@ package tatonne_test
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"hash/crc32"
 	"io/fs"
@@ -39,38 +40,44 @@ func TestRestoringInEveryRoundChangesNothing(t *testing.T) {
 	}
 }
 
-// The stored snapshots must never be written again. A new kind of agent gets its
+// replay answers the last round of a stored agent, plays on, and returns its actions.
+func replay(t *testing.T, agent *tatonne.Agent) (actions [][]float64) {
+	t.Helper()
+	s, c := agent.Status(), agent.Config()
+	if s.Round != 2000 || s.Received != 1798 || !observe(t, agent, 1999, answer(&c, 1999, s.Action)) {
+		t.Errorf("restored as %+v", s)
+	}
+	for range 40 {
+		round, x := agent.Act(nil)
+		observe(t, agent, round, answer(&c, round, x))
+		actions = append(actions, x)
+	}
+	return actions
+}
+
+// Each stored snapshot lies beside the actions that the agent went on to play. Those
+// of a released version must never be written again. A new kind of agent gets its
 // own when the test first runs.
-func TestVersion1SnapshotsPlayOn(t *testing.T) {
+func TestStoredSnapshotsPlayOnAsTheyDid(t *testing.T) {
 	for name, members := range kinds {
-		path := filepath.Join("testdata", "v1", name+".snapshot")
-		stored, err := os.ReadFile(path)
-		if errors.Is(err, fs.ErrNotExist) {
+		path := filepath.Join("testdata", "v2", name)
+		if _, err := os.Stat(path + ".snapshot"); errors.Is(err, fs.ErrNotExist) {
 			agent := create(t, members)
 			play(t, agent, 2000, nil)
-			t.Errorf("%s was missing; writing it gave %v", path, os.WriteFile(path, agent.Snapshot(nil), 0o600))
-			continue
+			t.Errorf("%s was missing; writing it gave %v", path, errors.Join(
+				os.WriteFile(path+".snapshot", agent.Snapshot(nil), 0o600),
+				os.WriteFile(path+".json", must(json.Marshal(replay(t, agent))), 0o600)))
 		}
-		agent := restore(t, stored)
-		before, c := agent.Status(), agent.Config()
-		if before.Round != 2000 || before.Received != 1798 || !observe(t, agent, 1999, answer(&c, 1999, before.Action)) {
-			t.Errorf("%s: %+v", name, before)
+	}
+	for _, path := range must(filepath.Glob("testdata/v*/*.snapshot")) {
+		var want [][]float64
+		if err := json.Unmarshal(must(os.ReadFile(strings.TrimSuffix(path, "snapshot")+"json")), &want); err != nil {
+			t.Fatal(err)
 		}
-		// An agent that had lost what it learned would leave the optimum.
-		for range 50 {
-			round, x := agent.Act(nil)
-			observe(t, agent, round, answer(&c, round, x))
-		}
-		after := agent.Status()
-		if before.Center != nil {
-			before.Action, after.Action = before.Center, after.Center
-		}
-		tolerance := 0.1
-		if name == "piloted" {
-			tolerance = 0.5 // both are probes
-		}
-		if !(floats.Distance(before.Action, after.Action, 2) < tolerance) {
-			t.Errorf("%s went from %v to %v", name, before.Action, after.Action)
+		got := replay(t, restore(t, must(os.ReadFile(path))))
+		// Processors round differently.
+		if !floats.EqualApprox(slices.Concat(got...), slices.Concat(want...), 1e-10) {
+			t.Errorf("%s plays %v, not %v", path, got, want)
 		}
 	}
 }
@@ -94,15 +101,15 @@ func TestRestoreRefuses(t *testing.T) {
 	}
 	body := good[:len(good)-crc32.Size]
 	for want, bad := range map[string][]byte{
-		"upgrade":      bytes.Replace(body, []byte("\n\x01"), []byte("\n\x02"), 1),
-		"part learner": bytes.Replace(body, []byte("\x07learner"), []byte("\x07teacher"), 1),
+		"upgrade":                    bytes.Replace(body, []byte("\n\x02"), []byte("\n\x03"), 1),
+		"field learner.x is missing": bytes.Replace(body, []byte("learner.x"), []byte("teacher.x"), 1),
 	} {
 		if _, err := tatonne.Restore(seal(bad)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if later := restore(t, seal(slices.Concat(body, []byte("\x03new\x01\x00\x00\x00\x00\x00\x00\x00!")))); !bytes.Equal(later.Snapshot(nil), good) {
-		t.Error("an unknown part changed the agent")
+	if later := restore(t, seal(slices.Concat(body, []byte("\x03new\x01!")))); !bytes.Equal(later.Snapshot(nil), good) {
+		t.Error("an unknown field changed the agent")
 	}
 }
 
@@ -111,6 +118,10 @@ func FuzzRestore(f *testing.F) {
 		agent := create(f, kinds[name])
 		play(f, agent, 50, nil)
 		snapshot := agent.Snapshot(nil)
+		f.Add(snapshot[:len(snapshot)-crc32.Size])
+	}
+	for _, path := range must(filepath.Glob("testdata/v1/*.snapshot")) {
+		snapshot := must(os.ReadFile(path))
 		f.Add(snapshot[:len(snapshot)-crc32.Size])
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/system/wire"
+	"github.com/tatonne/tatonne/internal/agent/state"
 )
 
 // unanswered holds the rounds that await feedback, in memory that follows their
@@ -61,22 +61,17 @@ func (u *unanswered) remove(place int) {
 	u.records = u.records[:len(u.records)-len(last)]
 }
 
-// AppendBinary appends the records.
-func (u *unanswered) AppendBinary(b []byte) ([]byte, error) {
-	return wire.AppendFloats(b, u.records), nil
-}
-
-// UnmarshalBinary reads the records, and indexes them.
-func (u *unanswered) UnmarshalBinary(data []byte) error {
-	r := wire.NewReader(data)
-	u.records = make([]float64, len(data)/8/(1+u.width)*(1+u.width))
-	r.Floats(u.records)
+// state passes the records through c, given the next round.
+func (u *unanswered) state(c *state.Codec, next int) {
+	if c.List("unanswered", &u.records, 1+u.width); !c.Loaded() {
+		return
+	}
 	u.index = make([]entry, u.count())
 	for i := range u.index {
 		u.index[i] = entry{int(u.record(i)[0]), i}
 	}
 	slices.SortFunc(u.index, func(a, b entry) int { return cmp.Compare(a.round, b.round) })
-	return r.Close()
+	c.Check("unanswered", u.precede(next))
 }
 
 // precede reports whether the rounds are distinct, and lie from 0 to before next.

@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -85,7 +84,8 @@ func wholeRounds(key string, x float64) error {
 	return param.Errorf(key, "must be a whole number of rounds, 0 or more, not %v", x)
 }
 
-func (d Delay) random() bool {
+// Random reports whether the delays are drawn at random.
+func (d Delay) Random() bool {
 	return d.Type == "uniform" || d.Type == "geometric" || d.Type == "pareto"
 }
 
@@ -97,59 +97,6 @@ func (d Delay) Shared() bool {
 	case d.Type == "uniform" && d.Min == d.Max:
 		return true
 	default:
-		return d.Synchronous || !d.random()
+		return d.Synchronous || !d.Random()
 	}
-}
-
-// invert turns uniform numbers into random delays, in place.
-func (d *Delay) invert(u []float64) {
-	switch d.Type {
-	case "uniform":
-		kernel.Affine(u, d.Max-d.Min+1, u, d.Min)
-	case "geometric":
-		kernel.Log(u, u)
-		kernel.Affine(u, -1/math.Log1p(1/d.Mean), u, 0)
-	case "pareto":
-		kernel.Log(u, u)
-		kernel.Affine(u, -1/d.Shape, u, 0)
-		kernel.Exp(u, u)
-		kernel.Affine(u, d.Scale, u, -d.Scale)
-	}
-	kernel.Floor(u, u)
-}
-
-// at writes round t's delays, which are not random, for the players from first on.
-func (d *Delay) at(delays []float64, first, t int) {
-	switch d.Type {
-	case "replay":
-		for i := range delays {
-			row := d.Values[(first+i)%len(d.Values)]
-			delays[i] = row[t%len(row)]
-		}
-	case "growing":
-		delay := d.Scale * min(math.Pow(float64(t), d.Power), math.MaxFloat64)
-		if d.Log {
-			delay *= math.Log(float64(t + 1))
-		}
-		kernel.Fill(delays, math.Floor(delay))
-	default:
-		kernel.Fill(delays, d.Value)
-	}
-}
-
-// Survey returns a fixed sample of the delays that a run of so many rounds meets,
-// leaving out messages due after its end, and the share of messages that it kept.
-func (d Delay) Survey(rounds int) (delays []float64, kept float64) {
-	const times, players = 64, 16
-	transit, scratch := Model{Delay: d}.Transit(Line{Players: players}), new(Scratch)
-	for k := range times {
-		t := int((float64(k) + 0.5) / times * float64(rounds))
-		drawn, _ := transit.Draw(t, scratch)
-		for _, delay := range drawn {
-			if delay < float64(rounds-t) {
-				delays = append(delays, delay)
-			}
-		}
-	}
-	return delays, float64(len(delays)) / (times * players)
 }

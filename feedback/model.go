@@ -1,4 +1,4 @@
-// Package feedback models what happens to a message on its way to a learner:
+// Package feedback describes what happens to a message on its way to a learner:
 // noise, delay, loss and duplication.
 package feedback
 
@@ -8,7 +8,7 @@ import (
 	"github.com/tatonne/tatonne/param"
 )
 
-// MaxRounds is the longest run that a channel can carry.
+// MaxRounds is the longest run that can be simulated.
 const MaxRounds = 2_000_000_000
 
 // A Model describes the feedback of a run. The zero Model is exact gradients,
@@ -30,8 +30,7 @@ const (
 	Payoff   Kind = "payoff"
 )
 
-// Check returns an error that names the first setting at fault. The model's
-// other methods expect one that passes.
+// Check returns an error that names the first setting at fault.
 func (m Model) Check() error {
 	return cmp.Or(
 		param.OneOf("kind", cmp.Or(m.Kind, Gradient), Gradient, Payoff),

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -37,9 +38,12 @@ func (Adaptive) New(sets set.Family, start []float64) (Learner, error) {
 		l.members = membersOf(sets)
 	}
 	n := l.parts.Players()
-	l.state, l.spells = newState[spell](
-		size, []*[]float64{&l.x, &l.steps, &l.squares, &l.from, &l.trend, &l.heading, &l.wake, &l.home},
-		n, &l.count, &l.age, &l.due)
+	l.epochs = make([]epoch, n)
+	dense.Allocate(
+		dense.Of(&l.x, size), dense.Of(&l.steps, size), dense.Of(&l.squares, size), dense.Of(&l.from, size),
+		dense.Of(&l.trend, size), dense.Of(&l.heading, size), dense.Of(&l.wake, size), dense.Of(&l.home, size),
+		dense.Of(&l.count, n), dense.Of(&l.age, n), dense.Of(&l.due, n),
+	)
 	l.work = make([]float64, size)
 
 	for i := range n {
@@ -60,33 +64,55 @@ type adaptive struct {
 	boxes     set.Boxes // the sets, if they are boxes
 	members   []set.Set // else, each of them
 	stiffness []float64 // for each coordinate, or nil if unknown
-	state     []float64
 
 	// For each coordinate:
 	x       []float64
 	steps   []float64 // its part's step; 0 until a gradient has given the units
-	squares []float64 // its squared moves in this spell, summed; NaN after an undefined gradient
-	from    []float64 // where this spell began
-	trend   []float64 // the way that recent spells went
+	squares []float64 // its squared moves in this epoch, summed; NaN after an undefined gradient
+	from    []float64 // where this epoch began
+	trend   []float64 // the way that recent epochs went
 	heading []float64 // the way that it set off after its last turn
-	wake    []float64 // a running mean of its points in this spell, if that is long
+	wake    []float64 // a running mean of its points in this epoch, if that is long
 	home    []float64 // the first point at which the gradient was defined
 
 	// For each part:
-	count, age []float64 // of this spell's arrivals
-	due        []float64 // the round in which this spell ends
-	spells     []spell
+	count, age []float64 // of this epoch's arrivals
+	due        []float64 // the round in which this epoch ends
+	epochs     []epoch
 
 	// Shortcuts, which a restored learner finds again by itself:
 	opening bool    // some part may have no step yet
-	next    float64 // no spell is due before this round
+	next    float64 // no epoch is due before this round
 
 	work     []float64
 	interval set.Box
 }
 
-func (l *adaptive) Act(x []float64)  { copy(x, l.x) }
-func (l *adaptive) State() []float64 { return l.state }
+func (l *adaptive) Act(x []float64) { copy(x, l.x) }
+
+func (l *adaptive) State(field func(string, []float64)) {
+	field("x", l.x)
+	field("steps", l.steps)
+	field("squares", l.squares)
+	field("from", l.from)
+	field("trend", l.trend)
+	field("heading", l.heading)
+	field("wake", l.wake)
+	field("home", l.home)
+	field("count", l.count)
+	field("age", l.age)
+	field("due", l.due)
+	column(field, "epoch.began", l.epochs, l.work, func(r *epoch) *float64 { return &r.began })
+	column(field, "epoch.length", l.epochs, l.work, func(r *epoch) *float64 { return &r.length })
+	column(field, "epoch.lag", l.epochs, l.work, func(r *epoch) *float64 { return &r.lag })
+	column(field, "epoch.straightness", l.epochs, l.work, func(r *epoch) *float64 { return &r.straightness })
+	column(field, "epoch.tether", l.epochs, l.work, func(r *epoch) *float64 { return &r.tether })
+	column(field, "epoch.squares", l.epochs, l.work, func(r *epoch) *float64 { return &r.squares })
+	column(field, "epoch.span", l.epochs, l.work, func(r *epoch) *float64 { return &r.span })
+	column(field, "epoch.turns", l.epochs, l.work, func(r *epoch) *float64 { return &r.turns })
+	column(field, "epoch.turned", l.epochs, l.work, func(r *epoch) *float64 { return &r.turned })
+	column(field, "epoch.failures", l.epochs, l.work, func(r *epoch) *float64 { return &r.failures })
+}
 
 func (l *adaptive) Restrain(stiffness []float64) { l.stiffness = stiffness }
 
@@ -106,8 +132,8 @@ func (l *adaptive) Learn(t int, in *Arrivals) {
 	l.sets.Project(y, y)
 	kernel.Move(l.x, y, l.squares)
 
-	if watch := (t+1)%watchEvery == 0; watch || (t+1)%beat == 0 && now >= l.next {
-		l.reviewAll(now, watch)
+	if detect := (t+1)%detectEvery == 0; detect || (t+1)%beat == 0 && now >= l.next {
+		l.reviewAll(now, detect)
 	}
 }
 

@@ -23,7 +23,7 @@ type OMD struct {
 
 // New implements [Method].
 func (m OMD) New(sets set.Family, start []float64) (Learner, error) {
-	d, err := newDescent(m.Regularizer, m.Step, sets, start, 1)
+	d, err := newDescent(m.Regularizer, m.Step, sets, start)
 	return &online{d}, err
 }
 
@@ -48,8 +48,8 @@ type DMD struct {
 
 // New implements [Method].
 func (m DMD) New(sets set.Family, start []float64) (Learner, error) {
-	d, err := newDescent(m.Regularizer, m.Step, sets, start, 2)
-	l := &delayed{descent: d, latest: d.state[len(d.scores):], rows: kernel.RowsOf(sets.Layout())}
+	d, err := newDescent(m.Regularizer, m.Step, sets, start)
+	l := &delayed{descent: d, latest: make([]float64, len(d.scores)), rows: kernel.RowsOf(sets.Layout())}
 	if l.rows.Width != 1 {
 		l.counts = make([]float64, len(d.scores))
 	}
@@ -75,6 +75,11 @@ func (l *delayed) Learn(t int, in *Arrivals) {
 	kernel.AxpyHeld(l.scores, l.steps.At(t), l.latest, in.Sum, counts)
 }
 
+func (l *delayed) State(field func(string, []float64)) {
+	l.descent.State(field)
+	field("latest", l.latest)
+}
+
 // A Scored learner acts on scores through a mirror map, as those of [OMD] and
 // [DMD] do.
 type Scored interface {
@@ -86,13 +91,11 @@ type Scored interface {
 // descent is what the learners of OMD and DMD share.
 type descent struct {
 	mirror Mirror
-	state  []float64 // begins with the scores
 	scores []float64
 	steps  Schedule
 }
 
-// newDescent gives the state room for so many vectors.
-func newDescent(h Regularizer, step Step, sets set.Family, start []float64, vectors int) (descent, error) {
+func newDescent(h Regularizer, step Step, sets set.Family, start []float64) (descent, error) {
 	if err := step.Check(); err != nil {
 		return descent{}, param.At("step", err)
 	}
@@ -100,16 +103,16 @@ func newDescent(h Regularizer, step Step, sets set.Family, start []float64, vect
 	if err != nil {
 		return descent{}, err
 	}
-	size := sets.Layout().Size()
-	state := make([]float64, vectors*size)
-	if start != nil && !mirror.Scores(state[:size], start) {
+	scores := make([]float64, sets.Layout().Size())
+	if start != nil && !mirror.Scores(scores, start) {
 		return descent{}, param.At("regularizer", errEdge)
 	}
-	return descent{mirror, state, state[:size], Schedule{Step: step}}, nil
+	return descent{mirror, scores, Schedule{Step: step}}, nil
 }
 
 var errEdge = errors.New("entropic play cannot start on the edge of its set; move the start inside, or use euclidean")
 
+func (d *descent) State(field func(string, []float64)) { field("scores", d.scores) }
+
 func (d *descent) Act(x []float64)         { d.mirror.Map(x, d.scores) }
-func (d *descent) State() []float64        { return d.state }
 func (d *descent) Coupling(f, p []float64) { d.mirror.Coupling(f, p, d.scores) }

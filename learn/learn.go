@@ -57,7 +57,8 @@ type Restrainable interface {
 // A Stateful learner can be saved and restored.
 type Stateful interface {
 	Learner
-	// State returns the learner's whole memory, not a copy. Writing it over that
-	// of a new learner, of the same method and sets, makes the two the same.
-	State() []float64
+	// State calls field with each part of the learner's memory, under a name that
+	// never changes. Field saves the values, or writes over them those saved from
+	// a learner of the same method and sets, which makes the two the same.
+	State(field func(name string, values []float64))
 }

@@ -142,7 +142,9 @@ func TestStateRestoresExactly(t *testing.T) {
 		whole, broken := newLoop(m, sets, nil, 5, toward(target, 1)), newLoop(m, sets, nil, 5, toward(target, 1))
 		for range 150 {
 			restored := must(m.New(sets, nil)).(learn.Stateful)
-			copy(restored.State(), broken.learner.(learn.Stateful).State())
+			saved := map[string][]float64{}
+			broken.learner.(learn.Stateful).State(func(name string, values []float64) { saved[name] = slices.Clone(values) })
+			restored.State(func(name string, values []float64) { copy(values, saved[name]) })
 			broken.learner = restored
 			if want := whole.play(3); !slices.Equal(broken.play(3), want) {
 				t.Fatalf("round %d: %v, want %v", whole.round, broken.x, want)

@@ -1,12 +1,12 @@
 package learn
 
-// firstStride is the share of its set that a part covers in its first spell.
+// firstStride is the share of its set that a part covers in its first epoch.
 const firstStride = 0.02
 
 // open gives a first step to the parts whose first useful gradient has arrived.
 func (l *adaptive) open(now float64, in *Arrivals) {
 	l.opening = false
-	for i := range l.spells {
+	for i := range l.epochs {
 		if l.steps[l.parts.Offset(i)] == 0 && !l.openPart(i, now, in) {
 			l.opening = true
 		}
@@ -19,7 +19,7 @@ var uphill = [...]float64{1}
 // openPart reports whether the arrivals gave part i its units, and so a step.
 func (l *adaptive) openPart(i int, now float64, in *Arrivals) bool {
 	player := i
-	if len(in.Count) < len(l.spells) {
+	if len(in.Count) < len(l.epochs) {
 		player = l.boxes.Shape.Owner(i)
 	}
 	count := in.Count[player]
@@ -35,8 +35,8 @@ func (l *adaptive) openPart(i int, now float64, in *Arrivals) bool {
 		}
 		step = 1 // the set is a single point, so stop waiting
 	}
-	s := &l.spells[i]
-	*s = spell{lag: in.Age[player] / count, straightness: 1, turned: now - 1}
+	s := &l.epochs[i]
+	*s = epoch{lag: in.Age[player] / count, straightness: 1, turned: now - 1}
 	l.begin(i, now-1, 0)
 	l.next = 0
 	for k := lo; k < hi; k++ {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -42,7 +43,9 @@ const (
 func (Optimistic) New(sets set.Family, start []float64) (Learner, error) {
 	shape := sets.Layout()
 	l := &optimistic{sets: sets, shape: shape, members: membersOf(sets), work: make([]float64, shape.Size())}
-	l.state, l.batches = newState[batch](shape.Size(), []*[]float64{&l.x, &l.base, &l.sum, &l.moved, &l.before}, shape.Players())
+	l.batches = make([]batch, shape.Players())
+	n := shape.Size()
+	dense.Allocate(dense.Of(&l.x, n), dense.Of(&l.base, n), dense.Of(&l.sum, n), dense.Of(&l.moved, n), dense.Of(&l.before, n))
 	place(l.x, sets, start)
 	copy(l.base, l.x)
 	return l, nil
@@ -53,7 +56,6 @@ type optimistic struct {
 	sets    set.Family
 	shape   set.Layout
 	members []set.Set
-	state   []float64
 
 	x, base []float64
 	sum     []float64 // of the gradients in each player's batch
@@ -73,8 +75,22 @@ type batch struct {
 	lead         float64 // 0 until a gradient has given the units
 }
 
-func (l *optimistic) Act(x []float64)  { copy(x, l.x) }
-func (l *optimistic) State() []float64 { return l.state }
+func (l *optimistic) Act(x []float64) { copy(x, l.x) }
+
+func (l *optimistic) State(field func(string, []float64)) {
+	field("x", l.x)
+	field("base", l.base)
+	field("sum", l.sum)
+	field("moved", l.moved)
+	field("before", l.before)
+	column(field, "batch.began", l.batches, l.work, func(r *batch) *float64 { return &r.began })
+	column(field, "batch.extra", l.batches, l.work, func(r *batch) *float64 { return &r.extra })
+	column(field, "batch.count", l.batches, l.work, func(r *batch) *float64 { return &r.count })
+	column(field, "batch.age", l.batches, l.work, func(r *batch) *float64 { return &r.age })
+	column(field, "batch.lag", l.batches, l.work, func(r *batch) *float64 { return &r.lag })
+	column(field, "batch.echo", l.batches, l.work, func(r *batch) *float64 { return &r.echo })
+	column(field, "batch.lead", l.batches, l.work, func(r *batch) *float64 { return &r.lead })
+}
 
 func (l *optimistic) Learn(t int, in *Arrivals) {
 	kernel.Add(l.sum, l.sum, in.Sum)

@@ -3,9 +3,9 @@ package learn
 import "math"
 
 // hold keeps in place the parts whose next point y is undefined or overflows, and
-// marks their spells as undefined.
+// marks their epochs as undefined.
 func (l *adaptive) hold(y []float64) {
-	for i := range l.spells {
+	for i := range l.epochs {
 		if part := l.parts.Of(y, i); !moderate(part) {
 			copy(part, l.parts.Of(l.x, i))
 			l.squares[l.parts.Offset(i)] = math.NaN()
@@ -17,7 +17,7 @@ func (l *adaptive) hold(y []float64) {
 // It backs toward home, by a share of its recent strides that doubles with each
 // failure. If home fails too, it starts afresh elsewhere.
 func (l *adaptive) retreat(i int, p path) float64 {
-	s, x, home, step := &l.spells[i], l.parts.Of(l.x, i), l.parts.Of(l.home, i), l.steps[l.parts.Offset(i)]
+	s, x, home, step := &l.epochs[i], l.parts.Of(l.x, i), l.parts.Of(l.home, i), l.steps[l.parts.Offset(i)]
 	s.failures++
 	away := 0.0
 	for k := range x {

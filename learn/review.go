@@ -7,20 +7,20 @@ import (
 )
 
 const (
-	beat      = 4   // spells last whole beats of so many rounds
-	resting   = 1.5 // a spell without a move is followed by one so many times as long
+	beat      = 4   // epochs last whole beats of so many rounds
+	resting   = 1.5 // an epoch without a move is followed by one so many times as long
 	restraint = 0.3 // the most that step · stiffness · (1 + delay) may be
 )
 
-// reviewAll ends the spells that are due and, if it is time to watch, those that
+// reviewAll ends the epochs that are due and, if it is time to look for a change, those that
 // a change in the game has overtaken.
-func (l *adaptive) reviewAll(now float64, watch bool) {
+func (l *adaptive) reviewAll(now float64, detect bool) {
 	next := math.Inf(1)
 	for i, due := range l.due {
 		switch {
-		case now >= due || watch && l.overtaken(i, now):
+		case now >= due || detect && l.overtaken(i, now):
 			l.review(i, now)
-		case watch && l.spells[i].long() && l.drifts(i, now):
+		case detect && l.epochs[i].long() && l.drifts(i, now):
 			l.rejuvenate(i, now)
 		}
 		next = smaller(l.due[i], next)
@@ -28,12 +28,12 @@ func (l *adaptive) reviewAll(now float64, watch bool) {
 	l.next = next
 }
 
-// review ends part i's spell, and sets the step and the length of its next.
+// review ends part i's epoch, and sets the step and the length of its next.
 func (l *adaptive) review(i int, now float64) {
 	if l.count[i] == 0 {
 		return // silence says nothing about the step
 	}
-	s, lo, hi := &l.spells[i], l.parts.Offset(i), l.parts.Offset(i+1)
+	s, lo, hi := &l.epochs[i], l.parts.Offset(i), l.parts.Offset(i+1)
 	s.lag += (l.age[i]/l.count[i] - s.lag) * lagRate
 	l.count[i], l.age[i] = 0, 0
 	if now < l.due[i] {
@@ -73,19 +73,19 @@ func (l *adaptive) review(i int, now float64) {
 	}
 	rest := 0.0
 	if p.squares == 0 {
-		rest = resting * (now - s.began) // a move will overtake the spell
+		rest = resting * (now - s.began) // a move will overtake the epoch
 	}
 	l.begin(i, now, rest)
 }
 
 // restrained returns step, or less if the known stiffness of part i needs it.
 func (l *adaptive) restrained(i int, step float64) float64 {
-	return min(step, restraint/(1+l.spells[i].lag)/slices.Max(l.parts.Of(l.stiffness, i)))
+	return min(step, restraint/(1+l.epochs[i].lag)/slices.Max(l.parts.Of(l.stiffness, i)))
 }
 
-// begin starts a spell for part i, of its usual length or else of least rounds.
+// begin starts an epoch for part i, of its usual length or else of least rounds.
 func (l *adaptive) begin(i int, now, least float64) {
-	s := &l.spells[i]
+	s := &l.epochs[i]
 	s.length = larger(s.length, s.shortest())
 	rounds := larger(s.length, least)
 	// Ending on round numbers lets a block's parts be reviewed together, which is

@@ -1,22 +1,13 @@
 package learn
 
-import "unsafe"
-
-// newState returns a learner's whole memory as one slice, which can be saved and
-// restored in one copy. It cuts from it vectors of the given size, then vectors of
-// n numbers, then n ≥ 1 records. Every field of a Record must be a float64.
-//
-// Snapshots store this layout, so a change to it needs a new version of theirs.
-func newState[Record any](size int, vectors []*[]float64, n int, tallies ...*[]float64) ([]float64, []Record) {
-	var r Record
-	words := int(unsafe.Sizeof(r) / unsafe.Sizeof(float64(0)))
-	state := make([]float64, len(vectors)*size+(len(tallies)+words)*n)
-	rest := state
-	for _, v := range vectors {
-		*v, rest = rest[:size:size], rest[size:]
+// column passes one number of each record to field, as [Stateful] describes. Work
+// is at least as long as the records.
+func column[R any](field func(string, []float64), name string, records []R, work []float64, of func(*R) *float64) {
+	for i := range records {
+		work[i] = *of(&records[i])
 	}
-	for _, v := range tallies {
-		*v, rest = rest[:n:n], rest[n:]
+	field(name, work[:len(records)])
+	for i := range records {
+		*of(&records[i]) = work[i]
 	}
-	return state, unsafe.Slice((*Record)(unsafe.Pointer(&rest[0])), n)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tatonne/tatonne/internal/agent/state"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/set"
 )
 
 // A Member is one agent of a fleet: a model of the limits, a safety filter, and
@@ -99,9 +100,20 @@ func (m *Member) Center(x []float64) {
 	}
 }
 
+// OptimisticSet returns the set in which a host's own learner should move. Only its
+// projection, which is [Member.Project], knows of the limits: learners use the rest
+// just to find their units. It is not safe for concurrent use.
+func (m *Member) OptimisticSet() set.Set { return optimisticSet{m.plan.extent, m} }
+
+type optimisticSet struct {
+	set.Set
+	member *Member
+}
+
+func (s optimisticSet) Project(x, y []float64) { s.member.Project(x, y) }
+
 // Project writes to x the action nearest to y within the member's optimistic set;
-// they may be the same slice. That set is not safe: it is where a host's own learner
-// should move, before it calls [Member.Steer].
+// they may be the same slice. That action need not be safe until [Member.Steer] has made it so.
 func (m *Member) Project(x, y []float64) {
 	m.locate(m.z, y)
 	m.method.confine(m.z)

@@ -57,6 +57,7 @@ type Plan struct {
 	baseline  []float64
 	reference []float64 // the baseline's readings, or with a margin the most they can be
 	frame     *cone.Frame
+	extent    set.Set // the known set, or the ball of the radius if that is smaller
 	prior     *limit.Prior
 	fleet     consensus.Fleet
 
@@ -86,6 +87,9 @@ func NewPlan(c Config) (*Plan, error) {
 		return nil, param.At("limits.baseline", err)
 	}
 	prior := p.prior
+	if p.extent = c.Set; c.Set == nil || !(c.Set.Diameter() <= 2*prior.Radius) {
+		p.extent = set.Ball{Center: p.baseline, Radius: prior.Radius}
+	}
 	p.fleet = consensus.Fleet{Prior: prior, Graph: c.Graph, Rounds: c.Rounds}
 	prior.Dim = p.frame.Size()
 	if p.fleet.Center, prior.Unit = filter.PlaceProbes(p.frame, prior.Ball); prior.Dim == 0 || !(prior.Unit > 0) {

@@ -3,7 +3,6 @@ package safe_test
 import (
 	"bytes"
 	"encoding/binary"
-	"flag"
 	"fmt"
 	"hash/crc32"
 	"os"
@@ -72,21 +71,13 @@ func FuzzMessage(f *testing.F) {
 	})
 }
 
-var update = flag.Bool("update", false, "write the stored snapshots anew, for a new format version")
-
 // The stored snapshots are of a fleet of two after 200 rounds.
 func TestVersion1SnapshotsStillOpen(t *testing.T) {
 	for _, method := range methods {
 		t.Run(method, func(t *testing.T) {
 			r := newRig(t, config(method, 2))
-			if *update {
-				r.play(200)
-			}
 			for i, m := range r.members {
 				path := fmt.Sprintf("testdata/v1-%s-%d.bin", method, i)
-				if *update {
-					r.check(os.WriteFile(path, must(m.AppendBinary(nil)), 0o644))
-				}
 				r.check(m.UnmarshalBinary(must(os.ReadFile(path))))
 			}
 			r.play(1)

@@ -5,6 +5,7 @@ package sim
 
 import (
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
@@ -20,7 +21,7 @@ type Config struct {
 	Observers []Observer
 
 	limited *Limited // the game as it was given, if its players have limits
-	seeds   int      // how many the game has copies for, if it is played abreast
+	seeds   int      // how many the game has copies for, if it is played in a batch
 }
 
 // Check returns an error that names the first setting at fault.
@@ -48,7 +49,8 @@ type Frame struct {
 	Actions []float64 // the profile really played
 	Prices  []float64 // of a game's shared constraints
 
-	// In a game, Learners[b] plays for Blocks[b].
+	// In a game, Learners[b] plays for Blocks[b]. It is nil where players with
+	// limits follow the rule of package safe.
 	Blocks   []set.Block
 	Learners []learn.Learner
 
@@ -70,6 +72,6 @@ type Result struct {
 // have size coordinates in all. [Run] checks this too, once the game is built.
 func (c Config) Fits(players, size int) error {
 	const vectors = 28 // actions, learners' states, and the certificate of the result
-	bytes := 8*vectors*float64(size) + c.Feedback.Memory(players, size, c.Rounds)
+	bytes := 8*vectors*float64(size) + transport.Memory(c.Feedback, players, size, c.Rounds)
 	return memory.Check("the run, with its messages in flight,", bytes)
 }

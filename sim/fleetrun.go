@@ -3,11 +3,10 @@ package sim
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/numeric/team"
 	"github.com/tatonne/tatonne/internal/system/memory"
@@ -53,23 +52,23 @@ func RunFleet(ctx context.Context, f *Fleet, learner safe.Learner, cfg Config) (
 	}
 	defer r.team.Close()
 
-	audience := newAudience(cfg.Observers)
-	play := func(s int) { r.squads[s].play(r) }
-	listen := func(s int) { r.squads[s].listen(r) }
+	observers := newObservers(cfg.Observers)
+	play := func(s int) { r.blocks[s].play(r) }
+	listen := func(s int) { r.blocks[s].listen(r) }
 	for ; r.Round < cfg.Rounds && ctx.Err() == nil; r.Round++ {
 		if err := r.findOptimum(); err != nil {
 			return nil, err
 		}
-		r.team.Do(len(r.squads), play)
-		r.team.Do(len(r.squads), listen)
-		for _, s := range r.squads {
+		r.team.Do(len(r.blocks), play)
+		r.team.Do(len(r.blocks), listen)
+		for _, s := range r.blocks {
 			if s.err != nil {
 				return nil, s.err
 			}
 		}
-		if r.Round >= audience.next {
+		if r.Round >= observers.next {
 			r.tally()
-			if err := audience.show(&r.Frame); err != nil {
+			if err := observers.show(&r.Frame); err != nil {
 				return nil, err
 			}
 		}
@@ -88,9 +87,8 @@ type fleetRun struct {
 	fleet     *Fleet
 	plan      *safe.Plan
 	size      int
-	matrix    []float64 // flat
 	optimizer *solve.Optimizer
-	squads    []*squad
+	blocks    []*fleetBlock
 	sent      []*safe.Message // by each member, in this round
 	team      *team.Team
 }
@@ -104,7 +102,7 @@ func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) 
 	if err := memory.Check("the run, with its messages in flight,", f.bytes(cfg)); err != nil {
 		return nil, param.At("fleet", err)
 	}
-	r := &fleetRun{fleet: f, plan: plan, size: size, matrix: slices.Concat(f.Matrix...), sent: make([]*safe.Message, agents)}
+	r := &fleetRun{fleet: f, plan: plan, size: size, sent: make([]*safe.Message, agents)}
 	region, err := f.Region()
 	if err != nil {
 		return nil, err
@@ -122,12 +120,16 @@ func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) 
 			return nil, err
 		}
 	}
-	for first := 0; first < agents; first += f.squadSize() {
-		r.squads = append(r.squads, newSquad(f, first, cfg))
+	for first := 0; first < agents; first += f.blockSize() {
+		block, err := newFleetBlock(f, first, r.Fleet.Members, cfg)
+		if err != nil {
+			return nil, err
+		}
+		r.blocks = append(r.blocks, block)
 	}
 	// A thread pays for itself with about this many multiplications in a round.
 	const worthwhile = 4000
-	r.team = team.New(cfg.Threads, min(len(r.squads), agents*(size+4)*(rows+size+4)/worthwhile))
+	r.team = team.New(cfg.Threads, min(len(r.blocks), agents*(size+4)*(rows+size+4)/worthwhile))
 	return r, nil
 }
 
@@ -137,11 +139,11 @@ func (f *Fleet) bytes(cfg Config) float64 {
 	for i := range agents {
 		links += len(f.neighbours(i))
 	}
-	bytes := float64(agents) * (safe.MemberBytes(size, rows, float64(links)/float64(agents)) + squadBytes/float64(f.squadSize()))
+	bytes := float64(agents) * (safe.MemberBytes(size, rows, float64(links)/float64(agents)) + fleetBlockBytes/float64(f.blockSize()))
 	if f.Links.Delay.Type != "" {
-		bytes += f.Links.model().Memory(links, links*(2*(size+2)*(size+rows+2)+32), cfg.Rounds)
+		bytes += transport.Memory(f.Links.model(), links, links*(2*(size+2)*(size+rows+2)+32), cfg.Rounds)
 	}
-	return bytes + cfg.Feedback.Memory(agents, agents*(2*size+rows), cfg.Rounds)
+	return bytes + transport.Memory(cfg.Feedback, agents, agents*(2*size+rows), cfg.Rounds)
 }
 
 func (f *Fleet) neighbours(i int) []int {
@@ -167,18 +169,18 @@ func (r *fleetRun) findOptimum() error {
 	return nil
 }
 
-// tally completes the score from what the squads have counted.
+// tally completes the score from what the blocks have counted.
 func (r *fleetRun) tally() {
 	score := r.Fleet
 	score.Violations, score.MinSlack, score.Disagreement = 0, math.Inf(1), 0
 	kernel.Fill(score.Slack, math.Inf(1))
-	for _, s := range r.squads {
-		score.Violations, score.MinSlack = score.Violations+s.violations, min(score.MinSlack, s.minSlack)
-		for k, slack := range s.slack {
+	for _, s := range r.blocks {
+		score.Violations, score.MinSlack = score.Violations+s.plant.violations, min(score.MinSlack, s.plant.minSlack)
+		for k, slack := range s.plant.slack {
 			score.Slack[k] = min(score.Slack[k], slack)
 		}
 	}
-	mean := r.squads[0].reports[:r.size]
+	mean := r.blocks[0].gradients[:r.size]
 	clear(mean)
 	for i := range score.Members {
 		kernel.Axpy(mean, 1/float64(len(score.Members)), r.action(i))
@@ -188,8 +190,8 @@ func (r *fleetRun) tally() {
 	}
 }
 
-// line names one kind of a squad's random streams.
-func (f *Fleet) line(cfg Config, first, kind int) feedback.Line {
+// line names one kind of a block's random streams.
+func (f *Fleet) line(cfg Config, first, kind int) transport.Line {
 	const kinds = 3
-	return feedback.Line{Seed: cfg.Seed, Block: kinds*(first/f.squadSize()) + kind, First: first}
+	return transport.Line{Seed: cfg.Seed, Block: kinds*(first/f.blockSize()) + kind, First: first}
 }

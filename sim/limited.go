@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/agent/pipeline"
 	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
@@ -76,7 +77,7 @@ func (l *Limited) limit(f int, own OwnLimits, players int) (err error) {
 	if family.baseline, err = own.Limits.Baseline.Expand("limits.baseline", shape.Width(), param.Finite); err != nil {
 		return err
 	}
-	allowed := make(setList, shape.Players())
+	allowed := make(pipeline.Sets, shape.Players())
 	for i := range allowed {
 		if i > 0 && reflect.DeepEqual(family.known.Member(i), family.known.Member(i-1)) {
 			allowed[i] = allowed[i-1]
@@ -93,6 +94,21 @@ func (l *Limited) limit(f int, own OwnLimits, players int) (err error) {
 func (f *limitedFamily) plan(i int, seed uint64) (*safe.Plan, error) {
 	known := f.known.Member(i)
 	return safe.NewPlan(safe.Config{Size: known.Size(), Set: known, Limits: f.told, Seed: seed})
+}
+
+// members returns those of so many players of the game, from the first on.
+func (f *limitedFamily) members(first, count int, seed uint64) ([]*safe.Member, error) {
+	members := make([]*safe.Member, count)
+	for i := range members {
+		plan, err := f.plan(first+i-f.first, pipeline.Seed(seed, first+i))
+		if err != nil {
+			return nil, err
+		}
+		if members[i], err = plan.Member(0); err != nil {
+			return nil, err
+		}
+	}
+	return members, nil
 }
 
 // allowed checks the limits of player i, who is one of so many with limits, and
@@ -119,24 +135,12 @@ func (l *Limited) Sets() set.Product { return l.sets }
 // them holds.
 func (*Limited) Inherits() bool { return true }
 
+func (l *Limited) limits() *Limited { return l }
+
 // family returns nil unless family f has limits. l may be nil.
 func (l *Limited) family(f int) *limitedFamily {
 	if l == nil {
 		return nil
 	}
 	return l.families[f]
-}
-
-// A setList is a family of any sets that are of one size.
-type setList []set.Set
-
-func (m setList) Layout() set.Layout          { return set.Even(len(m), m[0].Size()) }
-func (m setList) Member(i int) set.Set        { return m[i] }
-func (m setList) Slice(lo, hi int) set.Family { return m[lo:hi] }
-
-func (m setList) Project(x, y []float64) {
-	shape := m.Layout()
-	for i, s := range m {
-		s.Project(shape.Of(x, i), shape.Of(y, i))
-	}
 }

@@ -3,24 +3,24 @@ package sim
 import (
 	"container/heap"
 
-	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/safe"
 )
 
-// links carries the messages that are addressed to a squad.
+// links carries the messages that are addressed to a block.
 type links struct {
 	fleet   *Fleet
 	first   int
 	rounds  int
-	transit *feedback.Transit
+	transit *transport.Transit
 
-	late   letters
+	late   lateMessages
 	posted int
-	spare  []*letter
+	spare  []*lateMessage
 }
 
-// A letter is a copy of a message that is late.
-type letter struct {
+// A lateMessage is a copy of a message that is late.
+type lateMessage struct {
 	due, serial, to int
 	message         safe.Message
 }
@@ -30,19 +30,19 @@ func newLinks(f *Fleet, first, count int, cfg Config) links {
 	for i := range count {
 		line.Players += len(f.neighbours(first + i))
 	}
-	return links{fleet: f, first: first, rounds: cfg.Rounds, transit: f.Links.model().Transit(line)}
+	return links{fleet: f, first: first, rounds: cfg.Rounds, transit: transport.NewTransit(f.Links.model(), line)}
 }
 
 // carry posts what was sent in round t, and delivers what is due then.
-func (l *links) carry(t int, sent []*safe.Message, members []*safe.Member, scratch *feedback.Scratch) error {
+func (l *links) carry(t int, sent []*safe.Message, members []*safe.Member, scratch *transport.Scratch) error {
 	if len(members) == 1 {
 		return nil
 	}
 	for len(l.late) > 0 && l.late[0].due == t {
-		letter := l.late[0]
+		late := l.late[0]
 		heap.Pop(&l.late)
-		l.spare = append(l.spare, letter)
-		if err := members[letter.to].Receive(&letter.message); err != nil {
+		l.spare = append(l.spare, late)
+		if err := members[late.to].Receive(&late.message); err != nil {
 			return err
 		}
 	}
@@ -67,26 +67,26 @@ func (l *links) carry(t int, sent []*safe.Message, members []*safe.Member, scrat
 
 func (l *links) post(due, to int, message *safe.Message) {
 	if len(l.spare) == 0 {
-		l.spare = append(l.spare, new(letter))
+		l.spare = append(l.spare, new(lateMessage))
 	}
-	letter := l.spare[len(l.spare)-1]
+	late := l.spare[len(l.spare)-1]
 	l.spare = l.spare[:len(l.spare)-1]
 	l.posted++
-	letter.due, letter.serial, letter.to = due, l.posted, to
-	letter.message.CopyFrom(message)
-	heap.Push(&l.late, letter)
+	late.due, late.serial, late.to = due, l.posted, to
+	late.message.CopyFrom(message)
+	heap.Push(&l.late, late)
 }
 
-// letters is a heap, by due round and then in the order of posting.
-type letters []*letter
+// lateMessages is a heap, by due round and then in the order of posting.
+type lateMessages []*lateMessage
 
-func (h letters) Len() int      { return len(h) }
-func (h letters) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h letters) Less(i, j int) bool {
+func (h lateMessages) Len() int      { return len(h) }
+func (h lateMessages) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h lateMessages) Less(i, j int) bool {
 	return h[i].due < h[j].due || h[i].due == h[j].due && h[i].serial < h[j].serial
 }
-func (h *letters) Push(x any) { *h = append(*h, x.(*letter)) }
-func (h *letters) Pop() any {
+func (h *lateMessages) Push(x any) { *h = append(*h, x.(*lateMessage)) }
+func (h *lateMessages) Pop() any {
 	last := (*h)[len(*h)-1]
 	*h = (*h)[:len(*h)-1]
 	return last

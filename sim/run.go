@@ -8,6 +8,7 @@ import (
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/numeric/team"
@@ -28,8 +29,8 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	if err := check(p, cfg); err != nil {
 		return nil, err
 	}
-	if limited, ok := g.(*Limited); ok {
-		cfg.limited = limited
+	if limited, ok := g.(interface{ limits() *Limited }); ok { // also through a struct that embeds it
+		cfg.limited = limited.limits()
 	}
 	if p.Constrained() {
 		return runPriced(ctx, p, m, cfg)
@@ -48,17 +49,17 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	stopped.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { stopped.Store(true) })()
 
-	audience, reveal, play := newAudience(cfg.Observers), r.field.Combine, r.play
+	observers, reveal, play := newObservers(cfg.Observers), r.field.Combine, r.play
 	if r.payoffs != nil {
-		reveal, play = r.pay, r.probe
+		reveal, play = r.pay, r.playPayoffs
 	}
 	for ; r.Round < cfg.Rounds && !stopped.Load(); r.Round++ {
-		if r.Round >= audience.next {
-			if err := audience.show(&r.Frame); err != nil {
+		if r.Round >= observers.next {
+			if err := observers.show(&r.Frame); err != nil {
 				return nil, err
 			}
 		}
-		r.refuge.note(r.Actions)
+		r.fallback.note(r.Actions)
 		reveal(r.Actions, r.Round)
 		r.team.Each(len(r.blocks), play)
 		if r.failed.Load() {
@@ -81,8 +82,10 @@ func check(g *problem.Problem, cfg Config) error {
 		return param.At("game", err)
 	}
 	if cfg.Feedback.Kind == feedback.Payoff {
-		if err := checkPayoffs(g); err != nil {
-			return param.At("feedback.kind", err)
+		if g.Payoffs == nil {
+			return param.Errorf("feedback.kind", "the game has no payoffs; use gradient")
+		} else if g.Nonatomic {
+			return param.Errorf("feedback.kind", "the players here are crowds, who compare routes and not their total cost; use gradient")
 		}
 	}
 	return param.At("game", cfg.Fits(sets.Players(), sets.Size()))
@@ -91,22 +94,22 @@ func check(g *problem.Problem, cfg Config) error {
 // A run is the state of a game in play.
 type run struct {
 	Frame
-	game   *problem.Problem
-	field  game.Field
-	blocks []block
-	team   *team.Team
-	desks  []*desk // one for each member of the team
-	failed atomic.Bool
+	game       *problem.Problem
+	field      game.Field
+	blocks     []block
+	team       *team.Team
+	workspaces []*workspace // one for each member of the team
+	failed     atomic.Bool
 
 	tolerant bool // the learners back away from undefined feedback
-	refuge   refuge
+	fallback fallback
 	payoffs  []float64 // this round's, if they are the feedback
 }
 
-// A desk is one thread's workspace, which serves block after block.
-type desk struct {
+// A workspace is one thread's workspace, which serves block after block.
+type workspace struct {
 	gradient []float64
-	scratch  feedback.Scratch
+	scratch  transport.Scratch
 }
 
 func newRun(g *problem.Problem, m learn.Method, cfg Config) (*run, error) {
@@ -122,15 +125,13 @@ func newRun(g *problem.Problem, m learn.Method, cfg Config) (*run, error) {
 	_, r.tolerant = m.(learn.Tolerant)
 	largest := 0
 	for b, span := range r.Blocks {
-		next, err := newBlock(span, starts[b], feedback.Line{Seed: cfg.Seed, Block: b, First: span.Player, Seeds: cfg.seeds}, m, cfg)
+		next, err := newBlock(span, starts[b], transport.Line{Seed: cfg.Seed, Block: b, First: span.Player, Seeds: cfg.seeds}, m, cfg)
 		if err != nil {
 			return nil, err
 		}
 		next.x = r.Actions[span.Lo:span.Hi]
-		if err := next.act(0); err != nil {
-			return nil, err
-		}
-		r.Learners = append(r.Learners, next.learner)
+		next.agents.Act(next.x, 0)
+		r.Learners = append(r.Learners, next.agents.Learner())
 		r.blocks = append(r.blocks, next)
 		largest = max(largest, len(next.x))
 	}
@@ -143,7 +144,7 @@ func newRun(g *problem.Problem, m learn.Method, cfg Config) (*run, error) {
 
 	r.team = team.New(cfg.Threads, min(len(r.blocks), sets.Size()/(blockSize/2)))
 	for range r.team.Size() {
-		r.desks = append(r.desks, &desk{gradient: make([]float64, largest)})
+		r.workspaces = append(r.workspaces, &workspace{gradient: make([]float64, largest)})
 	}
 	r.field = g.Split(r.Blocks, r.team)
 	for b, block := range r.blocks {
@@ -172,15 +173,38 @@ func startsOf(g *problem.Problem, blocks []set.Block) ([][]float64, error) {
 
 // play takes block b through the round, up to its actions for the next.
 func (r *run) play(member, b int) {
-	block, desk, t := &r.blocks[b], r.desks[member], r.Round
-	v := desk.gradient[:len(block.x)]
+	block, workspace, t := &r.blocks[b], r.workspaces[member], r.Round
+	v := workspace.gradient[:len(block.x)]
 	r.field.Gradient(b, v, block.x)
 	if !kernel.Finite(v) && !r.tolerate(b, r.Blocks[b].Sets.Layout(), "gradient", v) {
 		return
 	}
-	block.learner.Learn(t, (*learn.Arrivals)(block.funnel.Pass(t, v, &desk.scratch)))
-	r.advance(block, desk)
+	if block.funnel != nil {
+		block.agents.Learn(t, (*learn.Arrivals)(block.funnel.Pass(t, v, &workspace.scratch)))
+		block.agents.Act(block.x, t+1)
+	} else {
+		r.report(block, v, workspace)
+	}
 	r.field.Gather(b, block.x)
+}
+
+// pay works out the payoffs of round t.
+func (r *run) pay(x []float64, t int) { r.game.Payoffs(r.payoffs, x, t) }
+
+// playPayoffs is play for a run whose feedback is payoffs.
+func (r *run) playPayoffs(member, b int) {
+	payoffs := r.payoffs[r.Blocks[b].Player:][:r.Blocks[b].Sets.Layout().Players()]
+	if kernel.Finite(payoffs) || r.tolerate(b, set.Even(len(payoffs), 1), "payoff", payoffs) {
+		r.report(&r.blocks[b], payoffs, r.workspaces[member])
+	}
+}
+
+// report sends a block its gradients or payoffs one by one, and has it act again.
+func (r *run) report(b *block, values []float64, w *workspace) {
+	if b.err = b.reports.pass(r.Round, b.x, values, &w.scratch); b.err != nil {
+		r.failed.Store(true)
+	}
+	b.agents.Act(b.x, r.Round+1)
 }
 
 // tolerate reports whether block b can learn from feedback that is not finite, and
@@ -191,7 +215,7 @@ func (r *run) tolerate(b int, shape set.Layout, quantity string, values []float6
 		block.lapse = r.blame(r.Blocks[b].Player, shape, quantity, values)
 	}
 	if r.tolerant {
-		r.refuge.lapsed.Store(true)
+		r.fallback.lapsed.Store(true)
 	} else {
 		block.err = block.lapse
 		r.failed.Store(true)
@@ -199,48 +223,30 @@ func (r *run) tolerate(b int, shape set.Layout, quantity string, values []float6
 	return r.tolerant
 }
 
-// advance moves a block that has learned from this round on to the next.
-func (r *run) advance(b *block, d *desk) {
-	if b.guard != nil {
-		b.err = b.guard.read(r.Round, b.x, &d.scratch)
-	}
-	if b.err == nil {
-		b.err = b.act(r.Round + 1)
-	}
-	if b.err != nil {
-		r.failed.Store(true)
-	}
-}
-
 // finish leaves the learners' own points in the profile or, if the game is undefined
 // there, the latest at which it was not.
 func (r *run) finish() error {
 	for b, block := range r.blocks {
-		block.learner.Act(block.x)
+		block.agents.Center(block.x)
 		if !kernel.Finite(block.x) {
 			return r.notFinite(b, "action", block.x)
-		}
-		if block.guard != nil {
-			if err := block.guard.settle(block.x); err != nil {
-				return err
-			}
 		}
 		r.field.Gather(b, block.x)
 	}
 	if !r.tolerant {
 		return nil
 	}
-	r.refuge.note(r.Actions)
+	r.fallback.note(r.Actions)
 	r.field.Combine(r.Actions, max(r.Round-1, 0))
 	for b, block := range r.blocks {
-		v := r.desks[0].gradient[:len(block.x)]
+		v := r.workspaces[0].gradient[:len(block.x)]
 		if r.field.Gradient(b, v, block.x); kernel.Finite(v) {
 			continue
 		}
-		if r.refuge.defined == nil {
+		if r.fallback.defined == nil {
 			return cmp.Or(block.lapse, r.notFinite(b, "gradient", v))
 		}
-		copy(r.Actions, r.refuge.defined)
+		copy(r.Actions, r.fallback.defined)
 		break
 	}
 	return nil

@@ -168,7 +168,7 @@ func TestBadSettingsNameTheirKey(t *testing.T) {
 	}
 }
 
-func TestSeedsAbreastEqualSeedsAlone(t *testing.T) {
+func TestSeedsBatchedEqualSeedsAlone(t *testing.T) {
 	games := []game.Game{market(10), market(1), market(100), commons{3}, ramp{20}}
 	for _, s := range solvedGames() {
 		games = append(games, s.game)

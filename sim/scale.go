@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
@@ -37,7 +38,7 @@ func stepFor(given learn.Step, h learn.Regularizer, g game.Game, cfg Config) (le
 		return given, err
 	}
 	delay := 0.0
-	if delays, _ := cfg.Feedback.Delay.Survey(cfg.Rounds); len(delays) > 0 {
+	if delays, _ := transport.SampleDelays(cfg.Feedback.Delay, cfg.Rounds); len(delays) > 0 {
 		slices.Sort(delays)
 		delay = delays[len(delays)/2]
 	}

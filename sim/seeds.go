@@ -7,6 +7,7 @@ import (
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/set"
@@ -14,14 +15,14 @@ import (
 
 // RunSeeds yields what [Run] returns, bit for bit, for n seeds counting up from
 // cfg.Seed. A round of a small game is mostly overhead, so it plays several of
-// those abreast, as one block.
+// those in a batch, as one block.
 func RunSeeds(ctx context.Context, g game.Game, m learn.Method, cfg Config, n int) iter.Seq2[*Result, error] {
 	return func(yield func(*Result, error) bool) {
 		p := problem.Of(g)
-		width, cfg := abreast(p, m, cfg), cfg
+		width, cfg := batchSize(p, m, cfg), cfg
 		for left := n; left > 0; left -= width {
 			count := min(left, width)
-			results := runAbreast(ctx, p, m, cfg, count)
+			results := runBatch(ctx, p, m, cfg, count)
 			for k := range count {
 				var result *Result
 				var err error
@@ -38,8 +39,8 @@ func RunSeeds(ctx context.Context, g game.Game, m learn.Method, cfg Config, n in
 	}
 }
 
-// abreast returns how many runs can share a block.
-func abreast(g *problem.Problem, m learn.Method, cfg Config) int {
+// batchSize returns how many runs can share a block.
+func batchSize(g *problem.Problem, m learn.Method, cfg Config) int {
 	switch m.(type) {
 	case learn.OMD, learn.DMD, learn.Adaptive, learn.Optimistic:
 	default:
@@ -50,14 +51,14 @@ func abreast(g *problem.Problem, m learn.Method, cfg Config) int {
 		return 1
 	}
 	if sets := g.Sets(); len(sets) == 1 && sets.Check() == nil && tile(sets[0], 1) != nil {
-		return feedback.MostSeeds(sets[0].Layout())
+		return transport.MostSeeds(sets[0].Layout())
 	}
 	return 1
 }
 
-// runAbreast returns nil unless there are several runs and none fails. Played
+// runBatch returns nil unless there are several runs and none fails. Played
 // alone, a run that fails can say why.
-func runAbreast(ctx context.Context, g *problem.Problem, m learn.Method, cfg Config, count int) []*Result {
+func runBatch(ctx context.Context, g *problem.Problem, m learn.Method, cfg Config, count int) []*Result {
 	if count == 1 || check(g, cfg) != nil {
 		return nil
 	}

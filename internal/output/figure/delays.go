@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/output/chart"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/set"
@@ -65,12 +66,12 @@ func sampleDelays(cfg sim.Config, blocks []set.Block) delaySample {
 	for _, block := range blocks {
 		c.players += block.Sets.Layout().Players()
 	}
-	rounds, scratch := min(cfg.Rounds, enough/max(c.players, 1)+1), new(feedback.Scratch)
+	rounds, scratch := min(cfg.Rounds, enough/max(c.players, 1)+1), new(transport.Scratch)
 	for b, block := range blocks {
 		if c.sent > 2*enough {
 			break
 		}
-		transit := cfg.Feedback.Transit(feedback.Line{Seed: cfg.Seed, Block: b, First: block.Player, Players: block.Sets.Layout().Players()})
+		transit := transport.NewTransit(cfg.Feedback, transport.Line{Seed: cfg.Seed, Block: b, First: block.Player, Players: block.Sets.Layout().Players()})
 		for t := range rounds {
 			drawn, _ := transit.Draw(t, scratch)
 			c.sent += len(drawn)
@@ -97,7 +98,7 @@ func octaves(delays []float64, longest float64) chart.Series {
 }
 
 func growingDelays(cfg sim.Config) Figure {
-	transit, scratch := feedback.Model{Delay: cfg.Feedback.Delay}.Transit(feedback.Line{Players: 1}), new(feedback.Scratch)
+	transit, scratch := transport.NewTransit(feedback.Model{Delay: cfg.Feedback.Delay}, transport.Line{Players: 1}), new(transport.Scratch)
 	var s chart.Series
 	for _, t := range newSchedule(cfg.Rounds, 200) {
 		drawn, _ := transit.Draw(t, scratch)

@@ -1,8 +1,9 @@
-package feedback
+package transport
 
 import (
 	"math"
 
+	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
@@ -22,19 +23,19 @@ func (l Line) seeds() int { return max(l.Seeds, 1) }
 
 // A Transit decides, round by round, when each sender's message arrives.
 type Transit struct {
-	model         Model
+	model         feedback.Model
 	line          Line
 	first, second supply // the delays of a message and of its repeat
 	lost, doubled supply
 }
 
-// Transit returns the fates of a line's messages.
-func (m Model) Transit(line Line) *Transit {
+// NewTransit returns the fates of a line's messages.
+func NewTransit(m feedback.Model, line Line) *Transit {
 	t := &Transit{model: m, line: line}
-	if m.Delay.random() {
+	if m.Delay.Random() {
 		delays := func(stream *kernel.Stream, dst []float64) {
 			stream.Uniforms(dst)
-			t.model.Delay.invert(dst)
+			invert(&t.model.Delay, dst)
 		}
 		source := line
 		if m.Delay.Synchronous {
@@ -84,7 +85,7 @@ func (t *Transit) delays(round int, draws *supply, scratch *buffer) []float64 {
 		kernel.Rows{Width: each}.Spread(delays, draws.take(seeds, nil))
 		return delays
 	}
-	t.model.Delay.at(delays[:each], t.line.First, round)
+	fixedDelays(&t.model.Delay, delays[:each], t.line.First, round)
 	for k := each; k < len(delays); k += each {
 		copy(delays[k:], delays[:each])
 	}

@@ -1,4 +1,4 @@
-package feedback
+package transport
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package learn_test
+package spsa_test
 
 import (
 	"math"
@@ -7,13 +7,21 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/internal/agent/spsa"
+	"github.com/tatonne/tatonne/internal/agent/state"
 	"github.com/tatonne/tatonne/set"
 )
 
+var sets = map[string]set.Set{
+	"box":     set.Box{Lower: []float64{-1, 0, -2}, Upper: []float64{3, 1, 2}},
+	"ball":    set.Ball{Center: []float64{1, 0, 0}, Radius: 2},
+	"simplex": set.Simplex{N: 3, Total: 1},
+	"budget":  set.Budget{N: 3, Total: 1},
+}
+
 func TestProbesStayInTheSet(t *testing.T) {
-	for shape, s := range setsIn(1) {
-		p, corner, play := learn.NewProber(set.Repeat(s, 1), 1), make([]float64, 3), make([]float64, 3)
+	for shape, s := range sets {
+		p, corner, play := spsa.New(set.Repeat(s, 1), []uint64{1}), make([]float64, 3), make([]float64, 3)
 		s.Project(corner, []float64{100, -100, 0})
 		moved := false
 		for round := range 200 {
@@ -31,7 +39,7 @@ func TestProbesStayInTheSet(t *testing.T) {
 func TestEstimatesAreUnbiasedInAnyOrder(t *testing.T) {
 	const batches, batch = 2000, 10
 	slope, center := []float64{3, -1, 0.5}, []float64{1, 0.2, -0.3}
-	p := learn.NewProber(set.Repeat(setsIn(1)["ball"], 1), 7)
+	p := spsa.New(set.Repeat(sets["ball"], 1), []uint64{7})
 	play, estimate, mean := make([]float64, 3), make([]float64, 3), make([]float64, 3)
 	for b := range batches {
 		var payoffs [batch]float64
@@ -50,10 +58,15 @@ func TestEstimatesAreUnbiasedInAnyOrder(t *testing.T) {
 }
 
 func TestAnUndefinedPayoffLeavesNoTrace(t *testing.T) {
-	p, x := learn.NewProber(interval(0, 1), 1), []float64{0.5}
+	p, x := spsa.New(set.Repeat(set.Box{Lower: []float64{0}, Upper: []float64{1}}, 1), []uint64{1}), []float64{0.5}
 	p.Perturb(x, []float64{0.5}, 0)
-	before := slices.Clone(p.State())
-	if p.Estimate(x, 0, 0, math.NaN()); !math.IsNaN(x[0]) || !slices.Equal(p.State(), before) {
-		t.Errorf("estimated %v, and the state went from %v to %v", x, before, p.State())
+	saved := func() []byte {
+		var c state.Codec
+		p.State(&c)
+		return c.End()
+	}
+	before := saved()
+	if p.Estimate(x, 0, 0, math.NaN()); !math.IsNaN(x[0]) || !slices.Equal(saved(), before) {
+		t.Errorf("estimated %v, and the state went from %v to %v", x, before, saved())
 	}
 }

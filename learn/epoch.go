@@ -2,21 +2,21 @@ package learn
 
 import "math"
 
-// The constants with which the adaptive rule judges a spell. None has units. They
+// The constants with which the adaptive rule judges an epoch. None has units. They
 // were fitted together, on games of many kinds.
 const (
-	travelling = 4   // the least straightness of a spell that travels
-	plenty     = 11  // spells are cut to the length that gives this straightness
+	travelling = 4   // the least straightness of an epoch that travels
+	plenty     = 11  // epochs are cut to the length that gives this straightness
 	tethered   = 0.6 // mean straightness below this shows a step too large to wander freely
 
 	growth   = 1    // of the step, after travel that keeps its heading
 	wariness = 0.75 // by which each recent turn slows that growth
 	cut      = 0.25 // of the step, after travel that turns back; and at most, for a tether
-	calm     = 8    // turns are forgotten in spells so many times the shortest
+	calm     = 8    // turns are forgotten in epochs so many times the shortest
 
 	cooling = 0.135 // of the step, and of the rate of reviews, after wandering
 	pull    = 0.3   // growth of the step for each standard deviation along the trend
-	haste   = 0.03  // and shortening of the spell
+	haste   = 0.03  // and shortening of the epoch
 
 	chronic = 0.2 // a lasting tether tighter than this traps the part
 	rebound = 12  // growth on leaving a trap, in which the step has fallen far
@@ -24,25 +24,25 @@ const (
 	surge   = 3  // squared moves so many times the recent ones cut the step
 	deepest = 30 // but by no more than this factor
 
-	// The weight of the latest spell in each running mean.
+	// The weight of the latest epoch in each running mean.
 	lagRate, straightnessRate, tetherRate = 0.75, 1.0 / 3, 1.0 / 24
-	// What is left of "recent" after a spell.
+	// What is left of "recent" after an epoch.
 	fading = 0.5
 )
 
-// A spell is a stretch of rounds in which a part keeps its step. The record also
-// holds what the part remembers of earlier spells.
-type spell struct {
+// An epoch is a stretch of rounds in which a part keeps its step. The record also
+// holds what the part remembers of earlier epochs.
+type epoch struct {
 	began, length float64
 	lag           float64 // the mean delay of recent feedback
-	straightness  float64 // the mean of recent spells
-	tether        float64 // the share by which that fell short of tethered, over many spells
+	straightness  float64 // the mean of recent epochs
+	tether        float64 // the share by which that fell short of tethered, over many epochs
 	squares, span float64 // the largest recent sum of squared moves, and squared distance
 	turns, turned float64 // the recent turns and surges, and the round of the last turn
-	failures      float64 // the spells in a row that met an undefined gradient
+	failures      float64 // the epochs in a row that met an undefined gradient
 }
 
-// A path sums up how a part moved in a spell.
+// A path sums up how a part moved in an epoch.
 type path struct {
 	squares float64 // Σ|move|²
 	span    float64 // |Σ move|²
@@ -54,26 +54,26 @@ type path struct {
 
 func (p path) travels() bool { return p.span > travelling*p.squares }
 
-// shortest is the least length of a spell: long enough to see its own effect.
-func (s *spell) shortest() float64 { return larger(s.lag, beat) }
+// shortest is the least length of an epoch: long enough to see its own effect.
+func (s *epoch) shortest() float64 { return larger(s.lag, beat) }
 
 // trapped is how far a lasting tether exceeds what noise alone would explain.
-func (s *spell) trapped() float64 { return larger(s.tether-chronic, 0) }
+func (s *epoch) trapped() float64 { return larger(s.tether-chronic, 0) }
 
-// judge learns from a spell's path. It returns the factor for the step, and the
-// one that turns the spell's displacement into standard deviations.
+// judge learns from an epoch's path. It returns the factor for the step, and the
+// one that turns the epoch's displacement into standard deviations.
 //
 // The evidence is the path's straightness, |Σ move|² / Σ|move|². It is about 1 for
 // a random walk, far more for steady travel, and far less for a player whom large
 // steps toss to and fro about one point.
-func (s *spell) judge(p path, now float64) (factor, unit float64) {
+func (s *epoch) judge(p path, now float64) (factor, unit float64) {
 	s.failures = 0
 	recent := s.squares
 	s.squares, s.span = larger(fading*s.squares, p.squares), larger(fading*s.span, larger(p.span, p.squares))
 	if p.squares == 0 {
 		return 1, 0
 	}
-	const ceiling = 2 // so that one spell of travel cannot hide a tether for long
+	const ceiling = 2 // so that one epoch of travel cannot hide a tether for long
 	straightness := p.span / p.squares
 	s.straightness += (smaller(straightness, ceiling) - s.straightness) * straightnessRate
 	unit = 1 / math.Sqrt(larger(p.squares, p.span/travelling))
@@ -101,14 +101,14 @@ func (s *spell) judge(p path, now float64) (factor, unit float64) {
 	return factor, unit
 }
 
-// wander returns the factor for the step after a spell that noise could explain.
-// Spells lengthen as the step falls, so the step goes as 1/t; the weak signs of
+// wander returns the factor for the step after an epoch that noise could explain.
+// Epochs lengthen as the step falls, so the step goes as 1/t; the weak signs of
 // drift and of a tether steer the constant.
 //
 // Under noise, a smaller step soon loosens a tether. One that lasts comes from a
-// kink or a bound, so spells shorten again and the step falls geometrically, until
+// kink or a bound, so epochs shorten again and the step falls geometrically, until
 // moves are nothing to the set.
-func (s *spell) wander(p path, agreement, now float64) float64 {
+func (s *epoch) wander(p path, agreement, now float64) float64 {
 	if s.length > calm*s.shortest() {
 		s.turns *= (now - s.turned) / (now - s.turned + now - s.began)
 	}

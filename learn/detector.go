@@ -1,24 +1,24 @@
 package learn
 
-// An old player's spells are long, so it watches for a change in the game between
+// An old player's epochs are long, so it looks for a change in the game between
 // reviews.
 const (
-	watchEvery = 64 // the rounds between looks
-	alarm      = 10 // a squared distance so many times the recent ones ends a spell
+	detectEvery = 64 // the rounds between looks
+	alarm       = 10 // a squared distance so many times the recent ones ends an epoch
 
-	wakeShare = 1.0 / 16 // of its spell, by which a part's wake trails it
+	wakeShare = 1.0 / 16 // of its epoch, by which a part's wake trails it
 	sure      = 25       // a squared distance from the wake of so many variances is drift
-	youth     = 8        // by which drift multiplies the step and divides the spell
+	youth     = 8        // by which drift multiplies the step and divides the epoch
 )
 
-// long reports whether the spell's wake trails by more than a look and a delay.
+// long reports whether the epoch's wake trails by more than a look and a delay.
 // Over fewer rounds than a delay, any answer to late feedback looks like drift.
-func (s *spell) long() bool { return wakeShare*s.length > larger(watchEvery, s.lag) }
+func (s *epoch) long() bool { return wakeShare*s.length > larger(detectEvery, s.lag) }
 
-// overtaken reports whether part i has gone so much farther than in recent spells
+// overtaken reports whether part i has gone so much farther than in recent epochs
 // that the game must have changed, or has met an undefined gradient.
 func (l *adaptive) overtaken(i int, now float64) bool {
-	s, span := &l.spells[i], 0.0
+	s, span := &l.epochs[i], 0.0
 	for k, end := l.parts.Offset(i), l.parts.Offset(i+1); k < end; k++ {
 		d := l.x[k] - l.from[k]
 		span += d*d + 0*l.squares[k] // NaN if squares is
@@ -28,11 +28,11 @@ func (l *adaptive) overtaken(i int, now float64) bool {
 
 // drifts draws part i's wake toward it, and reports whether it had left the wake
 // farther behind than a random walk would. This is an EWMA control chart: it finds
-// a small change that the noise of a whole long spell would hide.
+// a small change that the noise of a whole long epoch would hide.
 func (l *adaptive) drifts(i int, now float64) bool {
-	s := &l.spells[i]
+	s := &l.epochs[i]
 	trail := wakeShare * s.length
-	keep := 1 - watchEvery/trail
+	keep := 1 - detectEvery/trail
 	var span, squares float64
 	for k, end := l.parts.Offset(i), l.parts.Offset(i+1); k < end; k++ {
 		d := l.x[k] - l.wake[k]
@@ -43,10 +43,10 @@ func (l *adaptive) drifts(i int, now float64) bool {
 	return span > sure*variance && variance > 0
 }
 
-// rejuvenate gives part i the step and the spell that it had when it was younger,
+// rejuvenate gives part i the step and the epoch that it had when it was younger,
 // so that after a false alarm the step falls as 1/t again.
 func (l *adaptive) rejuvenate(i int, now float64) {
-	s, lo, hi := &l.spells[i], l.parts.Offset(i), l.parts.Offset(i+1)
+	s, lo, hi := &l.epochs[i], l.parts.Offset(i), l.parts.Offset(i+1)
 	s.length, s.squares, s.span = s.length/youth, s.squares*youth, s.span*youth
 	step := l.steps[lo] * youth
 	if l.stiffness != nil {

@@ -1,6 +1,7 @@
-package feedback
+package transport
 
 import (
+	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -37,26 +38,26 @@ type Tally struct {
 	Age   []float64 // for each player, the rounds by which its messages are late; or nil
 }
 
-// Funnel returns the funnel for a line's messages, as [Model.Channel] does. Its
+// NewFunnel returns the funnel for a line's messages, as [NewChannel] does. Its
 // tallies have ages if aged is set.
-func (m Model) Funnel(line Line, shape set.Layout, rounds int, aged bool) *Funnel {
-	f := &Funnel{noiser: m.Noise.Noiser(line), shape: shape, aged: aged, ring: newRing(shape, aged)}
+func NewFunnel(m feedback.Model, line Line, shape set.Layout, rounds int, aged bool) *Funnel {
+	f := &Funnel{noiser: NewNoiser(m.Noise, line), shape: shape, aged: aged, ring: newRing(shape, aged)}
 	line.Players = shape.Players()
 	switch {
 	case f.ring != nil:
 		f.parcel = perPlayer
-	case m.together():
+	case together(m):
 		f.parcel, line.Players, shape = perBlock, 1, set.Even(1, shape.Size())
 	case shape.Width() != 1 && 2*shape.Size() <= 7*shape.Players():
 		f.parcel, shape = perNumber, set.Even(shape.Size(), 1)
 	}
-	f.transit = m.Transit(line)
+	f.transit = NewTransit(m, line)
 	f.mail.init(shape, rounds)
 	return f
 }
 
 // together reports whether all messages of a round arrive together.
-func (m Model) together() bool {
+func together(m feedback.Model) bool {
 	return m.Delay.Shared() && m.Loss == 0 && m.Duplicate == 0
 }
 

@@ -1,17 +1,18 @@
-package feedback_test
+package transport_test
 
 import (
 	"fmt"
 
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/set"
 )
 
 func ExampleChannel() {
 	const rounds = 4
 	model := feedback.Model{Delay: feedback.Delay{Type: "replay", Values: [][]float64{{2, 0}}}}
-	channel := model.Channel(feedback.Line{}, set.Even(1, 1), rounds)
-	var scratch feedback.Scratch
+	channel := transport.NewChannel(model, transport.Line{}, set.Even(1, 1), rounds)
+	var scratch transport.Scratch
 	for t := range rounds {
 		channel.Send(t, []float64{float64(10 * t)}, &scratch)
 		channel.Deliver(t, func(_, sent int, values []float64) {

@@ -1,4 +1,4 @@
-package feedback
+package transport
 
 import "github.com/tatonne/tatonne/internal/numeric/kernel"
 

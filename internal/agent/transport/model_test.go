@@ -1,4 +1,4 @@
-package feedback
+package transport
 
 import (
 	"math"
@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/tatonne/tatonne/feedback"
 )
 
 const sampleSize = 200_000
@@ -27,8 +29,8 @@ func follows(t *testing.T, name string, sample []float64, cdf func(float64) floa
 	}
 }
 
-func draw(m Model, line Line, rounds int) (delays, repeats []float64) {
-	transit, scratch := m.Transit(line), new(Scratch)
+func draw(m feedback.Model, line Line, rounds int) (delays, repeats []float64) {
+	transit, scratch := NewTransit(m, line), new(Scratch)
 	for t := range rounds {
 		first, second := transit.Draw(t, scratch)
 		delays, repeats = append(delays, first...), append(repeats, second...)
@@ -38,23 +40,23 @@ func draw(m Model, line Line, rounds int) (delays, repeats []float64) {
 
 func TestRandomDelaysFollowTheirLaws(t *testing.T) {
 	for _, c := range []struct {
-		delay Delay
+		delay feedback.Delay
 		cdf   func(float64) float64
 	}{
-		{Delay{Type: "uniform", Min: 2, Max: 11}, func(d float64) float64 { return min(max(d-1, 0)/10, 1) }},
-		{Delay{Type: "geometric", Mean: 4}, func(d float64) float64 { return 1 - math.Pow(0.8, d+1) }},
-		{Delay{Type: "geometric"}, func(float64) float64 { return 1 }},
-		{Delay{Type: "pareto", Shape: 1.5, Scale: 2}, func(d float64) float64 { return 1 - math.Pow(1+(d+1)/2, -1.5) }},
+		{feedback.Delay{Type: "uniform", Min: 2, Max: 11}, func(d float64) float64 { return min(max(d-1, 0)/10, 1) }},
+		{feedback.Delay{Type: "geometric", Mean: 4}, func(d float64) float64 { return 1 - math.Pow(0.8, d+1) }},
+		{feedback.Delay{Type: "geometric"}, func(float64) float64 { return 1 }},
+		{feedback.Delay{Type: "pareto", Shape: 1.5, Scale: 2}, func(d float64) float64 { return 1 - math.Pow(1+(d+1)/2, -1.5) }},
 	} {
 		for _, players := range []int{10, 1000} {
-			delays, _ := draw(Model{Delay: c.delay}, Line{Players: players}, sampleSize/players)
+			delays, _ := draw(feedback.Model{Delay: c.delay}, Line{Players: players}, sampleSize/players)
 			follows(t, c.delay.Type, delays, c.cdf, 0, 1, 2, 5, 10, 11, 30, 500)
 		}
 	}
 }
 
 func TestSynchronousDelaysAreSharedAcrossBlocks(t *testing.T) {
-	m := Model{Delay: Delay{Type: "geometric", Mean: 9, Synchronous: true}}
+	m := feedback.Model{Delay: feedback.Delay{Type: "geometric", Mean: 9, Synchronous: true}}
 	few, _ := draw(m, Line{Players: 1}, 600)
 	many, _ := draw(m, Line{Block: 4, Players: 300}, 600)
 	for k, delay := range many {
@@ -68,12 +70,12 @@ func TestSynchronousDelaysAreSharedAcrossBlocks(t *testing.T) {
 }
 
 func TestLossAndRepeatsHaveTheirChances(t *testing.T) {
-	m := Model{Delay: Delay{Type: "uniform", Max: 9}, Loss: 0.2, Duplicate: 0.1}
+	m := feedback.Model{Delay: feedback.Delay{Type: "uniform", Max: 9}, Loss: 0.2, Duplicate: 0.1}
 	delays, repeats := draw(m, Line{Players: 100}, sampleSize/100)
 	follows(t, "first copies", delays, func(float64) float64 { return 0.8 }, 9)
 	follows(t, "repeats", repeats, func(float64) float64 { return 0.8 * 0.1 }, 9)
 
-	lossless, _ := draw(Model{Delay: m.Delay}, Line{Players: 100}, sampleSize/100)
+	lossless, _ := draw(feedback.Model{Delay: m.Delay}, Line{Players: 100}, sampleSize/100)
 	for k, delay := range delays {
 		if repeats[k] < delay || delay != lossless[k] && !math.IsInf(delay, 1) {
 			t.Fatalf("message %d: delay %v, %v without loss, and %v for its repeat", k, delay, lossless[k], repeats[k])
@@ -83,7 +85,7 @@ func TestLossAndRepeatsHaveTheirChances(t *testing.T) {
 
 func TestNoiseFollowsItsLaw(t *testing.T) {
 	const value, root3 = -5.0, 1.7320508075688772
-	for noise, cdf := range map[Noise]func(float64) float64{
+	for noise, cdf := range map[feedback.Noise]func(float64) float64{
 		{Type: "gaussian", Sigma: 2}:                   distuv.Normal{Mu: value, Sigma: 2}.CDF,
 		{Type: "gaussian", Sigma: 0.4, Relative: true}: distuv.Normal{Mu: value, Sigma: 2}.CDF,
 		{Type: "uniform", Sigma: 2}:                    distuv.Uniform{Min: value - 2*root3, Max: value + 2*root3}.CDF,
@@ -91,7 +93,7 @@ func TestNoiseFollowsItsLaw(t *testing.T) {
 		{Type: "student", Sigma: 2, Freedom: 1e300}:    distuv.Normal{Mu: value, Sigma: 2}.CDF,
 	} {
 		sample := slices.Repeat([]float64{value}, sampleSize)
-		noiser, scratch := noise.Noiser(Line{Seed: 1}), new(Scratch)
+		noiser, scratch := NewNoiser(noise, Line{Seed: 1}), new(Scratch)
 		for message := range slices.Chunk(sample, 500) {
 			noiser.Add(message, scratch)
 		}

@@ -1,4 +1,4 @@
-package feedback
+package transport
 
 import (
 	"slices"
@@ -6,19 +6,20 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/internal/system/testenv"
 	"github.com/tatonne/tatonne/set"
 )
 
 // literal sums up a run's arrivals in the plainest way: a table with a row for
 // each round, of sums, then counts, then ages.
-func literal(m Model, shape set.Layout, rounds int, value func(t, k int) float64) [][]float64 {
+func literal(m feedback.Model, shape set.Layout, rounds int, value func(t, k int) float64) [][]float64 {
 	n, players := shape.Size(), shape.Players()
 	table := make([][]float64, rounds)
 	for t := range table {
 		table[t] = make([]float64, n+2*players)
 	}
-	transit, scratch := m.Transit(Line{Players: players}), new(Scratch)
+	transit, scratch := NewTransit(m, Line{Players: players}), new(Scratch)
 	for t := range rounds {
 		first, second := transit.Draw(t, scratch)
 		for k, delay := range slices.Concat(first, second) {
@@ -36,7 +37,7 @@ func literal(m Model, shape set.Layout, rounds int, value func(t, k int) float64
 }
 
 func TestChannelDeliversEveryMessageInItsRound(t *testing.T) {
-	delays := []Delay{
+	delays := []feedback.Delay{
 		{}, {Type: "fixed", Value: 255}, {Type: "fixed", Value: 256}, {Type: "fixed", Value: 1e300},
 		{Type: "uniform", Min: 2, Max: 9}, {Type: "uniform", Max: 700, Synchronous: true}, {Type: "geometric", Mean: 200},
 		{Type: "pareto", Shape: 0.3, Scale: 2}, {Type: "growing", Scale: 0.2, Power: 1, Log: true},
@@ -45,13 +46,13 @@ func TestChannelDeliversEveryMessageInItsRound(t *testing.T) {
 	value := func(t, k int) float64 { return float64(t*100 + k) }
 	testenv.Property(t, func(t *rapid.T) {
 		chance := rapid.SampledFrom([]float64{0, 0.3})
-		m := Model{Delay: rapid.SampledFrom(delays).Draw(t, "delay"), Loss: chance.Draw(t, "loss"), Duplicate: chance.Draw(t, "duplicate")}
+		m := feedback.Model{Delay: rapid.SampledFrom(delays).Draw(t, "delay"), Loss: chance.Draw(t, "loss"), Duplicate: chance.Draw(t, "duplicate")}
 		widest := rapid.SampledFrom([]int{1, 3, 20}).Draw(t, "widest")
 		most := rapid.SampledFrom([]int{3, 140}).Draw(t, "players")
 		shape := set.Ragged(rapid.SliceOfN(rapid.IntRange(1, widest), most-2, most).Draw(t, "sizes"))
 		rounds, n, players := rapid.SampledFrom([]int{1, 40, 900}).Draw(t, "rounds"), shape.Size(), shape.Players()
 
-		summed, single, scratch := m.Funnel(Line{}, shape, rounds, true), m.Channel(Line{}, shape, rounds), new(Scratch)
+		summed, single, scratch := NewFunnel(m, Line{}, shape, rounds, true), NewChannel(m, Line{}, shape, rounds), new(Scratch)
 		for round, want := range literal(m, shape, rounds, value) {
 			v, pieced := make([]float64, n), make([]float64, len(want))
 			for k := range v {
@@ -76,7 +77,7 @@ func TestChannelDeliversEveryMessageInItsRound(t *testing.T) {
 
 func TestMessagesWaitOutLapsOfTheFarWheel(t *testing.T) {
 	const late = nearSlots*farSlots + 300
-	c := Model{Delay: Delay{Type: "fixed", Value: late}}.Channel(Line{}, set.Even(1, 1), late+3)
+	c := NewChannel(feedback.Model{Delay: feedback.Delay{Type: "fixed", Value: late}}, Line{}, set.Even(1, 1), late+3)
 	var arrivals []int
 	scratch := new(Scratch)
 	for round := range late + 3 {
@@ -93,9 +94,9 @@ func TestMemoryFollowsTheMessagesInFlight(t *testing.T) {
 	row := make([]float64, 1000)
 	row[3], row[500] = 15_000, 1e15
 	const rounds = 100_000
-	m, v, scratch := Model{Delay: Delay{Type: "replay", Values: [][]float64{row}}}, []float64{1}, new(Scratch)
+	m, v, scratch := feedback.Model{Delay: feedback.Delay{Type: "replay", Values: [][]float64{row}}}, []float64{1}, new(Scratch)
 	allocations := testing.AllocsPerRun(1, func() {
-		c := m.Channel(Line{}, set.Even(1, 1), rounds)
+		c := NewChannel(m, Line{}, set.Even(1, 1), rounds)
 		for round := range rounds {
 			c.Send(round, v, scratch)
 			c.Deliver(round, func(int, int, []float64) {})

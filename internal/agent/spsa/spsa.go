@@ -1,30 +1,32 @@
-package learn
+// Package spsa estimates gradients from payoffs alone, by simultaneous perturbation.
+package spsa
 
 import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/tatonne/tatonne/internal/agent/state"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/set"
 )
 
-// A Prober lets any learner learn from payoffs alone. In each round it moves every
+// An Estimator lets any learner learn from payoffs alone. In each round it moves every
 // coordinate of the learner's point a little up or down, at random, and plays the
 // nearest point of the set. When that round's payoff arrives, however late, its
 // excess over the running mean gives an estimate of the gradient (after Bravo,
 // Leslie and Mertikopoulos).
 //
-// The moves are a function of the seed, the player and the round, so a Prober
+// The moves are a function of the seed, the player and the round, so an Estimator
 // keeps nothing for the rounds that await an answer.
-type Prober struct {
-	sets    set.Family
-	shape   set.Layout
-	seed    uint64
-	widths  []float64 // for each coordinate, how far it can range
-	state   []float64
-	radii   []float64 // for each coordinate, the size of its latest move
-	sizes   []float64 // for each coordinate, the recent size of the action
-	payoffs []runningMean
-	boxes   bool // each coordinate has a scale of its own
+type Estimator struct {
+	sets          set.Family
+	shape         set.Layout
+	seeds         []uint64
+	widths        []float64 // for each coordinate, how far it can range
+	radii         []float64 // for each coordinate, the size of its latest move
+	sizes         []float64 // for each coordinate, the recent size of the action
+	means, counts []float64 // for each player, the running mean of its payoffs
+	boxes         bool      // each coordinate has a scale of its own
 }
 
 // Probes shrink slowly: small ones drown in noise, and large ones cost payoff and
@@ -41,14 +43,12 @@ const (
 	payoffMemory = 8 // the payoffs over which the running mean is taken
 )
 
-type runningMean struct{ value, count float64 }
-
-// NewProber returns the prober for a family's players. Probers that play against
-// each other need different seeds.
-func NewProber(sets set.Family, seed uint64) *Prober {
+// New returns the estimator for a family's players. Each player has a seed, and those who
+// play against each other need different ones.
+func New(sets set.Family, seeds []uint64) *Estimator {
 	shape := sets.Layout()
-	p := &Prober{sets: sets, shape: shape, seed: seed, widths: make([]float64, shape.Size())}
-	p.state, p.payoffs = newState[runningMean](shape.Size(), []*[]float64{&p.radii, &p.sizes}, shape.Players())
+	p := &Estimator{sets: sets, shape: shape, seeds: seeds, widths: make([]float64, shape.Size())}
+	dense.Allocate(dense.Of(&p.radii, shape.Size()), dense.Of(&p.sizes, shape.Size()), dense.Of(&p.means, shape.Players()), dense.Of(&p.counts, shape.Players()))
 	if boxes, ok := sets.(set.Boxes); ok {
 		p.boxes = true
 		for k := range p.widths {
@@ -66,15 +66,21 @@ func NewProber(sets set.Family, seed uint64) *Prober {
 	return p
 }
 
-// State returns the prober's whole memory, as [Stateful] does for a learner.
-func (p *Prober) State() []float64 { return p.state }
+// State passes all that the estimator remembers through c.
+func (p *Estimator) State(c *state.Codec) {
+	defer c.Leave(c.Enter("spsa"))
+	c.Floats("radii", p.radii)
+	c.Floats("sizes", p.sizes)
+	c.Floats("means", p.means)
+	c.Floats("counts", p.counts)
+}
 
 // Perturb writes to play the actions for round t, which lie in the sets and near
 // the learner's point, center. Call it once for each round, in order.
-func (p *Prober) Perturb(play, center []float64, t int) {
+func (p *Estimator) Perturb(play, center []float64, t int) {
 	share, rate := firstProbe*math.Pow(float64(t+1), -probePower), sizeMemory/float64(t+sizeMemory)
 	least := max(rate*rate*rate*rate, finestScale) // fades, so that a start at 0 is probed too
-	for i := range p.payoffs {
+	for i := range p.means {
 		lo, hi := p.shape.Offset(i), p.shape.Offset(i+1)
 		size := 0.0
 		if !p.boxes {
@@ -98,13 +104,13 @@ func (p *Prober) Perturb(play, center []float64, t int) {
 // Estimate writes to gradient what a player learns from its payoff in an earlier
 // round. Each round may be answered once, in any order. A payoff that is not finite
 // gives a gradient that is not, and is otherwise ignored.
-func (p *Prober) Estimate(gradient []float64, player, round int, payoff float64) {
-	mean := &p.payoffs[player]
-	excess := payoff - mean.value
-	if finite(excess) {
-		mean.count = min(mean.count+1, payoffMemory)
-		mean.value += excess / mean.count
-		if mean.count == 1 {
+func (p *Estimator) Estimate(gradient []float64, player, round int, payoff float64) {
+	mean, count := &p.means[player], &p.counts[player]
+	excess := payoff - *mean
+	if excess*0 == 0 {
+		*count = min(*count+1, payoffMemory)
+		*mean += excess / *count
+		if *count == 1 {
 			excess = 0 // there was nothing to compare it with
 		}
 	}
@@ -124,11 +130,11 @@ type coins struct {
 	left   int
 }
 
-func (p *Prober) coins(player, round int) coins {
+func (p *Estimator) coins(player, round int) coins {
 	var c coins
-	c.source.Seed(p.seed, uint64(round))
+	c.source.Seed(p.seeds[player], uint64(round))
 	key := c.source.Uint64()
-	c.source.Seed(key, uint64(player))
+	c.source.Seed(key, 0)
 	return c
 }
 

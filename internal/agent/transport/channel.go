@@ -1,11 +1,14 @@
-package feedback
+// Package transport carries simulated messages through the noise, delay, loss and
+// duplication that a [feedback.Model] describes.
+package transport
 
 import (
+	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
 
-// A Channel carries the messages of a block of players through a [Model], and
+// A Channel carries the messages of a block of players through a [feedback.Model], and
 // delivers them one by one. In each round from 0 on, call Send and then Deliver.
 type Channel struct {
 	noiser  *Noiser
@@ -13,11 +16,11 @@ type Channel struct {
 	mail    mailbox
 }
 
-// Channel returns the channel for a line's messages, whose sizes the layout
+// NewChannel returns the channel for a line's messages, whose sizes the layout
 // gives, in a run of so many rounds.
-func (m Model) Channel(line Line, shape set.Layout, rounds int) *Channel {
+func NewChannel(m feedback.Model, line Line, shape set.Layout, rounds int) *Channel {
 	line.Players = shape.Players()
-	c := &Channel{noiser: m.Noise.Noiser(line), transit: m.Transit(line)}
+	c := &Channel{noiser: NewNoiser(m.Noise, line), transit: NewTransit(m, line)}
 	c.mail.init(shape, rounds)
 	return c
 }
@@ -47,8 +50,8 @@ func (c *Channel) Deliver(t int, receive func(player, sent int, values []float64
 
 // Memory estimates the bytes that the messages in flight take at their peak,
 // for players with so many numbers in all.
-func (m Model) Memory(players, numbers, rounds int) float64 {
-	delays, kept := m.Delay.Survey(rounds)
+func Memory(m feedback.Model, players, numbers, rounds int) float64 {
+	delays, kept := SampleDelays(m.Delay, rounds)
 	inFlight := 1.0
 	if len(delays) > 0 {
 		// A message is in flight for as long as its delay. That gives the mean over

@@ -1,0 +1,170 @@
+package tatonne
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"reflect"
+
+	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/agent/pipeline"
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/safe"
+	"github.com/tatonne/tatonne/set"
+)
+
+// An Option gives an agent code of your own, which a [Config] cannot describe and a
+// snapshot cannot hold. Pass [Restore] the options that [New] got.
+type Option func(*own)
+
+type own struct {
+	set    set.Set
+	method learn.Method
+}
+
+// WithSet makes an agent act within s, in place of [Config.Set].
+func WithSet(s set.Set) Option { return func(o *own) { o.set = s } }
+
+// WithMethod makes an agent learn by m, in place of [Config.Learner]. Its learner
+// always climbs: the agent negates the feedback of an objective to minimise. Unless
+// that learner is [learn.Stateful], a restored agent starts a new one at its last point.
+func WithMethod(m learn.Method) Option { return func(o *own) { o.method = m } }
+
+// New returns an agent that has not played yet. Its errors are [param.Error]s,
+// which name the setting at fault.
+func New(c Config, options ...Option) (*Agent, error) {
+	var o own
+	for _, option := range options {
+		option(&o)
+	}
+	if err := c.complete(o); err != nil {
+		return nil, err
+	}
+	s, err := c.buildSet(o.set)
+	if err != nil {
+		return nil, err
+	}
+	a := &Agent{
+		payoff: c.Feedback.Kind == feedback.Payoff, ownSet: o.set != nil, ownMethod: o.method != nil,
+		action: make([]float64, c.Size), open: unanswered{patience: c.Patience},
+	}
+	stages := pipeline.Config{Method: o.method, Minimize: c.Goal == Minimize, Payoff: a.payoff, Seed: c.Seed}
+	if c.Limits == nil {
+		stages.Sets = set.Repeat(s, 1)
+		stages.Start, err = c.start(s)
+	} else if err = a.join(&c, s); err == nil {
+		stages.Members, s = []*safe.Member{a.member}, a.member.OptimisticSet()
+	}
+	if err == nil && o.method == nil && c.Learner.Method != safe.OGD {
+		stages.Method, err = c.Learner.method(s)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if a.stages, err = pipeline.New(stages); err != nil {
+		return nil, param.At("learner", err)
+	}
+	if a.config, err = json.Marshal(c); err != nil {
+		return nil, err
+	}
+	return a, nil
+}
+
+// start checks the settings of an agent without limits, and returns its first action
+// if it has one.
+func (c *Config) start(s set.Set) ([]float64, error) {
+	switch {
+	case c.Fleet != nil:
+		return nil, param.Errorf("limits", "missing; the members of a fleet need them")
+	case c.Learner.Method == safe.OGD:
+		return nil, param.Errorf("limits", "missing; safe-ogd needs them")
+	case c.Start.IsZero():
+		return nil, nil
+	}
+	start, err := c.Start.Expand("start", c.Size, param.Finite)
+	if err != nil {
+		return nil, err
+	}
+	if !set.Contains(s, start) {
+		return nil, param.Errorf("start", "lies outside the set")
+	}
+	s.Project(start, start) // Contains allows for rounding
+	return start, nil
+}
+
+// method builds a method of package learn, for play within s.
+func (l Learner) method(s set.Set) (learn.Method, error) {
+	if l.Explore != 0 {
+		return nil, param.Errorf("learner.explore", "only safe-ogd explores; remove this")
+	} else if l.Step != nil && l.Step.Scale > largest {
+		return nil, checkNumber("learner.step.scale", l.Step.Scale)
+	}
+	unscaled := l.Step == nil && (l.Method == "omd" || l.Method == "dmd")
+	if unscaled {
+		// With gradients of length 1 at most, the first step goes about halfway across the set.
+		l.Step = &learn.Step{Scale: cmp.Or(s.Diameter()/2, 1), Power: learn.DefaultPower}
+		if l.Regularizer == learn.Entropic {
+			l.Step.Scale = math.Sqrt(float64(s.Size()))
+		}
+	}
+	method, err := learn.Spec{Method: l.Method, Regularizer: l.Regularizer, Step: l.Step}.Build()
+	if unscaled {
+		method = pipeline.Normalized{Method: method}
+	}
+	return method, param.At("learner", err)
+}
+
+// join gives an agent with limits its member: one of a fleet, which may have no others.
+func (a *Agent) join(c *Config, s set.Set) (err error) {
+	ogd := c.Learner.Method == safe.OGD
+	switch {
+	case !c.Start.IsZero():
+		return param.Errorf("start", "an agent with limits starts at limits.baseline; remove this")
+	case ogd && c.Learner.Regularizer != "":
+		return param.Errorf("learner.regularizer", "safe-ogd has none; remove this")
+	case a.payoff && (c.Fleet != nil || ogd):
+		return param.Errorf("feedback.kind", "neither safe-ogd nor a fleet can learn from payoffs; give gradients")
+	case c.Fleet != nil && !ogd && c.Learner.Method != safe.Adaptive:
+		return param.Errorf("learner.method", "a fleet learns by adaptive or safe-ogd")
+	}
+	config, id := safe.Config{Size: c.Size, Set: s, Limits: *c.Limits, Seed: c.Seed, Rounds: c.Rounds}, 0
+	if ogd {
+		config.Learner = safe.Learner{Method: safe.OGD, Explore: c.Learner.Explore, Step: c.Learner.Step}
+	}
+	if c.Fleet != nil {
+		if c.Fleet.Agents < 1 {
+			return param.Errorf("fleet.agents", "must be 1 or more, not %d", c.Fleet.Agents)
+		}
+		if config.Graph, err = c.Fleet.Graph.Build(c.Fleet.Agents); err != nil {
+			return param.At("fleet.graph", err)
+		}
+		id = c.Fleet.ID
+	}
+	plan, err := safe.NewPlan(config)
+	if err != nil {
+		return err
+	}
+	if a.member, err = plan.Member(id); err != nil {
+		return param.At("fleet", err)
+	}
+	if c.Fleet != nil {
+		a.neighbours, a.incoming = append([]int{}, config.Graph.Neighbours(id)...), new(safe.Message)
+	}
+	a.open.width, a.sensors = c.Size, len(c.Limits.Upper)
+	return nil
+}
+
+// checkOwn refuses settings that code of the user's own would replace.
+func (c *Config) checkOwn(o own) error {
+	switch {
+	case o.method != nil && c.Learner != (Learner{}):
+		return param.Errorf("learner", "WithMethod replaces it; remove one of the two")
+	case o.set == nil:
+	case !reflect.ValueOf(c.Set).IsZero():
+		return param.Errorf("set", "WithSet replaces it; remove one of the two")
+	case o.set.Size() != c.Size:
+		return param.Errorf("size", "is %d, but the set has %d coordinates", c.Size, o.set.Size())
+	}
+	return nil
+}
