@@ -118,8 +118,6 @@ func checkSet(known set.Set, size int) error {
 		return fmt.Errorf("has %d coordinates, but size is %d", known.Size(), size)
 	}
 	switch s := known.(type) {
-	case nil, *set.Polytope:
-		return nil
 	case set.Box:
 		// Unwrapped, since the error of a product names the family.
 		return errors.Unwrap(set.Product{set.Boxes{Shape: set.Even(1, size), Lower: s.Lower, Upper: s.Upper}}.Check())
@@ -130,7 +128,7 @@ func checkSet(known set.Set, size int) error {
 	case set.Budget:
 		return param.Positive.Check("total", s.Total)
 	}
-	return fmt.Errorf("must be a box, simplex, budget, ball or polytope, not a %T", known)
+	return nil
 }
 
 func (l Learner) withDefaults(rounds, features int) (Learner, error) {

@@ -72,7 +72,7 @@ func (r *rehearsal) live(t *testing.T, c tatonne.Config, limited bool, answer fu
 }
 
 func TestALiveAgentPlaysAsASimulatedOne(t *testing.T) {
-	formula, err := game.NewFormula(game.FormulaSpec{Players: []game.PlayerSpec{
+	formula, err := game.NewFormula(game.FormulaSpec{Players: []game.FormulaPlayer{
 		{Name: "x", Size: 2, Set: rehearsalSet, Maximize: "-(x[0] - 7)^2 - 2 * (x[1] - 3)^2"},
 	}})
 	if err != nil {
