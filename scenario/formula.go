@@ -23,6 +23,7 @@ type formulaPlayer struct {
 	Set    familySet      `json:"set" doc:"where an action lies"`
 	Start  flatVector     `json:"start,omitzero" doc:"the first action, or a row for each player"`
 	Limits *limitsSection `json:"limits,omitempty" doc:"limits on each player's own action, which it must learn without crossing"`
+	cohort
 }
 
 // A familySet is a [set.Spec] whose bounds and total may differ between players.
@@ -46,6 +47,9 @@ func (f *formulaGame) build(s *Scenario) error {
 	spec.Params = f.Params.arrays()
 	for k, p := range f.Players {
 		player, err := p.spec()
+		if err == nil {
+			err = p.assign(s, k, p.Name)
+		}
 		if err != nil {
 			return param.At(fmt.Sprint("players.", k), err)
 		}

@@ -18,9 +18,8 @@ type play struct {
 
 func (p *play) build(s *Scenario) (err error) {
 	s.Config.Rounds, s.Config.Seed = valueOr(p.Rounds, 10_000), valueOr(p.Seed, 1)
-	s.Config.Feedback = p.Feedback.Model
-	if s.Config.Feedback.Delay, err = p.Feedback.Delay.resolve(); err != nil {
-		return param.At("feedback.delay", err)
+	if s.Config.Feedback, err = p.Feedback.resolve(); err != nil {
+		return err
 	}
 	return s.Config.Check()
 }
@@ -35,6 +34,12 @@ func valueOr[T any](given *T, fallback T) T {
 type feedbackSection struct {
 	feedback.Model
 	Delay delay `json:"delay,omitzero" doc:"by how many rounds messages are late"`
+}
+
+func (f feedbackSection) resolve() (model feedback.Model, err error) {
+	model = f.Model
+	model.Delay, err = f.Delay.resolve()
+	return model, param.At("feedback.delay", err)
 }
 
 // A delay is a [feedback.Delay] whose values may come from a file.

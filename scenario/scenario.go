@@ -33,6 +33,8 @@ type Scenario struct {
 
 	// MethodName is the game's learner.method, or its default.
 	MethodName string
+	// Cohorts describes the families that have a learner or feedback of their own.
+	Cohorts []Cohort
 	// Tolerance is the relative gap within which a run counts as settled.
 	Tolerance float64
 	// Document is what the scenario was built from.

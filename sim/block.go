@@ -18,6 +18,9 @@ type block struct {
 	funnel  *transport.Funnel // carries plain gradients, as their sums
 	reports *reports          // or else payoffs or readings, one by one
 
+	payoff   bool // its feedback is payoffs
+	tolerant bool // its learner backs away from undefined feedback
+
 	members []*safe.Member // nil unless its players have limits
 	lapse   error          // the first feedback that was not finite
 	err     error
@@ -25,6 +28,8 @@ type block struct {
 
 func newBlock(span set.Block, start []float64, line transport.Line, m learn.Method, cfg Config) (b block, err error) {
 	shape, payoff := span.Sets.Layout(), cfg.Feedback.Kind == feedback.Payoff
+	b.payoff = payoff
+	_, b.tolerant = m.(learn.Tolerant)
 	var truth *plant
 	if f := cfg.limited.family(span.Family); f != nil {
 		if b.members, err = f.members(span.Player, shape.Players(), cfg.Seed); err != nil {

@@ -20,6 +20,10 @@ type Config struct {
 	Threads   int // 0 means one for each processor
 	Observers []Observer
 
+	// Cohorts holds the families, by their index in the game's sets, that differ
+	// from the rest in method or feedback.
+	Cohorts map[int]Cohort
+
 	limited *Limited // the game as it was given, if its players have limits
 	seeds   int      // how many the game has copies for, if it is played in a batch
 }
@@ -60,12 +64,13 @@ type Frame struct {
 
 // A Result says where a game's play ended.
 type Result struct {
-	Actions []float64    // the profile after the last update
-	Prices  []float64    // of the rows of a [game.Constrained]
-	Rounds  int          // the rounds played
-	Partial bool         // the context ended the run early
-	Method  learn.Method // the method, with its defaults filled in
-	Safety  *Safety      // nil unless the game is [Limited]
+	Actions []float64      // the profile after the last update
+	Prices  []float64      // of the rows of a [game.Constrained]
+	Rounds  int            // the rounds played
+	Partial bool           // the context ended the run early
+	Method  learn.Method   // the method, with its defaults filled in
+	Cohorts map[int]Cohort // likewise
+	Safety  *Safety        // nil unless the game is [Limited]
 }
 
 // Fits returns an error unless there is memory for a run of so many players, who

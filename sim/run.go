@@ -39,6 +39,9 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	if err != nil {
 		return nil, param.At("learner", err)
 	}
+	if cfg.Cohorts, err = scaleCohorts(p, cfg); err != nil {
+		return nil, err
+	}
 	r, err := newRun(p, m, cfg)
 	if err != nil {
 		return nil, err
@@ -49,10 +52,7 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	stopped.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { stopped.Store(true) })()
 
-	observers, reveal, play := newObservers(cfg.Observers), r.field.Combine, r.play
-	if r.payoffs != nil {
-		reveal, play = r.pay, r.playPayoffs
-	}
+	observers, play := newObservers(cfg.Observers), r.play
 	for ; r.Round < cfg.Rounds && !stopped.Load(); r.Round++ {
 		if r.Round >= observers.next {
 			if err := observers.show(&r.Frame); err != nil {
@@ -60,7 +60,12 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 			}
 		}
 		r.fallback.note(r.Actions)
-		reveal(r.Actions, r.Round)
+		if r.gradients {
+			r.field.Combine(r.Actions, r.Round)
+		}
+		if r.payoffs != nil {
+			r.game.Payoffs(r.payoffs, r.Actions, r.Round)
+		}
 		r.team.Each(len(r.blocks), play)
 		if r.failed.Load() {
 			return nil, r.failure()
@@ -69,7 +74,7 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	if err := r.finish(); err != nil {
 		return nil, err
 	}
-	return &Result{Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds, Method: m, Safety: r.safety()}, nil
+	return &Result{Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds, Method: m, Cohorts: cfg.Cohorts, Safety: r.safety()}, nil
 }
 
 // check refuses a run that is malformed or cannot fit, before it allocates.
@@ -81,14 +86,19 @@ func check(g *problem.Problem, cfg Config) error {
 	if err := sets.Check(); err != nil {
 		return param.At("game", err)
 	}
-	if cfg.Feedback.Kind == feedback.Payoff {
-		if g.Payoffs == nil {
-			return param.Errorf("feedback.kind", "the game has no payoffs; use gradient")
-		} else if g.Nonatomic {
-			return param.Errorf("feedback.kind", "the players here are crowds, who compare routes and not their total cost; use gradient")
-		}
+	return cmp.Or(checkKind(g, cfg.Feedback), checkCohorts(g, cfg), param.At("game", cfg.Fits(sets.Players(), sets.Size())))
+}
+
+// checkKind refuses a kind of feedback that the game cannot give.
+func checkKind(g *problem.Problem, model feedback.Model) error {
+	switch {
+	case model.Kind != feedback.Payoff:
+	case g.Payoffs == nil:
+		return param.Errorf("feedback.kind", "the game has no payoffs; use gradient")
+	case g.Nonatomic:
+		return param.Errorf("feedback.kind", "the players here are crowds, who compare routes and not their total cost; use gradient")
 	}
-	return param.At("game", cfg.Fits(sets.Players(), sets.Size()))
+	return nil
 }
 
 // A run is the state of a game in play.
@@ -101,9 +111,10 @@ type run struct {
 	workspaces []*workspace // one for each member of the team
 	failed     atomic.Bool
 
-	tolerant bool // the learners back away from undefined feedback
-	fallback fallback
-	payoffs  []float64 // this round's, if they are the feedback
+	tolerant  bool // some learners back away from undefined feedback
+	fallback  fallback
+	gradients bool      // some players are told gradients
+	payoffs   []float64 // this round's, if some players are told them
 }
 
 // A workspace is one thread's workspace, which serves block after block.
@@ -119,15 +130,18 @@ func newRun(g *problem.Problem, m learn.Method, cfg Config) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if cfg.Feedback.Kind == feedback.Payoff {
-		r.payoffs = make([]float64, sets.Players())
-	}
-	_, r.tolerant = m.(learn.Tolerant)
 	largest := 0
 	for b, span := range r.Blocks {
-		next, err := newBlock(span, starts[b], transport.Line{Seed: cfg.Seed, Block: b, First: span.Player, Seeds: cfg.seeds}, m, cfg)
-		if err != nil {
+		line := transport.Line{Seed: cfg.Seed, Block: b, First: span.Player, Seeds: cfg.seeds}
+		next, err := newBlock(span, starts[b], line, cfg.methodFor(span.Family, m), cfg.For(span.Family))
+		if err != nil && cfg.Cohorts[span.Family].Method != nil {
+			return nil, param.At(cohortKey(span.Family), err)
+		} else if err != nil {
 			return nil, err
+		}
+		r.tolerant, r.gradients = r.tolerant || next.tolerant, r.gradients || !next.payoff
+		if next.payoff && r.payoffs == nil {
+			r.payoffs = make([]float64, sets.Players())
 		}
 		next.x = r.Actions[span.Lo:span.Hi]
 		next.agents.Act(next.x, 0)
@@ -174,6 +188,10 @@ func startsOf(g *problem.Problem, blocks []set.Block) ([][]float64, error) {
 // play takes block b through the round, up to its actions for the next.
 func (r *run) play(member, b int) {
 	block, workspace, t := &r.blocks[b], r.workspaces[member], r.Round
+	if block.payoff {
+		r.playPayoffs(b, workspace)
+		return
+	}
 	v := workspace.gradient[:len(block.x)]
 	r.field.Gradient(b, v, block.x)
 	if !kernel.Finite(v) && !r.tolerate(b, r.Blocks[b].Sets.Layout(), "gradient", v) {
@@ -188,14 +206,14 @@ func (r *run) play(member, b int) {
 	r.field.Gather(b, block.x)
 }
 
-// pay works out the payoffs of round t.
-func (r *run) pay(x []float64, t int) { r.game.Payoffs(r.payoffs, x, t) }
-
-// playPayoffs is play for a run whose feedback is payoffs.
-func (r *run) playPayoffs(member, b int) {
+// playPayoffs is play for a block whose feedback is payoffs.
+func (r *run) playPayoffs(b int, w *workspace) {
 	payoffs := r.payoffs[r.Blocks[b].Player:][:r.Blocks[b].Sets.Layout().Players()]
 	if kernel.Finite(payoffs) || r.tolerate(b, set.Even(len(payoffs), 1), "payoff", payoffs) {
-		r.report(&r.blocks[b], payoffs, r.workspaces[member])
+		r.report(&r.blocks[b], payoffs, w)
+	}
+	if r.gradients {
+		r.field.Gather(b, r.blocks[b].x)
 	}
 }
 
@@ -214,13 +232,13 @@ func (r *run) tolerate(b int, shape set.Layout, quantity string, values []float6
 	if block.lapse == nil {
 		block.lapse = r.blame(r.Blocks[b].Player, shape, quantity, values)
 	}
-	if r.tolerant {
+	if block.tolerant {
 		r.fallback.lapsed.Store(true)
 	} else {
 		block.err = block.lapse
 		r.failed.Store(true)
 	}
-	return r.tolerant
+	return block.tolerant
 }
 
 // finish leaves the learners' own points in the profile or, if the game is undefined

@@ -47,7 +47,7 @@ func batchSize(g *problem.Problem, m learn.Method, cfg Config) int {
 		return 1 // another's learner might draw on the size of its block, or a player's place in it
 	}
 	_, limited := g.Game.(*Limited)
-	if limited || g.Constrained() || cfg.Observers != nil || cfg.Feedback.Kind == feedback.Payoff {
+	if limited || g.Constrained() || cfg.Observers != nil || len(cfg.Cohorts) > 0 || cfg.Feedback.Kind == feedback.Payoff {
 		return 1
 	}
 	if sets := g.Sets(); len(sets) == 1 && sets.Check() == nil && tile(sets[0], 1) != nil {

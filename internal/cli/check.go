@@ -56,6 +56,10 @@ func check(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
 			"Their safety is promised as a fleet's is: for limits that are linear and constant, noise that is sub-Gaussian "+
 			"at the declared level, and losses and delays that do not depend on that noise.")
 	}
+	if len(s.Cohorts) > 0 {
+		guarantee, obstacles = "", append(obstacles, "The theorems need one learner and one model of feedback for all players; "+
+			"remove those of "+s.Cohorts[0].Name+" and of any other entry.")
+	}
 	r.Fact("game", "%s", s.Type)
 	r.Fact("learner", "%s", s.MethodName)
 	r.Check(verdict, guarantee, obstacles)

@@ -2,14 +2,12 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/output/figure"
 	"github.com/tatonne/tatonne/internal/output/report"
-	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/set"
 	"github.com/tatonne/tatonne/sim"
@@ -115,7 +113,7 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	}
 	r := new(report.Result)
 	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
-	describeMethod(r, s.MethodName, end.Method)
+	describeLearners(r, s, end)
 	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
 	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: max(end.Rounds-1, 0)}
 	r.Point = at
@@ -132,21 +130,4 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	r.Prices(s.Game, at.Prices)
 	r.Safety(end.Safety)
 	return r, end.Rounds, nil
-}
-
-// describeMethod shows the step too, since it may have been chosen for the user.
-func describeMethod(r *report.Result, name string, method learn.Method) {
-	r.Set("method", name)
-	descent := func(h learn.Regularizer, step learn.Step) {
-		r.Set("regularizer", h)
-		r.Set("step", step)
-		name += fmt.Sprintf(", %s, step %v", h, step)
-	}
-	switch m := method.(type) {
-	case learn.OMD:
-		descent(m.Regularizer, m.Step)
-	case learn.DMD:
-		descent(m.Regularizer, m.Step)
-	}
-	r.Fact("learner", "%s", name)
 }

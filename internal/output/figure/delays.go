@@ -21,13 +21,14 @@ import (
 // run itself has nothing to count.
 func delays(cfg sim.Config, blocks []set.Block) Figure {
 	switch {
+	case len(cfg.Cohorts) > 0: // their models differ, so only a sample can show them together
 	case cfg.Feedback.Delay.Type == "growing":
 		return growingDelays(cfg)
 	case cfg.Feedback.Delay.Type == "" && cfg.Feedback.Loss == 0:
 		return Figure{}
 	}
 	sample := sampleDelays(cfg, blocks)
-	if len(sample.delays) == 0 {
+	if len(sample.delays) == 0 || len(cfg.Cohorts) > 0 && len(sample.delays) == sample.sent && slices.Max(sample.delays) == 0 {
 		return Figure{}
 	}
 	mean, longest := stat.Mean(sample.delays, nil), slices.Max(sample.delays)
@@ -71,7 +72,7 @@ func sampleDelays(cfg sim.Config, blocks []set.Block) delaySample {
 		if c.sent > 2*enough {
 			break
 		}
-		transit := transport.NewTransit(cfg.Feedback, transport.Line{Seed: cfg.Seed, Block: b, First: block.Player, Players: block.Sets.Layout().Players()})
+		transit := transport.NewTransit(cfg.For(block.Family).Feedback, transport.Line{Seed: cfg.Seed, Block: b, First: block.Player, Players: block.Sets.Layout().Players()})
 		for t := range rounds {
 			drawn, _ := transit.Draw(t, scratch)
 			c.sent += len(drawn)
