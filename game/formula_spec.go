@@ -69,6 +69,10 @@ func (p FormulaPlayer) broadcast(key string, v param.Vector) ([]float64, error) 
 		return v.Expand(key, shape.Size(), param.Finite)
 	case n == width, n == 0, players == 1:
 		action, err := v.Expand(key, width, param.Finite)
+		if err == nil && n == players && slices.Min(action) != slices.Max(action) {
+			return nil, param.Errorf(key, "has %d entries, which may be one for each player or one for each coordinate; "+
+				"write a row for each player, [[a], [b], …], or one row for them all, [[a, b, …]], or list all %d", n, shape.Size())
+		}
 		return slices.Repeat(action, players), err
 	case n == players, n == 1:
 		each, err := v.Expand(key, n, param.Finite)

@@ -88,7 +88,7 @@ func TestFormulaBroadcastsBoundsAndStarts(t *testing.T) {
 		{3, 0, param.List(4), []float64{4, 4, 4}},
 		{3, 2, param.List(1, 2), []float64{1, 2, 1, 2, 1, 2}},
 		{3, 2, param.List(1, 2, 3), []float64{1, 1, 2, 2, 3, 3}},
-		{2, 2, param.List(1, 2), []float64{1, 2, 1, 2}},
+		{2, 2, param.List(2, 2), []float64{2, 2, 2, 2}},
 		{2, 2, param.List(1, 2, 3, 4), []float64{1, 2, 3, 4}},
 	} {
 		g, err := game.NewFormula(game.FormulaSpec{Players: []game.FormulaPlayer{

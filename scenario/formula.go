@@ -1,11 +1,11 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 )
@@ -81,7 +81,11 @@ func (p formulaPlayer) spec() (game.FormulaPlayer, error) {
 			return spec, param.Errorf("size", "must be 1 or more, not 0")
 		}
 	}
-	return spec, nil
+	err := p.Start.fit("start", &spec.Start, spec.Count, spec.Size)
+	if p.Set.Type == "box" {
+		err = cmp.Or(p.Set.Lower.fit("set.lower", &spec.Set.Lower, spec.Count, spec.Size), p.Set.Upper.fit("set.upper", &spec.Set.Upper, spec.Count, spec.Size), err)
+	}
+	return spec, err
 }
 
 // params holds what the formulas of a game or a loss can name.
@@ -98,18 +102,3 @@ func (p params) arrays() map[string]param.Array {
 	}
 	return arrays
 }
-
-// A flatVector is a vector that may be written as a matrix, row after row.
-type flatVector struct{ param.Vector }
-
-func (v *flatVector) decode(d *decoder, n *document.Node) (err error) {
-	if rank(n) < 2 {
-		v.Vector, err = d.vector(n)
-		return err
-	}
-	rows, err := d.rows(n, true)
-	v.Vector = param.List(slices.Concat(rows...)...)
-	return err
-}
-
-func (*flatVector) schema() schema { return reference("matrix") }

@@ -15,7 +15,7 @@ type roads struct {
 	Trips          listOrFile[traffic.Trip] `json:"trips" doc:"a TNTP trips file, or a list of trips"`
 	Nodes          listOrFile[traffic.Node] `json:"nodes,omitzero" doc:"positions for a map: a TNTP node file, or a list"`
 	FirstThruNode  *int                     `json:"first_thru_node,omitempty" doc:"no route passes through a node below it; by default the file's <FIRST THRU NODE>, else 1"`
-	TollWeight     *float64                 `json:"toll_weight,omitempty" doc:"time per unit of toll; by default the file's <TOLL FACTOR>, else 0"`
+	TollWeight     *float64                 `json:"toll_weight,omitempty" doc:"time per unit of toll; by default the files' <TOLL FACTOR>; needed if any link has a toll"`
 	DistanceWeight *float64                 `json:"distance_weight,omitempty" doc:"time per unit of length; by default the file's <DISTANCE FACTOR>, else 0"`
 }
 
@@ -52,6 +52,9 @@ func (r *roads) build(s *Scenario) error {
 		if err := part.read(tntp.File{Name: part.file.Name, Data: part.file.Data}); err != nil {
 			return param.At(part.key, err)
 		}
+	}
+	if err := data.CheckTolls(); err != nil && r.TollWeight == nil {
+		return err
 	}
 	data.FirstThruNode = valueOr(r.FirstThruNode, data.FirstThruNode)
 	data.TollWeight, data.DistanceWeight = valueOr(r.TollWeight, data.TollWeight), valueOr(r.DistanceWeight, data.DistanceWeight)

@@ -3,6 +3,7 @@ package tntp
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,58 @@ import (
 type Data struct {
 	traffic.Spec
 	links, trips, nodes source
+	factors             map[string]factor // by tag
+}
+
+// A factor is a tag that either the network or the trips may carry.
+type factor struct {
+	value float64
+	place string
+}
+
+// The factors' tags.
+const (
+	tollFactor       = "TOLL FACTOR"
+	distanceFactor   = "DISTANCE FACTOR"
+	demandMultiplier = "DEMAND MULTIPLIER"
+)
+
+// applyFactors takes the factors of a file that has been read whole. The network
+// must be read before the trips.
+func (d *Data) applyFactors(s *scanner) {
+	if d.factors == nil {
+		d.factors = map[string]factor{}
+	}
+	for _, name := range [...]string{tollFactor, distanceFactor, demandMultiplier} {
+		t, ok := s.tags[name]
+		if !ok {
+			continue
+		}
+		value := s.tagged(name)
+		if other, seen := d.factors[name]; seen && other.value != value {
+			s.failAt(t.line, "<%s> is %s here, but %g at %s; keep one", name, t.value, other.value, other.place)
+		} else if value < 0 {
+			s.failAt(t.line, "<%s> must be 0 or more, not %g", name, value)
+		}
+		d.factors[name] = factor{value, fmt.Sprintf("%s:%d", s.name, t.line)}
+	}
+	d.TollWeight, d.DistanceWeight = d.factors[tollFactor].value, d.factors[distanceFactor].value
+	if m, ok := d.factors[demandMultiplier]; ok {
+		for i := range d.Trips {
+			d.Trips[i].Flow *= m.value
+		}
+	}
+}
+
+// CheckTolls refuses tolls unless a file has said what they weigh. It is for
+// callers that have no weight of their own.
+func (d *Data) CheckTolls() error {
+	i := slices.IndexFunc(d.Links, func(l traffic.Link) bool { return l.Toll != 0 })
+	if _, weighed := d.factors[tollFactor]; weighed || i < 0 {
+		return nil
+	}
+	return param.Errorf("toll_weight", "missing, though the link from %d to %d has a toll of %g; give the time that a unit of toll is worth, or 0 if drivers ignore tolls",
+		d.Links[i].From, d.Links[i].To, d.Links[i].Toll)
 }
 
 // A source says where the entries of a list were read.

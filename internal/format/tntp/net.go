@@ -62,16 +62,8 @@ func (d *Data) ReadNetwork(f File) error {
 	if t, ok := s.tags["FIRST THRU NODE"]; ok {
 		d.FirstThruNode = s.nodeAt(t.line, "<FIRST THRU NODE>", t.value)
 	}
-	d.TollWeight, d.DistanceWeight = weight(s, "TOLL FACTOR"), weight(s, "DISTANCE FACTOR")
+	d.applyFactors(s)
 	return s.err
-}
-
-func weight(s *scanner, name string) float64 {
-	w := s.tagged(name)
-	if w < 0 {
-		s.failAt(s.tags[name].line, "<%s> must be 0 or more, not %g", name, w)
-	}
-	return w
 }
 
 func readLink(s *scanner, columns layout) traffic.Link {

@@ -152,7 +152,7 @@ func (s *scanner) nodeAt(line int, what, field string) int {
 
 func commaHint(field string) string {
 	if strings.Contains(field, ",") {
-		return "; a TNTP file has no commas: write decimals with a point, and part fields with tabs or spaces"
+		return "; a TNTP file has no commas in its numbers: write decimals with a point, and part fields with tabs or spaces"
 	}
 	return ""
 }

@@ -1,6 +1,7 @@
 package tntp
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -10,16 +11,22 @@ import (
 	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
-// ReadTrips sets the trips, leaving out those of no flow.
+// ReadTrips sets the trips, leaving out those of no flow, and any weights that the file gives.
 func (d *Data) ReadTrips(f File) error {
 	s := newScanner(f)
-	entries := min(strings.Count(s.rest, ":"), len(s.rest)/4)
+	entries := min(strings.Count(s.rest, ":")+strings.Count(s.rest, ","), len(s.rest)/4)
 	if err := memory.Check("reading "+f.Name, 48*float64(entries)); err != nil {
 		return err
 	}
 	d.Trips, d.trips = make([]traffic.Trip, 0, entries), source{f.Name, make([]int32, 0, entries)}
 	origin, begun, total := 0, false, 0.0
 	for s.next() {
+		if strings.Contains(s.row, ",") {
+			s.fields = split(s.fields[:0], withoutCommas(s.row))
+		}
+		if len(s.fields) == 0 {
+			continue
+		}
 		fields := s.fields
 		switch {
 		case isOrigin(fields):
@@ -42,10 +49,22 @@ func (d *Data) ReadTrips(f File) error {
 			}
 		}
 	}
-	if t, ok := s.tags["TOTAL OD FLOW"]; ok && !roundsTo(total, s.tagged("TOTAL OD FLOW")) {
+	d.applyFactors(s)
+	// Files state the total either before the multiplier or after it.
+	stated, multiplier := s.tagged("TOTAL OD FLOW"), cmp.Or(d.factors[demandMultiplier].value, 1)
+	if t, ok := s.tags["TOTAL OD FLOW"]; ok && !roundsTo(total, stated) && !roundsTo(total*multiplier, stated) {
 		s.failAt(t.line, "<TOTAL OD FLOW> is %s, but the trips add up to %.10g; if the file is whole, correct or remove the tag", t.value, total)
 	}
 	return s.err
+}
+
+// withoutCommas rewrites a row that has commas in place of its colons, "2 , 1500;",
+// or of its semicolons, "2 : 1500, 3 : 20". A comma within a number stays a fault.
+func withoutCommas(row string) string {
+	if !strings.Contains(row, ":") {
+		return strings.ReplaceAll(row, ",", ":")
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(row+" ", ",\t", ";"), ", ", ";")
 }
 
 // readOrigin returns the node of a row such as "Origin 1", and the fields after it.
