@@ -183,8 +183,7 @@ func (s *Server) get(_ context.Context, in *Named) (*reply[State], error) {
 func (s *Server) remove(_ context.Context, in *Named) (*struct{}, error) {
 	defer s.gossip.forget(in.Name)
 	return nil, retryOnConflict(func() error {
-		entry := s.store.Get(in.Name)
-		if err := s.store.Swap(in.Name, entry, nil); err != nil || entry.Value != nil {
+		if existed, err := s.store.Delete(in.Name); err != nil || existed {
 			return err
 		}
 		return fmt.Errorf("%w %q", errNoAgent, in.Name)

@@ -53,6 +53,7 @@ func (s *Server) routes() http.Handler {
 	risk := config.Components.Schemas.Map()["Limits"].Properties["risk"]
 	risk.ExclusiveMinimum = new(0.0)
 	risk.PrecomputeMessages()
+	standardize(api.OpenAPI())
 	mux.Handle("GET /metrics", s.metrics.handler())
 	return mux
 }

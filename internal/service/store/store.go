@@ -130,6 +130,12 @@ func (s *Store) Swap(key string, old Entry, value []byte) error {
 	return g.err
 }
 
+// Delete removes a key, as [Store.Swap] does, and reports whether it was there.
+func (s *Store) Delete(key string) (existed bool, err error) {
+	old := s.Get(key)
+	return old.Value != nil, s.Swap(key, old, nil)
+}
+
 // Sync returns when the map holds all that other servers had written before the call.
 func (s *Store) Sync() error {
 	if !s.shared() {
