@@ -10,6 +10,7 @@ import (
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
+	"github.com/tatonne/tatonne/solve"
 )
 
 // Config holds the settings of a run that do not depend on what is played.
@@ -66,6 +67,7 @@ type Frame struct {
 type Result struct {
 	Actions []float64      // the profile after the last update
 	Prices  []float64      // of the rows of a [game.Constrained]
+	Stretch []solve.Point  // a few rounds from the last tenth of the run, without their probes
 	Rounds  int            // the rounds played
 	Partial bool           // the context ended the run early
 	Method  learn.Method   // the method, with its defaults filled in

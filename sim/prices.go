@@ -25,6 +25,10 @@ func runPriced(ctx context.Context, g *problem.Problem, m learn.Method, cfg Conf
 		return nil, err
 	}
 	end.Actions, end.Prices = priced.Separate(end.Actions, nil)
+	for k := range end.Stretch {
+		at := &end.Stretch[k]
+		at.Actions, at.Prices = priced.Separate(at.Actions, nil)
+	}
 	return end, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 
 	"github.com/tatonne/tatonne/feedback"
@@ -52,7 +53,8 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	stopped.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { stopped.Store(true) })()
 
-	observers, play := newObservers(cfg.Observers), r.play
+	last := newStretch(r, cfg.Rounds)
+	observers, play := newObservers(append(slices.Clip(cfg.Observers), last)), r.play
 	for ; r.Round < cfg.Rounds && !stopped.Load(); r.Round++ {
 		if r.Round >= observers.next {
 			if err := observers.show(&r.Frame); err != nil {
@@ -74,7 +76,10 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	if err := r.finish(); err != nil {
 		return nil, err
 	}
-	return &Result{Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds, Method: m, Cohorts: cfg.Cohorts, Safety: r.safety()}, nil
+	return &Result{
+		Actions: r.Actions, Rounds: r.Round, Partial: r.Round < cfg.Rounds,
+		Stretch: last.samples, Method: m, Cohorts: cfg.Cohorts, Safety: r.safety(),
+	}, nil
 }
 
 // check refuses a run that is malformed or cannot fit, before it allocates.

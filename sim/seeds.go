@@ -74,7 +74,10 @@ func runBatch(ctx context.Context, g *problem.Problem, m learn.Method, cfg Confi
 	var results []*Result
 	for actions := range slices.Chunk(all.Actions, len(all.Actions)/count) {
 		result := *all
-		result.Actions = actions
+		result.Actions, result.Stretch = actions, slices.Clone(all.Stretch)
+		for k, at := range all.Stretch {
+			result.Stretch[k].Actions = at.Actions[len(results)*len(actions):][:len(actions)]
+		}
 		results = append(results, &result)
 	}
 	return results

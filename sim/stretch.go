@@ -1,0 +1,54 @@
+package sim
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tatonne/tatonne/solve"
+)
+
+// A stretch is the [Observer] that samples the last tenth of a run, so that one lucky
+// round cannot pass for convergence.
+type stretch struct {
+	run     *run
+	rounds  []int // in order
+	samples []solve.Point
+}
+
+func newStretch(r *run, rounds int) *stretch {
+	count, length := 16, min(max(rounds/10, 2), rounds-1)
+	if len(r.Actions) > 16*blockSize { // copying takes time, and among so many players some are always off
+		count = 3
+	}
+	s := &stretch{run: r}
+	if length == 0 {
+		return s
+	}
+	// Multiples of the golden ratio fall evenly, and in step with no cycle. Two rounds
+	// in a row catch one of period 2 however few the samples are.
+	s.rounds = []int{rounds - 1}
+	for k := range count - 1 {
+		_, share := math.Modf(float64(k) * math.Phi)
+		s.rounds = append(s.rounds, rounds-length+int(share*float64(length)))
+	}
+	slices.Sort(s.rounds)
+	return s
+}
+
+func (s *stretch) Next(t int) int {
+	if k, _ := slices.BinarySearch(s.rounds, t); k < len(s.rounds) {
+		return s.rounds[k]
+	}
+	return math.MaxInt
+}
+
+func (s *stretch) Observe(f *Frame) error {
+	x := slices.Clone(f.Actions)
+	for b, block := range s.run.blocks {
+		if block.payoff || block.members != nil { // the others play their own points
+			block.agents.Center(x[f.Blocks[b].Lo:f.Blocks[b].Hi])
+		}
+	}
+	s.samples = append(s.samples, solve.Point{Actions: x, Round: f.Round})
+	return nil
+}
