@@ -22,7 +22,7 @@ func (g *Formula) WithParams(values ...float64) (*Formula, error) {
 	}
 	changed := *g
 	changed.params = slices.Clone(values)
-	if err := changed.constrain(); err != nil {
+	if err := changed.applyParams(); err != nil {
 		return nil, err
 	}
 	return &changed, nil

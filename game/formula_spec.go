@@ -14,25 +14,44 @@ import (
 type FormulaSpec struct {
 	Params  map[string]param.Array `json:"params,omitempty"`
 	Players []FormulaPlayer        `json:"players"`
-	Shared  []string               `json:"shared,omitempty" doc:"linear constraints that tie the players, such as sum(q) <= 60"`
+	// Let names expressions. Each may use those before it.
+	Let []Definition `json:"-"`
+	// Shared and then NamedShared are the constraints that tie the players, at one price for all.
+	Shared      []string     `json:"shared,omitempty"`
+	NamedShared []Definition `json:"-"`
+	// Outputs are quantities to report. Each may use those before it.
+	Outputs []Definition `json:"-"`
 	// Vary names the params that [Formula.WithParams] can change. The others are
 	// folded into the compiled formulas.
 	Vary []string `json:"-"`
 }
+
+// A Definition is a formula with a name.
+type Definition struct{ Name, Formula string }
+
+// SetFormulas replace the numbers of a player's set, where they are not empty. They
+// may use the params and i, and the bounds may come to inf or -inf.
+type SetFormulas struct{ Lower, Upper, Total string }
 
 // A FormulaPlayer describes one player, or a family of like players.
 //
 // Its start and the bounds of a box give a number for each coordinate of an
 // action, or else for each player, or for each coordinate of each player.
 type FormulaPlayer struct {
-	Name     string       `json:"name" doc:"what the formulas call the action"`
-	Count    int          `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
-	Size     int          `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
-	Set      set.Spec     `json:"set"`
-	Totals   []float64    `json:"-"` // if not nil, each player's own total for a simplex or a budget
-	Start    param.Vector `json:"start,omitzero" doc:"the first action"`
-	Maximize string       `json:"maximize,omitempty" doc:"the payoff; i is the player's own index, and t the round"`
-	Minimize string       `json:"minimize,omitempty" doc:"the cost, in place of a payoff"`
+	Name        string       `json:"name" doc:"what the formulas call the action"`
+	Count       int          `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
+	Size        int          `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
+	Set         set.Spec     `json:"set"`
+	Totals      []float64    `json:"-"` // if not nil, each player's own total for a simplex or a budget
+	Start       param.Vector `json:"start,omitzero" doc:"the first action"`
+	Maximize    string       `json:"maximize,omitempty" doc:"the payoff; i is the player's own index, and t the round"`
+	Minimize    string       `json:"minimize,omitempty" doc:"the cost, in place of a payoff"`
+	Gradient    string       `json:"gradient,omitempty" doc:"the direction in which the player wants to move, in place of a payoff"`
+	Owner       []string     `json:"owner,omitempty" doc:"the owner of each row, or of all; the rows of one owner are one player"`
+	Labels      []string     `json:"labels,omitempty" doc:"a name for each row"`
+	SetFormulas SetFormulas  `json:"-"`
+	// Constraints are each row's own, with prices of its own. Their names may be empty.
+	Constraints []Definition `json:"-"`
 }
 
 func (p FormulaPlayer) shape() set.Layout { return set.Even(max(p.Count, 1), max(p.Size, 1)) }
@@ -51,94 +70,17 @@ func checkPlayers(players []FormulaPlayer) error {
 			return param.Errorf(key+".count", "must be 1 or more, not %d", p.Count)
 		case p.Size < 0:
 			return param.Errorf(key+".size", "must be 1 or more, not %d", p.Size)
-		case (p.Maximize == "") == (p.Minimize == ""):
-			return param.Errorf(key, "give either maximize or minimize")
+		case len(slices.DeleteFunc([]string{p.Maximize, p.Minimize, p.Gradient}, func(s string) bool { return s == "" })) != 1:
+			return param.Errorf(key, "give either maximize or minimize, or else gradient")
+		case p.Gradient != "" && p.Owner != nil:
+			return param.Errorf(key+".owner", "adds up payoffs, and gradient gives none; remove it, and write the owner's gradient")
+		case p.Owner != nil && len(p.Owner) != 1 && len(p.Owner) != max(p.Count, 1):
+			return param.Errorf(key+".owner", "has %d names, but count is %d; give one for each row, or one for all", len(p.Owner), max(p.Count, 1))
+		case p.Labels != nil && len(p.Labels) != max(p.Count, 1):
+			return param.Errorf(key+".labels", "has %d names, but count is %d; give one for each row", len(p.Labels), max(p.Count, 1))
 		case coordinates > param.MaxCoordinates:
 			return param.Errorf(key, "%.0f action coordinates are past the limit of 10^8 (%d)", coordinates, param.MaxCoordinates)
 		}
 	}
 	return param.At("players", memory.Check("the game", 6*8*coordinates))
-}
-
-// broadcast returns a setting's number for every coordinate of every player.
-func (p FormulaPlayer) broadcast(key string, v param.Vector) ([]float64, error) {
-	shape := p.shape()
-	players, width, n := shape.Players(), shape.Width(), v.Len()
-	switch {
-	case n == shape.Size(), n == 0 && width == 1:
-		return v.Expand(key, shape.Size(), param.Finite)
-	case n == width, n == 0, players == 1:
-		action, err := v.Expand(key, width, param.Finite)
-		if err == nil && n == players && slices.Min(action) != slices.Max(action) {
-			return nil, param.Errorf(key, "has %d entries, which may be one for each player or one for each coordinate; "+
-				"write a row for each player, [[a], [b], …], or one row for them all, [[a, b, …]], or list all %d", n, shape.Size())
-		}
-		return slices.Repeat(action, players), err
-	case n == players, n == 1:
-		each, err := v.Expand(key, n, param.Finite)
-		values := make([]float64, 0, shape.Size())
-		for _, value := range each {
-			values = append(values, slices.Repeat([]float64{value}, shape.Size()/n)...)
-		}
-		return values, err
-	}
-	return nil, param.Errorf(key, "has %d entries; give one number, %d for the coordinates of an action, or %d for the players", n, width, players)
-}
-
-func (p FormulaPlayer) sets() (set.Family, error) {
-	shape, spec := p.shape(), p.Set
-	if p.Totals != nil {
-		return p.ownTotals()
-	}
-	if spec.Type != "box" {
-		s, err := spec.Build(shape.Width())
-		if err != nil {
-			return nil, err
-		}
-		return set.Repeat(s, shape.Players()), nil
-	}
-	lower, err := p.broadcast("lower", spec.Lower)
-	if err != nil {
-		return nil, err
-	}
-	upper, err := p.broadcast("upper", spec.Upper)
-	if err != nil {
-		return nil, err
-	}
-	box, err := set.NewBox(param.List(lower...), param.List(upper...), shape.Size())
-	return set.Boxes{Shape: shape, Lower: box.Lower, Upper: box.Upper}, err
-}
-
-func (p FormulaPlayer) ownTotals() (set.Family, error) {
-	shape := p.shape()
-	totals, err := param.List(p.Totals...).Expand("total", shape.Players(), param.Positive)
-	switch p.Set.Type {
-	case "simplex":
-		return set.Simplices{Shape: shape, Total: totals}, err
-	case "budget":
-		return set.Budgets{Shape: shape, Total: totals}, err
-	default:
-		return nil, param.Errorf("total", "belongs to type simplex or budget, not %s", p.Set.Type)
-	}
-}
-
-// start returns the players' first actions, or nil if none were given.
-func (p FormulaPlayer) start(sets set.Family) ([]float64, error) {
-	if p.Start.IsZero() {
-		return nil, nil
-	}
-	x, err := p.broadcast("start", p.Start)
-	if err != nil {
-		return nil, err
-	}
-	shape, nearest := p.shape(), make([]float64, len(x))
-	sets.Project(nearest, x)
-	for i := range shape.Players() {
-		given, near := shape.Of(x, i), shape.Of(nearest, i)
-		if !slices.Equal(given, near) && !set.Contains(sets.Member(i), given) {
-			return nil, param.Errorf("start", "%s would start at %.6g, outside its set; the nearest point inside is %.6g",
-				p.appendName(nil, i), given[:min(len(given), 8)], near[:min(len(near), 8)])
-		}
-	}
-	return nearest, nil
 }

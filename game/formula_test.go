@@ -118,7 +118,7 @@ func TestFormulaErrors(t *testing.T) {
 		"players.0.maximize: at character 3":          func(s *spec) { s.Players[0].Maximize = "q[3]" },
 		`params.t: "t" is taken`:                      func(s *spec) { s.Params = map[string]param.Array{"t": {Values: []float64{1}}} },
 		"params.c: 0 numbers":                         func(s *spec) { s.Params = map[string]param.Array{"c": {}} },
-		"shared.1: at character 13":                   func(s *spec) { s.Shared = []string{"q[0] <= 1", "q[0] * q[1] <= 1"} },
+		"shared.1: at character 8":                    func(s *spec) { s.Shared = []string{"q[0] <= 1", "q[0] * r <= 1"} },
 		"shared: no actions within the players' sets": func(s *spec) { s.Shared = []string{"sum(q) >= 30.001"} },
 		"meet these constraints":                      func(s *spec) { s.Shared = []string{"q[0] + q[1] <= 4", "q[0] >= 3", "q[1] - q[2] >= 2"} },
 	} {

@@ -8,7 +8,7 @@ import (
 // MaxCoordinates is the most action coordinates that a game or a fleet may have.
 const MaxCoordinates = 100_000_000
 
-// A Bound is a condition on a number. None admits NaN or an infinity.
+// A Bound is a condition on a number. None admits NaN, and only Extended an infinity.
 type Bound int
 
 // The conditions that settings place on numbers.
@@ -17,10 +17,11 @@ const (
 	NonNegative
 	Positive
 	Probability
+	Extended // a number, or an infinity
 )
 
 func (b Bound) String() string {
-	return [...]string{"a finite number", "a finite number, 0 or more", "a finite number above 0", "a number from 0 to 1"}[b]
+	return [...]string{"a finite number", "a finite number, 0 or more", "a finite number above 0", "a number from 0 to 1", "a number"}[b]
 }
 
 func (b Bound) admits(x float64) bool {
@@ -31,6 +32,8 @@ func (b Bound) admits(x float64) bool {
 		return x > 0 && x <= math.MaxFloat64
 	case Probability:
 		return x >= 0 && x <= 1
+	case Extended:
+		return !math.IsNaN(x)
 	default:
 		return math.Abs(x) <= math.MaxFloat64
 	}

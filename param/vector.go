@@ -48,6 +48,8 @@ func (v Vector) Expand(key string, n int, bound Bound) ([]float64, error) {
 		return nil, Errorf(key, "has %d entries; give %d, or one number for all", len(v.list), n)
 	case !v.spaced:
 		return slices.Clone(v.list), bound.Check(key, v.list...)
+	case v.from == v.to:
+		return slices.Repeat([]float64{v.from}, n), bound.Check(key, v.from)
 	}
 	for _, end := range [...]float64{v.from, v.to, v.from + (v.to-v.from)/2} {
 		if err := bound.Check(key, end); err != nil {

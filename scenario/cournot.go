@@ -2,7 +2,6 @@ package scenario
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -26,18 +25,27 @@ func (c *cournot) build(s *Scenario) error {
 		return err
 	}
 	s.Game = g
-	if s.columns["game.owner"] == nil {
+	return s.checkOwners("game.owner", c.Owner, map[string]string{})
+}
+
+// checkOwners refuses a table's column of owners, at the key, in which two names are
+// nearly alike. seen holds the names so far, by their plainest spelling.
+func (s *Scenario) checkOwners(key string, owners []string, seen map[string]string) error {
+	if s.columns[key] == nil {
 		return nil
 	}
 	// In a spreadsheet, Acme and ACME may be one firm or two, and the market differs.
-	seen := make(map[string]string, len(g.Names()))
-	for _, owner := range g.Names() {
+	checked := map[string]bool{}
+	for row, owner := range owners {
+		if checked[owner] {
+			continue
+		}
 		folded := strings.ToLower(strings.TrimRight(strings.Join(strings.Fields(norm.NFKC.String(owner)), " "), "."))
-		if other, ok := seen[folded]; ok {
-			return param.Errorf(fmt.Sprint("owner.", slices.Index(c.Owner, owner)),
+		if other, ok := seen[folded]; ok && other != owner {
+			return param.Errorf(fmt.Sprint("owner.", row),
 				"%q and %q differ only in letter case, spacing or punctuation; spell one firm one way, or name two firms apart", other, owner)
 		}
-		seen[folded] = owner
+		seen[folded], checked[owner] = owner, true
 	}
 	return nil
 }

@@ -13,25 +13,29 @@ import (
 type formulaGame struct {
 	game.FormulaSpec
 	Params  params          `json:"params,omitempty" doc:"numbers, vectors and matrices that the formulas can name"`
+	Let     definitions     `json:"let,omitempty" doc:"named expressions; each may use those before it"`
 	Players []formulaPlayer `json:"players"`
+	Shared  constraints     `json:"shared,omitempty" doc:"constraints that tie the players at one price, such as sum(q) <= 60; a list, or by name"`
+	Outputs definitions     `json:"outputs,omitempty" doc:"named formulas to report"`
 }
 
 type formulaPlayer struct {
 	game.FormulaPlayer
-	Count  *int           `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
-	Size   *int           `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
-	Set    familySet      `json:"set" doc:"where an action lies"`
-	Start  flatVector     `json:"start,omitzero" doc:"the first action, or a row for each player"`
-	Limits *limitsSection `json:"limits,omitempty" doc:"limits on each player's own action, which it must learn without crossing"`
+	Count       *int           `json:"count,omitempty" doc:"makes this a family of players, name[0], name[1] and so on"`
+	Size        *int           `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
+	Set         familySet      `json:"set" doc:"where an action lies"`
+	Start       flatVector     `json:"start,omitzero" doc:"the first action, or a row for each player"`
+	Limits      *limitsSection `json:"limits,omitempty" doc:"limits on each player's own action, which it must learn without crossing"`
+	Constraints constraints    `json:"constraints,omitempty" doc:"each player's own, which may depend on rivals; a list, or by name"`
 	cohort
 }
 
 // A familySet is a [set.Spec] whose bounds and total may differ between players.
 type familySet struct {
 	set.Spec
-	Lower flatVector `json:"lower,omitzero" types:"box" doc:"the least value of each coordinate, or a row for each player"`
-	Upper flatVector `json:"upper,omitzero" types:"box,polytope" doc:"the greatest value of each coordinate, or of each row of the matrix"`
-	Total []float64  `json:"total,omitempty" types:"simplex?,budget" doc:"the sum of the coordinates (default 1), or the most that it may be; one for all players, or one for each"`
+	Lower bound `json:"lower,omitzero" types:"box" doc:"the least value of each coordinate, a row for each player, or a formula; it may be -inf"`
+	Upper bound `json:"upper,omitzero" types:"box,polytope" doc:"the greatest value of each coordinate, which may be a formula or inf; or of each row of the matrix"`
+	Total total `json:"total,omitzero" types:"simplex?,budget" doc:"the sum of the coordinates (default 1), or the most that it may be; one for all players, one for each, or a formula"`
 }
 
 func (f *formulaGame) size() (players, coordinates float64) {
@@ -44,11 +48,12 @@ func (f *formulaGame) size() (players, coordinates float64) {
 
 func (f *formulaGame) build(s *Scenario) error {
 	spec := f.FormulaSpec
-	spec.Params = f.Params.arrays()
+	spec.Params, spec.Let, spec.NamedShared, spec.Outputs = f.Params.arrays(), f.Let, f.Shared, f.Outputs
+	owners := map[string]string{}
 	for k, p := range f.Players {
 		player, err := p.spec()
 		if err == nil {
-			err = p.assign(s, k, p.Name)
+			err = cmp.Or(p.assign(s, k, p.Name), s.checkOwners(fmt.Sprint("game.players.", k, ".owner"), p.Owner, owners))
 		}
 		if err != nil {
 			return param.At(fmt.Sprint("players.", k), err)
@@ -68,8 +73,13 @@ func (p formulaPlayer) spec() (game.FormulaPlayer, error) {
 	spec := p.FormulaPlayer
 	spec.Start, spec.Set = p.Start.Vector, p.Set.Spec
 	spec.Set.Lower, spec.Set.Upper = p.Set.Lower.Vector, p.Set.Upper.Vector
-	if spec.Totals = p.Set.Total; len(spec.Totals) == 1 {
-		spec.Set.Total, spec.Totals = &p.Set.Total[0], nil
+	if spec.Totals = p.Set.Total.values; len(spec.Totals) == 1 {
+		spec.Set.Total, spec.Totals = &spec.Totals[0], nil
+	}
+	spec.Constraints = p.Constraints
+	spec.SetFormulas = game.SetFormulas{Lower: p.Set.Lower.formula, Upper: p.Set.Upper.formula, Total: p.Set.Total.formula}
+	if rows := max(len(p.Owner), len(p.Labels)); rows > 1 {
+		spec.Count = rows
 	}
 	if p.Count != nil {
 		if spec.Count = *p.Count; spec.Count == 0 {

@@ -8,7 +8,8 @@ import (
 	"github.com/tatonne/tatonne/param"
 )
 
-// A Box is the set Lower ≤ x ≤ Upper.
+// A Box is the set Lower ≤ x ≤ Upper. A bound may be infinite, and then so is its
+// Diameter, and perhaps its Gap.
 type Box struct{ Lower, Upper []float64 }
 
 // NewBox returns the box of size coordinates between two bounds.
@@ -39,7 +40,9 @@ func (b Box) Project(x, y []float64) { kernel.Clip(x, y, b.Lower, b.Upper) }
 func (b Box) Gap(v, x []float64) float64 {
 	gap := 0.0
 	for k, slope := range v {
-		gap += max(slope*(b.Lower[k]-x[k]), slope*(b.Upper[k]-x[k]))
+		if slope != 0 {
+			gap += max(slope*(b.Lower[k]-x[k]), slope*(b.Upper[k]-x[k]))
+		}
 	}
 	return gap
 }
@@ -47,7 +50,16 @@ func (b Box) Gap(v, x []float64) float64 {
 // Middle implements [Set].
 func (b Box) Middle(x []float64) {
 	for k := range x {
-		x[k] = b.Lower[k]/2 + b.Upper[k]/2
+		switch lo, hi := b.Lower[k], b.Upper[k]; {
+		case math.IsInf(lo, -1) && math.IsInf(hi, 1):
+			x[k] = 0
+		case math.IsInf(hi, 1):
+			x[k] = max(lo+max(1, lo), 0)
+		case math.IsInf(lo, -1):
+			x[k] = min(hi+min(-1, hi), 0)
+		default:
+			x[k] = lo/2 + hi/2
+		}
 	}
 }
 

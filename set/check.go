@@ -24,7 +24,7 @@ func Contains(s Set, x []float64) bool {
 }
 
 // Check returns an error unless every player of the product has a set that is
-// well formed, bounded and not empty.
+// well formed and not empty, and bounded unless it is a box.
 func (p Product) Check() error {
 	if p.Players() == 0 {
 		return errors.New("there are no players")
@@ -59,8 +59,9 @@ func checkFamily(f Family) error {
 			return fmt.Errorf("%d lower and %d upper bounds for %d coordinates", len(f.Lower), len(f.Upper), shape.Size())
 		}
 		for k, lo := range f.Lower {
-			if width := f.Upper[k] - lo; !(width >= 0 && width <= math.MaxFloat64) {
-				return fmt.Errorf("coordinate %d runs from %v to %v; give finite bounds, the lower first", k, lo, f.Upper[k])
+			hi := f.Upper[k]
+			if width := hi - lo; !(width >= 0) || math.IsInf(width, 1) && !math.IsInf(lo, -1) && !math.IsInf(hi, 1) {
+				return fmt.Errorf("coordinate %d runs from %v to %v; give the lower bound first, and make a very distant one infinite", k, lo, hi)
 			}
 		}
 	case Simplices:

@@ -1,10 +1,10 @@
-// Package set defines the compact convex sets from which players pick actions.
+// Package set defines the closed convex sets from which players pick actions.
 //
 // A [Set] belongs to one player. A [Family] holds the sets of many like players
 // in flat slices, and a [Product] those of a whole game.
 package set
 
-// A Set is a compact convex set. Its methods are safe for concurrent use, and
+// A Set is a closed convex set, and bounded unless it is a [Box]. Its methods are safe for concurrent use, and
 // change only the argument that they are said to write.
 //
 // Two more methods are optional. A set that embeds another inherits neither, since

@@ -18,12 +18,10 @@ func aggregates(exprs []Expr, in inputs) []*node {
 		reused[n] = again || len(n.axes) < loops
 		repeated[n] = repeated[n] || reused[n] || inherited
 	}
-	roots := make([]*node, len(exprs))
-	for k, e := range exprs {
-		roots[k] = e.node
-		use(e.node, len(union(e.axes[0].axes, e.axes[1].axes)), false)
+	for _, e := range exprs {
+		use(e.node, len(open(e.axes)), false)
 	}
-	nodes := reachable(func(n *node) bool { return n.op == opSum && n.reads&in != 0 || n.transmits(in) }, roots...)
+	nodes := reachable(func(n *node) bool { return n.op == opSum && n.reads&in != 0 || n.transmits(in) }, nodesOf(exprs)...)
 	for _, n := range nodes {
 		if n.op == opSum {
 			use(n.args[0], len(n.axes)+1, false)

@@ -23,6 +23,15 @@ func (g *graph) load(a *array, row, column *node) *node {
 	return g.intern(term{op: opLoad, array: a, args: [4]*node{row, column}})
 }
 
+// position returns the place of an entry in a table over the axes.
+func (g *graph) position(axes []*node) *node {
+	index := g.number(0)
+	for _, axis := range axes {
+		index = g.add(g.scale(float64(max(axis.extent, 1)), index), axis)
+	}
+	return index
+}
+
 // clamp keeps an index in range. Only a value that is masked out ever needs it.
 func clamp(index, length int) int { return min(max(index, 0), length-1) }
 

@@ -52,7 +52,7 @@ func (a *assembler) extend(d domain, axis *node, r ranges) domain {
 // addRows adds a row for each value of an expression.
 func (a *assembler) addRows(e Expr) {
 	a.reserve(float64(e.Size()))
-	a.differentiate(newDomain(a.height, e.axes[:]), e.node, a.number(1))
+	a.differentiate(newDomain(a.height, e.axes), e.node, a.number(1))
 	a.height += e.Size()
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/system/spelling"
-	"github.com/tatonne/tatonne/param"
 )
 
 // A binder gives a formula's names their meaning, and checks its shapes and indices.
@@ -15,7 +14,22 @@ type binder struct {
 	locals  map[string]value // i, t, and the indices of the sums that enclose the tree in hand
 	ranges  [][3]*node       // the axis, first and last of each of those sums, outermost first
 	depth   int              // the least that is free for a new axis
-	subject string           // what the formula is, if it has no i and t
+	subject string           // what the formula is, if it lacks i or t
+	player  *node            // what i means outside any sum, or nil
+	bound   bool             // whether the formula may be infinite
+}
+
+// newBinder returns a binder for a formula of the given player, who may be nil, and
+// of the round if it is timed.
+func (s *Scope) newBinder(subject string, player *node, timed bool) *binder {
+	b := &binder{Scope: s, locals: map[string]value{}, subject: subject, player: player}
+	if player != nil {
+		b.locals["i"] = scalar(player)
+	}
+	if timed {
+		b.locals["t"] = scalar(s.intern(term{op: opRound}))
+	}
+	return b
 }
 
 func (b *binder) bind(src *syntax) value {
@@ -36,12 +50,16 @@ func (b *binder) bind(src *syntax) value {
 		v = b.series(src)
 	case list:
 		v = b.list(src)
+	case slice:
+		v = b.slice(src)
+	case clause:
+		v = b.comprehension(src)
 	}
 	if len(v.shape) > 0 {
 		return v
 	}
 	n := b.entry(v, nil, nil)
-	if x := n.number(); math.IsNaN(x) || math.IsInf(x, 0) {
+	if x := n.number(); math.IsNaN(x) || math.IsInf(x, 0) && !b.bound {
 		fail(src.offset, "this comes to %v, whatever the players do", x)
 	}
 	return scalar(n)
@@ -74,13 +92,24 @@ func (b *binder) lookup(src *syntax) value {
 	if v, ok := b.names[src.word]; ok {
 		return v
 	}
+	if d, ok := b.definitions[src.word]; ok {
+		return b.use(src, d)
+	}
 	switch src.word {
+	case "inf":
+		if b.bound {
+			return scalar(b.number(math.Inf(1)))
+		}
+		fail(src.offset, "only the bound of a box may be infinite")
 	case "pi":
 		return scalar(b.number(math.Pi))
-	case "i", "t":
-		fail(src.offset, "%s is the same for all players and rounds, so it has no %s", b.subject, src.word)
+	case "i":
+		b.needPlayer(src, "")
+	case "t":
+		fail(src.offset, "%s is the same in all rounds, so it has no t", b.subject)
 	}
-	known := slices.Sorted(maps.Keys(b.names))
+	known := slices.AppendSeq(slices.Collect(maps.Keys(b.names)), maps.Keys(b.definitions))
+	slices.Sort(known)
 	if len(known) > 12 {
 		fail(src.offset, "unknown name %.40q%s", src.word, spelling.Suggest(src.word, known))
 	}
@@ -100,31 +129,35 @@ func (b *binder) list(src *syntax) value {
 }
 
 func (b *binder) subscript(src *syntax) value {
-	base := src.args[0]
-	v, index := b.bind(base), b.index(src.args[1], "an index")
+	v, index := b.bind(src.args[0]), b.index(src.args[1], "an index")
+	b.checkIndex(src.args[0], v, index, src.offset)
+	return b.row(v, index)
+}
+
+// checkIndex fails, at the offset, unless the index stays inside v, the value of base.
+func (b *binder) checkIndex(base *syntax, v value, index *node, offset int) {
 	name := "this"
 	if base.kind == reference {
 		name = base.word
 		if _, local := b.locals[name]; !local && b.uniform[name] {
-			return b.row(v, index)
+			return
 		}
 	}
 	length := v.length(0)
 	if index.bounds.indexes(length) {
-		return b.row(v, index)
+		return
 	}
 	switch r := b.span(index); {
 	case r.indexes(length) || b.guarded(index, length):
 	case !r.whole:
-		fail(src.offset, "an index must be a whole number; floor rounds down")
+		fail(offset, "an index must be a whole number; floor rounds down")
 	case index.reads&readsRound != 0:
-		fail(src.offset, "%s has indices 0 to %d, which this can leave as t grows; use t %% %d or min(t, %d)", name, length-1, length, length-1)
+		fail(offset, "%s has indices 0 to %d, which this can leave as t grows; use t %% %d or min(t, %d)", name, length-1, length, length-1)
 	case r.low == r.high:
-		fail(src.offset, "%s is %v, with indices 0 to %d, so it has no entry %v", name, v, length-1, r.low)
+		fail(offset, "%s is %v, with indices 0 to %d, so it has no entry %v", name, v, length-1, r.low)
 	default:
-		fail(src.offset, "%s has indices 0 to %d, but this runs from %v to %v; wrap it with %% %d, or limit it with min and max", name, length-1, r.low, r.high, length)
+		fail(offset, "%s has indices 0 to %d, but this runs from %v to %v; wrap it with %% %d, or limit it with min and max", name, length-1, r.low, r.high, length)
 	}
-	return b.row(v, index)
 }
 
 // index binds a number that neither the actions nor the varied params may change.
@@ -156,25 +189,4 @@ func (b *binder) guarded(index *node, length int) bool {
 		outside = b.reduce(opSum, outside, r[0], r[1], r[2])
 	}
 	return outside.constant() && slices.Max(b.table(outside)) == 0
-}
-
-func (b *binder) series(src *syntax) value {
-	var ends [2]*node
-	for k := range ends {
-		if ends[k] = b.index(src.args[k], "the end of a range"); !b.span(ends[k]).whole {
-			fail(src.args[k].offset, "the end of a range must be a whole number; floor rounds down")
-		}
-	}
-	low, high := b.span(ends[0]).low, b.span(ends[1]).high
-	if !(high-low < param.MaxCoordinates) {
-		fail(src.args[1].offset, "this range can have more terms than the limit of %d", param.MaxCoordinates)
-	}
-	axis := b.axis(b.depth, int(max(high-low, 0))+1)
-	first, last := b.shift(ends[0], -low), b.shift(ends[1], -low)
-
-	inner := *b
-	inner.locals, inner.ranges = maps.Clone(b.locals), append(slices.Clip(b.ranges), [3]*node{axis, first, last})
-	inner.locals[src.word] = scalar(b.shift(axis, low))
-	body := inner.inside(src.args[2:])[0]
-	return b.each(body, func(n *node) *node { return b.reduce(opSum, n, axis, first, last) })
 }

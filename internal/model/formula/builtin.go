@@ -47,7 +47,7 @@ func (b *binder) builtin(src *syntax) value {
 func (b *binder) callee(src *syntax) builtin {
 	k := slices.IndexFunc(builtins[:], func(f builtin) bool { return f.name == src.word })
 	if k < 0 {
-		if _, ok := b.names[src.word]; ok {
+		if b.taken(src.word) {
 			fail(src.offset, "%[1]s is not a function; write %[1]s[...] to index it, or %[1]s * (...) to multiply", src.word)
 		}
 		var names []string

@@ -119,7 +119,7 @@ func (c *emitter) hoisted(n *node) bool {
 		// While a block takes its gradient, other blocks already overwrite their actions.
 		return c.plan.own != nil && n.array.reads == readsAction && !c.local(n)
 	}
-	return n.reduces() || precomputable(n) || len(n.axes) < c.open && (!n.constant() || len(n.axes) <= 1)
+	return n.reduces() || c.compiler.common[n] || precomputable(n) || len(n.axes) < c.open && (!n.constant() || len(n.axes) <= 1)
 }
 
 // local reports whether a load is of the player's own action, in an output.
@@ -128,13 +128,14 @@ func (c *emitter) local(n *node) bool { return n.array == c.plan.own && n.args[0
 // sourceOf returns where to read n, or nil if it is to be computed.
 func (c *emitter) sourceOf(n *node) *source {
 	g := c.compiler.graph
-	s, index := &source{gather: none}, g.number(0)
+	s := &source{gather: none}
+	var index *node
 	switch {
+	case picks(n):
+		s.table = c.compiler.store(n.args[0])
+		index = g.substitute(g.position(n.args[0].axes), n.args[1], n.args[2])
 	case c.hoisted(n):
-		s.table = c.compiler.store(n)
-		for _, axis := range n.axes {
-			index = g.add(g.scale(float64(axis.extent), index), axis)
-		}
+		s.table, index = c.compiler.store(n), g.position(n.axes)
 	case n.op == opLoad:
 		if s.table = ownBlock; !c.local(n) {
 			s.table = c.compiler.tableOf(n.array)

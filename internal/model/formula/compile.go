@@ -39,6 +39,7 @@ type compiler struct {
 	*Program
 	arrays map[*array]int // the table of each
 	stored map[*node]int  // likewise
+	common map[*node]bool // the large terms that several results share
 	bytes  float64        // that a machine will need
 }
 
@@ -46,12 +47,45 @@ func (g *graph) newCompiler() *compiler {
 	return &compiler{graph: g, Program: new(Program), arrays: map[*array]int{}, stored: map[*node]int{}}
 }
 
+// findCommon notes the large terms that several of the roots share, so that each is
+// computed once.
+func (c *compiler) findCommon(roots []*node) {
+	c.common = map[*node]bool{}
+	first := map[*node]int{}
+	var visit func(n *node, root int)
+	visit = func(n *node, root int) {
+		if n.size < largeTerm {
+			return
+		}
+		if earlier, seen := first[n]; seen {
+			c.common[n] = c.common[n] || earlier != root && len(n.axes) <= 1
+			return
+		}
+		first[n] = root
+		for _, arg := range n.operands() {
+			visit(arg, root)
+		}
+	}
+	for k, root := range roots {
+		visit(root, k)
+	}
+}
+
+func nodesOf(exprs []Expr) []*node {
+	nodes := make([]*node, len(exprs))
+	for k, e := range exprs {
+		nodes[k] = e.node
+	}
+	return nodes
+}
+
 // Compile returns a program with an output for each expression.
 func (s *Scope) Compile(exprs ...Expr) (_ *Program, err error) {
 	defer catch(&err, "")
 	c := s.newCompiler()
+	c.findCommon(nodesOf(exprs))
 	for _, e := range exprs {
-		c.outputs = append(c.outputs, c.stage(plan{body: e.node, axes: e.axes[:], own: e.family}))
+		c.outputs = append(c.outputs, c.stage(plan{body: e.node, axes: e.axes, own: e.family}))
 	}
 	return c.Program, nil
 }

@@ -1,108 +1,148 @@
 package formula
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 
-	"github.com/tatonne/tatonne/internal/numeric/kernel"
-	"github.com/tatonne/tatonne/internal/numeric/sparse"
-	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/param"
 )
 
-// A Constraint says that each value of Excess is at most 0, or that it is 0.
+// Shared stands for the family of a constraint that binds all players.
+const Shared = -1
+
+// A Constraint is one comparison of a formula. It says that each value of Excess is
+// at most 0, or that it is 0.
 type Constraint struct {
 	Excess   Expr
 	Equation bool
 
+	Name   string
+	Family int    // whose own it is, or Shared
+	Side   string // in a <= f <= b, "lower" or "upper"
+	// Shape has the extent of each of its ranges, and then of its value. An own
+	// constraint has that many values for each row of its family in turn.
+	Shape []int
+	First []int // the first value of each range, or 0 where that varies
+
 	key, text string
-	offset    int // of the comparison
+	offset    int  // of the comparison
+	mirrors   bool // its slopes are minus those of the constraint before it
 }
 
-// Constraints reads a list of formulas, and returns a constraint for each
-// comparison in them. Its errors, and later ones, are keyed by position in the list.
-func (s *Scope) Constraints(texts []string) ([]Constraint, error) {
-	var all []Constraint
-	for k, text := range texts {
-		key := strconv.Itoa(k)
-		more, err := s.comparisons(key, text)
-		if err != nil {
-			return nil, param.At(key, err)
-		}
-		all = append(all, more...)
-	}
-	return all, nil
+// Constraints reads a formula for each player i of a family, or for all if that is
+// [Shared]. It returns a constraint for each comparison. The key goes with its errors,
+// now and later.
+func (s *Scope) Constraints(key, name, text string, family int) ([]Constraint, error) {
+	constraints, err := s.comparisons(Constraint{Name: name, Family: family, key: key, text: text})
+	return constraints, param.At(key, err)
 }
 
-func (s *Scope) comparisons(key, text string) (constraints []Constraint, err error) {
-	defer catch(&err, text)
-	sides, comparisons := parse(text)
+func (s *Scope) comparisons(common Constraint) (constraints []Constraint, err error) {
+	defer catch(&err, common.text)
+	trees, comparisons, clauses := parse(common.text)
 	if len(comparisons) == 0 {
-		fail(len(text), "a constraint needs <=, >= or ==, as in sum(q) <= 60")
+		fail(len(common.text), "a constraint needs <=, >= or ==, as in sum(q) <= 60")
 	}
-	b := binder{Scope: s, locals: map[string]value{}, subject: "a shared constraint"}
-	for k, c := range comparisons {
-		small, large := b.bind(sides[k]), b.bind(sides[k+1])
-		switch c.word {
-		case "<", ">":
-			fail(c.offset, "write %s=, since play may end on the limit", c.word)
-		case ">=":
-			small, large = large, small
+	b, axes := s.newBinder("a shared constraint", nil, false), []*node{}
+	if common.Family != Shared {
+		axes = append(axes, s.axesOf(s.families[common.Family])[0])
+		b = s.newBinder("a constraint", axes[0], false)
+	}
+	present := s.number(1) // 0 beyond the end of a range whose length varies
+	for _, src := range clauses {
+		first, last := b.ends(src.args)
+		width := b.width(first, last)
+		most := b.span(width).high
+		if most < 0 {
+			return nil, nil
 		}
-		excess := s.entries(s.combine(c.offset, opSub, small, large))
-		constraints = append(constraints, Constraint{excess, c.word[0] == '=', key, text, c.offset})
+		axis := s.axis(b.depth, terms(src.args[1], most))
+		b, present = b.over(src.word, s.add(axis, first), axis, s.number(0), width), s.mask(s.apply(opAtMost, axis, width), present)
+		axes, common.Shape, common.First = append(axes, axis), append(common.Shape, int(most)+1), append(common.First, int(first.number()))
+	}
+	sides := b.inside(trees)
+	fixed := func(k int) bool { return !readsActions(s.entries(sides[k]).node) }
+	for k, src := range comparisons {
+		c := common
+		c.offset, c.Equation = src.offset, src.word[0] == '='
+		c.compare(b, src, sides[k], sides[k+1], axes, present)
+		if len(comparisons) == 2 && comparisons[0].word == comparisons[1].word && !c.Equation {
+			if c.Side = "upper"; (k == 0) == (src.word == "<=") {
+				c.Side = "lower"
+			}
+			c.mirrors = k == 1 && fixed(0) && fixed(2) && c.Excess.Size() == constraints[0].Excess.Size()
+		}
+		constraints = append(constraints, c)
 	}
 	return constraints, nil
 }
 
+// compare gives c its excess, which has the axes and then those of the two sides.
+func (c *Constraint) compare(b *binder, src *syntax, small, large value, axes []*node, present *node) {
+	switch src.word {
+	case "<", ">":
+		fail(src.offset, "write %s=, since play may end on the limit", src.word)
+	case ">=":
+		small, large = large, small
+	}
+	v := b.combine(src.offset, opSub, small, large)
+	p, q := b.axis(b.depth, v.length(0)), b.axis(b.depth+1, v.length(1))
+	excess, axes := b.mask(present, b.entry(v, p, q)), open(append(axes[:len(axes):len(axes)], p, q))
+	switch {
+	case excess.reads&readsRound != 0:
+		fail(src.offset, "%s is the same in all rounds, so it has no t", b.subject)
+	case entries(axes) > param.MaxCoordinates:
+		fail(src.offset, "this makes %.3g constraints, and the limit is %d", entries(axes), param.MaxCoordinates)
+	case !c.Equation: // an absent row is slack
+		excess = b.add(excess, b.shift(present, -1))
+	}
+	for len(axes) < 2 {
+		axes = append(axes, b.number(0))
+	}
+	c.Excess, c.Shape = Expr{b.Scope, excess, nil, axes}, append(c.Shape[:len(c.Shape):len(c.Shape)], v.shape...)
+}
+
 // refuse returns an error that points at the comparison.
 func (c Constraint) refuse(reason string) error {
-	return param.At(c.key, &Error{c.text, c.offset, reason})
+	return param.At(c.key, &Error{Text: c.text, Offset: c.offset, Reason: reason})
 }
 
-// Linear constraints are the rows Slopes·x ≤ Upper, some of which are equations.
-type Linear struct {
-	Slopes   sparse.Matrix
-	Upper    []float64
-	Equation []bool
+// weighted returns each expression with its values times their entries of a [Point]'s Weights.
+func (s *Scope) weighted(exprs []Expr) []Expr {
+	products, offset := make([]Expr, len(exprs)), 0
+	for k, e := range exprs {
+		weight := s.load(newInput(readsWeight, offset, e.Size(), 1), s.position(e.axes), s.number(0))
+		products[k], offset = Expr{s, s.mul(weight, e.node), nil, e.axes}, offset+e.Size()
+	}
+	return products
 }
 
-// Linear returns the model's constraints as rows, one for each value of Excess, given
-// the varied params. It fails unless they are all linear in the actions.
-func (m *Model) Linear(params []float64) (*Linear, error) {
-	if len(m.constraints) == 0 {
-		return &Linear{Slopes: sparse.Matrix{Columns: m.scope.size}}, nil
-	}
-	for _, c := range m.constraints {
-		if !c.Excess.Affine() {
-			return nil, c.refuse("a shared constraint must be linear in the players' actions")
+// charges returns, for each family, the gradient of the sum of the values of the
+// expressions that it pays for. With no constraints to say otherwise, all pay for all.
+func (s *Scope) charges(exprs []Expr, constraints []Constraint) []Expr {
+	shared, own := s.number(0), map[*array]*node{}
+	for k, e := range exprs {
+		n, owned := e.node, constraints != nil && constraints[k].Family != Shared
+		for k, axis := range slices.Backward(e.axes) {
+			switch {
+			case axis.op != opAxis || owned && axis.depth == playerDepth:
+			case axis.depth < entryDepth: // a gradient takes the player's and the coordinate's axes for its own
+				entry := s.axis(entryDepth+k, axis.extent)
+				n = s.total(s.substitute(n, axis, entry), entry)
+			default:
+				n = s.total(n, axis)
+			}
+		}
+		if owned {
+			a := s.families[constraints[k].Family]
+			own[a] = s.add(cmp.Or(own[a], s.number(0)), n)
+		} else {
+			shared = s.add(shared, n)
 		}
 	}
-	jacobian, err := m.Excess.Jacobian(Actions, NoLimit)
-	if err != nil {
-		return nil, err
+	gradients, partners := make([]Expr, len(s.families)), s.partners()
+	for f, a := range s.families {
+		gradients[f] = s.overCoordinates(s.add(s.gradient(shared, a), s.playerGradient(own, a, partners)), a)
 	}
-	excess, err := m.Excess.Program()
-	if err != nil {
-		return nil, err
-	}
-	origin := Point{Profile: make([]float64, m.scope.size), Params: params}
-	slopes := jacobian.Evaluator(nil)(origin)
-	if err := memory.Check("writing out these constraints", bytesPerEntry*slopes.FlatEntries()); err != nil {
-		return nil, err
-	}
-	l := &Linear{Slopes: slopes.Flatten(), Upper: make([]float64, excess.Size())}
-	excess.Run(l.Upper, origin)
-	kernel.Affine(l.Upper, -1, l.Upper, 0)
-	for _, c := range m.constraints {
-		lo, hi := len(l.Equation), len(l.Equation)+c.Excess.Size()
-		switch values := l.Slopes.Values[l.Slopes.Start[lo]:l.Slopes.Start[hi]]; {
-		case !kernel.Finite(values) || !kernel.Finite(l.Upper[lo:hi]):
-			return nil, c.refuse("a coefficient of this constraint is infinite or undefined")
-		case !slices.ContainsFunc(values, func(slope float64) bool { return slope != 0 }):
-			return nil, c.refuse("this constraint does not depend on any player's action")
-		}
-		l.Equation = append(l.Equation, slices.Repeat([]bool{c.Equation}, hi-lo)...)
-	}
-	return l, nil
+	return gradients
 }

@@ -136,9 +136,19 @@ func (d differentiator) partials(root *node) []partial {
 			places[index], partials = len(partials), append(partials, partial{index, slope})
 		}
 	}
-	enter := func(n *node) bool { return n.transmits(readsAction) }
-	d.backpropagate(root, d.number(1), readsAction, enter, func(n, adjoint *node) {
+	enter := func(n *node) bool {
+		if n.size == largeTerm && n.walker == nil {
+			n.walker = d.array
+		}
+		return n.transmits(readsAction) && (n.size < largeTerm || n.walker == d.array)
+	}
+	var visit func(n, adjoint *node)
+	visit = func(n, adjoint *node) {
 		switch {
+		case n.size == largeTerm:
+			for _, l := range d.leavesOf(n)[d.array] {
+				visit(l.node, d.times(adjoint, l.slope))
+			}
 		case n.op == opLoad && n.array == d.array:
 			note([2]*node{n.args[0], n.args[1]}, adjoint)
 		case n.op == opSum:
@@ -146,8 +156,33 @@ func (d differentiator) partials(root *node) []partial {
 				note(p.index, d.times(adjoint, p.slope))
 			}
 		}
-	})
+	}
+	d.backpropagate(root, d.number(1), readsAction, enter, visit)
 	return partials
+}
+
+// A leaf is a load or a sum in some arithmetic, with the derivative in it.
+type leaf struct{ node, slope *node }
+
+// leavesOf differentiates a term once for all the families that it reads. Otherwise a
+// total over players who are written one by one would cost their number squared.
+func (g *graph) leavesOf(root *node) map[*array][]leaf {
+	if g.leaves[root] == nil {
+		leaves := map[*array][]leaf{}
+		enter := func(n *node) bool { return n.transmits(readsAction) }
+		g.backpropagate(root, g.number(1), readsAction, enter, func(n, slope *node) {
+			for _, part := range reachable(readsActions, n) {
+				if part.op != opLoad || part.array.reads != readsAction {
+					continue
+				}
+				if known := leaves[part.array]; len(known) == 0 || known[len(known)-1].node != n {
+					leaves[part.array] = append(known, leaf{n, slope})
+				}
+			}
+		})
+		g.leaves[root] = leaves
+	}
+	return g.leaves[root]
 }
 
 // times multiplies, and keeps masks outermost.
@@ -218,23 +253,31 @@ func (d differentiator) at(p partial, axis, place, exists *node) partial {
 // gather sums a partial over the places on the axis at which a constant index,
 // such as (j + 1) % n, is the wanted one. It sorts the places by their index.
 func (d differentiator) gather(p partial, axis, index, wanted *node) partial {
-	length := int(wanted.bounds.high) + 1
-	groups := make([][]float64, length)
-	for place, value := range d.table(index) {
-		if value >= 0 && value < float64(length) {
-			groups[int(value)] = append(groups[int(value)], float64(place))
-		}
+	places, table := groupBy(d.table(index), int(wanted.bounds.high)+1)
+	zero, widest := d.number(0), 0.0
+	for k, end := range table.values[1:] {
+		widest = max(widest, end-table.values[k])
 	}
-	starts, widest := make([]float64, length+1), 0
-	for k, group := range groups {
-		starts[k+1], widest = starts[k]+float64(len(group)), max(widest, len(group))
-	}
-	zero, table := d.number(0), newTable(starts, 1)
-	places := newTable(append(slices.Concat(groups...), 0), 1)
 	start, end := d.load(table, wanted, zero), d.load(table, d.shift(wanted, 1), zero)
 	if widest <= 1 {
 		return d.at(p, axis, d.load(places, start, zero), d.sub(end, start))
 	}
 	body := d.substitute(d.match(d.match(p, 0), 1).slope, axis, d.load(places, axis, zero))
 	return partial{slope: d.reduce(opSum, body, axis, start, d.shift(end, -1))}
+}
+
+// groupBy sorts the places of some keys by key, leaving out those not below length.
+// Key k has places[starts[k]:starts[k+1]].
+func groupBy(keys []float64, length int) (places, starts *array) {
+	groups := make([][]float64, length)
+	for place, key := range keys {
+		if key >= 0 && key < float64(length) {
+			groups[int(key)] = append(groups[int(key)], float64(place))
+		}
+	}
+	ends := make([]float64, length+1)
+	for k, group := range groups {
+		ends[k+1] = ends[k] + float64(len(group))
+	}
+	return newTable(append(slices.Concat(groups...), 0), 1), newTable(ends, 1)
 }

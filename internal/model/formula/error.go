@@ -11,6 +11,8 @@ type Error struct {
 	Text   string
 	Offset int // in bytes, or negative if the fault is not in one place
 	Reason string
+
+	personal bool // the formula would do if it had an i
 }
 
 // Error gives the reason, and below it the formula with a mark under the place.

@@ -25,18 +25,19 @@ import (
 // concurrent use; the programs that it compiles are.
 type Scope struct {
 	*graph
-	names    map[string]value
-	uniform  map[string]bool // the parameters whose one entry or row stands for all
-	families []*array
-	size     int       // of a profile
-	varied   []float64 // the given values of the varied params
+	names       map[string]value
+	definitions map[string]*definition
+	uniform     map[string]bool // the parameters whose one entry or row stands for all
+	families    []*array
+	size        int       // of a profile
+	varied      []float64 // the given values of the varied params
 }
 
 // NewScope returns a scope that knows the parameters. Those named in vary are read
 // from each [Point], in that order and row by row; the others are constants. Its
 // errors are keyed by name.
 func NewScope(params map[string]param.Array, vary ...string) (*Scope, error) {
-	s := &Scope{graph: newGraph(), names: map[string]value{}, uniform: map[string]bool{}}
+	s := &Scope{graph: newGraph(), names: map[string]value{}, definitions: map[string]*definition{}, uniform: map[string]bool{}}
 	offsets := map[string]int{}
 	for _, name := range vary {
 		if _, ok := params[name]; !ok {
@@ -72,16 +73,27 @@ func NewScope(params map[string]param.Array, vary ...string) (*Scope, error) {
 func (s *Scope) Params() []float64 { return slices.Clone(s.varied) }
 
 func (s *Scope) define(name string, v value) error {
-	_, taken := s.names[name]
+	err := s.checkName(name)
+	if err == nil {
+		s.names[name] = v
+	}
+	return err
+}
+
+func (s *Scope) taken(name string) bool {
+	_, named := s.names[name]
+	return named || s.definitions[name] != nil
+}
+
+func (s *Scope) checkName(name string) error {
 	switch {
 	case !isName(name) || name == "in":
 		return fmt.Errorf("%q cannot be a name in a formula; use letters, digits and _, starting with a letter", name)
 	case name == "i" || name == "t":
 		return fmt.Errorf("%q is taken: in formulas i is one's own index and t is the round", name)
-	case taken:
-		return fmt.Errorf("%q is taken; players and params each need a name of their own", name)
+	case s.taken(name):
+		return fmt.Errorf("%q is taken; players, params and the entries of let each need a name of their own", name)
 	}
-	s.names[name] = v
 	return nil
 }
 
@@ -101,12 +113,14 @@ func (s *Scope) Family(name string, count, size int) error {
 type Expr struct {
 	scope  *Scope
 	node   *node
-	family *array   // or nil
-	axes   [2]*node // a number stands for an axis of extent 1
+	family *array  // or nil
+	axes   []*node // two or more; a number stands for an axis of extent 1
 }
 
 // Shape returns the rows and columns of e's values, which are stored row by row.
-func (e Expr) Shape() (rows, columns int) { return max(e.axes[0].extent, 1), max(e.axes[1].extent, 1) }
+func (e Expr) Shape() (rows, columns int) {
+	return max(e.axes[0].extent, 1), int(entries(open(e.axes[1:])))
+}
 
 // Size returns the number of e's values.
 func (e Expr) Size() int {
@@ -117,14 +131,13 @@ func (e Expr) Size() int {
 // Expression reads a formula that belongs to no player. It may be a vector or a matrix.
 func (s *Scope) Expression(text string) (e Expr, err error) {
 	defer catch(&err, text)
-	b := binder{Scope: s, locals: map[string]value{}, subject: "this formula"}
-	return s.entries(b.bind(parseTerm(text))), nil
+	return s.entries(s.newBinder("this formula", nil, true).bind(parseTerm(text))), nil
 }
 
 // entries returns the expression for all of v's entries.
 func (s *Scope) entries(v value) Expr {
 	p, q := s.axis(entryDepth, v.length(0)), s.axis(entryDepth+1, v.length(1))
-	return Expr{s, s.entry(v, p, q), nil, [2]*node{p, q}}
+	return Expr{s, s.entry(v, p, q), nil, []*node{p, q}}
 }
 
 // Payoff reads the payoff of each player i of a family, given by its position.
@@ -132,7 +145,7 @@ func (s *Scope) Payoff(text string, family int) (e Expr, err error) {
 	defer catch(&err, text)
 	a := s.families[family]
 	player := s.axesOf(a)[0]
-	return Expr{s, s.objective(text, player), a, [2]*node{player, s.number(0)}}, nil
+	return Expr{s, s.objective(text, player), a, []*node{player, s.number(0)}}, nil
 }
 
 // Loss reads a function of the first family, which is one action, for each agent
@@ -142,7 +155,7 @@ func (s *Scope) Loss(text string, agents int) (own, mean Expr, err error) {
 	defer catch(&err, text)
 	agent, zero := s.axis(agentDepth, agents), s.number(0)
 	n := s.objective(text, agent)
-	own = Expr{s, s.substitute(n, agent, s.intern(term{op: opAgent})), s.families[0], [2]*node{zero, zero}}
+	own = Expr{s, s.substitute(n, agent, s.intern(term{op: opAgent})), s.families[0], []*node{zero, zero}}
 	mean = own
 	mean.node = s.div(s.total(n, agent), s.number(float64(agents)))
 	return own, mean, nil
@@ -150,21 +163,29 @@ func (s *Scope) Loss(text string, agents int) (own, mean Expr, err error) {
 
 // parseTerm reads a formula that makes no comparison.
 func parseTerm(text string) *syntax {
-	sides, comparisons := parse(text)
+	sides, comparisons, clauses := parse(text)
 	if len(comparisons) > 0 {
-		fail(comparisons[0].offset, "only a shared constraint may compare; for a kink, use min or max")
+		fail(comparisons[0].offset, "only a constraint may compare; for a kink, use min or max")
+	}
+	if len(clauses) > 0 {
+		fail(clauses[0].offset, "only a constraint may end in a range; for a vector, write [f for j in a..b]")
 	}
 	return sides[0]
 }
 
 func (s *Scope) objective(text string, i *node) *node {
 	src := parseTerm(text)
-	b := binder{Scope: s, locals: map[string]value{"i": scalar(i), "t": scalar(s.intern(term{op: opRound}))}}
-	v := b.bind(src)
+	v := s.newBinder("", i, true).bind(src)
 	if len(v.shape) > 0 {
 		fail(src.offset, "the formula must give one number, but this is %v; pick an entry, as in q[i], or add them with sum", v)
 	}
 	return s.entry(v, nil, nil)
+}
+
+// overCoordinates returns n as an expression for each coordinate of a family.
+func (s *Scope) overCoordinates(n *node, a *array) Expr {
+	axes := s.axesOf(a)
+	return Expr{s, n, a, axes[:]}
 }
 
 // Negated returns −e.
@@ -173,11 +194,10 @@ func (e Expr) Negated() Expr {
 	return e
 }
 
-// Gradient returns each player's derivative of e in its own action.
+// Gradient returns each row's derivative of e in its own action, whoever owns it.
 func (e Expr) Gradient() (_ Expr, err error) {
 	defer catch(&err, "")
-	e.node, e.axes = e.scope.gradient(e.node, e.family), e.scope.axesOf(e.family)
-	return e, nil
+	return e.scope.overCoordinates(e.scope.gradient(e.node, e.family), e.family), nil
 }
 
 // WeightedGradient returns, for each family, the gradient of the sum of the
@@ -185,19 +205,7 @@ func (e Expr) Gradient() (_ Expr, err error) {
 // constraints and their multipliers, that is their part in a Lagrangian's gradient.
 func (s *Scope) WeightedGradient(exprs ...Expr) (gradients []Expr, err error) {
 	defer catch(&err, "")
-	sum, offset := s.number(0), 0
-	for _, e := range exprs {
-		rows, columns := e.Shape()
-		weights := s.entries(s.whole(newInput(readsWeight, offset, rows, columns)))
-		// A gradient takes the player's and the coordinate's axes for its own.
-		p, q, n := weights.axes[0], weights.axes[1], e.node
-		n = s.substitute(s.substitute(n, e.axes[0], p), e.axes[1], q)
-		sum, offset = s.add(sum, s.total(s.total(s.mul(weights.node, n), q), p)), offset+e.Size()
-	}
-	for _, a := range s.families {
-		gradients = append(gradients, Expr{s, s.gradient(sum, a), a, s.axesOf(a)})
-	}
-	return gradients, nil
+	return s.charges(s.weighted(exprs), nil), nil
 }
 
 // Affine reports whether e is seen, from its form, to be affine in the profile.
@@ -207,13 +215,13 @@ func (e Expr) Affine() bool { return e.node.degree < nonlinear }
 func (e Expr) Varies() bool { return e.node.reads&readsRound != 0 }
 
 // Smooth reports whether e is free of kinks and steps in the profile.
-func (e Expr) Smooth() bool { return !slices.ContainsFunc(reachable(readsActions, e.node), nonsmooth) }
+func (e Expr) Smooth() bool { return !e.node.kinked }
 
 // Separable reports whether each kink and step of e is seen, from its form, to
 // depend on at most one of a player's own coordinates.
 func (e Expr) Separable() bool {
 	own := func(n *node) bool { return n.op == opLoad && n.array == e.family }
-	return e.family.columns == 1 || !slices.ContainsFunc(reachable(readsActions, e.node), func(kink *node) bool {
+	return e.family.columns == 1 || e.Smooth() || !slices.ContainsFunc(reachable(readsActions, e.node), func(kink *node) bool {
 		if !nonsmooth(kink) {
 			return false
 		}

@@ -99,6 +99,16 @@ func (w fixture) cases() map[string]func(i int) float64 {
 			return q(i)*all(func(j int) float64 { return a(i, j) * q(j) }) + all(func(j int) float64 { return all(func(k int) float64 { return q(j) * a(j, k) * q(k) }) })
 		},
 		"dot(q, A)[i] * n[i] * row[i][1]": func(i int) float64 { return all(func(j int) float64 { return q(j) * a(j, i) }) * float64(n) * 5 },
+		"sum((y[1..2] - y[0..1])^2) * sum(x[i][1..1]) * sum(q[0..n - 1]^2)": func(i int) float64 {
+			return (square(y(1)-y(0)) + square(y(2)-y(1))) * x(i, 1) * all(func(j int) float64 { return square(q(j)) })
+		},
+		"sum(y[i % 2..i % 2 + 1]^2) * y[t % 2..t % 2 + 1][1]": func(i int) float64 {
+			return (square(y(i%2)) + square(y(i%2+1))) * y(round%2+1)
+		},
+		"dot([q[i] * sum(k in 0..j, y[k]) for j in 1..2], x[i]) + sum([x[j] * q[j] for j in 0..n - 1][i..i])": func(i int) float64 {
+			return q(i)*((y(0)+y(1))*x(i, 0)+(y(0)+y(1)+y(2))*x(i, 1)) + q(i)*(x(i, 0)+x(i, 1))
+		},
+		"q[i] * dot([c, 2 * c], x)[1][1]": func(i int) float64 { return q(i) * all(func(j int) float64 { return 2 * c[j] * x(j, 1) }) },
 		"sum((q - q[i])^2)":               func(i int) float64 { return all(func(j int) float64 { return square(q(j) - q(i)) }) },
 		"sum(q[i] / (q[i] + q))":          func(i int) float64 { return all(func(j int) float64 { return q(i) / (q(i) + q(j)) }) },
 		"sum(j in 1..n - 1, (q[j] - q[j - 1])^2)": func(int) float64 {

@@ -55,7 +55,11 @@ func (s *Scope) Jacobian(in Variables, limit int, exprs ...Expr) (_ *Jacobian, e
 	}
 
 	matrix, places := sparse.Assemble(a.height, columns+j.aggregates, a.rows, a.columns)
-	c := s.newCompiler()
+	c, roots := s.newCompiler(), make([]*node, len(a.slopes))
+	for k, slope := range a.slopes {
+		roots[k] = slope.node
+	}
+	c.findCommon(roots)
 	for _, slope := range a.slopes {
 		to := places[:len(slope.places)]
 		if places = places[len(to):]; slope.constant() {

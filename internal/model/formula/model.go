@@ -5,27 +5,51 @@ import "sync"
 // A Model is a game's formulas as functions that can be differentiated. It is safe
 // for concurrent use, and does no work until it is asked.
 type Model struct {
-	Payoffs *Function // one for each player
+	Payoffs *Function // one for each row of each family, or none if a gradient was given
 	Field   *Function // each player's gradient of its payoff, before prices
 	Excess  *Function // by how much each constraint, as it was written, is broken
 	// Charges is the gradient of the excesses weighted by a [Point]'s Weights: what
 	// those prices take from the field. Its Jacobian in the actions is the
-	// constraints' weighted Hessian.
+	// constraints' weighted Hessian. A player pays for the shared constraints and its own.
 	Charges *Function
+	Sets    []SetFunctions // for each family
+	Outputs []Output
 
 	mutex       sync.Mutex // guards the scope and every function's results
 	scope       *Scope
 	constraints []Constraint
+	distinct    *Function // the excesses whose slopes do not mirror another's
 }
 
-// NewModel takes over the scope, which must not be used directly from then on.
+// SetFunctions give the numbers of a family's sets from the params. Each is nil
+// unless it was written as a formula.
+type SetFunctions struct{ Lower, Upper, Total *Function }
+
+// An Output is a quantity to report.
+type Output struct {
+	Name          string
+	Rows, Columns int
+	*Function
+}
+
+// NewModel takes over the scope, which must not be used directly once the model is shared.
 func NewModel(s *Scope, payoffs, field []Expr, constraints []Constraint) *Model {
 	m, excess := &Model{scope: s, constraints: constraints}, make([]Expr, len(constraints))
 	for k, c := range constraints {
 		excess[k] = c.Excess
 	}
-	m.Payoffs, m.Field, m.Excess = m.function(payoffs...), m.function(field...), m.function(excess...)
-	m.Charges = &Function{model: m, exprs: sync.OnceValues(func() ([]Expr, error) { return s.WeightedGradient(excess...) })}
+	m.Payoffs, m.Field, m.Excess = m.Function(payoffs...), m.Function(field...), m.Function(excess...)
+	m.Charges = &Function{model: m, exprs: sync.OnceValues(func() (_ []Expr, err error) {
+		defer catch(&err, "")
+		return s.charges(s.weighted(excess), constraints), nil
+	})}
+	var distinct []Expr
+	for _, c := range constraints {
+		if !c.mirrors {
+			distinct = append(distinct, c.Excess)
+		}
+	}
+	m.distinct = m.Function(distinct...)
 	return m
 }
 
@@ -39,7 +63,7 @@ func (m *Model) Output(text string) (f *Function, rows, columns int, err error) 
 		return nil, 0, 0, err
 	}
 	rows, columns = e.Shape()
-	return m.function(e), rows, columns, nil
+	return m.Function(e), rows, columns, nil
 }
 
 // A Function is a vector that depends on a [Point]. Its code and its derivatives
@@ -56,7 +80,8 @@ type jacobianKey struct {
 	limit int
 }
 
-func (m *Model) function(exprs ...Expr) *Function {
+// Function returns some expressions of the model's scope as a function.
+func (m *Model) Function(exprs ...Expr) *Function {
 	return &Function{model: m, exprs: func() ([]Expr, error) { return exprs, nil }}
 }
 
@@ -69,6 +94,17 @@ func (f *Function) Program() (*Program, error) {
 		f.program, err = f.model.scope.Compile(exprs...)
 	}
 	return f.program, err
+}
+
+// Values returns f's values at the point.
+func (f *Function) Values(at Point) ([]float64, error) {
+	program, err := f.Program()
+	if err != nil {
+		return nil, err
+	}
+	values := make([]float64, program.Size())
+	program.Run(values, at)
+	return values, nil
 }
 
 // Jacobian is [Scope.Jacobian] for f.

@@ -7,22 +7,23 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/param"
 )
 
-func linear(s *Scope, texts ...string) (*Linear, error) {
-	constraints, err := s.Constraints(texts)
+func linear(s *Scope, text string) (*constraint.System, error) {
+	constraints, err := s.Constraints("shared.0", "", text, Shared)
 	if err != nil {
 		return nil, err
 	}
-	return NewModel(s, nil, nil, constraints).Linear(s.Params())
+	return NewModel(s, nil, nil, constraints).System(s.Params())
 }
 
 func TestLinearConstraints(t *testing.T) {
 	type rows struct {
 		slopes   [][]float64
 		upper    []float64
-		equation []bool
+		opposite []int32
 	}
 	for _, vary := range [][]string{nil, {"cap"}} {
 		s := must(NewScope(map[string]param.Array{"cap": {Values: []float64{7, 8}}}, vary...))
@@ -30,13 +31,16 @@ func TestLinearConstraints(t *testing.T) {
 			t.Fatal("names taken")
 		}
 		for text, want := range map[string]rows{
-			"sum(x) / 2 - 1 <= 3 * z":     {[][]float64{{0.5, 0.5, 0.5, 0.5, -3}}, []float64{1}, []bool{false}},
-			"cap >= sum(j in 0..1, x[j])": {[][]float64{{1, 0, 1, 0, 0}, {0, 1, 0, 1, 0}}, []float64{7, 8}, []bool{false, false}},
-			"1 ≤ sum(x[1]) + z ≤ 2":       {[][]float64{{0, 0, -1, -1, -1}, {0, 0, 1, 1, 1}}, []float64{-1, 2}, []bool{false, false}},
-			"dot(cap, x[0]) == sum(cap)":  {[][]float64{{7, 8, 0, 0, 0}}, []float64{15}, []bool{true}},
+			"sum(x) / 2 - 1 <= 3 * z":               {[][]float64{{0.5, 0.5, 0.5, 0.5, -3}}, []float64{1}, []int32{-1}},
+			"cap >= sum(j in 0..1, x[j])":           {[][]float64{{1, 0, 1, 0, 0}, {0, 1, 0, 1, 0}}, []float64{7, 8}, []int32{-1, -1}},
+			"1 ≤ sum(x[1]) + z ≤ 2":                 {[][]float64{{0, 0, -1, -1, -1}, {0, 0, 1, 1, 1}}, []float64{-1, 2}, []int32{1, 0}},
+			"dot(cap, x[0]) == sum(cap)":            {[][]float64{{7, 8, 0, 0, 0}, {-7, -8, 0, 0, 0}}, []float64{15, -15}, []int32{1, 0}},
+			"x[j][1] <= z + j for j in 0..1":        {[][]float64{{0, 1, 0, 0, -1}, {0, 0, 0, 1, -1}}, []float64{0, 1}, []int32{-1, -1}},
+			"x[j][k] <= 5 for j in 0..1, k in j..1": {[][]float64{{1, 0, 0, 0, 0}, {0, 1, 0, 0, 0}, {0, 0, 0, 1, 0}, {0, 0, 0, 0, 0}}, []float64{5, 5, 5, 1}, []int32{-1, -1, -1, -1}},
+			"z <= 1 for j in 1..0":                  {},
 		} {
 			l := must(linear(s, text))
-			if got := (rows{l.Slopes.Dense(), l.Upper, l.Equation}); !reflect.DeepEqual(got, want) {
+			if got := (rows{l.Jacobian.Dense(), l.Upper, l.Opposite}); !reflect.DeepEqual(got, want) {
 				t.Errorf("%s: got %v", text, got)
 			}
 		}
@@ -46,8 +50,8 @@ func TestLinearConstraints(t *testing.T) {
 func TestRowsOfFewTermsStaySparse(t *testing.T) {
 	const n = 20_000
 	s, _ := large(n)
-	if l := must(linear(s, "q + dot(x, [0, 1, 0, 0]) <= 3")); l.Slopes.Rows() != n || len(l.Slopes.Values) != 2*n {
-		t.Errorf("%d rows and %d entries", l.Slopes.Rows(), len(l.Slopes.Values))
+	if l := must(linear(s, "q + dot(x, [0, 1, 0, 0]) <= 3")); l.Jacobian.Rows() != n || len(l.Jacobian.Values) != 2*n {
+		t.Errorf("%d rows and %d entries", l.Jacobian.Rows(), len(l.Jacobian.Values))
 	}
 }
 
@@ -56,7 +60,7 @@ func TestNonlinearConstraintsAndOutputs(t *testing.T) {
 	if err := s.Family("y", 0, 2); err != nil {
 		t.Fatal(err)
 	}
-	m := NewModel(s, nil, nil, must(s.Constraints([]string{"r * sum(y)^2 <= 1", "y^3 <= r"})))
+	m := NewModel(s, nil, nil, append(must(s.Constraints("", "", "r * sum(y)^2 <= 1", Shared)), must(s.Constraints("", "", "y^3 <= r", Shared))...))
 	at := Point{Profile: []float64{1, 2}, Params: s.Params(), Weights: []float64{1, 10, 100}}
 	output, rows, columns, err := m.Output("[log(r) * y[0], sum(y)]")
 	if err != nil || rows != 2 || columns != 1 {

@@ -16,7 +16,13 @@ type node struct {
 	reads  inputs
 	degree int // as a polynomial in the actions, or nonlinear
 	bounds interval
+	kinked bool   // it or a node under it has a kink or a step in the actions
+	size   int    // of its arithmetic on the actions, written out, up to largeTerm
+	walker *array // the first family whose gradient went through it
 }
+
+// largeTerm is the size from which a term that several formulas share is handled once.
+const largeTerm = 64
 
 // A term is what makes two nodes equal.
 type term struct {
@@ -30,10 +36,12 @@ type term struct {
 
 // The depths of the outermost axes. Those of a formula's own sums start at 0.
 const (
-	playerDepth = iota - 5
+	playerDepth = iota - 7
 	coordinateDepth
 	agentDepth // of a fleet, over which the mean loss is summed
-	entryDepth // with the next, an entry of a formula that is a vector or a matrix
+	ownerDepth
+	memberDepth // a row among those of one owner
+	entryDepth  // with the next, an entry of a formula that is a vector or a matrix
 )
 
 // nonlinear is the degree of whatever is not affine in the actions.
@@ -58,6 +66,7 @@ type array struct {
 	values        []float64 // if it is constant
 	offset        int       // within the point's vector
 	node          *node     // if it holds a node's values
+	owners        *array    // the number of each row's owner, in a family that has them
 	bounds        interval
 }
 
@@ -85,13 +94,21 @@ func entries(axes []*node) float64 {
 	return count
 }
 
+// open returns the axes that are not numbers.
+func open(axes []*node) []*node {
+	return slices.DeleteFunc(slices.Clone(axes), func(axis *node) bool { return axis.op != opAxis })
+}
+
 // A graph makes nodes, and remembers the values of the constant ones.
 type graph struct {
 	nodes  map[term]*node
 	values map[*node][]float64
+	leaves map[*node]map[*array][]leaf // of the large terms that families share
 }
 
-func newGraph() *graph { return &graph{map[term]*node{}, map[*node][]float64{}} }
+func newGraph() *graph {
+	return &graph{map[term]*node{}, map[*node][]float64{}, map[*node]map[*array][]leaf{}}
+}
 
 // intern returns the one node for t, as it is, without simplifying.
 func (g *graph) intern(t term) *node {
@@ -102,6 +119,7 @@ func (g *graph) intern(t term) *node {
 	for _, arg := range t.args {
 		if arg != nil {
 			n.axes, n.reads = union(n.axes, arg.axes), n.reads|arg.reads
+			n.kinked, n.size = n.kinked || arg.kinked, n.size+arg.size
 		}
 	}
 	switch t.op {
@@ -117,6 +135,10 @@ func (g *graph) intern(t term) *node {
 		n.axes = n.axes[:len(n.axes)-1]
 	}
 	n.degree, n.bounds = degreeOf(n), boundsOf(n)
+	n.kinked, n.size = n.kinked || nonsmooth(n), min(n.size+1, largeTerm)
+	if !n.transmits(readsAction) {
+		n.size = 0
+	}
 	g.nodes[t] = n
 	return n
 }

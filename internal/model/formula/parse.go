@@ -12,6 +12,7 @@ import (
 
 const (
 	maxNesting = 200
+	maxClauses = 8
 	maxLength  = 1 << 20
 
 	bytesPerCharacter = 2000 // of syntax, nodes and code, in the densest formulas
@@ -27,6 +28,8 @@ const (
 	call                  // word(args...)
 	series                // sum(word in args[0]..args[1], args[2])
 	list                  // [args...]
+	slice                 // args[0][args[1]..args[2]]
+	clause                // [args[2] for word in args[0]..args[1]], or that clause alone
 )
 
 // A syntax is a node of the syntax tree: a part of a formula as it was written.
@@ -47,8 +50,9 @@ type parser struct {
 	nesting int
 }
 
-// parse reads expressions joined by comparisons: a lone one, or a <= b <= c.
-func parse(text string) (sides, comparisons []*syntax) {
+// parse reads expressions joined by comparisons, a lone one or a <= b <= c, and then
+// any clauses such as "for l in 0..9".
+func parse(text string) (sides, comparisons, clauses []*syntax) {
 	if len(text) > maxLength {
 		fail(nowhere, "the formula is longer than the limit of 1 MiB; put its numbers in params, and use sum")
 	}
@@ -61,10 +65,29 @@ func parse(text string) (sides, comparisons []*syntax) {
 	for p.is("<=", ">=", "==", "=", "<", ">") {
 		comparisons, sides = append(comparisons, p.take(operation)), append(sides, p.sum())
 	}
+	for p.is("for") || p.is(",") && clauses != nil {
+		if len(clauses) == maxClauses {
+			fail(p.offset, "a constraint may have at most %d ranges", maxClauses)
+		}
+		clauses = append(clauses, p.clause())
+	}
 	if p.token != "" {
 		p.unexpected("an operator or the end of the formula")
 	}
-	return sides, comparisons
+	return sides, comparisons, clauses
+}
+
+// clause reads a range, and the word or comma that introduces it.
+func (p *parser) clause() *syntax {
+	if p.next(); !isName(p.token) {
+		p.unexpected("the name of an index, as in for j in 0..9")
+	}
+	src := p.take(clause)
+	for _, opener := range [...]string{"in", ".."} {
+		p.expect(opener)
+		src.args = append(src.args, p.sum())
+	}
+	return src
 }
 
 func isDigit(r rune) bool     { return '0' <= r && r <= '9' }
@@ -140,6 +163,10 @@ func (p *parser) unexpected(want string) {
 		fail(p.offset, "expected %s, but the formula ends", want)
 	case p.token == "//":
 		fail(p.offset, "// is not an operator; write a / b, or floor(a / b) to round down")
+	case p.token == ":":
+		fail(p.offset, "expected %s, found \":\"; a slice is written v[a..b], with both ends included", want)
+	case p.token == "for":
+		fail(p.offset, "expected %s, found \"for\"; write sum(j in a..b, f) for a sum, or [f for j in a..b] for a vector", want)
 	case isName(p.token) || isNumber(p.token) || p.token == "(":
 		fail(p.offset, "expected %s, found %.40q; to multiply, write *", want, p.token)
 	}
@@ -183,6 +210,10 @@ func (p *parser) indexed() *syntax {
 		src = p.take(subscript, src)
 		src.offset = p.offset
 		src.args = append(src.args, p.sum())
+		if p.is("..") {
+			p.next()
+			src.kind, src.args = slice, append(src.args, p.sum())
+		}
 		if p.is(",") {
 			fail(p.offset, "each index takes brackets of its own, as in x[i][j]")
 		}
@@ -211,7 +242,14 @@ func (p *parser) atom() *syntax {
 		return src
 	case p.is("["):
 		src := p.take(list)
-		src.args = p.items(p.sum(), "]")
+		first := p.sum()
+		if !p.is("for") {
+			src.args = p.items(first, "]")
+			return src
+		}
+		src = p.clause()
+		src.args = append(src.args, first)
+		p.expect("]")
 		return src
 	}
 	p.unexpected("a number, a name or (")

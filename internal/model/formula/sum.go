@@ -48,7 +48,7 @@ func (g *graph) separated(body, axis, first, last *node) *node {
 	if axis.extent <= shortSum || len(body.axes) == 1 {
 		return nil
 	}
-	products := g.expand(body, axis, map[*node][]product{})
+	products := g.expand(body, axis, func(n *node) bool { return len(n.axes) == 1 }, map[*node][]product{})
 	for _, p := range products {
 		if len(p.inner.axes) == len(body.axes) {
 			return nil
@@ -61,8 +61,8 @@ func (g *graph) separated(body, axis, first, last *node) *node {
 	return sum
 }
 
-// expand writes n as a sum of a few products.
-func (g *graph) expand(n, axis *node, done map[*node][]product) []product {
+// expand writes n as a sum of a few products. It does not part what is simple enough.
+func (g *graph) expand(n, axis *node, simple func(*node) bool, done map[*node][]product) []product {
 	const maxProducts = 32
 	one := g.number(1)
 	if !n.has(axis) {
@@ -73,20 +73,20 @@ func (g *graph) expand(n, axis *node, done map[*node][]product) []product {
 	}
 	var products []product
 	switch a, b := n.args[0], n.args[1]; {
-	case len(n.axes) == 1:
+	case simple(n):
 	case n.op == opAdd || n.op == opSub:
-		products = append(products, g.expand(a, axis, done)...)
-		for _, q := range g.expand(b, axis, done) {
+		products = append(products, g.expand(a, axis, simple, done)...)
+		for _, q := range g.expand(b, axis, simple, done) {
 			products = append(products, product{g.scale(n.op.apply(0, 1), q.outer), q.inner})
 		}
 	case n.op == opMul:
-		for _, p := range g.expand(a, axis, done) {
-			for _, q := range g.expand(b, axis, done) {
+		for _, p := range g.expand(a, axis, simple, done) {
+			for _, q := range g.expand(b, axis, simple, done) {
 				products = append(products, product{g.mul(p.outer, q.outer), g.mul(p.inner, q.inner)})
 			}
 		}
 	case n.op == opDiv:
-		for _, p := range g.expand(a, axis, done) {
+		for _, p := range g.expand(a, axis, simple, done) {
 			if b.has(axis) {
 				products = append(products, product{p.outer, g.div(p.inner, b)})
 			} else {

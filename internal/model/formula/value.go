@@ -92,22 +92,25 @@ func (g *graph) fold(v value, depth int, reduce func(body, axis *node) *node) va
 	return scalar(reduce(reduce(g.entry(v, p, q), q), p))
 }
 
-// dot returns the product of two vectors, or of a matrix and a vector in either order.
+// dot returns the product of two vectors or matrices.
 func (g *graph) dot(offset, depth int, a, b value) value {
 	if len(a.shape) < 2 && len(b.shape) < 2 {
 		return g.fold(g.combine(offset, opMul, a, b), depth, g.total)
 	}
-	left := a
-	if len(a.shape) < 2 {
+	// A matrix of one column is kept as a vector.
+	left, matrices := a, len(b.shape) == 2 && (len(a.shape) == 2 || len(a.shape) == 1 && b.length(0) == 1)
+	if len(a.shape) < 2 && !matrices {
 		left = value{[]int{1, a.length(0)}, func(_, q *node) *node { return g.entry(a, q, nil) }}
 	}
-	if left.length(1) != b.length(0) || len(a.shape) == len(b.shape) {
+	if left.length(1) != b.length(0) {
 		fail(offset, "dot cannot multiply %v by %v", a, b)
 	}
 	axis := g.axis(depth, b.length(0))
-	return newValue([]int{left.length(0) * b.length(1)}, func(p, _ *node) *node {
-		return g.total(g.mul(g.entry(left, p, axis), g.entry(b, axis, p)), axis)
-	})
+	at := func(p, q *node) *node { return g.total(g.mul(g.entry(left, p, axis), g.entry(b, axis, q)), axis) }
+	if matrices {
+		return newValue([]int{a.length(0), b.length(1)}, at)
+	}
+	return newValue([]int{left.length(0) * b.length(1)}, func(p, _ *node) *node { return at(p, p) })
 }
 
 // stack returns the vector of some numbers, or the matrix of some vectors.

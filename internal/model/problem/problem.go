@@ -4,6 +4,7 @@ package problem
 
 import (
 	"context"
+	"strconv"
 	"sync"
 
 	"github.com/tatonne/tatonne/game"
@@ -24,8 +25,12 @@ type Problem struct {
 	Constraints func() (*constraint.System, error)
 	// NetPrices turns the rows' prices into those of the constraints as they were written.
 	NetPrices func(prices []float64) []float64
-	// Payoffs is as in [game.Payer].
+	// RowName names a row of the constraints. It is never nil.
+	RowName func(k int) string
+	// Payoffs is as in [game.Payer]. A row that has an owner gets the owner's.
 	Payoffs func(u, x []float64, t int)
+	// Owners says which rows of the sets are one player. It is nil if each is its own.
+	Owners *game.Owners
 	// Start and Names are as in [game.Starter] and [game.Namer]. They are never nil.
 	Start func(family int) []float64
 	Names func() []string
@@ -103,6 +108,7 @@ func Of(g game.Game) *Problem {
 	p := &Problem{
 		Game:        g,
 		Constraints: sync.OnceValues(func() (*constraint.System, error) { return constraintsOf(g) }),
+		RowName:     func(k int) string { return "shared." + strconv.Itoa(k) },
 		Start:       func(int) []float64 { return nil },
 		Names:       func() []string { return nil },
 	}
@@ -115,6 +121,15 @@ func Of(g game.Game) *Problem {
 func (p *Problem) readDescription(g game.Game) {
 	if m, ok := g.(game.Payer); ok {
 		p.Payoffs = m.Payoffs
+	}
+	if m, ok := g.(interface{ HasPayoffs() bool }); ok && !m.HasPayoffs() {
+		p.Payoffs = nil
+	}
+	if m, ok := g.(interface{ Owners() *game.Owners }); ok {
+		p.Owners = m.Owners()
+	}
+	if m, ok := g.(interface{ RowName(int) string }); ok {
+		p.RowName = m.RowName
 	}
 	if m, ok := g.(game.Starter); ok {
 		p.Start = m.Start

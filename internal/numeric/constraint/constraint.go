@@ -21,6 +21,12 @@ type System struct {
 	// Owners says who pays each row's price. It is nil if all players do, which
 	// makes an equilibrium the variational one.
 	Owners []Owner
+	// Players, unless it is nil, numbers the player of each coordinate. An owner short
+	// of the whole profile then stands for all coordinates of its first one's player.
+	Players []int32
+	// Opposite, unless it is nil, has for each row the one whose slopes are minus its
+	// own, or −1. Such a pair is an equation, or the two sides of a range.
+	Opposite []int32
 }
 
 // An Owner is the run of players whose actions are profile[Lo:Hi].
@@ -57,6 +63,7 @@ type Linearization struct {
 	sparse.Matrix
 	Upper  []float64
 	system *System
+	paid   []float64 // Values, with 0 for what a row's owner does not pay; nil unless Players is needed
 }
 
 // Linearize returns a linearization, which is of no use until it is moved to a
@@ -66,7 +73,38 @@ func (s *System) Linearize() *Linearization {
 	if s.Nonlinear != nil {
 		l.Values, l.Upper = make([]float64, len(l.Index)), slices.Clone(s.Upper)
 	}
+	if s.Players != nil && s.scattered() {
+		l.paid = make([]float64, len(l.Index))
+		l.keepPaid()
+	}
 	return l
+}
+
+// pays reports whether row k's price is paid on coordinate j.
+func (s *System) pays(k int, j int32) bool {
+	owner := s.Owners[k]
+	return owner.Hi-owner.Lo == len(s.Players) || s.Players[j] == s.Players[owner.Lo]
+}
+
+// scattered reports whether some row is paid for outside its owner's run.
+func (s *System) scattered() bool {
+	for k, owner := range s.Owners {
+		index := s.Jacobian.Index[s.Jacobian.Start[k]:s.Jacobian.Start[k+1]]
+		if slices.ContainsFunc(index, func(j int32) bool { return (int(j) < owner.Lo || int(j) >= owner.Hi) && s.pays(k, j) }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Linearization) keepPaid() {
+	for k := range l.Rows() {
+		for e := l.Start[k]; e < l.Start[k+1]; e++ {
+			if l.system.pays(k, l.Index[e]) {
+				l.paid[e] = l.Values[e]
+			}
+		}
+	}
 }
 
 // Exact reports whether the system is linear, so that the rows hold everywhere.
@@ -80,6 +118,9 @@ func (l *Linearization) MoveTo(x []float64) {
 	l.system.Nonlinear(l.Upper, l.Values, x[:l.Columns])
 	for k, value := range l.Upper {
 		l.Upper[k] = l.system.Upper[k] - value + l.Dot(k, x)
+	}
+	if l.paid != nil {
+		l.keepPaid()
 	}
 }
 
@@ -99,6 +140,9 @@ func (l *Linearization) Paid(k int) sparse.Vector {
 	row := l.Vector(k)
 	if l.system.Owners == nil {
 		return row
+	}
+	if l.paid != nil {
+		return sparse.Vector{Index: row.Index, Values: l.paid[l.Start[k]:l.Start[k+1]]}
 	}
 	return row.Within(l.system.Owners[k].Lo, l.system.Owners[k].Hi)
 }

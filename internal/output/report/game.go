@@ -35,11 +35,16 @@ func (r *Result) Game(g game.Game, x []float64, t int) {
 		labels = r.label("strategies", g, g.Strategies())
 	}
 	r.players(g, x, t, labels)
+	r.outputs(g, x, t)
 }
 
 // Prices adds the prices of a game's shared constraints, if it has any.
 func (r *Result) Prices(g game.Game, prices []float64) {
 	if len(prices) == 0 {
+		return
+	}
+	if named, ok := g.(interface{ NamedPrices([]float64) []game.Prices }); ok {
+		r.namedPrices(named.NamedPrices(prices))
 		return
 	}
 	if p := problem.Of(g); p.NetPrices != nil {
@@ -60,16 +65,17 @@ func (r *Result) players(g game.Game, x []float64, t int, labels []string) {
 	r.Table.Header = []string{"player", "action"}
 	var payoffs []float64
 	if p.Payoffs != nil {
-		payoffs = make([]float64, sets.Players())
-		p.Payoffs(payoffs, x, t)
-		r.Set("payoffs", payoffs)
+		payoffs = r.payoffs(p, x, t)
 		r.Table.Header = append(r.Table.Header, "payoff")
+	}
+	if p.Owners != nil {
+		r.Table.Header = append(r.Table.Header, "owner")
 	}
 
 	n := sets.Players()
 	for _, i := range shown(n) {
 		if i < 0 {
-			r.Table.Rows = append(r.Table.Rows, []string{"…", "…", "…"}[:len(r.Table.Header)])
+			r.Table.Rows = append(r.Table.Rows, slices.Repeat([]string{"…"}, len(r.Table.Header)))
 			continue
 		}
 		row := []string{strconv.Itoa(i), Numbers(Profile{sets, x}.of(i))}
@@ -82,6 +88,9 @@ func (r *Result) players(g game.Game, x []float64, t int, labels []string) {
 		}
 		if payoffs != nil {
 			row = append(row, Number(payoffs[i]))
+		}
+		if p.Owners != nil {
+			row = append(row, ownerOf(p.Owners, i))
 		}
 		r.Table.Rows = append(r.Table.Rows, row)
 	}

@@ -6,9 +6,11 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"slices"
 	"strconv"
 	"sync"
 
+	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -62,6 +64,12 @@ func (e *encoder) value(value any) error {
 			_ = e.format(e.Writer, len(v), len(v[0]), func(b []byte, i int) []byte { return appendList(appendComma(b, i), v[i]) })
 		}
 		e.text("]")
+	case object:
+		return e.object(v)
+	case []object:
+		return e.objects(v)
+	case game.Quantity:
+		return e.array(v.Shape, v.Values)
 	case Profile:
 		e.profile(v)
 	default:
@@ -69,6 +77,52 @@ func (e *encoder) value(value any) error {
 		_, _ = e.Write(text)
 		return err
 	}
+	return nil
+}
+
+// An object keeps its keys in order.
+type object []field
+
+func (e *encoder) object(o object) error {
+	e.text("{")
+	for i, f := range o {
+		key, _ := json.Marshal(f.key) // a string cannot fail
+		e.text(string(appendComma(nil, i)) + string(key) + ":")
+		if err := e.value(f.value); err != nil {
+			return err
+		}
+	}
+	e.text("}")
+	return nil
+}
+
+func (e *encoder) objects(list []object) error {
+	return e.list(len(list), func(i int) error { return e.object(list[i]) })
+}
+
+// array writes nested lists of the shape.
+func (e *encoder) array(shape []int, values []float64) error {
+	switch len(shape) {
+	case 0:
+		return e.value(values[0])
+	case 1:
+		return e.value(values)
+	case 2:
+		return e.value(slices.Collect(slices.Chunk(values, shape[1])))
+	}
+	size := len(values) / shape[0]
+	return e.list(shape[0], func(i int) error { return e.array(shape[1:], values[i*size:][:size]) })
+}
+
+func (e *encoder) list(n int, item func(i int) error) error {
+	e.text("[")
+	for i := range n {
+		e.text(string(appendComma(nil, i)))
+		if err := item(i); err != nil {
+			return err
+		}
+	}
+	e.text("]")
 	return nil
 }
 

@@ -1,0 +1,91 @@
+package formula
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tatonne/tatonne/param"
+)
+
+// ends binds the two ends of a range, both of which it includes.
+func (b *binder) ends(trees []*syntax) (first, last *node) {
+	var ends [2]*node
+	for k := range ends {
+		if ends[k] = b.index(trees[k], "the end of a range"); !b.span(ends[k]).whole {
+			fail(trees[k].offset, "the end of a range must be a whole number; floor rounds down")
+		}
+	}
+	return ends[0], ends[1]
+}
+
+// terms returns the length of a range whose ends are at most so far apart.
+func terms(end *syntax, width float64) int {
+	if !(width < param.MaxCoordinates) {
+		fail(end.offset, "this range can have more terms than the limit of %d", param.MaxCoordinates)
+	}
+	return int(max(width, 0)) + 1
+}
+
+// over returns the binder for what lies within a range: there the name stands for
+// the index, while the axis goes from first to last.
+func (b *binder) over(name string, index, axis, first, last *node) *binder {
+	inner := *b
+	inner.locals, inner.ranges = maps.Clone(b.locals), append(slices.Clip(b.ranges), [3]*node{axis, first, last})
+	inner.locals[name], inner.depth = scalar(index), b.depth+1
+	return &inner
+}
+
+func (b *binder) series(src *syntax) value {
+	first, last := b.ends(src.args)
+	low := b.span(first).low
+	axis := b.axis(b.depth, terms(src.args[1], b.span(last).high-low))
+	first, last = b.shift(first, -low), b.shift(last, -low)
+	inner := b.over(src.word, b.shift(axis, low), axis, first, last)
+	inner.depth++ // as in any other reduction, so that equal sums are one node
+	return b.each(inner.bind(src.args[2]), func(n *node) *node { return b.reduce(opSum, n, axis, first, last) })
+}
+
+// width returns last − first, and sees through j..j + 2 even where j depends on the round.
+func (b *binder) width(first, last *node) *node {
+	parts := func(n *node) (rest, shift *node) {
+		if n.op == opAdd && n.args[1].op == opNumber {
+			return n.args[0], n.args[1]
+		}
+		return n, b.number(0)
+	}
+	from, p := parts(first)
+	to, q := parts(last)
+	return b.add(b.sub(to, from), b.sub(q, p))
+}
+
+// window binds a range that gives a vector its entries, and so has one length.
+func (b *binder) window(trees []*syntax) (first, last *node, length int) {
+	first, last = b.ends(trees)
+	switch width := b.span(b.width(first, last)); {
+	case width.low != width.high:
+		fail(trees[1].offset, "the length of this range varies, and a vector's cannot; to add up its terms, write sum(j in a..b, f)")
+	case width.low < 0:
+		fail(trees[1].offset, "this range is empty: it ends before it begins")
+	default:
+		length = terms(trees[1], width.high)
+	}
+	return first, last, length
+}
+
+func (b *binder) slice(src *syntax) value {
+	v := b.bind(src.args[0])
+	first, last, length := b.window(src.args[1:])
+	b.checkIndex(src.args[0], v, first, src.offset)
+	b.checkIndex(src.args[0], v, last, src.args[2].offset)
+	return newValue([]int{length, v.length(1)}, func(p, q *node) *node { return b.entry(v, b.add(p, first), q) })
+}
+
+func (b *binder) comprehension(src *syntax) value {
+	first, _, length := b.window(src.args)
+	axis := b.axis(b.depth, length)
+	body := b.over(src.word, b.add(axis, first), axis, b.number(0), b.last(axis)).bind(src.args[2])
+	if len(body.shape) > 1 {
+		fail(src.args[2].offset, "a list holds numbers, or vectors of one length, but this is %v", body)
+	}
+	return newValue([]int{length, body.length(0)}, func(p, q *node) *node { return b.substitute(b.entry(body, q, nil), axis, p) })
+}

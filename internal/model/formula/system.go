@@ -1,0 +1,189 @@
+package formula
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/tatonne/tatonne/internal/numeric/constraint"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/sparse"
+	"github.com/tatonne/tatonne/internal/system/memory"
+)
+
+// Constraints returns the model's constraints, in the order of its excesses.
+func (m *Model) Constraints() []Constraint { return m.constraints }
+
+// Rows returns the number of a system's rows that stand for c. Each value of an
+// equation has two, the second minus the first.
+func (c Constraint) Rows() int {
+	if c.Equation {
+		return 2 * c.Excess.Size()
+	}
+	return c.Excess.Size()
+}
+
+// A systemRow is a multiple of one of the excesses, and of a row of the Jacobian of
+// the distinct ones.
+type systemRow struct {
+	excess, slopes  int32
+	sign, slopeSign float32
+}
+
+// System returns the model's constraints as rows, given the varied params.
+func (m *Model) System(params []float64) (*constraint.System, error) {
+	s := &constraint.System{Jacobian: sparse.Matrix{Columns: m.scope.size}}
+	if len(m.constraints) == 0 {
+		return s, nil
+	}
+	jacobian, err := m.distinct.Jacobian(Actions, NoLimit)
+	if err != nil {
+		return nil, err
+	}
+	program, err := m.Excess.Program()
+	if err != nil {
+		return nil, err
+	}
+	origin, excess := Point{Profile: make([]float64, m.scope.size), Params: params}, make([]float64, program.Size())
+	aggregated := jacobian.Evaluator(nil)(origin)
+	if err := memory.Check("writing out the constraints", bytesPerEntry*aggregated.FlatEntries()); err != nil {
+		return nil, err
+	}
+	program.Run(excess, origin)
+	slopes, rows := flatten(aggregated), m.layOut(s)
+	if err := m.checkRows(rows, &slopes, excess); err != nil {
+		return nil, err
+	}
+	s.Upper = make([]float64, len(rows))
+	entries := 0
+	for _, r := range rows {
+		entries += len(slopes.Vector(int(r.slopes)).Index)
+	}
+	s.Jacobian.Start, s.Jacobian.Index, s.Jacobian.Values = make([]int, 1, len(rows)+1), make([]int32, 0, entries), make([]float64, 0, entries)
+	if slices.ContainsFunc(m.constraints, func(c Constraint) bool { return !c.Excess.Affine() }) {
+		for _, r := range rows {
+			s.Jacobian.Append(slopes.Row(int(r.slopes)))
+		}
+		s.Nonlinear = nonlinearRows(program, jacobian, rows, params)
+		s.Nonlinear(make([]float64, len(rows)), s.Jacobian.Values, origin.Profile)
+		return s, nil
+	}
+	for k, r := range rows {
+		s.Jacobian.AppendScaled(float64(r.slopeSign), slopes.Vector(int(r.slopes)))
+		s.Upper[k] = 0 - float64(r.sign)*excess[r.excess]
+	}
+	return s, nil
+}
+
+func flatten(a *sparse.Aggregated) sparse.Matrix {
+	if a.Aggregates.Rows() == 0 {
+		return a.Direct
+	}
+	return a.Flatten()
+}
+
+// layOut lists the system's rows, and gives it their owners and opposites.
+func (m *Model) layOut(s *constraint.System) []systemRow {
+	count, owned := 0, false
+	for _, c := range m.constraints {
+		count, owned = count+c.Rows(), owned || c.Family != Shared
+	}
+	rows := make([]systemRow, 0, count)
+	s.Opposite = slices.Repeat([]int32{-1}, count)
+	oppose := func(distance int) {
+		k := len(rows) - 1
+		s.Opposite[k], s.Opposite[k-distance] = int32(k-distance), int32(k)
+	}
+	var excess, slopes int32
+	for _, c := range m.constraints {
+		size := c.Excess.Size()
+		for range size {
+			if c.mirrors {
+				rows = append(rows, systemRow{excess, rows[len(rows)-size].slopes, 1, -1})
+				oppose(size)
+			} else {
+				rows, slopes = append(rows, systemRow{excess, slopes, 1, 1}), slopes+1
+			}
+			if c.Equation {
+				rows = append(rows, systemRow{excess, slopes - 1, -1, -1})
+				oppose(1)
+			}
+			excess++
+		}
+	}
+	if owned {
+		s.Owners, s.Players = m.owners(count), m.scope.players()
+	}
+	return rows
+}
+
+func (m *Model) owners(count int) []constraint.Owner {
+	owners := make([]constraint.Owner, 0, count)
+	for _, c := range m.constraints {
+		a := &array{rows: 1, columns: m.scope.size}
+		if c.Family != Shared {
+			a = m.scope.families[c.Family]
+		}
+		for row := range a.rows {
+			for range c.Rows() / a.rows {
+				owners = append(owners, constraint.Owner{Lo: a.offset + row*a.columns, Hi: a.offset + (row+1)*a.columns})
+			}
+		}
+	}
+	return owners
+}
+
+// players numbers each coordinate's player, or returns nil if no rows have owners.
+func (s *Scope) players() []int32 {
+	if !slices.ContainsFunc(s.families, func(a *array) bool { return a.owners != nil }) {
+		return nil
+	}
+	players := make([]int32, 0, s.size)
+	for _, a := range s.families {
+		for row := range a.rows {
+			player := int32(-1 - len(players))
+			if a.owners != nil {
+				player = int32(a.owners.values[row])
+			}
+			for range a.columns {
+				players = append(players, player)
+			}
+		}
+	}
+	return players
+}
+
+// checkRows refuses a constraint that is undefined, or that no action bears on.
+func (m *Model) checkRows(rows []systemRow, slopes *sparse.Matrix, excess []float64) error {
+	for _, c := range m.constraints {
+		first, last := rows[0], rows[c.Rows()-1]
+		values := slopes.Values[slopes.Start[first.slopes]:slopes.Start[last.slopes+1]]
+		switch rows = rows[c.Rows():]; {
+		case !c.Excess.Affine():
+		case !kernel.Finite(values) || !kernel.Finite(excess[first.excess:last.excess+1]):
+			return c.refuse("a coefficient of this constraint is infinite or undefined")
+		case !slices.ContainsFunc(values, func(slope float64) bool { return slope != 0 }):
+			return c.refuse("this constraint does not depend on any player's action")
+		}
+	}
+	return nil
+}
+
+// nonlinearRows returns a [constraint.System]'s Nonlinear.
+func nonlinearRows(program *Program, jacobian *Jacobian, rows []systemRow, params []float64) func(value, slopes, x []float64) {
+	type workspace struct {
+		excess []float64
+		slopes func(Point) *sparse.Aggregated
+	}
+	pool := sync.Pool{New: func() any { return &workspace{make([]float64, program.Size()), jacobian.Evaluator(nil)} }}
+	return func(value, slopes, x []float64) {
+		w, at := pool.Get().(*workspace), Point{Profile: x, Params: params}
+		defer pool.Put(w)
+		program.Run(w.excess, at)
+		flat := flatten(w.slopes(at))
+		for k, r := range rows {
+			_, row := flat.Row(int(r.slopes))
+			kernel.Affine(slopes[:len(row)], float64(r.slopeSign), row, 0)
+			value[k], slopes = float64(r.sign)*w.excess[r.excess], slopes[len(row):]
+		}
+	}
+}
