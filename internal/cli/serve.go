@@ -57,6 +57,8 @@ standard error.`,
 	o.Remote.Bind(flags)
 	flags.StringVar(&o.Stream, "stream", "tatonne", "the `NAME` of the JetStream stream; servers that share one share its agents")
 	flags.IntVar(&o.Replicas, "replicas", 0, "keep `N` copies of a new stream (default 3 in a cluster, else 1)")
+	flags.Int64Var(&o.MaxBytes, "max-bytes", 0, "let a new stream under --nats hold `N` bytes (default: no limit)")
+	flags.BoolVar(&o.Salvage, "salvage", false, "if --data is damaged, go back to the last change before the damage")
 	flags.StringVar(&o.tokenFile, "token-file", "", "read the bearer token from this `FILE`, not from "+server.TokenVariable)
 	flags.StringVar(&o.cert, "tls-cert", "", "serve HTTPS with the certificate in this PEM `FILE`")
 	flags.StringVar(&o.key, "tls-key", "", "a PEM `FILE` with the key of --tls-cert")
@@ -75,6 +77,8 @@ func (o *serveOptions) complete(cmd *cobra.Command) error {
 		return usagef("--max-agents: must be 1 or more, not %d", o.MaxAgents)
 	case o.Replicas < 0 || o.Replicas > 5 || o.Replicas > 1 && o.Remote.URL == "":
 		return usagef("--replicas: must be from 1 to 5, and above 1 needs --nats")
+	case o.MaxBytes < 0 || o.MaxBytes > 0 && o.Remote.URL == "":
+		return usagef("--max-bytes: must be positive, and needs --nats")
 	case !regexp.MustCompile(`^[\w-]{1,64}$`).MatchString(o.Stream):
 		return usagef("--stream: use 1 to 64 letters, digits, _ and -")
 	case o.Data == "" && o.Remote.URL == "":

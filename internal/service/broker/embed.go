@@ -26,6 +26,8 @@ type Config struct {
 	Listen string // HOST:PORT for other processes; without one no socket is opened
 	Token  string // what clients must present; required beyond loopback
 	Log    *slog.Logger
+	// Check, if there is one, reads Dir before each start. Its error keeps NATS from touching the files.
+	Check func() error
 }
 
 // A Server is a NATS server inside this process. It syncs every JetStream
@@ -34,6 +36,7 @@ type Server struct {
 	options *server.Options
 	log     *slog.Logger
 	lock    *flock.Flock
+	check   func() error
 
 	mu      sync.Mutex
 	running *server.Server
@@ -42,7 +45,7 @@ type Server struct {
 
 // Embed starts a server, and returns when it is ready for clients.
 func Embed(cfg Config) (*Server, error) {
-	s := &Server{log: cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)), options: &server.Options{
+	s := &Server{check: cfg.Check, log: cmp.Or(cfg.Log, slog.New(slog.DiscardHandler)), options: &server.Options{
 		NoSigs:        true,
 		DontListen:    cfg.Listen == "",
 		Authorization: cfg.Token,
@@ -94,10 +97,17 @@ func lockFolder(dir string) (*flock.Flock, error) {
 // readyTimeout is how long a server may take to become ready.
 const readyTimeout = time.Minute
 
-func (s *Server) start() (err error) {
-	if s.running, err = server.NewServer(s.options.Clone()); err != nil {
+func (s *Server) start() error {
+	if s.check != nil {
+		if err := s.check(); err != nil {
+			return err
+		}
+	}
+	fresh, err := server.NewServer(s.options.Clone())
+	if err != nil {
 		return err
 	}
+	s.running = fresh
 	log := serverLog{s.log, make(chan error, 1)}
 	s.running.SetLogger(log, false, false)
 	s.running.Start()

@@ -110,6 +110,7 @@ func (r Remote) options(log *slog.Logger) []nats.Option {
 		nats.UserInfo(os.Getenv(UserVariable), os.Getenv(PasswordVariable)),
 		nats.MaxReconnects(-1),
 		nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectBufSize(-1), // or a message whose sender gave up long ago would be sent on reconnecting
 		nats.ReconnectWait(reconnectWait),
 		nats.ReconnectJitter(reconnectWait/5, reconnectWait),
 		nats.PingInterval(3 * time.Second), // by default a silent peer takes minutes to notice

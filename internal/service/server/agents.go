@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -40,7 +41,7 @@ type createRequest struct {
 	Body tatonne.Config
 }
 
-func (s *Server) create(_ context.Context, in *createRequest) (*reply[State], error) {
+func (s *Server) create(ctx context.Context, in *createRequest) (*reply[State], error) {
 	config := in.Body
 	if err := checkLimits(&config); err != nil {
 		return nil, err
@@ -69,7 +70,8 @@ func (s *Server) create(_ context.Context, in *createRequest) (*reply[State], er
 	out := &reply[State]{State{Name: in.Name}}
 	return out, s.host.do(in.Name, func(l *live) (err error) {
 		if l.agent == nil {
-			if err = reservation.reserve(s); err == nil && fresh == nil {
+			// A client that gave up may since have created and deleted the agent elsewhere.
+			if err = cmp.Or(ctx.Err(), reservation.reserve(s)); err == nil && fresh == nil {
 				fresh, err = tatonne.New(config) // an attempt that failed has used the first
 			}
 			if err != nil {
@@ -180,11 +182,11 @@ func (s *Server) get(_ context.Context, in *Named) (*reply[State], error) {
 }
 
 // remove goes straight to the store, so that it works on an agent that cannot be restored.
-func (s *Server) remove(_ context.Context, in *Named) (*struct{}, error) {
+func (s *Server) remove(ctx context.Context, in *Named) (*struct{}, error) {
 	defer s.gossip.forget(in.Name)
 	return nil, retryOnConflict(func() error {
 		if existed, err := s.store.Delete(in.Name); err != nil || existed {
-			return err
+			return cmp.Or(ctx.Err(), err) // once its client has left, a second try could meet a new agent
 		}
 		return fmt.Errorf("%w %q", errNoAgent, in.Name)
 	})

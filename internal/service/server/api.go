@@ -115,7 +115,7 @@ func (s *Server) problem(err error) error {
 		status = http.StatusConflict
 	case errors.Is(err, errNoRoom), errors.Is(err, store.ErrFull):
 		status = http.StatusInsufficientStorage
-	case errors.Is(err, errUnhealthy), errors.Is(err, store.ErrUnavailable), errors.Is(err, store.ErrConflict):
+	case errors.Is(err, errUnhealthy), errors.Is(err, store.ErrUnavailable), errors.Is(err, store.ErrConflict), errors.Is(err, context.Canceled):
 		return huma.ErrorWithHeaders(huma.Error503ServiceUnavailable(err.Error()), http.Header{"Retry-After": {"1"}})
 	default:
 		s.config.Log.Error("a request failed", "error", err)

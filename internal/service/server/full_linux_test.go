@@ -18,6 +18,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	}
 	api.create("a", adder)
 	api.create("filler", adder)
+	api.create("large", `{"size": 3000, "set": {"type": "ball", "radius": 1}, "goal": "maximize", "feedback": {"kind": "payoff"}}`)
 	for _, killed := range []bool{false, true} {
 		book.work(api, "a")
 		room(20_000)
@@ -30,7 +31,15 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 			return status != http.StatusOK
 		})
 		api.expect(507, "disk is full", "PUT", "/v1/agents/b", `{"size": 9000, "set": {"type": "simplex"}, "goal": "minimize"}`)
-		api.expect(200, `"lost":0`, "GET", "/v1/agents/a", "")
+		crowd(16, func(i int) { // reads share batches with the writes
+			for range 10 {
+				if i%2 == 0 {
+					api.expect(200, `"lost":0`, "GET", "/v1/agents/large", "")
+				} else {
+					api.expect(507, "disk is full", "POST", "/v1/agents/large/act", "")
+				}
+			}
+		})
 		if killed {
 			p.kill()
 			p.start()

@@ -142,9 +142,13 @@ func retryOnConflict(write func() error) error {
 }
 
 func (h *host) run(name string, l *live, calls []*call) {
-	if err := retryOnConflict(func() error { return h.try(name, l, calls) }); err != nil {
-		for _, c := range calls {
-			c.err = err
+	err := retryOnConflict(func() error { return h.try(name, l, calls) })
+	if err == nil {
+		return
+	}
+	for i, c := range calls {
+		if c.err = err; errors.Is(err, store.ErrFull) && len(calls) > 1 {
+			h.run(name, l, calls[i:i+1]) // a read needs no room
 		}
 	}
 }

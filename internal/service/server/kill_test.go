@@ -45,7 +45,9 @@ func (l *ledger) work(api *client, name string) {
 }
 
 func (l *ledger) check(api *client, name string) {
-	if sum, received := api.act(name).Action[0], api.get(name).Received; sum != l.sum || received != len(l.rounds) {
+	play, _ := insist[server.Play](api, "POST", name+"/act", "")
+	state, _ := insist[server.State](api, "GET", name, "")
+	if sum, received := play.Action[0], state.Received; sum != l.sum || received != len(l.rounds) {
 		api.t.Errorf("%s has %d answers that sum to %v; it acknowledged %d that sum to %v", name, received, sum, len(l.rounds), l.sum)
 	}
 }

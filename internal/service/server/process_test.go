@@ -19,6 +19,7 @@ import (
 
 	"github.com/tatonne/tatonne/internal/cli"
 	"github.com/tatonne/tatonne/internal/service/server"
+	"github.com/tatonne/tatonne/internal/system/testenv"
 )
 
 // roleVariable makes the test binary stand in for another program.
@@ -127,14 +128,7 @@ func (p *process) client() *client { return newClient(p.t, p.address) }
 // patience only ends a test that would otherwise hang.
 const patience = 2 * time.Minute
 
-func await(tb testing.TB, what string, done func() bool) {
-	tb.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(2 * time.Millisecond) {
-		if tb.Failed() || time.Now().After(deadline) {
-			tb.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
+var await = testenv.Await
 
 // insist repeats a request until the server answers it, or the test ends.
 func insist[T any](c *client, method, path, body string) (reply T, ok bool) {

@@ -34,6 +34,8 @@ type Config struct {
 	Remote   broker.Remote // used instead, if it has a URL
 	Stream   string        // servers that share a stream share its agents
 	Replicas int
+	MaxBytes int64 // of a new stream
+	Salvage  bool  // go on from what precedes damage to Data
 
 	MaxAgents int
 	Version   string
@@ -68,11 +70,11 @@ func (s *Server) open(ctx context.Context) (err error) {
 	if s.listener, err = listen(c); err != nil {
 		return err
 	}
-	options := store.Options{Name: c.Stream, Replicas: c.Replicas, Log: c.Log}
+	options := store.Options{Name: c.Stream, Replicas: c.Replicas, MaxBytes: c.MaxBytes, Log: c.Log}
 	if c.Remote.URL != "" {
 		s.conn, err = c.Remote.Connect(ctx, c.Log)
-	} else if s.embedded, err = broker.Embed(broker.Config{Dir: c.Data, Log: c.Log}); err == nil {
-		options.Embedded = s.embedded
+	} else if s.embedded, err = broker.Embed(broker.Config{Dir: c.Data, Log: c.Log, Check: s.checkFolder}); err == nil {
+		options.Embedded, options.Folder = s.embedded, c.Data
 		s.conn, err = s.embedded.Connect()
 	}
 	if err != nil {
@@ -84,6 +86,11 @@ func (s *Server) open(ctx context.Context) (err error) {
 	s.host, s.metrics = newHost(s.store, c.Log), newMetrics(s.store)
 	s.gossip = &gossip{conn: s.conn, log: c.Log, holds: s.holds, inboxes: map[string]*inbox{}}
 	return nil
+}
+
+// checkFolder salvages at the first start only, and not when a full disk restarts NATS.
+func (s *Server) checkFolder() error {
+	return store.CheckFolder(s.config.Data, s.config.Salvage && s.embedded == nil, s.config.Log)
 }
 
 func listen(c Config) (net.Listener, error) {
@@ -120,7 +127,7 @@ func (s *Server) URL() string {
 // grace is how long requests in flight may take to finish at shutdown.
 const grace = 15 * time.Second
 
-// Serve answers requests until ctx ends, and then lets those in flight finish.
+// Serve answers requests until ctx ends or the store stops for good, and then lets those in flight finish.
 func (s *Server) Serve(ctx context.Context) error {
 	web := &http.Server{
 		Handler:           s.admit(s.routes()),
@@ -145,14 +152,20 @@ func (s *Server) Serve(ctx context.Context) error {
 			s.gossip.sweep(func(name string) bool { return s.store.Get(name).Value != nil })
 		case <-ctx.Done():
 			s.config.Log.Info("shutting down")
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
-			defer cancel()
-			if err := web.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
-				return err
-			}
-			return web.Close()
+			return shutDown(ctx, web)
+		case <-s.store.Stopped():
+			return errors.Join(s.store.Err(), shutDown(ctx, web))
 		}
 	}
+}
+
+func shutDown(ctx context.Context, web *http.Server) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
+	defer cancel()
+	if err := web.Shutdown(ctx); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return web.Close()
 }
 
 // Close frees the address, the store and NATS.

@@ -15,16 +15,19 @@ const leastBacklog = 1 << 20
 // compact starts a checkpoint if the log has outgrown the map, which bounds
 // both the stream's size and the bytes written at a multiple of what is needed.
 func (s *Store) compact(ctx context.Context) {
-	if s.backlog < max(s.Stats().Bytes, leastBacklog) || s.compacting.Load() {
-		return
+	if s.backlog >= max(s.Stats().Bytes, leastBacklog) && !s.compacting.Load() && s.stream.held.Load()+s.checkpointBytes() <= s.stream.limit() {
+		s.beginCheckpoint(ctx)
 	}
+}
+
+func (s *Store) beginCheckpoint(ctx context.Context) {
 	begin := message{kind: kindBegin, id: newID()}
 	if _, err := s.append(ctx, begin); err != nil {
 		return // the next commit meets the same trouble, and reports it
 	}
 	place, previous, entries := s.applied, s.checkpoint, s.clone()
 	s.compacting.Store(true)
-	s.tasks.Go(func() {
+	s.compactions.Go(func() {
 		defer s.compacting.Store(false)
 		err := s.writeCheckpoint(ctx, begin.id, place, previous, entries)
 		if err != nil && ctx.Err() == nil && !errors.Is(err, errOvertaken) {
@@ -38,14 +41,14 @@ func (s *Store) compact(ctx context.Context) {
 func (s *Store) writeCheckpoint(ctx context.Context, id, place, previous uint64, entries map[string]Entry) error {
 	m := message{kind: kindState, id: id, index: 1}
 	var buffer []byte
-	left := len(entries)
 	for key, entry := range entries {
-		buffer, left = appendRecord(buffer, key, entry.Version, entry.Value), left-1
+		buffer = appendRecord(buffer, key, entry.Version, entry.Value)
+		delete(entries, key) // which frees a value that has since been replaced
 		rest := buffer
-		for ; len(rest) >= s.stream.room || left == 0 && len(rest) > 0; m.index++ {
+		for ; len(rest) >= s.stream.room || len(entries) == 0 && len(rest) > 0; m.index++ {
 			size := min(len(rest), s.stream.room)
 			m.body, rest = rest[:size], rest[size:]
-			if _, err := s.stream.publish(ctx, m, 0); err != nil {
+			if _, err := s.stream.publish(ctx, m, 0, nil); err != nil {
 				return err
 			}
 		}
@@ -54,7 +57,7 @@ func (s *Store) writeCheckpoint(ctx context.Context, id, place, previous uint64,
 		}
 	}
 	m.kind, m.body = kindEnd, binary.AppendUvarint(nil, place)
-	if _, err := s.stream.publish(ctx, m, previous); err != nil {
+	if _, err := s.stream.publish(ctx, m, previous, nil); err != nil {
 		return err
 	}
 	return s.stream.purge(ctx, place)
@@ -68,40 +71,37 @@ func (s *Store) restoreCheckpoint(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var place uint64
-		var records []byte
+		fresh := &table{entries: map[string]Entry{}}
 		if at != 0 {
-			place, records, err = s.readCheckpoint(ctx, end, at)
+			err = s.readCheckpoint(ctx, end, at, fresh)
 		}
 		if errors.Is(err, errMissing) && at != tried {
 			tried = at // a newer one may have purged it meanwhile
 			continue
 		}
-		if err == nil {
-			err = s.reset(records)
-		}
 		if err != nil {
 			return fmt.Errorf("the store's checkpoint at message %d: %w", at, err)
 		}
-		s.applied, s.checkpoint, s.backlog, s.parts = place, at, 0, map[uint64]*partial{}
+		s.reset(end.base(), fresh)
+		s.applied, s.appliedID, s.base, s.checkpoint, s.backlog, s.parts = end.base(), end.id, end.base(), at, 0, map[uint64]*partial{}
 		return nil
 	}
 }
 
-func (s *Store) readCheckpoint(ctx context.Context, end message, at uint64) (place uint64, records []byte, err error) {
-	r := wire.NewReader(end.body)
-	if place = r.Uvarint(); r.Close() != nil || place >= at {
-		return 0, nil, wire.ErrDamaged
+func (s *Store) readCheckpoint(ctx context.Context, end message, at uint64, into *table) error {
+	if end.base() == 0 || end.base() >= at {
+		return wire.ErrDamaged
 	}
+	var records []byte
 	next := uint64(1)
-	err = s.stream.read(ctx, place+1, at-1, func(m message) error {
+	err := s.stream.read(ctx, end.base()+1, at-1, func(m message) error {
 		if m.kind == kindState && m.id == end.id && m.index == next {
-			records, next = append(records, m.body...), next+1
+			records, next = into.take(append(records, m.body...)), next+1
 		}
 		return nil
 	})
-	if err == nil && next != end.index {
-		err = wire.ErrDamaged
+	if err == nil && (next != end.index || len(records) > 0) {
+		return wire.ErrDamaged
 	}
-	return place, records, err
+	return err
 }

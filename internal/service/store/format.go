@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"math/rand/v2"
 
 	"github.com/klauspost/compress/s2"
@@ -11,25 +10,34 @@ import (
 	"github.com/tatonne/tatonne/internal/system/wire"
 )
 
-// formatVersion is the first byte of every message.
-const formatVersion = 1
+// formatVersion is the first byte of every message. In version 1, a write to an absent key
+// names version 0, and wins whenever the key is absent.
+const formatVersion = 2
 
 type kind uint64
 
 const (
-	kindCommit kind = iota + 1 // records with patches, or the last of their parts
-	kindPart                   // an earlier part of a commit too large for one message
-	kindBegin                  // the place of a checkpoint; commits in mid-air there are void
-	kindState                  // a part of a checkpoint: records with whole values
-	kindEnd                    // a checkpoint is whole; the body is its place
+	kindCommit  kind = iota + 1 // records with patches, or the last of their parts
+	kindPart                    // an earlier part of a commit too large for one message
+	kindBegin                   // the place of a checkpoint; commits in mid-air there are void
+	kindState                   // a part of a checkpoint: records with whole values
+	kindEnd                     // a checkpoint is whole; the body is its place
+	kindForeign                 // stands for a message on another subject, which a stream once set up too widely has kept
 )
 
 // A message is one entry of the log.
 type message struct {
-	kind  kind
-	id    uint64 // shared by the messages of one commit or checkpoint
-	index uint64 // counts those messages from 0
-	body  []byte
+	legacy bool // it has format version 1
+	kind   kind
+	id     uint64 // shared by the messages of one commit or checkpoint
+	index  uint64 // counts those messages from 0
+	body   []byte
+}
+
+// base returns the place of a kindEnd message's checkpoint.
+func (m message) base() uint64 {
+	place, _ := binary.Uvarint(m.body)
+	return place
 }
 
 func newID() uint64 { return rand.Uint64() }
@@ -47,10 +55,11 @@ func (m message) encode() []byte {
 
 func decode(data []byte) (message, error) {
 	r := wire.NewReader(data)
-	if version := r.Uvarint(); version > formatVersion {
-		return message{}, fmt.Errorf("the store has format %d, and this release reads up to %d; upgrade it", version, formatVersion)
+	version := r.Uvarint()
+	if version > formatVersion {
+		return message{}, fatalf("the store has format %d, and this release reads up to %d; upgrade it", version, formatVersion)
 	}
-	m := message{kind: kind(r.Uvarint()), id: r.Uint64(), index: r.Uvarint()}
+	m := message{legacy: version == 1, kind: kind(r.Uvarint()), id: r.Uint64(), index: r.Uvarint()}
 	packed := r.Rest()
 	size, err := s2.DecodedLen(packed)
 	if err == nil && size <= maxBody {

@@ -7,16 +7,16 @@
 // owners. Writes that wait together are committed as one message, and hold only
 // the bytes that changed. When the log outgrows the map, a checkpoint of the
 // map replaces it.
+//
+// A leader of the stream that has been cut off goes on answering questions for many
+// seconds, but cannot commit. So where there are replicas, a read writes an empty commit.
 package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
-	"runtime"
 	"sync"
 	"time"
 
@@ -26,7 +26,7 @@ import (
 // The ways in which a write fails.
 var (
 	ErrConflict    = errors.New("the key was changed by another write")
-	ErrFull        = errors.New("the store cannot be written, most likely because its disk is full")
+	ErrFull        = errors.New("the store cannot be written, because its disk is full or it has reached a quota")
 	ErrUnavailable = errors.New("the store did not answer, and the change may or may not have been kept")
 )
 
@@ -34,6 +34,8 @@ var (
 type Options struct {
 	Name     string   // of the stream
 	Replicas int      // of a new stream; by default 3 in a cluster, else 1
+	MaxBytes int64    // of a new stream; by default no limit
+	Folder   string   // of an embedded server, for [CheckFolder]
 	Embedded Embedded // nil for a cluster, which other servers may share
 	Log      *slog.Logger
 }
@@ -46,11 +48,10 @@ type Embedded interface {
 	Restart() error
 }
 
-// An Entry is a key's value, which nobody may change. The zero Entry is that of
-// an absent key.
+// An Entry is a key's value, which nobody may change. That of an absent key is nil.
 type Entry struct {
 	Value   []byte
-	Version uint64 // the place in the log of the write that made it
+	Version uint64 // the place in the log of the write that made it, or at which it was absent
 }
 
 // A Store is a durable map. It is safe for concurrent use.
@@ -58,82 +59,126 @@ type Store struct {
 	table
 	options Options
 	stream  *stream
+	mark    mark
 
 	mu      sync.Mutex
-	waiting *group
+	waiting [lanes]*group
 	err     error
 
-	wake  chan struct{}
-	stop  context.CancelFunc
-	tasks sync.WaitGroup
+	wake    chan struct{}
+	stopped chan struct{}
+	stop    context.CancelFunc
+	tasks   sync.WaitGroup
 
 	follower
-	refused time.Time // when a write last met ErrFull
+	tried      time.Time // when a write was last tried
+	reconnects uint64    // of the connection, when the stream was last recognized
 }
 
-// A group is the requests that one commit answers.
-type group struct {
-	records []byte
-	writes  int
-	done    chan struct{}
-	won     []bool // for each write, unless all are void
-	err     error
-}
+// Deletions wait apart, since they may use room that is kept from other writes.
+const (
+	deletions = iota
+	others
+	lanes
+)
 
 // Open loads the store, creating its stream if need be. It waits for JetStream
 // to become available until ctx ends.
 func Open(ctx context.Context, conn *nats.Conn, options Options) (*Store, error) {
-	stream, err := openStream(ctx, conn, options)
-	if err != nil {
+	s := &Store{options: options, waiting: [lanes]*group{newGroup(0), newGroup(0)}, wake: make(chan struct{}, 1), stopped: make(chan struct{})}
+	if err := s.open(ctx, conn); err != nil {
+		s.mark.close()
 		return nil, err
 	}
-	s := &Store{options: options, stream: stream, waiting: newGroup(0), wake: make(chan struct{}, 1)}
-	if err := retryUnavailable(ctx, options.Log, func() error { return s.load(ctx) }); err != nil {
-		return nil, err
+	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
+	s.tasks.Go(func() { s.run(ctx) })
+	if s.shared() {
+		s.tasks.Go(func() { s.stream.watchAccount(ctx) })
+	}
+	return s, nil
+}
+
+func (s *Store) open(ctx context.Context, conn *nats.Conn) (err error) {
+	if s.options.Folder != "" {
+		if s.mark, err = openMark(s.options.Folder, s.options.Name); err != nil {
+			s.options.Log.Warn("if the end of the log is lost, the next start may not notice", "error", err)
+		}
+	}
+	s.reconnects = conn.Stats().Reconnects
+	if s.stream, err = openStream(ctx, conn, s.options); err != nil {
+		return err
+	}
+	if err := retryUnavailable(ctx, s.options.Log, func() error { return s.load(ctx) }); err != nil {
+		return err
 	}
 	if !s.shared() {
 		// A process that was killed may have written a commit and not yet synced it.
 		_, err := s.write(ctx, nil)
 		s.report(err)
+	} else if err := s.stream.askAccount(ctx); err != nil {
+		s.options.Log.Warn("the account's quota is not known, so no room is kept under it; allow $JS.API.INFO", "error", err)
 	}
-	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
-	s.tasks.Go(func() { s.run(ctx) })
-	return s, nil
-}
-
-func newGroup(room int) *group {
-	return &group{records: make([]byte, 0, min(room, 64<<10)), done: make(chan struct{})}
+	return nil
 }
 
 // Close stops the store. Writes that are still waiting fail.
 func (s *Store) Close() {
 	s.stop()
 	s.tasks.Wait()
+	s.compactions.Wait()
+	s.mark.close()
 }
 
-// Swap replaces old, which Get returned for key, by value, or deletes the key if
-// value is empty. It returns once the write is durable, or with [ErrConflict] if
-// old is out of date. An unchanged value makes that check alone.
+// Stopped is closed when the store has met a fault that no retry mends, which
+// [Store.Err] then gives, or has been closed.
+func (s *Store) Stopped() <-chan struct{} { return s.stopped }
+
+// Swap replaces old, which Get returned for key, by value. It returns once the write is
+// durable, or with [ErrConflict] if old is out of date. An unchanged value makes that check alone.
 func (s *Store) Swap(key string, old Entry, value []byte) error {
 	if bytes.Equal(old.Value, value) {
-		err := s.Sync()
-		if err == nil && s.Get(key).Version != old.Version {
-			return ErrConflict
+		return s.check(key, old)
+	}
+	if old.Value == nil {
+		if err := s.admit(value); err != nil {
+			return err
 		}
+	}
+	return s.submit(others, key, old, value)
+}
+
+// Delete removes a key, and reports whether it was there. Either way, no write that
+// began earlier can bring the key back. It may fail as [Store.Swap] does.
+func (s *Store) Delete(key string) (existed bool, err error) {
+	old := s.Get(key)
+	if old.Value != nil {
+		return true, s.submit(deletions, key, old, nil)
+	}
+	if s.shared() {
+		if err := s.submit(others, key, old, nil); !errors.Is(err, ErrFull) {
+			return false, err
+		}
+	}
+	return false, s.check(key, old)
+}
+
+func (s *Store) check(key string, old Entry) error {
+	if err := s.Sync(); err != nil {
 		return err
 	}
+	if now := s.Get(key); now.Version != old.Version && (now.Value != nil || old.Value != nil) {
+		return ErrConflict
+	}
+	return nil
+}
+
+func (s *Store) submit(lane int, key string, old Entry, value []byte) error {
 	var patch, record [512]byte
-	g, i := s.join(appendRecord(record[:0], key, old.Version, appendPatch(patch[:0], old.Value, value)))
+	g, i := s.join(lane, appendRecord(record[:0], key, old.Version, appendPatch(patch[:0], old.Value, value)))
 	if g.err == nil && (g.won == nil || !g.won[i]) {
 		return ErrConflict
 	}
 	return g.err
-}
-
-// Delete removes a key, as [Store.Swap] does, and reports whether it was there.
-func (s *Store) Delete(key string) (existed bool, err error) {
-	old := s.Get(key)
-	return old.Value != nil, s.Swap(key, old, nil)
 }
 
 // Sync returns when the map holds all that other servers had written before the call.
@@ -141,7 +186,7 @@ func (s *Store) Sync() error {
 	if !s.shared() {
 		return nil
 	}
-	g, _ := s.join(nil)
+	g, _ := s.join(others, nil)
 	if errors.Is(g.err, ErrFull) {
 		return nil // the group read the log all the same
 	}
@@ -156,120 +201,3 @@ func (s *Store) Err() error {
 }
 
 func (s *Store) shared() bool { return s.options.Embedded == nil }
-
-// join adds a record, if any, to the next commit and waits for that.
-func (s *Store) join(record []byte) (g *group, index int) {
-	s.mu.Lock()
-	g, index = s.waiting, s.waiting.writes
-	if record != nil {
-		g.records, g.writes = append(g.records, record...), g.writes+1
-	}
-	s.mu.Unlock()
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
-	<-g.done
-	return g, index
-}
-
-// heartbeat is how often an idle store follows other servers' writes, and a
-// failing one tries again.
-const heartbeat = time.Second
-
-func (s *Store) run(ctx context.Context) {
-	tick := time.NewTicker(heartbeat)
-	defer tick.Stop()
-	for {
-		select {
-		case <-s.wake:
-		case <-tick.C:
-		case <-ctx.Done():
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.waiting.err = ErrUnavailable // for those who join later too
-			close(s.waiting.done)
-			return
-		}
-		g := s.gather()
-		g.won, g.err = s.commit(ctx, g.records)
-		s.report(g.err)
-		close(g.done)
-		if g.err == nil {
-			s.compact(ctx)
-		}
-	}
-}
-
-// gather takes the waiting group, after letting in the writers that are ready to
-// run. A commit costs the same for many as for one, and an idle store loses no time.
-func (s *Store) gather() *group {
-	for writes, turns := -1, 0; ; turns++ {
-		s.mu.Lock()
-		g := s.waiting
-		if g.writes == writes || turns == 8 {
-			s.waiting = newGroup(2 * len(g.records))
-			s.mu.Unlock()
-			return g
-		}
-		writes = g.writes
-		s.mu.Unlock()
-		runtime.Gosched()
-	}
-}
-
-func (s *Store) report(err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err != nil && s.err == nil {
-		s.options.Log.Error("the store is failing", "error", err)
-	} else if err == nil && s.err != nil {
-		s.options.Log.Info("the store works again")
-	}
-	s.err = err
-}
-
-// commit makes the records durable, and brings the map up to date either way.
-// With no records, it finds out whether a failing store works again.
-func (s *Store) commit(ctx context.Context, records []byte) (won []bool, err error) {
-	err = s.Err()
-	if err == nil && len(records) == 0 {
-		return nil, s.follow(ctx)
-	}
-	if time.Since(s.refused) > heartbeat/2 {
-		if err = s.restartServer(err); err == nil {
-			won, err = s.write(ctx, records)
-		}
-		if errors.Is(err, ErrFull) {
-			s.refused = time.Now()
-		}
-	}
-	if errors.Is(err, ErrFull) {
-		return nil, cmp.Or(s.follow(ctx), err)
-	}
-	return won, err
-}
-
-// restartServer restarts an embedded server that the last commit found stopped.
-func (s *Store) restartServer(last error) error {
-	if last == nil || s.shared() || s.options.Embedded.Err() == nil {
-		return nil
-	}
-	if err := s.options.Embedded.Restart(); err != nil {
-		return fmt.Errorf("%w: %w", ErrFull, err)
-	}
-	return nil
-}
-
-// write appends one commit, in as many messages as it takes, and applies it.
-func (s *Store) write(ctx context.Context, records []byte) (won []bool, err error) {
-	for m := (message{id: newID()}); err == nil && m.kind != kindCommit; m.index++ {
-		size := min(len(records), s.stream.room)
-		m.kind, m.body, records = kindPart, records[:size], records[size:]
-		if len(records) == 0 {
-			m.kind = kindCommit
-		}
-		won, err = s.append(ctx, m)
-	}
-	return won, err
-}

@@ -52,8 +52,16 @@ func open(t *testing.T, server *broker.Server) *Store {
 
 func put(t *testing.T, s *Store, key string, value []byte) {
 	t.Helper()
-	if err := s.Swap(key, s.Get(key), value); err != nil {
+	if err := trySwap(s, key, value); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func trySwap(s *Store, key string, value []byte) error {
+	for {
+		if err := s.Swap(key, s.Get(key), value); !errors.Is(err, ErrConflict) {
+			return err
+		}
 	}
 }
 
@@ -71,7 +79,7 @@ func TestOnlyOneWriterWins(t *testing.T) {
 		t.Fatalf("a second creation: %v", err)
 	}
 	stale := b.Get("k")
-	put(t, a, "k", nil)
+	must(a.Delete("k"))
 	put(t, a, "k", []byte("first"))
 	for _, value := range []string{"first", "third", ""} {
 		if err := b.Swap("k", stale, []byte(value)); !errors.Is(err, ErrConflict) {
@@ -136,7 +144,7 @@ func TestSizeFollowsTheLiveState(t *testing.T) {
 	if err := sleeper.Sync(); err != nil {
 		t.Fatal(err)
 	}
-	put(t, s, "gone", nil)
+	must(s.Delete("gone"))
 	const rounds = 60
 	for i := range rounds {
 		put(t, s, "busy", noise(byte(i), 200_000))
@@ -168,7 +176,7 @@ func TestHalfWrittenCommitsAndCheckpointsAreIgnored(t *testing.T) {
 		{kind: kindCommit, id: 1, index: 1, body: record[3:]},
 		{kind: kindPart, id: 3, body: record},
 	} {
-		must(s.stream.publish(t.Context(), m, 0))
+		must(s.stream.publish(t.Context(), m, 0, nil))
 	}
 	if got := open(t, server).Get("k").Value; string(got) != "kept" {
 		t.Errorf("the store holds %q", got)
@@ -239,7 +247,7 @@ func FuzzPatch(f *testing.F) {
 			t.Errorf("got %q, %v", got, err)
 		}
 		_, _ = decode(value)
-		_, _ = (&table{entries: map[string]Entry{"": {Value: old}}}).update(1, value) // must not panic
+		_, _ = (&table{entries: map[string]Entry{"": {Value: old}}, deleted: map[string]uint64{}}).update(1, value, false) // must not panic
 	})
 }
 

@@ -11,12 +11,15 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/tatonne/tatonne/internal/service/broker"
 )
 
 const (
-	timeout    = 5 * time.Second // for one operation, with its retries
-	tryTimeout = time.Second     // a request is lost if its server dies
-	window     = 16              // messages fetched at once
+	timeout      = 5 * time.Second // for one operation, with its retries
+	tryTimeout   = time.Second     // a request is lost if its server dies
+	pollInterval = 20 * time.Millisecond
+	window       = 16 // messages fetched at once
 )
 
 var (
@@ -26,11 +29,14 @@ var (
 
 // A stream is the log, as JetStream holds it.
 type stream struct {
-	js       jetstream.JetStream
-	handle   jetstream.Stream
-	subject  string // of all messages but kindEnd
-	room     int    // for a message's body
-	embedded Embedded
+	js         jetstream.JetStream
+	handle     jetstream.Stream
+	name       string
+	subject    string // of all messages but kindEnd
+	endSubject string
+	room       int // for a message's body
+	embedded   Embedded
+	quota
 }
 
 func openStream(ctx context.Context, conn *nats.Conn, options Options) (*stream, error) {
@@ -38,56 +44,60 @@ func openStream(ctx context.Context, conn *nats.Conn, options Options) (*stream,
 	if err != nil {
 		return nil, err
 	}
-	s := &stream{js: js, embedded: options.Embedded, subject: "tatonne.store." + options.Name, room: int(min(conn.MaxPayload()/2, maxBody))}
-	config := jetstream.StreamConfig{
-		Name:        options.Name,
-		Description: "The state of Tatonne's live agents",
-		Subjects:    []string{s.subject, s.endSubject()},
-		Discard:     jetstream.DiscardNew,
-		Duplicates:  3 * timeout,
-		Replicas:    options.Replicas,
-		DenyDelete:  true,
-	}
-	if config.Replicas == 0 && conn.ConnectedClusterName() != "" {
-		config.Replicas = 3
-	}
+	s := &stream{js: js, embedded: options.Embedded, name: options.Name, room: int(min(conn.MaxPayload()/2, maxBody))}
+	s.subject, s.endSubject = subjects(options.Name)
 	err = retryUnavailable(ctx, options.Log, func() error {
 		return s.retry(ctx, func(ctx context.Context) (err error) {
-			if s.handle, err = js.Stream(ctx, config.Name); errors.Is(err, jetstream.ErrStreamNotFound) {
-				s.handle, err = js.CreateStream(ctx, config)
-			}
+			s.handle, err = broker.OpenStream(ctx, js, newConfig(options))
 			return err
 		})
 	})
+	if broker.NeedsMaxBytes(err) {
+		err = fmt.Errorf("%w; give --max-bytes", err)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("opening the JetStream stream %q: %w", config.Name, err)
+		return nil, fmt.Errorf("opening the JetStream stream %q: %w", s.name, err)
 	}
-	if c := s.handle.CachedInfo().Config; c.Storage != jetstream.FileStorage || c.Retention != jetstream.LimitsPolicy ||
-		c.MaxAge > 0 || c.MaxMsgsPerSubject > 0 || c.AllowDirect || (c.MaxBytes > 0 || c.MaxMsgs > 0) && c.Discard != jetstream.DiscardNew {
-		return nil, fmt.Errorf("the stream %q could lose agents: it needs file storage, limits retention, discard new, no direct gets, and no limit by age or subject", c.Name)
+	info := s.handle.CachedInfo()
+	if size := int(info.Config.MaxMsgSize); size > 0 {
+		s.room = min(s.room, size/2)
 	}
-	return s, nil
+	s.note(info)
+	s.account.Store(unlimited)
+	return s, checkConfig(info.Config)
 }
 
-func (s *stream) endSubject() string { return s.subject + ".checkpoint" }
+func (s *stream) reconnects() uint64 { return s.js.Conn().Stats().Reconnects }
 
 // publish appends m exactly once and returns its place. A kindEnd message is
-// taken only if the last one is at previous.
-func (s *stream) publish(ctx context.Context, m message, previous uint64) (place uint64, err error) {
+// taken only if the last one is at previous. Each try must pass the guard, if there is one.
+func (s *stream) publish(ctx context.Context, m message, previous uint64, guard func(context.Context) error) (place uint64, err error) {
 	msg := &nats.Msg{Subject: s.subject, Data: m.encode(), Header: nats.Header{
 		jetstream.MsgIDHeader: {strconv.FormatUint(m.id, 36) + "." + strconv.FormatUint(m.index, 36)},
 	}}
 	if m.kind == kindEnd {
-		msg.Subject = s.endSubject()
+		msg.Subject = s.endSubject
 		msg.Header.Set(jetstream.ExpectedLastSubjSeqHeader, strconv.FormatUint(previous, 10))
 	}
+	unanswered := false
 	err = s.retry(ctx, func(ctx context.Context) error {
+		if guard != nil {
+			if err := guard(ctx); err != nil {
+				return err
+			}
+		}
 		ack, err := s.js.PublishMsg(ctx, msg, jetstream.WithRetryAttempts(0))
-		if err == nil {
+		if err == nil && ack.Sequence == 0 {
+			err = errors.New("an earlier try is still being stored") // as NATS 2.10 puts it
+		} else if err == nil {
 			place = ack.Sequence
 		}
+		unanswered = unanswered || err != nil && !broker.Full(err)
 		return err
 	})
+	if errors.Is(err, ErrFull) && unanswered && s.embedded == nil {
+		return 0, ErrUnavailable // an earlier try may have been kept
+	}
 	return place, err
 }
 
@@ -125,7 +135,7 @@ func (s *stream) read(ctx context.Context, from, to uint64, visit func(message) 
 // there is none.
 func (s *stream) lastCheckpoint(ctx context.Context) (message, uint64, error) {
 	m, place, err := s.fetch(ctx, func(ctx context.Context) (*jetstream.RawStreamMsg, error) {
-		return s.handle.GetLastMsgForSubject(ctx, s.endSubject())
+		return s.handle.GetLastMsgForSubject(ctx, s.endSubject)
 	})
 	if errors.Is(err, errMissing) {
 		err = nil
@@ -142,29 +152,49 @@ func (s *stream) fetch(ctx context.Context, get func(context.Context) (*jetstrea
 	if err != nil {
 		return message{}, 0, err
 	}
+	if raw.Subject != s.subject && raw.Subject != s.endSubject {
+		return message{kind: kindForeign}, raw.Sequence, nil
+	}
 	m, err := decode(raw.Data)
 	return m, raw.Sequence, err
 }
 
-// last returns the place of the last message.
-func (s *stream) last(ctx context.Context) (place uint64, err error) {
+// info asks the stream's leader, which may have been cut off and not know it yet.
+func (s *stream) info(ctx context.Context) (info *jetstream.StreamInfo, err error) {
 	err = s.retry(ctx, func(ctx context.Context) error {
-		info, err := s.handle.Info(ctx)
+		fresh, err := s.js.Stream(ctx, s.name) // a handle's Info is not safe for concurrent use
 		if err != nil {
 			return err
 		}
-		if c := info.Cluster; c != nil && info.Config.Replicas > 1 && c.Leader == "" {
-			return errors.New("the stream has no leader") // so this answer may be stale
+		if info = fresh.CachedInfo(); info.Cluster != nil && info.Config.Replicas > 1 && info.Cluster.Leader == "" {
+			return errors.New("the stream has no leader")
 		}
-		place = info.State.LastSeq
 		return nil
 	})
-	return place, err
+	if errors.Is(err, jetstream.ErrStreamNotFound) { // for as long as it was asked
+		return nil, fatalf("NATS no longer has the stream %q; restore it from a backup, or start again to begin with no agents", s.name)
+	} else if err != nil {
+		return nil, err
+	}
+	s.note(info)
+	return info, checkConfig(info.Config)
 }
 
 // purge drops the messages before a place.
 func (s *stream) purge(ctx context.Context, before uint64) error {
-	return s.retry(ctx, func(ctx context.Context) error { return s.handle.Purge(ctx, jetstream.WithPurgeSequence(before)) })
+	err := s.retry(ctx, func(ctx context.Context) error { return s.handle.Purge(ctx, jetstream.WithPurgeSequence(before)) })
+	if err == nil && s.limit() < unlimited/2 {
+		_, err = s.info(ctx)
+	}
+	return err
+}
+
+// confirm returns when a majority of the replicas has followed the leader, as for a
+// write, but takes no room: it purges a subject that has no messages.
+func (s *stream) confirm(ctx context.Context) error {
+	return s.retry(ctx, func(ctx context.Context) error {
+		return s.handle.Purge(ctx, jetstream.WithPurgeSubject(s.subject+".none"))
+	})
 }
 
 // retry repeats an operation until it succeeds, is refused for good, or has
@@ -184,7 +214,7 @@ func (s *stream) retry(ctx context.Context, operation func(context.Context) erro
 		if errors.Is(err, context.DeadlineExceeded) {
 			allowed *= 2
 		} else {
-			time.Sleep(20 * time.Millisecond)
+			time.Sleep(pollInterval)
 		}
 		if allowed = min(allowed, max(time.Until(deadline), tryTimeout)); ctx.Err() != nil || time.Now().After(deadline) {
 			return fmt.Errorf("%w: %w", ErrUnavailable, err)
@@ -192,37 +222,23 @@ func (s *stream) retry(ctx context.Context, operation func(context.Context) erro
 	}
 }
 
-// JetStream's error codes, where its client has no names for them.
-const (
-	codeAccountFull  = 10002
-	codeServerFull   = 10023
-	codeStorageFull  = 10047
-	codeStoreFailed  = 10077
-	codeWrongLastSeq = 10164
-)
-
 // refusal returns what err means if trying again would not help, and else nil.
 func (s *stream) refusal(err error) error {
 	if errors.Is(err, jetstream.ErrMsgNotFound) {
 		return errMissing
-	}
-	if errors.Is(err, jetstream.ErrInvalidStreamName) {
-		return err
 	}
 	if s.embedded != nil {
 		if stopped := s.embedded.Err(); stopped != nil {
 			return fmt.Errorf("%w: %w", ErrFull, stopped)
 		}
 	}
-	api, ok := errors.AsType[*jetstream.APIError](err)
-	if !ok {
-		return nil
-	}
-	switch api.ErrorCode {
-	case codeAccountFull, codeServerFull, codeStorageFull, codeStoreFailed:
-		return fmt.Errorf("%w: %s", ErrFull, api.Description)
-	case jetstream.JSErrCodeStreamWrongLastSequence, codeWrongLastSeq:
+	switch {
+	case broker.Full(err):
+		return fmt.Errorf("%w: %w", ErrFull, err)
+	case broker.Overtaken(err):
 		return errOvertaken
+	case broker.Permanent(err), isFatal(err):
+		return err
 	}
 	return nil
 }
@@ -234,6 +250,6 @@ func retryUnavailable(ctx context.Context, log *slog.Logger, operation func() er
 		if !errors.Is(err, ErrUnavailable) || ctx.Err() != nil {
 			return err
 		}
-		log.Warn("waiting for JetStream, which must be enabled on enough servers for the stream's replicas", "error", err)
+		log.Warn("waiting for JetStream, which must be enabled on enough servers for the stream's --replicas", "error", err)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/tatonne/tatonne/internal/system/wire"
 )
 
 // A table is the map as of some place in the log.
@@ -12,6 +14,12 @@ type table struct {
 	entries map[string]Entry
 	sorted  []string // the keys, or nil if they have changed
 	stats   Stats
+
+	// A write to an absent key names the place at which it saw the key absent. It is void
+	// if the key was deleted since, or a checkpoint began, which forgets deletions.
+	place   uint64 // of the last commit, or of begun
+	begun   uint64
+	deleted map[string]uint64
 }
 
 // Stats measure a store.
@@ -25,7 +33,10 @@ type Stats struct {
 func (t *table) Get(key string) Entry {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return t.entries[key]
+	if entry, ok := t.entries[key]; ok {
+		return entry
+	}
+	return Entry{Version: t.place}
 }
 
 // Stats returns the present figures.
@@ -51,22 +62,37 @@ func (t *table) Keys(after string) []string {
 
 // update applies the records of the commit at a place in the log, and says
 // which of them won.
-func (t *table) update(place uint64, records []byte) (won []bool, err error) {
+func (t *table) update(place uint64, records []byte, legacy bool) (won []bool, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.place = place
 	t.stats.Commits++
 	err = eachRecord(records, func(key []byte, base uint64, patch []byte) error {
-		old := t.entries[string(key)]
-		if won = append(won, old.Version == base); old.Version != base {
+		old, present := t.entries[string(key)]
+		wins := old.Version == base
+		if !present && !legacy {
+			wins = base >= max(t.begun, t.deleted[string(key)])
+		}
+		if won = append(won, wins); !wins {
 			return nil
 		}
 		value, err := patched(old.Value, patch)
-		if err == nil {
-			t.set(string(key), old, Entry{value, place})
+		if err != nil {
+			return err
 		}
-		return err
+		if t.set(string(key), old, Entry{value, place}); len(value) == 0 {
+			t.deleted[string(key)] = place
+		}
+		return nil
 	})
 	return won, err
+}
+
+// begin takes in the start of a checkpoint.
+func (t *table) begin(place uint64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.place, t.begun, t.deleted = place, place, map[string]uint64{}
 }
 
 func (t *table) set(key string, old, entry Entry) {
@@ -83,21 +109,26 @@ func (t *table) set(key string, old, entry Entry) {
 	}
 }
 
-// reset replaces the map by a checkpoint's.
-func (t *table) reset(records []byte) error {
-	fresh := table{entries: map[string]Entry{}}
-	err := eachRecord(records, func(key []byte, version uint64, value []byte) error {
-		fresh.set(string(key), Entry{}, Entry{slices.Clone(value), version})
-		return nil
-	})
-	if err != nil {
-		return err
+// take adds the whole records at the start of a checkpoint's bytes, and returns the rest.
+func (t *table) take(records []byte) (rest []byte) {
+	for {
+		r := wire.NewReader(records)
+		key, version, value := r.Bytes(), r.Uvarint(), r.Bytes()
+		if len(value) == 0 {
+			return records
+		}
+		t.set(string(key), Entry{}, Entry{slices.Clone(value), version})
+		records = r.Rest()
 	}
+}
+
+// reset replaces the map by that of the checkpoint at a place.
+func (t *table) reset(place uint64, fresh *table) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	fresh.stats.Commits = t.stats.Commits
 	t.entries, t.sorted, t.stats = fresh.entries, nil, fresh.stats
-	return nil
+	t.place, t.begun, t.deleted = place, place, map[string]uint64{}
 }
 
 func (t *table) clone() map[string]Entry {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 )
 
 // Shared returns the place of path within the folder that TATONNE_SHARED names,
@@ -20,6 +21,16 @@ func Shared(tb testing.TB, path string) string {
 		tb.Skip("TATONNE_SHARED is not set")
 	}
 	return filepath.Join(root, filepath.FromSlash(path))
+}
+
+// Await returns when done reports true. Its limit only ends a test that would otherwise hang.
+func Await(tb testing.TB, what string, done func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(2 * time.Millisecond) {
+		if tb.Failed() || time.Now().After(deadline) {
+			tb.Fatalf("gave up waiting for %s", what)
+		}
+	}
 }
 
 // FreePorts returns loopback ports for programs that must keep theirs. They lie below
