@@ -67,6 +67,7 @@ func (g *Formula) applyParams() error {
 	if g.shared, err = g.model.System(g.params); err != nil {
 		return err
 	}
+	g.shared.Name = g.RowName
 	if g.matrix = sync.OnceValue(g.shared.Jacobian.Dense); g.shared.Len() == 0 {
 		return nil
 	}

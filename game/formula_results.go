@@ -13,20 +13,7 @@ func (g *Formula) Shared() (matrix [][]float64, upper []float64) { return g.matr
 
 // NetPrices turns the prices of the rows of [Formula.Shared] into those of the
 // constraints as they were written: an equation has one, of either sign.
-func (g *Formula) NetPrices(prices []float64) []float64 {
-	net := make([]float64, 0, len(prices))
-	for _, c := range g.model.Constraints() {
-		rows := prices[:c.Rows()]
-		if prices = prices[len(rows):]; !c.Equation {
-			net = append(net, rows...)
-			continue
-		}
-		for sides := range slices.Chunk(rows, 2) {
-			net = append(net, sides[0]-sides[1])
-		}
-	}
-	return net
-}
+func (g *Formula) NetPrices(prices []float64) []float64 { return g.model.NetPrices(nil, prices) }
 
 // A Quantity is a named number, or an array of them.
 type Quantity struct {

@@ -60,3 +60,23 @@ func Middle(x []float64, f Family) {
 		f.Member(i).Middle(shape.Of(x, i))
 	}
 }
+
+// A List is a [Family] of any sets that are of one size.
+type List []Set
+
+// Layout implements [Family].
+func (s List) Layout() Layout { return Even(len(s), s[0].Size()) }
+
+// Member implements [Family].
+func (s List) Member(i int) Set { return s[i] }
+
+// Slice implements [Family].
+func (s List) Slice(lo, hi int) Family { return s[lo:hi] }
+
+// Project implements [Family].
+func (s List) Project(x, y []float64) {
+	shape := s.Layout()
+	for i, member := range s {
+		member.Project(shape.Of(x, i), shape.Of(y, i))
+	}
+}

@@ -77,7 +77,7 @@ func (l *Limited) limit(f int, own OwnLimits, players int) (err error) {
 	if family.baseline, err = own.Limits.Baseline.Expand("limits.baseline", shape.Width(), param.Finite); err != nil {
 		return err
 	}
-	allowed := make(pipeline.Sets, shape.Players())
+	allowed := make(set.List, shape.Players())
 	for i := range allowed {
 		if i > 0 && reflect.DeepEqual(family.known.Member(i), family.known.Member(i-1)) {
 			allowed[i] = allowed[i-1]

@@ -34,7 +34,7 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 		cfg.limited = limited.limits()
 	}
 	if p.Constrained() {
-		return runPriced(ctx, p, m, cfg)
+		return runConstrained(ctx, p, m, cfg)
 	}
 	m, err := scaleStep(m, p, cfg)
 	if err != nil {

@@ -39,13 +39,17 @@ type scatter struct {
 
 // Jacobian differentiates the expressions. At a kink it takes the mean of the two
 // slopes, and at a step 0. It gives up as soon as it meets more terms than the limit.
-func (s *Scope) Jacobian(in Variables, limit int, exprs ...Expr) (_ *Jacobian, err error) {
-	defer catch(&err, "")
+func (s *Scope) Jacobian(in Variables, limit int, exprs ...Expr) (*Jacobian, error) {
 	columns := s.size
 	if in == Params {
 		columns = len(s.varied)
 	}
-	a := newAssembler(s.graph, inputs(in), columns, min(limit, NoLimit))
+	return s.jacobian(inputs(in), columns, limit, exprs)
+}
+
+func (s *Scope) jacobian(in inputs, columns, limit int, exprs []Expr) (_ *Jacobian, err error) {
+	defer catch(&err, "")
+	a := newAssembler(s.graph, in, columns, min(limit, NoLimit))
 	for _, n := range aggregates(exprs, a.in) {
 		a.addAggregate(n)
 	}

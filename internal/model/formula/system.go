@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -55,23 +56,58 @@ func (m *Model) System(params []float64) (*constraint.System, error) {
 	}
 	s.Upper = make([]float64, len(rows))
 	entries := 0
-	for _, r := range rows {
-		entries += len(slopes.Vector(int(r.slopes)).Index)
-	}
-	s.Jacobian.Start, s.Jacobian.Index, s.Jacobian.Values = make([]int, 1, len(rows)+1), make([]int32, 0, entries), make([]float64, 0, entries)
-	if slices.ContainsFunc(m.constraints, func(c Constraint) bool { return !c.Excess.Affine() }) {
-		for _, r := range rows {
-			s.Jacobian.Append(slopes.Row(int(r.slopes)))
-		}
-		s.Nonlinear = nonlinearRows(program, jacobian, rows, params)
-		s.Nonlinear(make([]float64, len(rows)), s.Jacobian.Values, origin.Profile)
-		return s, nil
-	}
 	for k, r := range rows {
-		s.Jacobian.AppendScaled(float64(r.slopeSign), slopes.Vector(int(r.slopes)))
+		entries += len(slopes.Vector(int(r.slopes)).Index)
 		s.Upper[k] = 0 - float64(r.sign)*excess[r.excess]
 	}
+	s.Jacobian.Start, s.Jacobian.Index, s.Jacobian.Values = make([]int, 1, len(rows)+1), make([]int32, 0, entries), make([]float64, 0, entries)
+	if !slices.ContainsFunc(m.constraints, func(c Constraint) bool { return !c.Excess.Affine() }) {
+		for _, r := range rows {
+			s.Jacobian.AppendScaled(float64(r.slopeSign), slopes.Vector(int(r.slopes)))
+		}
+		return s, nil
+	}
+	for _, c := range m.constraints {
+		s.Linear = append(s.Linear, slices.Repeat([]bool{c.Excess.Affine()}, c.Rows())...)
+	}
+	for k, upper := range s.Upper { // any bound serves a nonlinear row, and that at the origin gives its scale
+		if math.IsNaN(upper - upper) {
+			s.Upper[k] = 0
+		}
+	}
+	makeNonlinear(s, program, jacobian, rows, origin)
+	s.Curvature, s.Alone = m.curvature(params), m.aloneRows(params)
 	return s, nil
+}
+
+// NetPrices turns the prices of a system's rows into one for each excess.
+func (m *Model) NetPrices(net, prices []float64) []float64 {
+	net = slices.Grow(net[:0], len(prices))
+	for _, c := range m.constraints {
+		rows := prices[:c.Rows()]
+		if prices = prices[len(rows):]; !c.Equation {
+			net = append(net, rows...)
+			continue
+		}
+		for sides := range slices.Chunk(rows, 2) {
+			net = append(net, sides[0]-sides[1])
+		}
+	}
+	return net
+}
+
+func (m *Model) curvature(params []float64) func() (constraint.Hessian, error) {
+	return func() (constraint.Hessian, error) {
+		jacobian, err := m.Charges.Jacobian(Actions, NoLimit)
+		if err != nil {
+			return nil, err
+		}
+		evaluate, at := jacobian.Evaluator(nil), Point{Params: params}
+		return func(x, prices []float64) *sparse.Aggregated {
+			at.Profile, at.Weights = x, m.NetPrices(at.Weights, prices)
+			return evaluate(at)
+		}, nil
+	}
 }
 
 func flatten(a *sparse.Aggregated) sparse.Matrix {
@@ -168,22 +204,29 @@ func (m *Model) checkRows(rows []systemRow, slopes *sparse.Matrix, excess []floa
 	return nil
 }
 
-// nonlinearRows returns a [constraint.System]'s Nonlinear.
-func nonlinearRows(program *Program, jacobian *Jacobian, rows []systemRow, params []float64) func(value, slopes, x []float64) {
+// makeNonlinear gives s, which has its bounds, the rows' pattern and function. They
+// are computed at points like the given one, whose profile is zero.
+func makeNonlinear(s *constraint.System, program *Program, jacobian *Jacobian, rows []systemRow, origin Point) {
 	type workspace struct {
 		excess []float64
 		slopes func(Point) *sparse.Aggregated
 	}
 	pool := sync.Pool{New: func() any { return &workspace{make([]float64, program.Size()), jacobian.Evaluator(nil)} }}
-	return func(value, slopes, x []float64) {
-		w, at := pool.Get().(*workspace), Point{Profile: x, Params: params}
+	s.Nonlinear = func(value, slopes, x []float64) {
+		w, at := pool.Get().(*workspace), origin
 		defer pool.Put(w)
+		at.Profile = x
 		program.Run(w.excess, at)
 		flat := flatten(w.slopes(at))
 		for k, r := range rows {
 			_, row := flat.Row(int(r.slopes))
 			kernel.Affine(slopes[:len(row)], float64(r.slopeSign), row, 0)
-			value[k], slopes = float64(r.sign)*w.excess[r.excess], slopes[len(row):]
+			value[k], slopes = float64(r.sign)*w.excess[r.excess]+s.Upper[k], slopes[len(row):]
 		}
 	}
+	pattern := flatten(jacobian.Evaluator(nil)(origin))
+	for _, r := range rows {
+		s.Jacobian.Append(pattern.Row(int(r.slopes)))
+	}
+	s.Nonlinear(make([]float64, len(rows)), s.Jacobian.Values, origin.Profile)
 }

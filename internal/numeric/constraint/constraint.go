@@ -27,7 +27,23 @@ type System struct {
 	// Opposite, unless it is nil, has for each row the one whose slopes are minus its
 	// own, or −1. Such a pair is an equation, or the two sides of a range.
 	Opposite []int32
+	// Name, unless it is nil, says which of the written constraints a row is.
+	Name func(row int) string
+
+	// The rest go with Nonlinear, and each may be nil.
+
+	// Linear says which rows are linear all the same. Jacobian has their values.
+	Linear []bool
+	// Curvature returns a new evaluator.
+	Curvature func() (Hessian, error)
+	// Alone returns some rows from the given one on, as a system in the coordinates of
+	// their owner's run. It returns nil if they cannot be computed from those alone.
+	Alone func(row int) *System
 }
+
+// A Hessian returns the Jacobian in x of the sum of the rows' paid slopes, each times
+// its price. Its pattern is fixed. It reuses the matrix, and so serves one goroutine.
+type Hessian = func(x, prices []float64) *sparse.Aggregated
 
 // An Owner is the run of players whose actions are profile[Lo:Hi].
 type Owner struct{ Lo, Hi int }
