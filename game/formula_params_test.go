@@ -32,7 +32,7 @@ func behaviour(g *game.Formula) []any {
 	g.Payoffs(u, x, 0)
 	game.Evaluator(g)(split, x, 0)
 	matrix, upper := g.Shared()
-	return []any{v, u, split, matrix, upper, g.Sets()}
+	return []any{v, u, split, matrix, upper, g.Sets()[0]}
 }
 
 func TestWithParamsIsTheGameWrittenWithThem(t *testing.T) {

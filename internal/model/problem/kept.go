@@ -2,6 +2,7 @@ package problem
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
@@ -28,10 +29,7 @@ func Keep(inner *Problem) (*Kept, error) {
 		return nil, err
 	}
 	k := &Kept{inner: inner, system: system, sets: slices.Clone(inner.Sets()), cut: map[int]*keptSet{}}
-	declared := map[int]set.Set{}
-	for lo, s := range k.sets.Members() {
-		declared[lo] = s
-	}
+	declared := maps.Collect(k.sets.Members())
 	for row := 0; row < system.Len(); {
 		row += k.place(row, declared[system.Owners[row].Lo])
 	}

@@ -147,7 +147,7 @@ func (s *keptSet) projectCurved(x, y []float64) bool {
 	n := len(x)
 	dense.Allocate(dense.Of(&next, n), dense.Of(&pull, n), dense.Of(&moved, n), dense.Of(&before, n))
 	copy(x, s.last)
-	share, feasible := 1.0, false
+	share := 1.0
 	for step := range steps {
 		if step <= smoothSteps {
 			s.restart()
@@ -161,7 +161,8 @@ func (s *keptSet) projectCurved(x, y []float64) bool {
 			s.restart()
 			continue
 		}
-		if feasible = distance <= 1e-12*size; step >= smoothSteps {
+		feasible := distance <= 1e-12*size
+		if step >= smoothSteps {
 			share = 1
 		}
 		kernel.Affine(next, 1-share, x, 0)

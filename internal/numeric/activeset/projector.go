@@ -130,8 +130,8 @@ func (p *Projector) resume(x []float64) {
 		}
 		dense.Forward(p.multipliers, p.factor, p.stride)
 		dense.Backward(p.multipliers, p.factor, p.stride)
-		for n := len(p.tight) - 1; n >= 0; n-- {
-			if p.multipliers[n] < 0 {
+		for n, multiplier := range slices.Backward(p.multipliers) {
+			if multiplier < 0 {
 				p.release(n)
 				released = true
 			}

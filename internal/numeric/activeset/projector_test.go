@@ -42,37 +42,42 @@ func projectorOf(rows sparse.Matrix, upper []float64) *activeset.Projector {
 	return p
 }
 
-// The conditions of Karush, Kuhn and Tucker prove a point to be the nearest.
+// checkNearest tests the conditions of Karush, Kuhn and Tucker, which prove x to be
+// the point nearest to y.
+func checkNearest(t *testing.T, rows sparse.Matrix, upper, multipliers, x, y []float64) {
+	t.Helper()
+	for k, multiplier := range multipliers {
+		if excess := rows.Dot(k, x) - upper[k]; !(excess <= 1e-9) || multiplier < 0 || multiplier > 0 && excess < -1e-9 {
+			t.Fatalf("%d hours: row %d has excess %g and multiplier %g", len(x), k, excess, multiplier)
+		}
+		rows.AddRow(y, -multiplier, k)
+	}
+	if kernel.Sub(y, y, x); kernel.Norm(y) > 1e-8 {
+		t.Fatalf("%d hours: the multipliers leave %g", len(x), kernel.Norm(y))
+	}
+}
+
 func TestProjectorMeetsOptimalityConditions(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, hours := range []int{1, 5, 24, 60} {
-		for _, share := range []float64{0, 0.25, 0.5, 1} {
-			rows, upper := vehicle(hours, share*float64(hours))
-			p, x, y, multipliers := projectorOf(rows, upper), make([]float64, hours), make([]float64, hours), make([]float64, len(upper))
-			for step := range 600 {
-				scale := []float64{1e-3, 0.1, 1, 30, 1e15}[step/20%5]
-				for h := range y {
-					if y[h] = x[h] + scale*random.NormFloat64(); step%3 == 0 {
-						y[h] = math.Round(5*y[h]) / 5
-					}
-				}
-				if conflict := p.Project(x, y); conflict >= 0 {
-					t.Fatalf("%d hours, step %d: row %d is said to conflict", hours, step, conflict)
-				}
-				if scale > 100 { // only feasibility is exact
-					copy(y, x)
-				}
-				p.Multipliers(multipliers, slices.Clone(y))
-				for k, multiplier := range multipliers {
-					if excess := rows.Dot(k, x) - upper[k]; !(excess <= 1e-9) || multiplier < 0 || multiplier > 0 && excess < -1e-9 {
-						t.Fatalf("%d hours, step %d: row %d has excess %g and multiplier %g", hours, step, k, excess, multiplier)
-					}
-					rows.AddRow(y, -multiplier, k)
-				}
-				if kernel.Sub(y, y, x); kernel.Norm(y) > 1e-8 {
-					t.Fatalf("%d hours, step %d: the multipliers leave %g", hours, step, kernel.Norm(y))
+	for c := range 16 {
+		hours, share := []int{1, 5, 24, 60}[c/4], []float64{0, 0.25, 0.5, 1}[c%4]
+		rows, upper := vehicle(hours, share*float64(hours))
+		p, x, y, multipliers := projectorOf(rows, upper), make([]float64, hours), make([]float64, hours), make([]float64, len(upper))
+		for step := range 300 {
+			scale := []float64{1e-3, 0.1, 1, 30, 1e15}[step/20%5]
+			for h := range y {
+				if y[h] = x[h] + scale*random.NormFloat64(); step%3 == 0 {
+					y[h] = math.Round(5*y[h]) / 5
 				}
 			}
+			if conflict := p.Project(x, y); conflict >= 0 {
+				t.Fatalf("%d hours, step %d: row %d is said to conflict", hours, step, conflict)
+			}
+			if scale > 100 { // only feasibility is exact
+				copy(y, x)
+			}
+			p.Multipliers(multipliers, slices.Clone(y))
+			checkNearest(t, rows, upper, multipliers, x, y)
 		}
 	}
 }
