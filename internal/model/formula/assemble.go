@@ -7,7 +7,7 @@ import (
 )
 
 // bytesPerEntry is what a Jacobian takes while it is assembled.
-const bytesPerEntry = 80
+const bytesPerEntry = 64
 
 // An assembler lists the entries of a Jacobian, and the node for the slope at each.
 type assembler struct {
@@ -19,8 +19,10 @@ type assembler struct {
 	first    map[*node]int // the first row of each aggregate
 	supports map[*node]*node
 
-	rows, columns []int32
-	slopes        []slope // each is for the next len(places) entries
+	entries       int
+	checked       float64   // the entries for which memory is known to suffice
+	rows, columns [][]int32 // for each slope
+	slopes        []slope   // each is for the next len(places) entries
 }
 
 // A slope gives some entries of a Jacobian, by their places in a node's table.
@@ -35,11 +37,15 @@ func newAssembler(g *graph, in inputs, width, limit int) *assembler {
 
 // reserve refuses a Jacobian that has no room for count more entries.
 func (a *assembler) reserve(count float64) {
-	total := count + float64(len(a.rows))
+	total := count + float64(a.entries)
 	if max(total, float64(a.height)) > float64(a.limit) {
 		fail(nowhere, "the formulas' derivatives have more terms than the limit of %d", a.limit)
 	}
-	if err := memory.Check("differentiating the formulas", bytesPerEntry*total); err != nil {
+	if total <= a.checked {
+		return
+	}
+	a.checked = 1.25 * total
+	if err := memory.Check("differentiating the formulas", bytesPerEntry*a.checked); err != nil {
 		fail(nowhere, "%v", err)
 	}
 }
@@ -108,7 +114,8 @@ func (a *assembler) differentiate(d domain, root, seed *node) {
 func (a *assembler) record(d domain, columns []int32, n *node) {
 	a.reserve(float64(len(columns)))
 	n, places := a.tabulate(n, d)
-	a.rows, a.columns, a.slopes = append(a.rows, d.rows...), append(a.columns, columns...), append(a.slopes, slope{n, places})
+	a.entries += len(columns)
+	a.rows, a.columns, a.slopes = append(a.rows, d.rows), append(a.columns, columns), append(a.slopes, slope{n, places})
 }
 
 // variable adds the entries for a load. An index that changes from point to point,
@@ -124,10 +131,9 @@ func (a *assembler) variable(d domain, n, adjoint *node) {
 			}
 		}
 	}
-	rows, within := a.sample(index[0], d), a.sample(index[1], d)
-	columns := make([]int32, len(rows))
-	for k, row := range rows {
-		columns[k] = int32(n.array.offset + clamp(int(row)*n.array.columns+int(within[k]), n.array.rows*n.array.columns))
+	columns, size := a.indices(a.add(a.scale(float64(n.array.columns), index[0]), index[1]), d), n.array.rows*n.array.columns
+	for k, column := range columns {
+		columns[k] = int32(n.array.offset + clamp(int(column), size))
 	}
 	a.record(d, columns, adjoint)
 }

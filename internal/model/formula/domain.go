@@ -44,15 +44,26 @@ func (d domain) count(r ranges) int {
 // extend returns the domain with one more axis.
 func (d domain) extend(axis *node, r ranges) domain {
 	count := d.count(r)
-	parents, values := make([]int32, 0, count), make([]int32, 0, count)
+	repeat := func(values []int32) []int32 {
+		repeated, n := make([]int32, count), 0
+		for k, value := range values {
+			for lo, hi := r(k); lo < hi; lo++ {
+				repeated[n], n = value, n+1
+			}
+		}
+		return repeated
+	}
+	extended, values := domain{rows: repeat(d.rows), axes: append(slices.Clip(d.axes), axis)}, make([]int32, 0, count)
+	for _, at := range d.at {
+		extended.at = append(extended.at, repeat(at))
+	}
 	for k := range d.rows {
 		for value, hi := r(k); value < hi; value++ {
-			parents, values = append(parents, int32(k)), append(values, int32(value))
+			values = append(values, int32(value))
 		}
 	}
-	d = d.pick(parents)
-	d.axes, d.at = append(slices.Clip(d.axes), axis), append(d.at, values)
-	return d
+	extended.at = append(extended.at, values)
+	return extended
 }
 
 // pick returns the domain of the points with the given numbers.
@@ -131,14 +142,42 @@ func (g *graph) sample(n *node, d domain) []float64 {
 	return gather(g.table(n), places)
 }
 
+// indices is sample for a node whose values are whole, and most often linear in the axes.
+func (g *graph) indices(n *node, d domain) []int32 {
+	indices := make([]int32, len(d.rows))
+	for _, axis := range n.axes {
+		var slope float64
+		if slope, n = g.linear(n, axis); slope != 0 {
+			for k, value := range d.values(axis) {
+				indices[k] += int32(slope) * value
+			}
+		}
+	}
+	if n.op == opNumber {
+		for k := range indices {
+			indices[k] += int32(n.number())
+		}
+		return indices
+	}
+	for k, value := range g.sample(n, d) {
+		indices[k] += int32(value)
+	}
+	return indices
+}
+
 // where returns the points of the domain at which a constant node is not zero.
 func (g *graph) where(n *node, d domain) domain {
 	if n.op == opNumber && !n.is(0) || len(d.rows) == 0 {
 		return d
 	}
-	points := make([]int32, 0, len(d.rows))
-	for k, value := range g.sample(n, d) {
-		if value != 0 {
+	if precomputable(n) && entries(n.axes) <= float64(len(d.rows)) && !slices.Contains(g.table(n), 0) {
+		return d
+	}
+	n, points := g.tabulate(n, d)
+	places, table := points, g.table(n)
+	points = points[:0]
+	for k, place := range places {
+		if table[place] != 0 {
 			points = append(points, int32(k))
 		}
 	}

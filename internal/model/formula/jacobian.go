@@ -58,7 +58,7 @@ func (s *Scope) jacobian(in inputs, columns, limit int, exprs []Expr) (_ *Jacobi
 		a.addRows(e)
 	}
 
-	matrix, places := sparse.Assemble(a.height, columns+j.aggregates, a.rows, a.columns)
+	matrix, places := sparse.Assemble(a.height, columns+j.aggregates, slices.Concat(a.rows...), slices.Concat(a.columns...))
 	c, roots := s.newCompiler(), make([]*node, len(a.slopes))
 	for k, slope := range a.slopes {
 		roots[k] = slope.node

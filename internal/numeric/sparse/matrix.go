@@ -118,44 +118,72 @@ func (m *Matrix) AddMulT(dst, y []float64) {
 }
 
 // Assemble returns a matrix of zeros whose pattern has the entries (i[k], j[k]),
-// and the place of each in its Values. Entries that repeat share a place. It takes
-// time in proportion to the entries, the rows and the columns.
+// and the place of each in its Values. Entries that repeat share a place. It is
+// fastest where each row's entries come in order.
 func Assemble(rows, columns int, i, j []int32) (m Matrix, places []int32) {
-	order := make([]int32, len(i))
-	for k := range order {
-		order[k] = int32(k)
+	m = Matrix{Columns: columns, Start: make([]int, rows+1), Index: make([]int32, len(i))}
+	for _, row := range i {
+		m.Start[row+1]++
+	}
+	next := make([]int32, rows)
+	for row := range rows {
+		next[row], m.Start[row+1] = int32(m.Start[row]), m.Start[row+1]+m.Start[row]
 	}
 	places = make([]int32, len(i))
-	sortByKey(places, order, j, columns)
-	sortByKey(order, places, i, rows)
-
-	m = Matrix{Columns: columns, Start: make([]int, rows+1), Index: make([]int32, 0, len(i))}
-	for n, k := range order {
-		if n == 0 || i[k] != i[order[n-1]] || j[k] != j[order[n-1]] {
-			m.Index = append(m.Index, j[k])
-			m.Start[i[k]+1]++
+	for k, row := range i {
+		places[k], m.Index[next[row]] = next[row], j[k]
+		next[row]++
+	}
+	if moves := m.sortRows(); moves != nil {
+		for k, place := range places {
+			places[k] = moves[place]
 		}
-		places[k] = int32(len(m.Index) - 1)
 	}
-	for row := range rows {
-		m.Start[row+1] += m.Start[row]
-	}
-	m.Index, m.Values = slices.Clip(m.Index), make([]float64, len(m.Index))
+	m.Values = make([]float64, len(m.Index))
 	return m, places
 }
 
-// sortByKey writes items to dst in the order of key[item], which is below limit.
-// It is stable.
-func sortByKey(dst, items, key []int32, limit int) {
-	next := make([]int32, limit+1)
-	for _, k := range key {
-		next[k+1]++
+// sortRows sorts each row's columns and merges those that repeat. It returns the new
+// place of each entry, or nil if none has moved.
+func (m *Matrix) sortRows() (moves []int32) {
+	row := 0
+	for row < m.Rows() && rising(m.Index[m.Start[row]:m.Start[row+1]]) {
+		row++
 	}
-	for k := range limit {
-		next[k+1] += next[k]
+	if row == m.Rows() {
+		return nil
 	}
-	for _, item := range items {
-		dst[next[key[item]]] = item
-		next[key[item]]++
+	moves = make([]int32, len(m.Index))
+	lo, end := m.Start[row], m.Start[row]
+	for e := range lo {
+		moves[e] = int32(e)
 	}
+	var keys []uint64 // a column, and then the place that it came from
+	for ; row < m.Rows(); row++ {
+		keys = keys[:0]
+		for e := lo; e < m.Start[row+1]; e++ {
+			keys = append(keys, uint64(m.Index[e])<<32|uint64(e))
+		}
+		if !rising(keys) {
+			slices.Sort(keys)
+		}
+		for n, key := range keys {
+			if n == 0 || key>>32 != keys[n-1]>>32 {
+				m.Index[end], end = int32(key>>32), end+1
+			}
+			moves[uint32(key)] = int32(end - 1)
+		}
+		lo, m.Start[row+1] = m.Start[row+1], end
+	}
+	m.Index = m.Index[:end:end]
+	return moves
+}
+
+func rising[T int32 | uint64](values []T) bool {
+	for k := 1; k < len(values); k++ {
+		if values[k] <= values[k-1] {
+			return false
+		}
+	}
+	return true
 }
