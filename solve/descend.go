@@ -35,7 +35,7 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 		if ctx.Err() != nil || n.exhausted() || n.damping > 1e12 || dense.Norm(n.center[n.actions:]) > ceiling {
 			return false
 		}
-		left, ok := n.prox()
+		left, ok := n.prox(ctx)
 		if !ok {
 			n.damping = max(n.damping*10, math.Sqrt(n.damping))
 			relax = 3

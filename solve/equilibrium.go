@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 )
@@ -18,26 +19,69 @@ var dampings = [...]float64{1, 1, weakDamping}
 // followDamping is strong enough not to undo a player's move to a better reply.
 const followDamping = 10
 
-// search descends from the game's start and then from others, and offers each point at
-// which it ends to accept, which may keep it. It stops once that returns true. Unless it
+// search tries one way to an equilibrium after another, and offers each point at which
+// it ends to accept, which may keep it. It stops once that returns true. Unless it
 // fails it offers at least one point, and it returns why none will do if it knows.
 func (p *inequality) search(ctx context.Context, tolerance float64, accept func(x []float64) bool) (obstacle, err error) {
-	attempts := 24
-	if p.size > denseLimit {
-		attempts = 2
+	random, small := newRandom(), p.size <= denseLimit
+	first, v, err := p.start(random, 0)
+	if err != nil {
+		return nil, err
 	}
-	random := newRandom()
-	for k := range attempts {
+	done := func(x []float64) bool { return accept(x) || ctx.Err() != nil }
+	next := 0
+	if small || !p.factored {
+		x := slices.Clone(first)
+		p.cheaply = !small
+		p.settle(ctx, x, v, dampings[0], tolerance)
+		abandoned := p.abandoned
+		if p.cheaply, p.abandoned = false, false; !abandoned {
+			if next++; done(x) {
+				return nil, nil
+			}
+		}
+	}
+	if x, arrived, obstacle := p.throughInterior(ctx, first, tolerance); arrived && done(x) {
+		return nil, nil
+	} else if obstacle != nil || ctx.Err() != nil {
+		p.abandoned = true
+		accept(x)
+		return obstacle, nil
+	}
+	attempts := 2
+	if small {
+		attempts = 24
+	}
+	for k := next; k < attempts; k++ {
 		x, v, err := p.start(random, k)
 		if err != nil {
 			return nil, err
 		}
-		p.settle(ctx, x, v, dampings[k%len(dampings)], tolerance)
-		if accept(x) || ctx.Err() != nil {
+		if p.settle(ctx, x, v, dampings[k%len(dampings)], tolerance); done(x) {
 			break
 		}
 	}
 	return nil, nil
+}
+
+// throughInterior seeks an equilibrium by the interior-point method, and finishes by
+// Newton's. If the first does not arrive, it returns the start, and the reason if there
+// can be no equilibrium.
+func (p *inequality) throughInterior(ctx context.Context, start []float64, tolerance float64) (x []float64, arrived bool, obstacle error) {
+	program := p.program(start)
+	if program == nil {
+		return start, false, nil
+	}
+	x, v := slices.Clone(start), p.vector()
+	if err := program.Interior(ctx, x); err != nil {
+		return start, false, p.diagnose(ctx, start, err)
+	}
+	if p.sets.Project(x, x); !p.field(v, x) {
+		return start, false, nil
+	}
+	p.factored = true
+	p.settle(ctx, x, v, weakDamping, tolerance)
+	return x, true, nil
 }
 
 // settle moves x, where the field is v, as near to an equilibrium as it can,

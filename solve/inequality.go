@@ -30,6 +30,8 @@ type inequality struct {
 
 	rows *constraint.Linearization // at the last point that it was moved to
 
+	factoring
+
 	// Effort is counted in passes over a point, not in time, so that results repeat.
 	effort, maxEffort float64 // a maxEffort of 0 is no limit
 }
@@ -39,7 +41,9 @@ type inequality struct {
 func (p *inequality) limitEffort() { p.maxEffort = 1e4 + 1e10/float64(p.size) }
 
 // exhausted reports whether the effort has passed its limit.
-func (p *inequality) exhausted() bool { return p.maxEffort > 0 && p.effort > p.maxEffort }
+func (p *inequality) exhausted() bool {
+	return p.abandoned || p.maxEffort > 0 && p.effort > p.maxEffort
+}
 
 // newUnconstrained returns the inequality of g without its constraints.
 func newUnconstrained(g *problem.Problem, round int) *inequality {
@@ -63,6 +67,7 @@ func newInequality(g *problem.Problem, round int) (*inequality, error) {
 		prices := set.Box{Lower: make([]float64, m), Upper: slices.Repeat([]float64{math.Inf(1)}, m)}
 		p.sets = append(slices.Clip(p.sets), set.Repeat(prices, 1))
 		p.blocks, p.rows, p.size = p.sets.Blocks(math.MaxInt), system.Linearize(), p.actions+m
+		p.factored = m > fewDirections
 	}
 	return p, nil
 }
@@ -84,9 +89,8 @@ func (p *inequality) field(v, x []float64) bool {
 	p.effort += 30
 	p.rows.MoveTo(x)
 	p.rows.Charge(v[:n], x[n:p.size])
-	for k := range p.prices() {
-		v[n+k] = p.rows.Excess(k, x)
-	}
+	p.rows.Mul(v[n:], x)
+	kernel.Sub(v[n:p.size], v[n:], p.rows.Upper)
 	return kernel.Finite(v)
 }
 

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -133,7 +134,7 @@ func (j *jacobian) measure(x, v []float64) {
 	}
 }
 
-func (j *jacobian) solve(step []float64, at *iterate, f *face, gain float64) bool {
+func (j *jacobian) solve(_ context.Context, step []float64, at *iterate, f *face, gain float64) bool {
 	if !j.affine() && !slices.Equal(j.at, at.z) {
 		j.differentiate(at.z, at.v)
 	}

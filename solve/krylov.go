@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -9,14 +10,14 @@ import (
 	"github.com/tatonne/tatonne/set"
 )
 
-// A krylov is the [linearizer] of large problems. It never forms the field's
-// derivative: it differences the field along one direction at a time, and solves
-// by GMRES. Players who meet through a few aggregates need a few directions, which
-// cost less than filling in an exact Jacobian would.
+// A krylov is the [linearizer] of large problems. It solves by GMRES, at first on
+// differences of the field along one direction at a time. Players who meet through
+// a few aggregates need a few directions, which cost less than filling in a Jacobian
+// would. Once those are not enough, it turns to a sparse factorisation.
 type krylov struct {
 	*inequality
 	*scales
-	basis           [][]float64 // grown as needed
+	basis, steered  [][]float64 // grown as needed
 	d, moved, probe []float64
 }
 
@@ -122,17 +123,49 @@ func (k *krylov) direction(i int) []float64 {
 // directions returns how many vectors the basis of a problem may hold.
 func directions(size int) int { return min(max(2e7/size, 10), 400) }
 
-func (k *krylov) solve(step []float64, at *iterate, f *face, gain float64) bool {
+// fewDirections is how many cost about as much as a factorisation.
+const fewDirections = 40
+
+func (k *krylov) solve(ctx context.Context, step []float64, at *iterate, f *face, gain float64) bool {
+	plain := func(dst, u []float64) bool { return k.multiply(dst, u, at, f, gain) }
+	if !k.factored && k.mayFactor() {
+		if k.gmres(ctx, step, at, fewDirections, nil, plain) <= krylovGoal {
+			return true
+		}
+		if k.factored, k.abandoned = true, k.cheaply; k.abandoned {
+			return false
+		}
+	}
+	if pre, ok := k.precondition(ctx, at, f, gain); ok {
+		return k.gmres(ctx, step, at, min(fewDirections, directions(k.size)/2), pre.solve, pre.multiply) <= 1e-2
+	}
+	return k.gmres(ctx, step, at, directions(k.size), nil, plain) <= 1e-2
+}
+
+// krylovGoal is the share of the residual that a Newton step may leave.
+const krylovGoal = 1e-6
+
+// gmres writes the Newton step that so many directions give, and returns the share of
+// the residual that it leaves. If there is an approximate inverse, it steers them.
+func (k *krylov) gmres(ctx context.Context, step []float64, at *iterate, most int, inverse func(dst, u []float64), multiply func(dst, u []float64) bool) float64 {
 	var (
 		triangle  [][]float64 // the columns of the Hessenberg matrix, rotated
 		rotations [][2]float64
 		target    = []float64{at.norm}
+		moves     [][]float64
 	)
 	kernel.Affine(k.direction(0), -1/at.norm, at.residual, 0)
-	for n := 0; n < directions(k.size) && math.Abs(target[n]) > 1e-6*at.norm; n++ {
-		next := k.direction(n + 1)
-		if k.effort += float64(4 * n); k.exhausted() || !k.multiply(next, k.basis[n], at, f, gain) {
-			return false
+	for n := 0; n < most && math.Abs(target[n]) > krylovGoal*at.norm; n++ {
+		next, move := k.direction(n+1), k.basis[n]
+		if inverse != nil {
+			if n == len(k.steered) {
+				k.steered = append(k.steered, k.vector())
+			}
+			move = k.steered[n]
+			inverse(move, k.basis[n])
+		}
+		if k.effort += float64(4 * n); k.exhausted() || ctx.Err() != nil || !multiply(next, move) {
+			return 1
 		}
 		column, below := orthonormalize(next, k.basis[:n+1])
 		for i, r := range rotations {
@@ -141,15 +174,17 @@ func (k *krylov) solve(step []float64, at *iterate, f *face, gain float64) bool 
 		pivot := math.Hypot(column[n], below)
 		cos, sin := column[n]/pivot, below/pivot
 		column[n] = pivot
-		triangle, rotations = append(triangle, column), append(rotations, [2]float64{cos, sin})
+		triangle, rotations, moves = append(triangle, column), append(rotations, [2]float64{cos, sin}), append(moves, move)
 		target = append(target[:n], cos*target[n], -sin*target[n])
 	}
 	clear(step)
 	for n, column := range slices.Backward(triangle) {
 		weight := target[n] / column[n]
 		kernel.Axpy(target[:n], -weight, column)
-		kernel.Axpy(step, weight, k.basis[n])
+		kernel.Axpy(step, weight, moves[n])
 	}
-	kernel.Mul(step, step, k.unit)
-	return math.Abs(target[len(triangle)]) <= 1e-2*at.norm && kernel.Finite(step)
+	if kernel.Mul(step, step, k.unit); !kernel.Finite(step) {
+		return 1
+	}
+	return math.Abs(target[len(triangle)]) / at.norm
 }

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"context"
 	"math"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
@@ -13,7 +14,7 @@ type linearizer interface {
 	// measure writes what [scales.setRates] needs, at x where the field is v.
 	measure(x, v []float64)
 	// solve writes the Newton step from an iterate, and reports whether it found one.
-	solve(step []float64, at *iterate, f *face, gain float64) bool
+	solve(ctx context.Context, step []float64, at *iterate, f *face, gain float64) bool
 }
 
 // denseLimit is the size up to which a problem's Jacobian is formed.
@@ -134,7 +135,7 @@ func (n *newton) begin() {
 
 // prox seeks the proximal point, and leaves it in n.now. It reports whether it
 // came near, and bounds in units the way that is left.
-func (n *newton) prox() (left float64, ok bool) {
+func (n *newton) prox(ctx context.Context) (left float64, ok bool) {
 	n.begin()
 	const patience = 5
 	stalls, first, unit := 0, n.now.norm, math.Sqrt(float64(n.size))
@@ -143,7 +144,7 @@ func (n *newton) prox() (left float64, ok bool) {
 			return 0, n.now.norm == 0
 		}
 		n.face.moveTo(n.now.y, n.now.z, n.unit)
-		solved := n.linear.solve(n.step, n.now, n.face, 1/(1+n.damping))
+		solved := n.linear.solve(ctx, n.step, n.now, n.face, 1/(1+n.damping))
 		left = math.Inf(1)
 		if solved {
 			left = n.stepLength()

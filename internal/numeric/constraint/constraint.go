@@ -166,7 +166,9 @@ func (l *Linearization) Paid(k int) sparse.Vector {
 // Charge turns the gradients v into those net of prices.
 func (l *Linearization) Charge(v, prices []float64) {
 	for k, price := range prices {
-		row := l.Paid(k)
-		row.AddTo(v, 0, -price)
+		if price != 0 {
+			row := l.Paid(k)
+			row.AddTo(v, 0, -price)
+		}
 	}
 }

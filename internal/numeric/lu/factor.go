@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -251,11 +252,11 @@ func (b *block) substitute(x []float64, transposed bool) {
 			x[index[e]] -= lower[e] * scaled
 		}
 	}
-	for k := len(reciprocal) - 1; k >= 0; k-- {
+	for k, r := range slices.Backward(reciprocal) {
 		sum := x[k]
 		for e := start[k+1] - 1; e >= start[k]; e-- {
 			sum -= upper[e] * x[index[e]]
 		}
-		x[k] = sum * reciprocal[k]
+		x[k] = sum * r
 	}
 }

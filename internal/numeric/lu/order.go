@@ -170,7 +170,8 @@ func (q *quotient) prune(i, pivot int32) (hash uint32) {
 			degree, variables, hash = degree+int(other.weight), append(variables, j), hash+mix(j)
 		}
 	}
-	v.elements, v.variables, v.degree = append(elements, pivot), variables, int32(min(degree, len(q.nodes)))
+	elements = append(elements, pivot)
+	v.elements, v.variables, v.degree = elements, variables, int32(min(degree, len(q.nodes)))
 	return hash
 }
 

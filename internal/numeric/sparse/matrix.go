@@ -94,10 +94,13 @@ func (m *Matrix) AddRow(dst []float64, factor float64, i int) {
 }
 
 // Mul writes m·x to dst.
-func (m *Matrix) Mul(dst, x []float64) {
+func (m *Matrix) Mul(dst, x []float64) { m.MulRows(dst, x, 0, m.Rows()) }
+
+// MulRows writes the entries of m·x from first up to end to their places in dst.
+func (m *Matrix) MulRows(dst, x []float64, first, end int) {
 	const short = 8 // rows are not worth a call
 	start, index, values := m.Start, m.Index, m.Values[:len(m.Index)]
-	for i := range dst[:m.Rows()] {
+	for i := first; i < end; i++ {
 		lo, hi, sum := start[i], start[i+1], 0.0
 		if hi-lo > short {
 			dst[i] = m.Dot(i, x)
@@ -115,6 +118,28 @@ func (m *Matrix) AddMulT(dst, y []float64) {
 	for i := range m.Rows() {
 		m.AddRow(dst, y[i], i)
 	}
+}
+
+// Transpose writes mᵀ to dst, whose memory it reuses.
+func (m *Matrix) Transpose(dst *Matrix) {
+	entries := len(m.Index)
+	dst.Columns, dst.Start = m.Rows(), append(dst.Start[:0], make([]int, m.Columns+2)...)
+	dst.Index, dst.Values = slices.Grow(dst.Index[:0], entries)[:entries], slices.Grow(dst.Values[:0], entries)[:entries]
+	for _, j := range m.Index {
+		dst.Start[j+2]++
+	}
+	next := dst.Start[1:] // as it is used up, each row's start becomes its end
+	for j := range m.Columns {
+		next[j+1] += next[j]
+	}
+	for i := range m.Rows() {
+		for e := m.Start[i]; e < m.Start[i+1]; e++ {
+			at := &next[m.Index[e]]
+			dst.Index[*at], dst.Values[*at] = int32(i), m.Values[e]
+			*at++
+		}
+	}
+	dst.Start = dst.Start[:m.Columns+1]
 }
 
 // Assemble returns a matrix of zeros whose pattern has the entries (i[k], j[k]),

@@ -58,6 +58,18 @@ func (t *Team) Do(n int, task func(i int)) {
 	t.Each(n, nil)
 }
 
+// RunLength is how many numbers are worth a task of their own.
+const RunLength = 4096
+
+// CountRuns returns how many tasks [Team.Runs] makes of n numbers.
+func CountRuns(n int) int { return (n + RunLength - 1) / RunLength }
+
+// Runs is Do for a loop over n numbers, which it cuts alike for any size of team.
+// Run r is from lo up to hi.
+func (t *Team) Runs(n int, task func(r, lo, hi int)) {
+	t.Do(CountRuns(n), func(r int) { task(r, r*RunLength, min((r+1)*RunLength, n)) })
+}
+
 // Each is Do for tasks that need to know which member runs them, as an index
 // into workspace.
 func (t *Team) Each(n int, task func(member, i int)) {

@@ -1,0 +1,301 @@
+package vi
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/team"
+)
+
+// ErrStalled says that the interior-point method made no more headway.
+var ErrStalled = errors.New("the interior-point method stalled")
+
+const (
+	mostIterations = 200
+	patience       = 20    // iterations without headway
+	goal           = 1e-11 // the error at which the binding constraints are plain
+	roughly        = 1e-3  // the error from which waiting rows are looked at
+	horizon        = 1e15  // how many times their first size the actions may grow
+)
+
+// errRows says that rows were added, so that the method must begin again.
+var errRows = errors.New("more rows bind")
+
+// Interior moves a point near to an equilibrium, by Mehrotra's predictor-corrector
+// method on the complementarity conditions. What binds there is left exactly on its
+// bounds, and other prices are 0. It ignores the prices that it is given. If it fails,
+// it leaves the point where it stopped; an [*Unbounded] says that the actions ran away.
+func (p *Program) Interior(ctx context.Context, point []float64) error {
+	crew := p.newCrew()
+	defer crew.Close()
+	m, err := p.run(ctx, crew, point)
+	if m.begun {
+		m.write(point, err == nil)
+	}
+	return err
+}
+
+// run follows one path after another from the profile x, until no waiting row is broken.
+func (p *Program) run(ctx context.Context, crew *team.Team, x []float64) (*path, error) {
+	for {
+		m := newPath(p, crew)
+		err := m.follow(ctx, x)
+		if !errors.Is(err, errRows) && (err == nil || ctx.Err() != nil || !m.admitBroken()) {
+			return m, err
+		}
+	}
+}
+
+// A path is the interior-point method's state. Its vectors have an entry for each
+// coordinate and then for each row, which is treated as one more bounded variable.
+type path struct {
+	*Program
+	crew  *team.Team
+	begun bool
+
+	now, before state
+	step        state     // of which below and above are not used
+	v           []float64 // the gradients, and then the rows' values
+	force       []float64 // what pushes each variable down, apart from its bounds
+	diagonal    []float64
+	prices      []float64 // of the game's rows
+
+	unit    []float64 // a large change of each variable
+	typical float64   // the size of an action, when the units were measured
+	worth   float64   // a large change of payoff, for one coordinate
+	pairs   float64   // the number of finite bounds
+
+	mean, residual float64 // of the complementarity products, over worth; in units
+	tallies        []tally
+}
+
+// A state is a point that is strictly within its bounds.
+type state struct {
+	w            []float64
+	below, above []float64 // the distances to the bounds; +Inf if there is none, or no room
+	floor, roof  []float64 // their multipliers
+	y            []float64 // of the rows alone
+}
+
+func newPath(p *Program, crew *team.Team) *path {
+	m, size := &path{Program: p, crew: crew}, len(p.lower)
+	dense.Allocate(dense.Of(&m.v, size), dense.Of(&m.force, size), dense.Of(&m.diagonal, size), dense.Of(&m.unit, size),
+		dense.Of(&m.now.below, size), dense.Of(&m.now.above, size))
+	for _, s := range []*state{&m.now, &m.step} {
+		dense.Allocate(dense.Of(&s.w, size), dense.Of(&s.floor, size), dense.Of(&s.roof, size), dense.Of(&s.y, len(p.sides)))
+	}
+	m.tallies = make([]tally, team.CountRuns(size))
+	return m
+}
+
+func (s *state) copy(from *state) {
+	s.w, s.y = append(s.w[:0], from.w...), append(s.y[:0], from.y...)
+	s.below, s.above = append(s.below[:0], from.below...), append(s.above[:0], from.above...)
+	s.floor, s.roof = append(s.floor[:0], from.floor...), append(s.roof[:0], from.roof...)
+}
+
+// follow follows the central path from near the profile x.
+func (m *path) follow(ctx context.Context, x []float64) error {
+	if err := m.begin(x); err != nil {
+		return err
+	}
+	first, best, idle := m.typical, math.Inf(1), 0
+	var recent [4]float64 // errors
+	for k := range mostIterations {
+		if size := m.size(); size > horizon*first {
+			return m.runaway(x)
+		} else if size > 10*m.typical || size < m.typical/10 && size > first/horizon {
+			m.measure()
+			best, recent = math.Inf(1), [4]float64{}
+		}
+		now := m.error()
+		if recent[k%len(recent)], idle = now, idle+1; now < 0.7*best {
+			best, idle = now, 0
+		}
+		if now < roughly && m.admitBroken() {
+			return errRows
+		}
+		predicted, err := m.predict(ctx)
+		switch {
+		case err != nil:
+			return err
+		case m.mean < goal && m.residual < 100*goal, now < 1e4*goal && idle > 1:
+			return nil
+		case idle > patience, !m.correct(predicted, slices.Max(recent[:])):
+			return ErrStalled
+		}
+	}
+	return ErrStalled
+}
+
+func (m *path) error() float64 { return m.mean + m.residual }
+
+// size returns the root mean square of the actions.
+func (m *path) size() float64 { return dense.Norm(m.now.w[:m.actions]) / math.Sqrt(float64(m.actions)) }
+
+// begin starts well inside the bounds, with equal complementarity products.
+func (m *path) begin(x []float64) error {
+	n, s := m.actions, &m.now
+	copy(s.w, x[:n])
+	m.measureActions()
+	for j := range n {
+		m.place(j, m.unit[j]/4)
+	}
+	if !m.evaluate() {
+		return ErrStalled
+	}
+	if err := m.differentiate(s.w, m.gamePrices(), m.unit); err != nil {
+		return err
+	}
+	m.measure()
+	for j := n; j < len(s.w); j++ {
+		s.w[j] = m.v[j]
+		m.place(j, max(m.unit[j], m.v[j]-m.upper[j], m.lower[j]-m.v[j]))
+	}
+	for j := range s.w {
+		s.floor[j], s.roof[j] = m.worth/s.below[j], m.worth/s.above[j]
+		if m.pairs += float64(bit(s.floor[j] > 0) + bit(s.roof[j] > 0)); j >= n {
+			s.y[j-n] = s.roof[j] - s.floor[j]
+		}
+	}
+	m.balance()
+	m.begun = true
+	return nil
+}
+
+func bit(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// place moves a variable at least a margin inside its bounds, if they have room.
+func (m *path) place(j int, margin float64) {
+	s, lower, upper := &m.now, m.lower[j], m.upper[j]
+	if lower == upper {
+		s.w[j], s.below[j], s.above[j] = lower, math.Inf(1), math.Inf(1)
+		return
+	}
+	margin = min(margin, (upper-lower)/3)
+	s.w[j] = min(max(s.w[j], lower+margin), upper-margin)
+	s.below[j], s.above[j] = max(s.w[j]-lower, margin), max(upper-s.w[j], margin)
+}
+
+func (m *path) measureActions() {
+	if m.typical = m.size(); !(m.typical > 1e-150) {
+		m.typical = 1
+	}
+	for j, x := range m.now.w[:m.actions] {
+		m.unit[j] = m.typical
+		if width := m.upper[j] - m.lower[j]; width > 0 {
+			m.unit[j] = max(math.Abs(x), min(m.typical, width))
+		}
+	}
+}
+
+// measure takes the units from the present point.
+func (m *path) measure() {
+	m.measureActions()
+	n, unit := m.actions, m.unit
+	for k := range m.sides {
+		span := 0.0
+		for e := m.rows.Start[k]; e < m.rows.Start[k+1]; e++ {
+			span += dense.Square(m.rows.Values[e] * unit[m.rows.Index[e]])
+		}
+		if unit[n+k] = math.Sqrt(span); span == 0 {
+			unit[n+k] = max(math.Abs(m.v[n+k]-m.upper[n+k]), 1)
+		}
+	}
+	for _, b := range m.balls {
+		unit[n+b.row] = max(b.Radius*b.Radius, unit[n+b.row]/1e6)
+	}
+	m.worth = 0
+	for j, slope := range m.v[:n] {
+		m.worth += math.Abs(slope) * unit[j] / float64(n)
+	}
+	// The gradients may vanish here, but not their change.
+	m.jacobian.Mul(m.diagonal[:n], unit)
+	for j, change := range m.diagonal[:n] {
+		m.worth += math.Abs(change) * unit[j] / float64(n) / 10
+	}
+	if !(m.worth > 0) {
+		m.worth = 1
+	}
+	if m.begun {
+		m.balance()
+	}
+}
+
+// evaluate takes the gradients and the rows at the present point, and reports
+// whether they are finite.
+func (m *path) evaluate() bool {
+	n := m.actions
+	m.gradient(m.v[:n], m.now.w[:n], m.round)
+	return kernel.Finite(m.v[:n]) && m.moveTo(m.crew, m.v[n:], m.now.w)
+}
+
+// gamePrices returns the prices of the game's rows, if its curvature needs them.
+func (m *path) gamePrices() []float64 {
+	if m.tangent.Exact() {
+		return nil
+	}
+	if m.prices == nil {
+		m.prices = make([]float64, m.system.Len())
+	}
+	for k := m.setRows; k < len(m.sides); k++ {
+		m.sides[k].share(m.prices, m.now.y[k])
+	}
+	return m.prices
+}
+
+// share writes a row's price, of either sign, as those of its sides.
+func (s sides) share(prices []float64, price float64) {
+	if prices[s.above] = max(price, 0); s.below != none {
+		prices[s.below] = max(-price, 0)
+	}
+}
+
+// admitBroken adds the waiting rows that are broken, with those that nearly are, and
+// reports whether there were any.
+func (m *path) admitBroken() bool {
+	x := m.now.w[:m.actions]
+	broken := func(s sides) bool {
+		lower, upper := m.rangeOf(s)
+		value := m.tangent.Dot(int(s.above), x)
+		return value > upper || value < lower
+	}
+	if !m.begun || !slices.ContainsFunc(m.waiting, broken) {
+		return false
+	}
+	return m.admit(func(k int) bool { return m.tangent.Excess(k, x) > -0.1*math.Abs(m.tangent.Upper[k]) })
+}
+
+// write writes the present point. If it has arrived, the last predictor step is taken
+// too, and shows what binds: there the distance falls faster than the multiplier.
+func (m *path) write(point []float64, arrived bool) {
+	n, s, d := m.actions, &m.now, &m.step
+	clear(point[n:])
+	for j, w := range s.w {
+		lower, upper, free := m.lower[j], m.upper[j], arrived && m.lower[j] < m.upper[j]
+		switch {
+		case !free:
+		case s.floor[j] > 0 && d.w[j]/s.below[j] < d.floor[j]/s.floor[j]:
+			w, free = lower, false
+		case s.roof[j] > 0 && -d.w[j]/s.above[j] < d.roof[j]/s.roof[j]:
+			w, free = upper, false
+		default:
+			w += d.w[j]
+		}
+		switch k := j - n; {
+		case k < 0:
+			point[j] = min(max(w, lower), upper)
+		case k >= m.setRows && !free:
+			m.sides[k].share(point[n:], s.y[k]+float64(bit(arrived))*d.y[k])
+		}
+	}
+}

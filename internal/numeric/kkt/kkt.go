@@ -1,0 +1,210 @@
+// Package kkt solves the linear systems of Newton's method on a constrained game:
+//
+//	(H + diag(primal))·u + Pᵀ·w = a
+//	A·u − diag(dual)·w = b
+//
+// H need not be symmetric, and is a sum of matrices that are sparse but for a few
+// aggregates, which become further unknowns. A has the constraints' slopes, and P
+// those on which their prices are paid.
+package kkt
+
+import (
+	"context"
+	"math"
+
+	"github.com/tatonne/tatonne/internal/numeric/lu"
+	"github.com/tatonne/tatonne/internal/numeric/sparse"
+	"github.com/tatonne/tatonne/internal/numeric/team"
+	"github.com/tatonne/tatonne/internal/system/memory"
+)
+
+// A Term is a part of H, with its sign.
+type Term struct {
+	*sparse.Aggregated
+	Sign float64
+}
+
+// Blocks are the matrices of a system. Their values may change, but not their patterns.
+type Blocks struct {
+	Terms []Term
+	Rows  *sparse.Matrix // A
+	Paid  []float64      // the values of P, in the pattern of A
+}
+
+// ShortRow is the most entries of a row whose unknown is eliminated beforehand.
+const ShortRow = 3
+
+// A System holds the factors for one pair of diagonals after another. It serves one goroutine.
+type System struct {
+	Blocks
+	factors     *lu.LU
+	short, long []int32 // rows of A
+	size        int     // of the reduced system: u, the aggregates, and then the long rows' w
+
+	// The places among values of the diagonal, of what the blocks give, and of the
+	// short rows' outer products.
+	diagonal, given, products []int32
+
+	loaded, values []float64
+	weights        []float64 // the short rows' reciprocals of dual
+	x              []float64
+}
+
+// New analyses the blocks' patterns. It fails with [lu.ErrFill] if a factorisation
+// would take more multiplications than the limit.
+func New(ctx context.Context, crew *team.Team, b Blocks, limit float64) (*System, error) {
+	s := &System{Blocks: b, size: b.Rows.Columns}
+	given, products := 0, 0
+	for _, t := range b.Terms {
+		s.size += t.Aggregates.Rows()
+		given += len(t.Direct.Index) + len(t.Aggregates.Index) + t.Aggregates.Rows()
+	}
+	for k := range b.Rows.Rows() {
+		if length := b.Rows.Start[k+1] - b.Rows.Start[k]; length <= ShortRow {
+			s.short, products = append(s.short, int32(k)), products+length*length
+		} else {
+			s.long, given = append(s.long, int32(k)), given+2*length
+		}
+	}
+	s.size += len(s.long)
+	count := s.size + given + products
+	if count > math.MaxInt32 {
+		return nil, lu.ErrFill
+	}
+	if err := memory.Check("forming the equations", 36*float64(count)); err != nil {
+		return nil, err
+	}
+	rows, columns := s.entries(count)
+	m, places := sparse.Assemble(s.size, s.size, rows, columns)
+	s.diagonal, s.given, s.products = places[:s.size], places[s.size:s.size+given], places[s.size+given:]
+	s.values, s.loaded = m.Values, make([]float64, len(m.Values))
+	s.weights, s.x = make([]float64, len(s.short)), make([]float64, s.size)
+	var err error
+	if s.factors, err = lu.Analyze(ctx, crew, &m, limit); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// entries lists the reduced system's entries, in the order of their places.
+func (s *System) entries(count int) (rows, columns []int32) {
+	rows, columns = make([]int32, 0, count), make([]int32, 0, count)
+	add := func(i, j int32, _ float64) { rows, columns = append(rows, i), append(columns, j) }
+	for i := range int32(s.size) {
+		add(i, i, 0)
+	}
+	s.eachGiven(add)
+	for _, k := range s.short {
+		index, _ := s.Rows.Row(int(k))
+		for _, i := range index {
+			for _, j := range index {
+				add(i, j, 0)
+			}
+		}
+	}
+	return rows, columns
+}
+
+// eachGiven visits the entries of the reduced system that depend on the blocks alone.
+func (s *System) eachGiven(visit func(i, j int32, value float64)) {
+	n := int32(s.Rows.Columns)
+	next := n // the next unknown
+	matrix := func(m *sparse.Matrix, first int32, sign float64) {
+		for i := range m.Rows() {
+			for e := m.Start[i]; e < m.Start[i+1]; e++ {
+				j := m.Index[e]
+				if j >= n {
+					j += next - n
+				}
+				visit(first+int32(i), j, sign*m.Values[e])
+			}
+		}
+	}
+	for _, t := range s.Terms {
+		matrix(&t.Direct, 0, t.Sign)
+		matrix(&t.Aggregates, next, 1)
+		for range t.Aggregates.Rows() {
+			visit(next, next, -1)
+			next++
+		}
+	}
+	for _, k := range s.long {
+		for e := s.Rows.Start[k]; e < s.Rows.Start[k+1]; e++ {
+			visit(next, s.Rows.Index[e], s.Rows.Values[e])
+			visit(s.Rows.Index[e], next, s.Paid[e])
+		}
+		next++
+	}
+}
+
+// Load reads the blocks' values. Call it before the first [System.Factor], and
+// whenever they have changed.
+func (s *System) Load() {
+	clear(s.loaded)
+	next := 0
+	s.eachGiven(func(_, _ int32, value float64) {
+		s.loaded[s.given[next]] += value
+		next++
+	})
+}
+
+// Factor factorises the system with these diagonals, of which dual must be positive.
+// An infinite entry removes its equation, and holds its unknown at 0.
+func (s *System) Factor(ctx context.Context, crew *team.Team, primal, dual []float64) error {
+	values, a := s.values, s.Rows
+	copy(values, s.loaded)
+	for j, d := range primal[:a.Columns] {
+		values[s.diagonal[j]] += d
+	}
+	for i, place := range s.diagonal[s.size-len(s.long):] {
+		values[place] = -dual[s.long[i]]
+	}
+	next := 0
+	for i, k := range s.short {
+		lo, hi, weight := a.Start[k], a.Start[k+1], 1/dual[k]
+		s.weights[i] = weight
+		for _, paid := range s.Paid[lo:hi] {
+			for _, slope := range a.Values[lo:hi] {
+				values[s.products[next]] += weight * paid * slope
+				next++
+			}
+		}
+	}
+	return s.factors.Factor(ctx, crew, values)
+}
+
+// Solve replaces the right sides a and b by u and w; if transposed, by the
+// solution of the transposed system.
+func (s *System) Solve(crew *team.Team, a, b []float64, transposed bool) {
+	x, n, start, index := s.x, s.Rows.Columns, s.Rows.Start, s.Rows.Index
+	slopes, paid, long := s.Rows.Values, s.Paid, s.x[s.size-len(s.long):]
+	if transposed {
+		slopes, paid = paid, slopes
+	}
+	copy(x, a[:n])
+	clear(x[n:])
+	for i, k := range s.long {
+		long[i] = b[k]
+	}
+	for i, k := range s.short {
+		scale := s.weights[i] * b[k]
+		for e := start[k]; e < start[k+1]; e++ {
+			x[index[e]] += scale * paid[e]
+		}
+	}
+	s.factors.Solve(crew, x, transposed)
+	copy(a, x[:n])
+	for i, k := range s.long {
+		b[k] = long[i]
+	}
+	crew.Runs(len(s.short), func(_, lo, hi int) {
+		for i := lo; i < hi; i++ {
+			k := s.short[i]
+			sum := -b[k]
+			for e := start[k]; e < start[k+1]; e++ {
+				sum += slopes[e] * x[index[e]]
+			}
+			b[k] = s.weights[i] * sum
+		}
+	})
+}
