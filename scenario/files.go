@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -122,14 +123,19 @@ type fileCache struct {
 
 	mu     sync.Mutex
 	data   Bundle
-	tables map[string]*table.Table
+	tables map[tableKey]*table.Table
+}
+
+type tableKey struct {
+	name string
+	tableOptions
 }
 
 func newFileCache(source Files) *fileCache {
 	if source == nil {
 		source = Bundle{}
 	}
-	return &fileCache{source: source, data: Bundle{}, tables: map[string]*table.Table{}}
+	return &fileCache{source: source, data: Bundle{}, tables: map[tableKey]*table.Table{}}
 }
 
 func (c *fileCache) read(name string) ([]byte, error) {
@@ -141,7 +147,9 @@ func (c *fileCache) read(name string) ([]byte, error) {
 func (c *fileCache) table(f file) (*table.Table, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return cached(c.tables, f.Name, func() (*table.Table, error) { return table.Parse(f.Name, f.Data) })
+	return cached(c.tables, tableKey{f.Name, f.options}, func() (*table.Table, error) {
+		return table.Options{Sheet: f.options.Sheet, Totals: table.Totals(f.options.Totals)}.Parse(f.Name, f.Data)
+	})
 }
 
 func (c *fileCache) bundle() Bundle {
@@ -150,7 +158,7 @@ func (c *fileCache) bundle() Bundle {
 	return maps.Clone(c.data)
 }
 
-func cached[T any](cache map[string]T, name string, load func() (T, error)) (T, error) {
+func cached[K comparable, T any](cache map[K]T, name K, load func() (T, error)) (T, error) {
 	if value, ok := cache[name]; ok {
 		return value, nil
 	}
@@ -161,30 +169,51 @@ func cached[T any](cache map[string]T, name string, load func() (T, error)) (T, 
 	return value, err
 }
 
-// A file is a field that is written as a path, or as {file: PATH}. Its Name is empty if it was left
-// out, and its Data must not be changed.
+// A file is a field that is written as a path, or as {file: PATH} with any
+// [tableOptions]. Its Name is empty if it was left out, and its Data must not be changed.
 type file struct {
 	Name string
 	Data []byte
 
-	cache *fileCache
+	options tableOptions
+	cache   *fileCache
+}
+
+// tableOptions stand beside any key `file` that names a table.
+type tableOptions struct {
+	Sheet  string `json:"sheet,omitempty" doc:"the sheet of an .xlsx workbook; the first by default"`
+	Totals string `json:"totals,omitempty" enum:"skip,keep" doc:"whether a row or column that sums the others is left out, or is data"`
+}
+
+// A fileRef is the long form of a [file].
+type fileRef struct {
+	File string `json:"file" doc:"a path, relative to the scenario"`
+	tableOptions
 }
 
 func (f *file) decode(d *decoder, n *document.Node) (err error) {
-	if path := n.Get("file"); path != nil && n.Len() == 1 {
-		n = path
+	ref := fileRef{File: n.Text}
+	if n.Get("file") != nil {
+		if err := d.into(n, &ref); err != nil {
+			return err
+		}
 	}
-	if n.Kind != document.Scalar || n.Text == "" {
+	if ref.File == "" {
 		return fmt.Errorf("must be the path of a file, not %s", n.Describe())
 	}
-	f.Name, f.cache = n.Text, d.files
-	f.Data, err = d.files.read(n.Text)
+	f.Name, f.options, f.cache = ref.File, ref.tableOptions, d.files
+	f.Data, err = d.files.read(ref.File)
 	return err
 }
 
 func (*file) schema() schema {
-	path := schema{"type": "string", "description": "a path, relative to the scenario"}
-	return anyOf(path, schema{"type": "object", "properties": schema{"file": path}, "required": []string{"file"}, "additionalProperties": false})
+	return anyOf(schema{"type": "string", "description": "a path, relative to the scenario"}, schemaFor[fileRef]())
+}
+
+// with returns the file with the options that were written beside it.
+func (f file) with(o tableOptions) file {
+	f.options = tableOptions{cmp.Or(o.Sheet, f.options.Sheet), cmp.Or(o.Totals, f.options.Totals)}
+	return f
 }
 
 // table reads the file as a table.

@@ -87,6 +87,7 @@ type linksSection struct {
 type graphSection struct {
 	network.Spec
 	File file `json:"file,omitzero" doc:"a table of edges: two agents to a row, counted from 0"`
+	tableOptions
 }
 
 func (g graphSection) build(agents int) (*network.Graph, error) {
@@ -97,7 +98,7 @@ func (g graphSection) build(agents int) (*network.Graph, error) {
 		return nil, param.Errorf("file", "give only one of type, edges and file")
 	}
 	var err error
-	if g.Edges, err = readEdges(g.File, agents); err != nil {
+	if g.Edges, err = readEdges(g.File.with(g.tableOptions), agents); err != nil {
 		return nil, param.At("file", err)
 	}
 	graph, err := g.Build(agents)
@@ -112,18 +113,18 @@ func readEdges(f file, agents int) ([][]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows, err := t.Rows()
+	records, err := t.Edges()
 	if err != nil {
 		return nil, err
 	}
-	edges := make([][]int, len(rows))
-	for i, row := range rows {
+	edges := make([][]int, len(records.Rows))
+	for i, row := range records.Rows {
 		if len(row) != 2 {
-			return nil, fmt.Errorf("%s: the row has %d numbers; an edge is two agents", t.Place(i, 0), len(row))
+			return nil, fmt.Errorf("%s: the row has %d numbers; an edge is two agents, and has no weight", records.Place(i, 0), len(row))
 		}
 		for k, agent := range row {
 			if agent != math.Trunc(agent) || agent < 0 || agent >= float64(agents) {
-				return nil, fmt.Errorf("%s: there is no agent %v; they are numbered from 0 to %d", t.Place(i, k), agent, agents-1)
+				return nil, fmt.Errorf("%s: there is no agent %v; they are numbered from 0 to %d", records.Place(i, k), agent, agents-1)
 			}
 			edges[i] = append(edges[i], int(agent))
 		}

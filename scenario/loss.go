@@ -22,8 +22,8 @@ type lossSpec struct {
 	Linear   param.Matrix `json:"linear,omitempty" types:"quadratic?" doc:"a row for each agent, or one for all"`
 	Constant param.Vector `json:"constant,omitzero" types:"quadratic?" doc:"added to each agent's loss"`
 
-	Data   samples `json:"data,omitzero" types:"least-squares,logistic" doc:"a CSV or LIBSVM file, whose rows are dealt to agents and rounds"`
-	Target string  `json:"target,omitempty" types:"least-squares?,logistic?" doc:"the heading of the CSV column to predict; the last by default"`
+	Data   samples `json:"data,omitzero" types:"least-squares,logistic" doc:"a table or a LIBSVM file, whose rows are dealt to agents and rounds"`
+	Target string  `json:"target,omitempty" types:"least-squares?,logistic?" doc:"the heading of the column to predict; the last by default"`
 	Batch  *int    `json:"batch,omitempty" types:"least-squares?,logistic?" doc:"rows for each agent in each round; 1 by default"`
 	Ridge  float64 `json:"ridge,omitempty" types:"least-squares?,logistic?" doc:"adds ½·ridge·|x|² to each loss"`
 
@@ -87,7 +87,7 @@ func (s *samples) read(target string, size int) (spec loss.DataSpec, place func(
 		return s.readTable(target, size)
 	}
 	if target != "" {
-		return spec, nil, param.Errorf("target", "names a column, but only a CSV file has headings")
+		return spec, nil, param.Errorf("target", "names a column, but only a table has headings")
 	}
 	if s.rows != nil {
 		spec, err = separate(s.rows, size, size, "the list")
@@ -106,15 +106,25 @@ func (s *samples) readTable(target string, size int) (spec loss.DataSpec, place 
 	if err != nil {
 		return spec, nil, param.At("data", err)
 	}
-	rows, err := t.Matrix()
+	records, err := t.Samples(size + 1)
 	if err != nil {
 		return spec, nil, param.At("data", err)
 	}
-	header, column := t.Header(), size
+	rows, header, column := records.Rows, records.Header, size
 	named := func(names ...string) int {
 		return slices.IndexFunc(header, func(heading string) bool {
 			return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(heading, strings.TrimSpace(name)) })
 		})
+	}
+	// A column of text that should be the target must not leave the job to another.
+	wanted := []string{strings.TrimSpace(target)}
+	if target == "" {
+		wanted = []string{"label", "target", "class"}
+	}
+	for _, heading := range records.Notes {
+		if slices.ContainsFunc(wanted, func(name string) bool { return strings.EqualFold(heading, name) }) {
+			return spec, nil, param.Errorf("data", "%s: the column %q holds text; write it as numbers or as yes and no, or add `target: HEADING` to predict another", s.file.Name, heading)
+		}
 	}
 	if target != "" {
 		if column = named(target); column < 0 {
@@ -123,8 +133,12 @@ func (s *samples) readTable(target string, size int) (spec loss.DataSpec, place 
 	} else if k := named("label", "target", "class"); k >= 0 && k != len(header)-1 {
 		return spec, nil, param.Errorf("data", "%s has a column %q that is not its last; add `target: HEADING` to say which to predict", s.file.Name, header[k])
 	}
-	spec, err = separate(rows, column, size, s.file.Name)
-	return spec, func(i int) string { return t.Place(i, column) }, err
+	name := s.file.Name
+	if records.Notes != nil {
+		name += fmt.Sprintf(", without its text in %.200q,", records.Notes)
+	}
+	spec, err = separate(rows, column, size, name)
+	return spec, func(i int) string { return records.Place(i, column) }, err
 }
 
 // separate takes the targets from a column of rows, and the features from the rest.

@@ -46,6 +46,7 @@ func (f feedbackSection) resolve() (model feedback.Model, err error) {
 type delay struct {
 	feedback.Delay
 	File file `json:"file,omitzero" types:"replay?"`
+	tableOptions
 }
 
 func (d delay) resolve() (feedback.Delay, error) {
@@ -55,7 +56,7 @@ func (d delay) resolve() (feedback.Delay, error) {
 	if d.Values != nil {
 		return d.Delay, param.At("file", errors.New("give either values or file, not both"))
 	}
-	t, err := d.File.table()
+	t, err := d.File.with(d.tableOptions).table()
 	if err == nil {
 		d.Values, err = t.Rows()
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 
+	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -18,7 +19,7 @@ func Schema() ([]byte, error) {
 	for _, top := range topLevel {
 		choices = append(choices, schemaOf(reflect.TypeOf(top.new())))
 	}
-	number, fromFile := schema{"type": "number"}, schemaFor[tableRef]()
+	number, fromFile := schemaFor[float64](), schemaFor[tableRef]()
 	return json.MarshalIndent(schema{
 		"$schema": "http://json-schema.org/draft-07/schema#", // the draft that editors know best
 		"title":   "Tatonne scenario",
@@ -63,7 +64,7 @@ func schemaOf(t reflect.Type) schema {
 	case reflect.Bool:
 		return schema{"type": "boolean"}
 	case reflect.Float64:
-		return schema{"type": "number"}
+		return schema{"type": []string{"number", "string"}, "pattern": document.RatioPattern}
 	default:
 		return schema{"type": "integer"}
 	}
@@ -75,6 +76,9 @@ func objectSchema(fields []field) schema {
 		property := schemaOf(f.typ)
 		if f.enum != nil {
 			property = schema{"enum": f.enum}
+		}
+		if !f.required || f.types != nil {
+			property = orNull(property)
 		}
 		if f.doc != "" {
 			property["description"] = f.doc
@@ -95,15 +99,21 @@ func objectSchema(fields []field) schema {
 	return object
 }
 
+// orNull also admits a key with no value, which counts as left out.
+func orNull(s schema) schema { return anyOf(s, schema{"type": "null"}) }
+
 // typeRule requires and forbids the keys that depend on a type.
 func typeRule(fields []field, kind string) schema {
-	required := []string{}
+	properties, required := schema{}, []string{}
 	for _, f := range fields {
-		if _, must := f.belongs(kind); must {
-			required = append(required, f.name)
+		switch may, must := f.belongs(kind); {
+		case must:
+			required, properties[f.name] = append(required, f.name), schema{"not": schema{"type": "null"}}
+		case !may:
+			properties[f.name] = schema{"type": "null"}
 		}
 	}
-	return schema{"required": required, "propertyNames": schema{"enum": keys(fields, kind)}}
+	return schema{"required": required, "properties": properties}
 }
 
 func whenType(kind string, then schema) schema {

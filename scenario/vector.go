@@ -3,6 +3,8 @@ package scenario
 import (
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +24,7 @@ type spacing struct {
 type tableRef struct {
 	File   file   `json:"file"`
 	Column string `json:"column,omitempty" doc:"the heading of a column"`
+	tableOptions
 }
 
 // namesFile reports whether n is meant as a [tableRef], even if misspelt.
@@ -37,7 +40,7 @@ func namesFile(n *document.Node) bool {
 // number decodes a scalar that stands where a vector goes.
 func number(n *document.Node) (float64, error) {
 	x, err := n.Number()
-	if strings.HasSuffix(strings.ToLower(n.Text), ".csv") {
+	if slices.Contains([]string{".csv", ".tsv", ".xlsx"}, path.Ext(strings.ToLower(n.Text))) {
 		err = fmt.Errorf("%w; to read a table, write {file: %.60s}, with `column: HEADING` for one column", err, n.Text)
 	}
 	return x, err
@@ -121,7 +124,7 @@ func (d *decoder) table(n *document.Node) (t *table.Table, heading string, err e
 	if err := d.into(n, &ref); err != nil {
 		return nil, "", err
 	}
-	t, err = ref.File.table()
+	t, err = ref.File.with(ref.tableOptions).table()
 	return t, ref.Column, err
 }
 

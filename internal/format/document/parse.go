@@ -1,6 +1,7 @@
 package document
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -33,9 +34,9 @@ func (e *Error) Error() string { return e.Place.String() + ": " + e.Err.Error() 
 func (e *Error) Unwrap() error { return e.Err }
 
 // Parse reads the one document in text, which comes from the file source. It is
-// JSON if that name ends in .json, and otherwise YAML.
+// JSON if that name ends in .json or if it is valid as such, and otherwise YAML.
 func Parse(source, text string) (*Node, error) {
-	if strings.EqualFold(filepath.Ext(source), ".json") {
+	if strings.EqualFold(filepath.Ext(source), ".json") || json.Valid([]byte(text)) {
 		return parseJSON(source, text)
 	}
 	return parseYAML(Place{source, 1}, text)

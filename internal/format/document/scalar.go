@@ -10,10 +10,18 @@ import (
 	"github.com/tatonne/tatonne/internal/format/plaintext"
 )
 
-// Number returns the finite decimal number that the node holds. As in YAML 1.2,
-// 010 is ten.
+// RatioPattern matches the fractions and percentages that stand for numbers.
+const RatioPattern = `^[-+]?([0-9]+/[1-9][0-9]*|[0-9.]+ ?%)$`
+
+// Number returns the finite number that the node holds. As in YAML 1.2, 010 is ten.
+// A fraction or a percentage may be quoted, as in JSON it must be.
 func (n *Node) Number() (float64, error) {
 	x, ok := number(n.Text)
+	if !ok {
+		if x, ok := ratio(n.Text); ok {
+			return x, nil
+		}
+	}
 	switch {
 	case n.Kind == Scalar && ok && n.Quoted:
 		return 0, fmt.Errorf("must be a number; remove the quotes from %s", n.Describe())
@@ -72,7 +80,7 @@ func (n *Node) Plain() any {
 	case !n.Quoted && (n.Text == "true" || n.Text == "false"):
 		return n.Text == "true"
 	}
-	if x, err := n.Number(); err == nil {
+	if x, ok := number(n.Text); ok && !n.Quoted {
 		return x
 	}
 	return n.Text
@@ -82,6 +90,13 @@ func (n *Node) Plain() any {
 func number(text string) (float64, bool) {
 	x, ok := plaintext.Number(strings.ReplaceAll(text, "_", ""))
 	return x, ok && text[0] != '_'
+}
+
+func ratio(text string) (float64, bool) {
+	if digits, ok := strings.CutSuffix(text, "%"); ok {
+		return plaintext.Percent(strings.TrimSuffix(digits, " "))
+	}
+	return plaintext.Fraction(text)
 }
 
 func isNumber(text string) bool {

@@ -75,7 +75,7 @@ func (p *yamlParser) syntax(err error) error {
 	case strings.Contains(message, "mapping values are not allowed"):
 		message += " (check the indentation, and that a plain space follows each colon on this line and the one before)"
 	case strings.Contains(message, "invalid Unicode character escape"):
-		message += " (write the character itself, or give JSON in a file whose name ends in .json)"
+		message += " (write the character itself)"
 	case strings.Contains(message, "escape"), strings.Contains(message, "hexdecimal"):
 		message += " (put a Windows path in single quotes, or write it with /)"
 	}

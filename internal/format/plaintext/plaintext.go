@@ -27,7 +27,7 @@ func Decode(data []byte) (string, error) {
 		return "", err
 	}
 	if strings.Contains(text.String(), "\x00") {
-		return "", errors.New("not a text file; save it in UTF-8, and a spreadsheet as CSV")
+		return "", errors.New("not a text file; save it in UTF-8, and a spreadsheet as CSV or as .xlsx without a password")
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text.String(), "\r\n", "\n"), "\r", "\n"), nil
 }
@@ -41,4 +41,26 @@ func Number(text string) (float64, bool) {
 	}
 	x, err := strconv.ParseFloat(text, 64)
 	return x, err == nil
+}
+
+// Fraction reads a ratio of whole numbers, such as -2/25. Leading zeros show a
+// date, and are refused.
+func Fraction(text string) (float64, bool) {
+	over, under, _ := strings.Cut(text, "/")
+	p, errP := strconv.ParseInt(over, 10, 64)
+	q, errQ := strconv.ParseUint(under, 10, 64)
+	if errP != nil || errQ != nil || under[0] == '0' || over[0] == '0' && len(over) > 1 {
+		return 0, false
+	}
+	return float64(p) / float64(q), true
+}
+
+// Percent reads the number before a percent sign. It moves the decimal point, since
+// dividing would round twice.
+func Percent(text string) (float64, bool) {
+	if x, ok := Number(text + "e-2"); ok {
+		return x, true
+	}
+	x, ok := Number(text)
+	return x / 100, ok
 }

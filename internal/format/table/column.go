@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -20,36 +21,67 @@ const mostTitles = 100
 type Column struct {
 	table         *Table
 	header, index int
+	rows          []int32
+	numbers       numberReader
 }
 
-// Column finds the column with this heading, whatever its case and spacing.
-// Rows above the header are titles.
+// Heading returns the first of the headings that the table has, or "".
+func (t *Table) Heading(choices ...string) string {
+	for _, heading := range choices {
+		for r := range min(len(t.rows), mostTitles) {
+			cells := t.filled(r)
+			if _, matches := t.match(cells, heading); matches > 0 && len(cells) > 1 {
+				return heading
+			}
+			// A row of numbers may be the header of a matrix, but no header follows it.
+			if numbers, words := t.countCells(cells); numbers > 1 && numbers >= words {
+				break
+			}
+		}
+	}
+	return ""
+}
+
+// Column finds the column with this heading, whatever its case and spacing. Titles,
+// units, totals and footnotes are no part of it.
 func (t *Table) Column(heading string) (Column, error) {
-	c, best, twin := Column{table: t}, 0, false
-	for r := range min(len(t.rows), mostTitles) {
-		// A title may repeat a heading, but is narrower than the header.
-		cells := t.filled(r)
-		if len(cells) <= best {
-			continue
-		}
-		if index, matches := t.match(cells, heading); matches > 0 {
-			c.header, c.index, best, twin = r, index, len(cells), matches > 1
-		}
-	}
+	header, index, matches := t.find(heading)
 	switch {
-	case best == 0:
-		return c, t.noColumn(heading)
-	case twin:
-		return c, t.errorf(c.header, "", "two columns are headed %q; rename one", heading)
-	case c.Len() == 0:
-		return c, t.errorf(c.header, "", "there are no rows below the header")
+	case matches == 0:
+		return Column{}, t.noColumn(heading)
+	case matches > 1:
+		return Column{}, t.errorf(header, "", "two columns are headed %q; rename one", heading)
 	}
-	err := c.checkRows()
-	if err != nil && len(t.row(c.header)) == 1 && t.separator != noSeparator && t.single() != nil {
+	rows, err := t.rowsBelow(header)
+	if err != nil && len(t.row(header)) == 1 && t.single() != nil {
 		// With one heading, what looked like a separator is part of the values.
 		return t.single().Column(heading)
 	}
-	return c, err
+	return t.newColumn(header, index, rows), err
+}
+
+func (t *Table) newColumn(header, index int, rows []int32) Column {
+	c := Column{table: t, header: header, index: index, rows: rows}
+	c.numbers = t.numberReader(func(yield func(string) bool) {
+		for i := 0; i < c.Len() && yield(c.cell(i)); {
+			i++
+		}
+	})
+	return c
+}
+
+// find returns where a heading stands, and how many in that row match it.
+func (t *Table) find(heading string) (header, index, matches int) {
+	widest := 0
+	for r := range min(len(t.rows), mostTitles) {
+		// A title may repeat a heading, but is narrower than the header.
+		if cells := t.filled(r); len(cells) > widest {
+			if k, n := t.match(cells, heading); n > 0 {
+				header, index, matches, widest = r, k, n, len(cells)
+			}
+		}
+	}
+	return header, index, matches
 }
 
 // match returns the cell that best matches heading, and how many match as well.
@@ -80,82 +112,91 @@ func (t *Table) noColumn(heading string) error {
 			headings = t.texts(cells)
 		}
 	}
-	return fmt.Errorf("%s has no column %q%s; its header reads %.200q", t.name, heading, spelling.Suggest(heading, headings), strings.Join(headings, ", "))
-}
-
-func (t *Table) texts(cells []span) []string {
-	texts := make([]string, len(cells))
-	for i, s := range cells {
-		texts[i] = t.cell(s)
+	header, hint := strings.Join(headings, ", "), ""
+	if !utf8.ValidString(header) {
+		hint = ", which " + saveAsUTF8
+	} else if len(t.sheets) > 0 {
+		hint = fmt.Sprintf("; `sheet` chooses another of %.200q", t.sheets)
 	}
-	return texts
+	return fmt.Errorf("%s has no column %q%s; its header reads %.200q%s", t.name, heading, spelling.Suggest(heading, headings), header, hint)
 }
 
-// checkRows refuses rows whose cells may have slipped to another column.
-func (c Column) checkRows() error {
-	t := c.table
-	written, named := len(t.row(c.header)), len(t.filled(c.header))
-	for r := c.header + 1; r < len(t.rows); r++ {
-		switch n := len(t.row(r)); {
+// rowsBelow returns the rows of data under a header, which all its columns share.
+func (t *Table) rowsBelow(header int) ([]int32, error) {
+	cached, _ := t.bodies.LoadOrStore(header, sync.OnceValues(func() ([]int32, error) { return t.findRows(header) }))
+	return cached.(func() ([]int32, error))()
+}
+
+// findRows refuses rows whose cells may have slipped to another column.
+func (t *Table) findRows(header int) ([]int32, error) {
+	first := header + 1
+	if t.isUnits(first) {
+		first++
+	}
+	if first >= t.end() {
+		return nil, t.errorf(header, "", "there are no rows below the header")
+	}
+	written, named := len(t.row(header)), len(t.filled(header))
+	rows, doubt := t.dataRows(first, 0, named, true)
+	for _, r := range rows {
+		switch r, n := int(r), len(t.row(int(r))); {
 		case n < named:
-			return t.errorf(r, strconv.Quote(t.cell(t.row(c.header)[n])), "the cell is missing: the row has %d and the header %d", n, named)
+			return rows, t.errorf(r, strconv.Quote(t.at(header, n)), "the cell is missing: the row has %d and the header %d", n, named)
 		case n > written && len(t.filled(r)) > named:
-			return t.errorf(r, "", "has %d cells, but the header has %d; quote any value that holds %q", len(t.filled(r)), named, t.separator)
+			return rows, t.errorf(r, "", "has %d cells, but the header has %d; quote any value that holds %q", len(t.filled(r)), named, t.separator)
 		}
 	}
-	last := len(t.rows) - 1
-	switch label := t.cell(t.row(last)[0]); fold(strings.TrimSuffix(label, ":")) {
-	case "total", "totals", "sum", "grand total":
-		if c.sumsUp() {
-			return t.errorf(last, "", "%q looks like a row of totals; remove it", label)
-		}
-	}
-	return nil
-}
-
-// sumsUp reports whether a number in the last row is the sum of those above it.
-// It tells a row of totals from a firm called Total.
-func (c Column) sumsUp() bool {
-	for c.index = range c.table.filled(c.header) {
-		values, err := c.Numbers()
-		if err != nil || len(values) < 2 {
-			continue
-		}
-		sum, total := 0.0, values[len(values)-1]
-		for _, x := range values[:len(values)-1] {
-			sum += x
-		}
-		if total != 0 && sum/total > 0.999 && sum/total < 1.001 {
-			return true
-		}
-	}
-	return false
+	return rows, doubt
 }
 
 // Len returns the number of cells.
-func (c Column) Len() int { return len(c.table.rows) - c.header - 1 }
+func (c Column) Len() int { return len(c.rows) }
 
 // Place names the file, row and column of cell i.
 func (c Column) Place(i int) string {
-	t := c.table
-	return t.place(c.header+1+i, strconv.Quote(t.cell(t.row(c.header)[c.index])))
+	return c.table.place(int(c.rows[i]), strconv.Quote(c.table.at(c.header, c.index)))
 }
 
-func (c Column) cell(i int) string { return c.table.cell(c.table.row(c.header + 1 + i)[c.index]) }
+// Row names the file and the row of cell i.
+func (c Column) Row(i int) string { return c.table.place(int(c.rows[i]), "") }
 
-// Numbers returns the cells as numbers.
+func (c Column) cell(i int) string { return c.table.cell(c.table.row(int(c.rows[i]))[c.index]) }
+
+// Text returns cell i, which may be empty, with each accent encoded one way.
+func (c Column) Text(i int) (string, error) {
+	text := norm.NFC.String(c.cell(i))
+	if !utf8.ValidString(text) {
+		return "", fmt.Errorf("%s: %q %s", c.Place(i), text, saveAsUTF8)
+	}
+	return text, nil
+}
+
+// Number returns cell i as a number.
+func (c Column) Number(i int) (float64, error) {
+	x, err := c.numbers.read(c.cell(i))
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", c.Place(i), err)
+	}
+	return x, nil
+}
+
+// Numbers returns the cells as numbers. A column of yes and no gives 1 and 0.
 func (c Column) Numbers() ([]float64, error) {
 	if err := memory.Check("reading "+c.table.name, 16*float64(c.Len())); err != nil {
 		return nil, err
 	}
-	values := make([]float64, c.Len())
+	values, flags := make([]float64, c.Len()), true
+	for i := 0; i < len(values) && flags; i++ {
+		values[i], flags = truth(c.cell(i))
+	}
+	if flags {
+		return values, nil
+	}
 	if err := inBatches(len(values), len(values), func(from, to int) (err error) {
-		for i := from; i < to; i++ {
-			if values[i], err = c.table.number(c.cell(i)); err != nil {
-				return fmt.Errorf("%s: %w", c.Place(i), err)
-			}
+		for i := from; i < to && err == nil; i++ {
+			values[i], err = c.Number(i)
 		}
-		return nil
+		return err
 	}); err != nil {
 		return nil, err
 	}
@@ -169,11 +210,11 @@ func (c Column) Strings() ([]string, error) {
 	}
 	values := make([]string, c.Len())
 	for i := range values {
-		switch values[i] = norm.NFC.String(c.cell(i)); {
-		case values[i] == "":
+		var err error
+		if values[i], err = c.Text(i); err != nil {
+			return nil, err
+		} else if values[i] == "" {
 			return nil, fmt.Errorf("%s: the cell is empty", c.Place(i))
-		case !utf8.ValidString(values[i]):
-			return nil, fmt.Errorf("%s: %q is not UTF-8; save the file as \"CSV UTF-8\"", c.Place(i), values[i])
 		}
 	}
 	return values, nil

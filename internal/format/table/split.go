@@ -7,7 +7,11 @@ import (
 	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
-const noSeparator = 0
+// These stand for the separator of a table that has none.
+const (
+	noSeparator = iota // it has one column
+	inWorkbook
+)
 
 // split cuts text into rows and cells, with the quoting of RFC 4180. A space as
 // separator stands for any run of spaces and tabs.
@@ -103,10 +107,31 @@ func separator(text string) byte {
 			best, most = c, score
 		}
 	}
-	if most < numericRow && rate(text, ' ') >= numericRow {
-		return ' '
+	if rate(text, ' ')/numericRow > most/numericRow {
+		best = ' '
+	}
+	if (best == ',' || best == ' ') && oneColumn(text, best) {
+		return noSeparator
 	}
 	return best
+}
+
+// oneColumn reports whether each line below the headings is one number, and some
+// show that the separator is a part of them, as 10,50 kr and 3,000 do.
+func oneColumn(text string, separator byte) bool {
+	shown := false
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		before, after, cut := strings.Cut(line, string(separator))
+		if !isNumber(line) {
+			if cut && separator == ',' && !isRemark(line) || isNumber(before) {
+				return false
+			}
+		} else if a := amountOf(line); cut && strings.Contains(a.digits, string(separator)) {
+			shown = shown || a.currency != "" || a.percent || len(after) > 1 && after[0] == '0' && allDigits(after[:2])
+		}
+	}
+	return shown
 }
 
 // numericRow is the worth of a row with a number in it, against one of words.
@@ -129,7 +154,7 @@ func rate(text string, separator byte) int {
 		numbers, _ := t.countCells(cells)
 		switch {
 		case len(cells) < 2:
-		case numbers == len(cells), numbers > 0 && separator != ' ':
+		case numbers > 1, numbers > 0 && separator != ' ':
 			score += numericRow
 		default:
 			score++

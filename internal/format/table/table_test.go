@@ -97,7 +97,7 @@ func TestColumnFaults(t *testing.T) {
 		"name,cost\nA,NaN\n":               "not a finite number",
 		"name,cost\nA,12 kg\n":             "not a finite number",
 		"name;cost\nA;1.2.3\n":             "not a finite number",
-		"name,cost\nA,$1\nB,€2\n":          `"€2" is not a finite number`,
+		"name,cost\nA,$1\nB,€2\n":          `"€2" is in another currency`,
 		"name,cost\nA,1$2\n":               "not a finite number",
 		"name,costs\nA,1\n":                `did you mean "costs"`,
 		"Cost,COST\n1,2\n":                 "two columns",
@@ -105,7 +105,7 @@ func TestColumnFaults(t *testing.T) {
 		"name,cost\n\"A,1\nB,2\n":          "row 2, column 1: a quoted cell",
 		"name,cost\nA,1\nB,2\nTotal,3\n":   "row 4: \"Total\" looks like a row of totals",
 		"\n \n":                            "is empty",
-		"PK\x03\x04\x00\x00":               "a spreadsheet as CSV",
+		"PK\x03\x04\x00\x00":               "not a whole .xlsx workbook",
 		"name,cost\n\"A\nB\",1\nC,1e999\n": "row 4",
 	} {
 		if got, err := costs(text); err == nil || !strings.Contains(err.Error(), want) {
@@ -161,6 +161,9 @@ func TestRoundTrip(t *testing.T) {
 			name := "x" + pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))] + "y"
 			value := math.Round(random.NormFloat64()*1e5) / math.Pow10(random.IntN(6))
 			cell := strconv.FormatFloat(value, 'f', -1, 64)
+			if w.Comma == '\t' && ambiguous(cell) {
+				cell += "0"
+			}
 			if w.Comma == ';' {
 				cell = strings.Replace(cell, ".", ",", 1)
 			}

@@ -1,0 +1,121 @@
+package table
+
+import (
+	"slices"
+	"strings"
+)
+
+// isUnits reports whether row r gives the units of the numbers in the next. It must
+// show that it does, since words where numbers go may be data gone wrong.
+func (t *Table) isUnits(r int) bool {
+	if r+1 >= t.end() {
+		return false
+	}
+	if numbers, _ := t.countCells(t.row(r)); numbers > 0 {
+		return false
+	}
+	var units, enclosed, others, names, unnamed int
+	for k, below := range t.texts(t.row(r + 1)) {
+		switch cell, numeric := t.at(r, k), isNumber(below); {
+		case strings.Trim(cell, "-–—[]") == "":
+			if !numeric && below != "" {
+				unnamed++
+			}
+		case !numeric:
+			names++
+		case isUnit(cell):
+			units++
+		case !isWord(cell) || looseNumber().MatchString(cell):
+			return false
+		case cell[0] == '[' || cell[0] == '(' && !strings.Contains(cell, " "):
+			enclosed++
+		default:
+			others++
+		}
+	}
+	// Where every plant has a name, a row with neither a name nor a number is no plant.
+	return units > 0 || names == 0 && (enclosed > 0 || unnamed > 0 && others > 0)
+}
+
+var remark = pattern("^(?:\\pL[\\pL .()]{0,30}[:：]|[*†‡©¹²³]+ ?\\pL|# |// |```)")
+
+// isRemark reports whether text begins as a footnote does: "Source: …" or "* …".
+func isRemark(text string) bool {
+	caption, _, _ := strings.Cut(text, ":")
+	return remark().MatchString(text) && !isPlaceholder(caption)
+}
+
+// lead returns the first cell of row r that is not empty.
+func (t *Table) lead(r int) string {
+	for _, s := range t.row(r) {
+		if cell := t.cell(s); cell != "" {
+			return cell
+		}
+	}
+	return ""
+}
+
+// isProse reports whether the separators in row r are those of a sentence.
+func (t *Table) isProse(r int) bool {
+	cells := t.filled(r)
+	if len(cells) < 2 || t.separator == inWorkbook {
+		return false
+	}
+	if t.separator == ' ' {
+		return isWord(t.cell(cells[1]))
+	}
+	return t.text[cells[1].start-1] == ' '
+}
+
+// findEnd returns the row at which the footnotes begin, or else the count of rows.
+// A name whose numbers are missing must not pass for one.
+func (t *Table) findEnd() int {
+	const sentence = 3 // words
+	end, numbered := len(t.rows), false
+	for r := end - 1; r > 0 && r >= len(t.rows)-mostTitles; r-- {
+		cells := t.texts(t.filled(r))
+		numbers, _ := t.countCells(t.filled(r))
+		lead, line, prose := t.lead(r), strings.TrimSpace(strings.Join(cells, " ")), t.isProse(r)
+		_, value, _ := strings.Cut(lead, ":")
+		if numbers > 0 && !prose || slices.ContainsFunc(cells, isPlaceholder) || len(t.row(r-1)) == 1 && isNumber(value) {
+			break
+		}
+		long := (prose || lead == line) && len(words(line)) >= sentence
+		if !isRemark(lead) && !long {
+			break
+		}
+		numbered = numbered || numbers > 0
+		numbersAbove, _ := t.countCells(t.filled(r - 1))
+		switch apart := t.belowGap(r) || strings.HasSuffix(line, ".") && len(words(line)) > sentence; {
+		case numbered && (numbersAbove == 0 || t.isProse(r-1)): // the rows of data look alike
+		case isRemark(lead) && (numbersAbove > 0 || r > 1 && !isRemark(t.lead(r-1))),
+			apart && numbersAbove > 0 && !numbered:
+			end = r
+		}
+	}
+	return end
+}
+
+// dataRows returns the rows from first on that are neither totals nor footnotes.
+// Their first columns are labels. With an error it still returns rows, so that
+// plainer faults can be reported first.
+func (t *Table) dataRows(first, labels, width int, mayDrop bool) ([]int32, error) {
+	rows, err := t.withoutTotalRows(t.rowsFrom(first), labels, width, mayDrop)
+	if err != nil || len(rows) < 2 || t.totals == KeepTotals {
+		return rows, err
+	}
+	last, above := int(rows[len(rows)-1]), int(rows[len(rows)-2])
+	if caption := t.at(last, 0); strings.Contains(caption, ":") && isRemark(caption) && !isRemark(t.at(above, 0)) {
+		return rows, t.errorf(last, "", "%.40q may begin a note or a row of data; remove the row, or the colon", caption)
+	}
+	return rows, nil
+}
+
+// rowsFrom lists the rows from first up to the footnotes.
+func (t *Table) rowsFrom(first int) []int32 {
+	rows := make([]int32, t.end()-first)
+	for i := range rows {
+		rows[i] = int32(first + i)
+	}
+	return rows
+}
