@@ -57,6 +57,7 @@ type sweepRun struct {
 	doc  *scenario.Document
 	plan *experiment.Plan
 	cluster.Sweep
+	stale error // why runs.csv is out of date
 }
 
 func (o *sweepOptions) prepare(cmd *cobra.Command, path string) (*sweepRun, error) {
@@ -113,6 +114,8 @@ func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
 		return exitf(statusInterrupted, "interrupted; give the same command again to resume")
 	case !complete:
 		return exitf(statusInterrupted, "interrupted; the result is partial")
+	case s.stale != nil:
+		return exitf(statusFailed, "%w; every run is kept, so free the file and give the same command again", s.stale)
 	case len(s.Results.Metrics()) == 0:
 		return errors.New("every run failed")
 	}
@@ -134,7 +137,7 @@ func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string
 		if folder, err = experiment.OpenFolder(o.out, s.Job, s.Results); err != nil {
 			return nil, usagef("%w", err)
 		}
-		defer func() { err = cmp.Or(folder.Close(), err) }()
+		defer func() { err, s.stale = cmp.Or(folder.Close(), err), folder.Stale() }()
 		if s.Results.Done() > 0 {
 			fmt.Fprintf(cmd.ErrOrStderr(), "tatonne: resuming, with %d of %d runs done\n", s.Results.Done(), s.plan.Runs())
 		}
@@ -146,11 +149,10 @@ func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string
 		if folder != nil {
 			return folder.Add(run)
 		}
-		s.Results.Add(run)
-		return nil
+		return s.Results.Add(run)
 	}
 	if o.cluster.wanted() {
 		return o.cluster.coordinate(cmd, &s.Sweep)
 	}
-	return nil, s.plan.Play(cmd.Context(), s.Results.Missing(), o.threads, s.Record)
+	return nil, s.plan.Play(cmd.Context(), s.Results, o.threads, s.Record)
 }

@@ -9,9 +9,12 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tatonne/tatonne/internal/experiment"
+	"github.com/tatonne/tatonne/internal/system/memory"
+	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/sweep"
@@ -73,10 +76,10 @@ func TestIntervalsFollowStudent(t *testing.T) {
 	for _, unit := range []float64{1, 1e300} {
 		results := experiment.NewResults(&experiment.Plan{Cells: make([]experiment.Cell, 1), Seeds: 5})
 		for k, x := range []float64{4, 1, 3, 2} {
-			results.Add(experiment.Run{Index: k, Metrics: map[string]float64{"gap": x * unit}})
+			must(0, results.Add(experiment.Run{Index: k, Metrics: map[string]float64{"gap": x * unit}}))
 		}
-		results.Add(experiment.Run{Index: 0, Metrics: map[string]float64{"gap": 99}}) // a repeat
-		results.Add(experiment.Run{Index: 4, Seed: 5, Error: "=1+1"})
+		must(0, results.Add(experiment.Run{Index: 0, Metrics: map[string]float64{"gap": 99}})) // a repeat
+		must(0, results.Add(experiment.Run{Index: 4, Seed: 5, Error: "=1+1"}))
 
 		s := summarize(results)[0]
 		e, half := s.Metrics["gap"], 3.182446305*math.Sqrt(5.0/3)/2 // the tables' t for 3 degrees of freedom
@@ -115,11 +118,11 @@ func finish(t *testing.T, dir string, job *experiment.Job) (*experiment.Results,
 	t.Helper()
 	plan := must(job.Plan())
 	results := experiment.NewResults(plan)
-	folder, missing := must(experiment.OpenFolder(dir, job, results)), results.Missing()
-	if err := errors.Join(plan.Play(t.Context(), missing, 0, folder.Add), folder.Close()); err != nil {
+	folder, missing := must(experiment.OpenFolder(dir, job, results)), results.Left()
+	if err := errors.Join(plan.Play(t.Context(), results, 0, folder.Add), folder.Close()); err != nil {
 		t.Fatal(err)
 	}
-	return results, len(missing)
+	return results, missing
 }
 
 func TestFolderResumesAfterATornWrite(t *testing.T) {
@@ -137,6 +140,49 @@ func TestFolderResumesAfterATornWrite(t *testing.T) {
 		if text := string(must(os.ReadFile(filepath.Join(dir, "runs.csv")))); text != table(want) {
 			t.Errorf("the table is\n%s", text)
 		}
+	}
+}
+
+func TestATableThatCannotBeReplacedCostsNoRun(t *testing.T) {
+	dir, job := t.TempDir(), market()
+	plan, path := must(job.Plan()), filepath.Join(dir, "runs.csv")
+	results := experiment.NewResults(plan)
+	folder := must(experiment.OpenFolder(dir, job, results))
+	must(0, os.Mkdir(path, 0o700))
+	if err := errors.Join(plan.Play(t.Context(), results, 0, folder.Add), folder.Close()); err != nil || folder.Stale() == nil {
+		t.Fatal(err, folder.Stale())
+	}
+	must(0, os.Remove(path))
+	if _, played := finish(t, dir, job); played != 0 || string(must(os.ReadFile(path))) != table(results) {
+		t.Errorf("played %d runs again, or the table is wrong", played)
+	}
+}
+
+// scarce is a source that fails for want of memory, so many times.
+type scarce struct {
+	experiment.Source
+	failures atomic.Int32
+}
+
+func (s *scarce) Build() (*scenario.Scenario, error) {
+	if s.failures.Add(-1) >= 0 {
+		return nil, param.At("game", memory.Check("the game", 1<<60))
+	}
+	return s.Source.Build()
+}
+
+func TestWantOfMemoryIsNotTheOutcomeOfARun(t *testing.T) {
+	plan := must(market().Plan())
+	source := &scarce{Source: plan.Cells[1].Source}
+	plan.Cells[1].Source = source
+	source.failures.Store(1)
+	results, runner := experiment.NewResults(plan), experiment.NewRunner(plan, 1)
+	if err := runner.Do(t.Context(), 0, plan.Runs(), 1, results.Add); err == nil || results.Done() != plan.Seeds {
+		t.Errorf("%d runs were recorded, and then %v", results.Done(), err)
+	}
+	must(0, runner.Do(t.Context(), 0, plan.Runs(), 1, results.Add))
+	if got := table(results); got != table(must(must(market().Plan()).Run(t.Context(), 1))) {
+		t.Errorf("at the second try:\n%s", got)
 	}
 }
 

@@ -32,6 +32,7 @@ type Folder struct {
 	journal *os.File
 	results *Results
 	due     time.Time // of the next sync
+	stale   error
 }
 
 // OpenFolder opens or creates the folder of a job, and adds the runs that it holds
@@ -79,21 +80,22 @@ func (f *Folder) claim(job *Job) error {
 	return writeManifest(f.path(manifestFile), job)
 }
 
-// replay reads the journal up to its first line that is not whole, as a kill or a
-// power cut leaves one, and cuts it there. Any run that is lost is done again.
+// replay reads the journal, and cuts off what follows its last whole line, as a kill or a
+// power cut leaves it. Any run that is lost is done again.
 func (f *Folder) replay() error {
-	var whole int64
+	var read, whole int64
 	for lines := bufio.NewReader(f.journal); ; {
 		line, err := lines.ReadBytes('\n')
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		var run Run
-		if err != nil || json.Unmarshal(line, &run) != nil {
+		if errors.Is(err, io.EOF) {
 			break
 		}
-		f.results.Add(run)
-		whole += int64(len(line))
+		read += int64(len(line))
+		if run := (Run{}); err == nil && json.Unmarshal(line, &run) == nil {
+			whole, err = read, f.results.Add(run)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	_, err := f.journal.Seek(whole, io.SeekStart)
 	return errors.Join(err, f.journal.Truncate(whole))
@@ -107,9 +109,8 @@ func (f *Folder) Add(run Run) error {
 	if err := json.NewEncoder(f.journal).Encode(run); err != nil {
 		return err
 	}
-	f.results.Add(run)
-	if time.Now().Before(f.due) {
-		return nil
+	if err := f.results.Add(run); err != nil || time.Now().Before(f.due) {
+		return err
 	}
 	return f.sync()
 }
@@ -122,6 +123,11 @@ func (f *Folder) sync() error {
 	if err := f.journal.Sync(); err != nil {
 		return err
 	}
+	f.stale = f.writeTable() // the journal has the runs, and the next sync tries again
+	return nil
+}
+
+func (f *Folder) writeTable() error {
 	table, err := outfile.Create(f.path(tableFile), nil)
 	if err != nil {
 		return err
@@ -133,5 +139,8 @@ func (f *Folder) sync() error {
 	return table.Commit()
 }
 
-// Close completes the table and frees the folder.
+// Close completes the table, if it can, and frees the folder.
 func (f *Folder) Close() error { return errors.Join(f.sync(), f.journal.Close(), f.lock.Close()) }
+
+// Stale returns why the table could not be replaced when that was last tried, or nil.
+func (f *Folder) Stale() error { return f.stale }

@@ -3,10 +3,13 @@ package experiment
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/system/wire"
 	"github.com/tatonne/tatonne/scenario"
 )
 
@@ -28,6 +31,32 @@ func (j *Job) Plan() (*Plan, error) {
 	}
 	cells, err := Grid(doc, j.Vary...)
 	return &Plan{Cells: cells, Seeds: j.Seeds, Tolerance: j.Tolerance, Curves: j.Curves}, err
+}
+
+// Encode returns the job as bytes, which are the same for equal jobs.
+func (j *Job) Encode() []byte {
+	settings, _ := json.Marshal(encodedJob{*j, j.Curves}) // its numbers are finite
+	b := wire.AppendBytes(nil, settings)
+	for _, name := range slices.Sorted(maps.Keys(j.Files)) {
+		b = wire.AppendBytes(wire.AppendBytes(b, name), j.Files[name])
+	}
+	return b
+}
+
+type encodedJob struct {
+	Job
+	Curves bool `json:"curves"`
+}
+
+// DecodeJob reads what [Job.Encode] wrote. The job keeps data.
+func DecodeJob(data []byte) (*Job, error) {
+	r, e := wire.NewReader(data), encodedJob{Job: Job{Files: scenario.Bundle{}}}
+	err := json.Unmarshal(r.Bytes(), &e)
+	for e.Job.Curves = e.Curves; r.More(); {
+		name := string(r.Bytes())
+		e.Files[name] = r.Bytes()
+	}
+	return &e.Job, errors.Join(err, r.Close())
 }
 
 // digests returns the SHA-256 sum of each data file.

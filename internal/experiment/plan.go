@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/scenario"
 )
 
@@ -48,10 +49,7 @@ func (p *Plan) Run(ctx context.Context, threads int) (*Results, error) {
 		return nil, err
 	}
 	results := NewResults(p)
-	return results, p.Play(ctx, results.Missing(), threads, func(run Run) error {
-		results.Add(run)
-		return nil
-	})
+	return results, p.Play(ctx, results, threads, results.Add)
 }
 
 // Check builds every cell and returns the first fault, so that none comes to light
@@ -63,6 +61,10 @@ func (p *Plan) Check() (work float64, err error) {
 		return 0, errors.New("the plan has no cells")
 	case p.Seeds < 1 || p.Seeds > maxRuns/len(p.Cells):
 		return 0, fmt.Errorf("a sweep has from 1 to 10,000,000 runs: %d cells over %d seeds", len(p.Cells), p.Seeds)
+	}
+	const leastBytesPerRun = 1 + 8 + 3*8 // done, the seed, and a fleet's metrics
+	if err := memory.Check("keeping the sweep's results", leastBytesPerRun*float64(p.Runs())); err != nil {
+		return 0, err
 	}
 	for _, cell := range p.Cells {
 		s, err := cell.Source.Build()

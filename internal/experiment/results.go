@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/tatonne/tatonne/internal/format/table"
+	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
 // Results collects the runs of a plan. The order in which they come changes
@@ -36,21 +37,56 @@ func (r *Results) Done() int { return r.count }
 // Wants reports whether the run with this number is in the plan and not yet done.
 func (r *Results) Wants(index int) bool { return index >= 0 && index < len(r.done) && !r.done[index] }
 
-// Missing returns the numbers of the runs not yet done.
-func (r *Results) Missing() []int {
-	missing := make([]int, 0, len(r.done)-r.count)
-	for index, done := range r.done {
-		if !done {
-			missing = append(missing, index)
-		}
+// Left returns the number of runs not yet done.
+func (r *Results) Left() int { return len(r.done) - r.count }
+
+// NextBatch returns the first missing runs from start on that follow one another, up to a
+// limit. It takes fewer toward the end, so that so many workers finish together.
+func (r *Results) NextBatch(start, limit, workers int) (from, to int) {
+	for from = start; from < len(r.done) && r.done[from]; {
+		from++
 	}
-	return missing
+	n := max(min(limit, min(r.Left(), len(r.done)-from)/(2*workers)), 1)
+	for to = from; to < from+n && r.Wants(to); {
+		to++
+	}
+	return from, to
 }
 
-// Add takes a run, unless it is not wanted.
-func (r *Results) Add(run Run) {
+// checkRoom refuses a run if there is no room for all the others to be like it. Only a
+// run can tell which metrics there are, and how long a curve or an error is.
+func (r *Results) checkRoom(run Run) error {
+	const bytesPerFailure, failuresPerCheck = 256, 1 << 16
+	var bytes float64
+	for name := range run.Metrics {
+		if r.metrics[name] == nil {
+			bytes += 8 * float64(len(r.done))
+		}
+	}
+	if cell := run.Index / r.plan.Seeds; run.Curve != nil && r.curves[cell] == nil {
+		const bytesPerPoint = 192 // in a cell's map and its summary
+		cells := len(r.plan.Cells) - cell
+		if cell%1024 != 0 && r.count > 0 {
+			cells = 1
+		}
+		bytes += float64(len(run.Curve)) * float64(cells) * float64(8*r.plan.Seeds+bytesPerPoint)
+	}
+	if run.Error != "" && (len(r.failures)+1)%failuresPerCheck == 0 {
+		bytes += bytesPerFailure * float64(len(r.failures))
+	}
+	if bytes == 0 {
+		return nil
+	}
+	return memory.Check("keeping the sweep's results", bytes+8*float64(r.plan.Seeds)) // a summary sorts a copy
+}
+
+// Add takes a run, unless it is not wanted. It fails only for want of memory.
+func (r *Results) Add(run Run) error {
 	if !r.Wants(run.Index) {
-		return
+		return nil
+	}
+	if err := r.checkRoom(run); err != nil {
+		return err
 	}
 	r.done[run.Index], r.seeds[run.Index] = true, run.Seed
 	r.count++
@@ -67,6 +103,7 @@ func (r *Results) Add(run Run) {
 	for _, point := range run.Curve {
 		column(r.curves[cell], int(point[0]), r.plan.Seeds)[seed] = point[1]
 	}
+	return nil
 }
 
 func column[K comparable](columns map[K][]float64, key K, length int) []float64 {

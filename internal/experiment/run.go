@@ -75,7 +75,8 @@ func dryRun(s *scenario.Scenario) (size int, err error) {
 // prepared holds a cell that is ready to run.
 type prepared struct {
 	*scenario.Scenario
-	ruler *solve.Ruler // nil for a fleet, or a game that the solver cannot handle
+	ruler   *solve.Ruler // nil for a fleet, or a game that the solver cannot handle
+	noRuler error        // why not
 }
 
 func prepare(ctx context.Context, cell Cell) (*prepared, error) {
@@ -86,26 +87,26 @@ func prepare(ctx context.Context, cell Cell) (*prepared, error) {
 	t := &prepared{Scenario: s}
 	if ruler, err := solve.NewRuler(ctx, s.Game, s.Config.Rounds-1); err == nil {
 		t.ruler = ruler
+	} else {
+		t.noRuler = err
 	}
 	return t, ctx.Err()
 }
 
 // play yields the runs of n seeds. Those cut short by the context are worthless.
-func (t *prepared) play(ctx context.Context, p *Plan, cfg sim.Config, n int) iter.Seq[Run] {
-	return func(yield func(Run) bool) {
+func (t *prepared) play(ctx context.Context, p *Plan, cfg sim.Config, n int) iter.Seq2[Run, error] {
+	return func(yield func(Run, error) bool) {
 		var run Run
 		if p.Curves {
 			cfg.Observers = append(slices.Clip(cfg.Observers), curveRecorder{t, &run})
 		}
 		finish := func(headline string, err error) bool {
 			done := run
-			if value, ok := done.Metrics[headline]; err != nil {
-				done = Run{Error: err.Error()}
-			} else if ok && p.Curves {
+			if value, ok := done.Metrics[headline]; ok && p.Curves {
 				done.plot(cfg.Rounds, value)
 			}
 			run = Run{}
-			return yield(done)
+			return yield(done, err)
 		}
 		if t.Game == nil {
 			for ; n > 0 && finish("regret", t.playFleet(ctx, cfg, &run)); n-- {

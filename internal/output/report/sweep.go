@@ -19,7 +19,11 @@ func (r *Result) Sweep(results *sweep.Results, planned int) {
 		r.Table.Header = append(r.Table.Header, setting.Key)
 	}
 	r.Table.Header = slices.Concat(r.Table.Header, []string{"runs"}, shown)
-	for _, cell := range cells {
+	const shownCells = 50
+	if len(cells) > shownCells {
+		r.Notes = append(r.Notes, fmt.Sprintf("The table has the first %d of %s; --json gives them all, and --out every run.", shownCells, Count(len(cells), "cell")))
+	}
+	for _, cell := range cells[:min(len(cells), shownCells)] {
 		var row []string
 		for _, setting := range cell.Settings {
 			row = append(row, setting.Text())

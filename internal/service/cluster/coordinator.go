@@ -1,9 +1,7 @@
 package cluster
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +12,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tatonne/tatonne/internal/experiment"
+	"github.com/tatonne/tatonne/internal/service/broker"
 )
 
 // A Sweep is the side that wants runs done.
@@ -27,118 +26,116 @@ type Sweep struct {
 
 	id      string
 	js      jetstream.JetStream
-	jobs    jetstream.ObjectStore
 	batches jetstream.Stream
 	runs    jetstream.Stream
+	queue   jetstream.Consumer
+	stall   *stall
+
+	workers map[string]int // the runs that each has done
+	next    int            // the runs before it have been queued
 }
 
 // Coordinate has workers do the runs that the results lack, and returns how many each did.
 func (s *Sweep) Coordinate(ctx context.Context, conn *nats.Conn) (map[string]int, error) {
 	var err error
-	if s.js, err = jetstream.New(conn); err != nil {
+	if s.js, err = jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout)); err != nil {
 		return nil, err
 	}
-	s.id = s.Job.ID()
+	s.id, s.workers, s.stall = s.Job.ID(), map[string]int{}, newStall(s.Log)
+	job := s.Job.Encode()
+	questions, err := conn.QueueSubscribe(questionSubject+s.id, "sweeps", func(m *nats.Msg) { s.answer(m, job) })
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		_ = questions.Unsubscribe() // it ends with the connection anyway
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), quiet)
+		defer cancel()
+		_ = discard(ctx, s.js, s.id) // or else the next worker or sweep does
+	}()
+
+	for s.Results.Left() > 0 && ctx.Err() == nil {
+		err := s.collect(ctx)
+		fault, ok := errors.AsType[natsError](err)
+		if !ok {
+			return s.workers, err
+		}
+		if cause := broker.Explain(conn, fault.error); broker.Permanent(cause) && !s.stall.hasProgressed() {
+			return s.workers, fmt.Errorf("NATS refuses the sweep: %w", cause)
+		} else if ctx.Err() == nil {
+			s.stall.complain("NATS", cause.Error())
+		}
+		pause(ctx, quiet)
+	}
+	return s.workers, context.Cause(ctx)
+}
+
+// A natsError may pass, as when the servers restart.
+type natsError struct{ error }
+
+func (s *Sweep) answer(m *nats.Msg, job []byte) {
+	var q question
+	if json.Unmarshal(m.Data, &q) != nil {
+		return
+	}
+	if q.Problem != "" {
+		s.stall.complain("worker "+q.Worker, q.Problem)
+	}
+	rest := job[min(max(q.Offset, 0), len(job)):]
+	_ = m.Respond(rest[:min(max(q.Length, 0), len(rest), room(s.js.Conn()))]) // the worker asks again
+}
+
+// quiet is the time between looks at the streams.
+const quiet = 250 * time.Millisecond
+
+// collect records runs until none is left, or NATS fails.
+func (s *Sweep) collect(ctx context.Context) error {
 	if err := s.declare(ctx); err != nil {
-		return nil, fmt.Errorf("setting up JetStream: %w", err)
+		return natsError{err}
 	}
-	defer s.cleanUp(context.WithoutCancel(ctx))
-
-	workers, left := map[string]int{}, len(s.Results.Missing())
-	for left > 0 {
-		done, err := s.collect(ctx, workers, left)
-		if left -= done; errors.Is(err, errUnreachable) {
-			s.Log.Warn("trying again", "error", err)
-			pause(ctx, time.Second)
-			_ = s.declare(ctx) // the servers may have come back empty; if not back, collect fails again
-		} else if err != nil {
-			return workers, err
-		}
-		if ctx.Err() != nil {
-			return workers, context.Cause(ctx)
-		}
-	}
-	return workers, nil
-}
-
-var errUnreachable = errors.New("JetStream did not answer")
-
-func (s *Sweep) declare(ctx context.Context) error {
-	stream := func(name, subject string, retention jetstream.RetentionPolicy) (jetstream.Stream, error) {
-		if found, err := s.js.Stream(ctx, name); !errors.Is(err, jetstream.ErrStreamNotFound) {
-			return found, err // as its operator may have tuned it
-		}
-		return s.js.CreateStream(ctx, jetstream.StreamConfig{
-			Name: name, Subjects: []string{subject + "*"}, Retention: retention, Storage: s.Storage, MaxAge: retentionTime,
-		})
-	}
-	jobs, err := s.js.ObjectStore(ctx, jobBucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		jobs, err = s.js.CreateObjectStore(ctx, jetstream.ObjectStoreConfig{Bucket: jobBucket, Storage: s.Storage, TTL: retentionTime})
-	}
-	runs, noRuns := stream(runStream, runSubject, jetstream.LimitsPolicy)
-	batches, noBatches := stream(batchStream, batchSubject, jetstream.WorkQueuePolicy)
-	if err := errors.Join(err, noRuns, noBatches); err != nil {
-		return err
-	}
-	s.jobs, s.runs, s.batches = jobs, runs, batches
-	_, err = batches.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
-		Durable: workerQueue, AckPolicy: jetstream.AckExplicitPolicy, AckWait: lease, MaxAckPending: -1, MaxWaiting: 1 << 16,
-	})
-	return err
-}
-
-// cleanUp removes the job from NATS. What it cannot reach expires by itself.
-func (s *Sweep) cleanUp(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
-	defer cancel()
-	_ = s.batches.Purge(ctx, jetstream.WithPurgeSubject(batchSubject+s.id))
-	_ = s.runs.Purge(ctx, jetstream.WithPurgeSubject(runSubject+s.id))
-	_ = s.jobs.Delete(ctx, s.id)
-}
-
-// collect records up to want new runs, beginning with any that came while no sweep
-// was there to take them. Whenever all is quiet, it sees that workers have work.
-func (s *Sweep) collect(ctx context.Context, workers map[string]int, want int) (done int, err error) {
-	const quiet = 500 * time.Millisecond
-	reader, err := s.runs.OrderedConsumer(ctx, jetstream.OrderedConsumerConfig{FilterSubjects: []string{runSubject + s.id}})
+	messages, stop, err := s.deliveries(ctx)
 	if err != nil {
-		return 0, errors.Join(errUnreachable, err)
+		return natsError{err}
 	}
-	messages, err := reader.Messages()
-	if err != nil {
-		return 0, errors.Join(errUnreachable, err)
-	}
-	defer messages.Stop()
+	defer stop()
 	defer context.AfterFunc(ctx, messages.Stop)()
 
-	var read uint64
-	for idle := true; done < want && ctx.Err() == nil; {
-		if idle {
-			if err := s.enqueue(ctx, read); err != nil {
-				return done, errors.Join(errUnreachable, err)
+	var (
+		read   uint64 // the last delivery
+		due    time.Time
+		unread int // looks in a row that found deliveries which do not come
+	)
+	for s.Results.Left() > 0 {
+		if time.Now().After(due) {
+			waiting, err := s.tend(ctx, read)
+			if unread++; !waiting {
+				unread = 0
+			} else if unread > int(lease/quiet) {
+				err = errors.New("the runs that it holds do not arrive")
 			}
+			if err != nil {
+				return natsError{err}
+			}
+			due = time.Now().Add(quiet)
 		}
 		message, err := messages.Next(jetstream.NextMaxWait(quiet))
-		if idle = err != nil; idle {
-			if ctx.Err() == nil && !errors.Is(err, nats.ErrTimeout) {
-				return done, errors.Join(errUnreachable, err)
-			}
+		if errors.Is(err, nats.ErrTimeout) {
 			continue
+		} else if err != nil {
+			return natsError{err}
 		}
 		if about, err := message.Metadata(); err == nil {
-			read = about.Sequence.Stream
+			read, unread = about.Sequence.Stream, 0
 		}
-		fresh, err := s.take(message.Data(), workers)
-		if done += fresh; err != nil {
-			return done, err
+		if err := s.take(message.Data()); err != nil {
+			return err
 		}
 	}
-	return done, nil
+	return nil
 }
 
-func (s *Sweep) take(data []byte, workers map[string]int) (fresh int, err error) {
-	var d delivery
+func (s *Sweep) take(data []byte) error {
+	var d delivery[experiment.Run]
 	if err := json.Unmarshal(data, &d); err != nil {
 		s.Log.Warn("ignoring a message that holds no runs", "error", err)
 	}
@@ -147,43 +144,79 @@ func (s *Sweep) take(data []byte, workers map[string]int) (fresh int, err error)
 			continue
 		}
 		if err := s.Record(run); err != nil {
-			return fresh, err
+			return err
 		}
-		workers[d.Worker]++
-		fresh++
+		s.workers[d.Worker]++
+		s.stall.progress()
 	}
-	return fresh, nil
+	if d.More {
+		return nil
+	}
+	if data := s.nextBatch(); data != nil { // one in, one out
+		_ = s.js.Conn().Publish(batchSubject+s.id, data) // tend finds out if it was lost
+	}
+	return nil
 }
 
-// enqueue queues missing runs, unless some of this job's batches are still out, or
-// deliveries wait beyond the last one read.
-func (s *Sweep) enqueue(ctx context.Context, read uint64) error {
-	const (
-		window    = 4096 // batches at a time
-		batchWork = 1e7  // of work in a batch: about a tenth of a second, so that messages cost little
-		most      = 256  // runs in a batch, so that they fit a message
-		workers   = 8    // a guess; more workers only finish less evenly
-	)
-	info, err := s.batches.Info(ctx, jetstream.WithSubjectFilter(batchSubject+s.id))
-	if err != nil || len(info.State.Subjects) > 0 {
-		return err
-	}
-	last, err := s.runs.GetLastMsgForSubject(ctx, runSubject+s.id)
-	if !errors.Is(err, jetstream.ErrMsgNotFound) && (err != nil || last.Sequence > read) {
-		return err
-	}
-	if _, err = s.jobs.GetInfo(ctx, s.id); errors.Is(err, jetstream.ErrObjectNotFound) {
-		var job bytes.Buffer
-		if err = gob.NewEncoder(&job).Encode(s.Job); err == nil {
-			_, err = s.jobs.Put(ctx, jetstream.ObjectMeta{Name: s.id}, &job)
+// tend drops the deliveries that have been read, and sees that every worker has a batch
+// and another waiting. It reports whether deliveries wait to be read.
+func (s *Sweep) tend(ctx context.Context, read uint64) (waiting bool, err error) {
+	if read > 0 {
+		if err := purge(ctx, s.js, runStream, runSubject+s.id, read+1); err != nil {
+			return false, err
 		}
 	}
-	missing := s.Results.Missing()
-	for queued := 0; err == nil && len(missing) > 0 && queued < window; queued++ {
-		n := experiment.BatchSize(missing, int(min(batchWork/s.Work, most)), workers)
-		data, _ := json.Marshal(batch{s.id, missing[0], missing[0] + n}) // it cannot fail
-		_, err = s.js.Publish(ctx, batchSubject+s.id, data)
-		missing = missing[n:]
+	// A worker delivers before it acknowledges, so in this order no batch slips between the counts.
+	out, err := count(ctx, s.batches, batchSubject+s.id)
+	if err != nil {
+		return false, err
 	}
-	return err
+	delivered, err := count(ctx, s.runs, runSubject+s.id)
+	if err != nil {
+		return false, err
+	}
+	queue, err := s.queue.Info(ctx)
+	if err != nil {
+		return false, err
+	}
+	s.stall.explain(queue)
+	if out+delivered == 0 {
+		s.next = 0 // whatever is still missing was lost
+	}
+	for out += delivered; out < 8+2*(queue.NumWaiting+queue.NumAckPending); out++ {
+		from, data := s.next, s.nextBatch()
+		if data == nil {
+			break
+		}
+		if _, err := s.js.Publish(ctx, batchSubject+s.id, data); err != nil {
+			if s.next = from; out == 0 || !broker.Full(err) {
+				return false, err
+			}
+			break
+		}
+	}
+	return delivered > 0, nil
+}
+
+func count(ctx context.Context, stream jetstream.Stream, subject string) (int, error) {
+	info, err := stream.Info(ctx, jetstream.WithSubjectFilter(subject))
+	if err != nil {
+		return 0, err
+	}
+	return int(info.State.Subjects[subject]), nil
+}
+
+// nextBatch returns nil when every missing run has been queued.
+func (s *Sweep) nextBatch() []byte {
+	const (
+		batchWork = 1e7 // of work in a batch: about a tenth of a second, so that messages cost little
+		most      = 256 // runs in a batch
+		workers   = 8   // a guess; more workers only finish less evenly
+	)
+	from, to := s.Results.NextBatch(s.next, int(min(batchWork/s.Work, most)), workers)
+	if s.next = to; from == to {
+		return nil
+	}
+	data, _ := json.Marshal(batch{s.id, from, to}) // it cannot fail
+	return data
 }

@@ -2,19 +2,19 @@ package cluster
 
 import (
 	"context"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tatonne/tatonne/internal/experiment"
+	"github.com/tatonne/tatonne/internal/service/broker"
 )
 
 // A Worker does runs for any sweep on its cluster, each on one thread.
@@ -23,30 +23,26 @@ type Worker struct {
 	Threads int
 	Log     *slog.Logger
 
-	js   jetstream.JetStream
-	mu   sync.Mutex
-	jobs []*loadedJob // the latest few
-}
-
-type loadedJob struct {
-	id     string
-	runs   int
-	runner *experiment.Runner
+	js        jetstream.JetStream
+	stall     *stall
+	succeeded atomic.Int64 // when it last finished a batch, in nanoseconds
+	mu        sync.Mutex
+	jobs      []*job // the latest few
 }
 
 // Work serves sweeps until the context ends.
 func (w *Worker) Work(ctx context.Context, conn *nats.Conn) (err error) {
-	if w.js, err = jetstream.New(conn); err != nil {
+	if w.js, err = jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout)); err != nil {
 		return err
 	}
+	w.stall = newStall(w.Log)
 	var threads sync.WaitGroup
 	for range w.Threads {
 		threads.Go(func() {
-			for complained := ""; ctx.Err() == nil; pause(ctx, 20*time.Millisecond) {
+			for ; ctx.Err() == nil; pause(ctx, 20*time.Millisecond) {
 				err := w.serve(ctx)
-				if early := errors.Is(err, jetstream.ErrStreamNotFound); ctx.Err() == nil && !early && err.Error() != complained {
-					complained = err.Error()
-					w.Log.Warn("waiting for work", "error", err)
+				if early := errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrConsumerNotFound); ctx.Err() == nil && !early {
+					w.stall.complain("NATS", broker.Explain(conn, err).Error())
 				}
 			}
 		})
@@ -55,17 +51,13 @@ func (w *Worker) Work(ctx context.Context, conn *nats.Conn) (err error) {
 	return nil
 }
 
-// serve does batch after batch until something fails.
+// serve does batch after batch until NATS fails.
 func (w *Worker) serve(ctx context.Context) error {
-	// A request that a restart swallows is never answered, so none may wait long.
-	const pollInterval = time.Second
-	lookup, cancel := context.WithTimeout(ctx, 2*pollInterval)
-	queue, err := w.js.Consumer(lookup, batchStream, workerQueue)
-	cancel()
+	queue, err := w.js.Consumer(ctx, batchStream, workerQueue)
 	for err == nil {
 		var message jetstream.Msg
 		// Take one batch at a time: any that waited here could be done elsewhere.
-		if message, err = queue.Next(jetstream.FetchMaxWait(pollInterval)); err == nil {
+		if message, err = queue.Next(jetstream.FetchMaxWait(requestTimeout / 4)); err == nil {
 			err = w.handle(ctx, message)
 		} else if errors.Is(err, nats.ErrTimeout) {
 			err = ctx.Err()
@@ -74,83 +66,99 @@ func (w *Worker) serve(ctx context.Context) error {
 	return err
 }
 
-// errBadBatch marks a batch that no worker could do.
-var errBadBatch = errors.New("dropped a batch")
-
 func (w *Worker) handle(ctx context.Context, message jetstream.Msg) error {
-	leased, release := context.WithCancel(ctx)
-	defer release()
-	go func() {
-		for pause(leased, lease/4); leased.Err() == nil; pause(leased, lease/4) {
-			_ = message.InProgress() // at worst the batch is done twice
-		}
-	}()
-	switch err := w.do(ctx, message.Data()); {
-	case err == nil:
-		return message.Ack()
-	case errors.Is(err, errBadBatch):
-		return errors.Join(err, message.Term())
-	default:
-		return errors.Join(err, message.Nak())
+	var b batch
+	if err := json.Unmarshal(message.Data(), &b); err != nil || message.Subject() != batchSubject+b.Job {
+		return errors.Join(errors.New("dropped a message that holds no batch"), message.Term())
 	}
+	leased, release := context.WithCancelCause(ctx)
+	go w.hold(leased, message, b.Job, release)
+	err := w.do(leased, b)
+	release(err)
+	switch {
+	case err == nil:
+		w.succeeded.Store(time.Now().UnixNano())
+		return message.Ack()
+	case ctx.Err() != nil:
+		return errors.Join(ctx.Err(), message.Nak())
+	case errors.Is(context.Cause(leased), errGone):
+		return errors.Join(message.Term(), purge(ctx, w.js, batchStream, message.Subject(), 0))
+	}
+	w.complain(ctx, b.Job, err)
+	return w.handBack(ctx, message)
 }
 
-func (w *Worker) do(ctx context.Context, data []byte) error {
-	var b batch
-	if err := json.Unmarshal(data, &b); err != nil {
-		return fmt.Errorf("%w: %w", errBadBatch, err)
+// handBack leaves a batch to other machines. It goes to the end of the queue: at its
+// head, one that no worker can do would hold up all sweeps.
+func (w *Worker) handBack(ctx context.Context, message jetstream.Msg) error {
+	settle := message.Ack
+	if _, err := w.js.Publish(ctx, message.Subject(), message.Data()); err != nil {
+		settle = message.Nak
 	}
-	job, err := w.load(ctx, b.Job)
-	if err != nil {
-		return err
-	}
-	if b.From < 0 || b.To > job.runs {
-		return fmt.Errorf("%w: the job has no runs %d to %d", errBadBatch, b.From, b.To)
-	}
-	d := delivery{Worker: w.Name}
-	if err := job.runner.Do(ctx, b.From, b.To, 1, func(run experiment.Run) error {
-		d.Runs = append(d.Runs, run)
-		return nil
-	}); err != nil {
-		return err
-	}
-	if data, err = json.Marshal(d); err == nil {
-		_, err = w.js.Publish(ctx, runSubject+b.Job, data)
+	err := settle()
+	if time.Since(time.Unix(0, w.succeeded.Load())) > lease { // it has nothing better to do
+		pause(ctx, quiet)
 	}
 	return err
 }
 
-// load returns a job, from the object store if this worker has not met it lately.
-func (w *Worker) load(ctx context.Context, id string) (*loadedJob, error) {
-	const kept = 3
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if k := slices.IndexFunc(w.jobs, func(j *loadedJob) bool { return j.id == id }); k >= 0 {
-		return w.jobs[k], nil
+// hold renews a batch's lease, and gives the work up if its sweep stays away for as long.
+func (w *Worker) hold(ctx context.Context, message jetstream.Msg, job string, giveUp func(error)) {
+	const renewals = 4
+	go func() {
+		for pause(ctx, lease/renewals); ctx.Err() == nil; pause(ctx, lease/renewals) {
+			_ = message.InProgress() // at worst the batch is done twice
+		}
+	}()
+	for heard := time.Now(); ctx.Err() == nil; {
+		pause(ctx, lease/renewals)
+		if _, err := ask(ctx, w.js.Conn(), job, question{}); !errors.Is(err, errGone) {
+			heard = time.Now()
+		} else if time.Since(heard) > lease/2 {
+			giveUp(errGone)
+		}
 	}
-	store, err := w.js.ObjectStore(ctx, jobBucket)
+}
+
+func (w *Worker) complain(ctx context.Context, job string, problem error) {
+	w.stall.complain("this worker", problem.Error())
+	_, _ = ask(ctx, w.js.Conn(), job, question{Worker: w.Name, Problem: problem.Error()}) // it is in the log anyway
+}
+
+func (w *Worker) do(ctx context.Context, b batch) error {
+	job, err := w.join(ctx, b.Job)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	download, cancel := context.WithTimeout(ctx, 10*time.Minute) // data files may be large
-	defer cancel()
-	object, err := store.Get(download, id)
-	if errors.Is(err, jetstream.ErrObjectNotFound) {
-		return nil, fmt.Errorf("%w: its sweep has ended", errBadBatch)
-	} else if err != nil {
-		return nil, err
+	if b.From < 0 || b.To > job.runs {
+		return fmt.Errorf("the job has no runs %d to %d", b.From, b.To)
 	}
-	defer object.Close()
-	var job experiment.Job
-	if err := gob.NewDecoder(object).Decode(&job); err != nil {
-		return nil, err
-	}
-	plan, err := job.Plan()
+	d, size := delivery[json.RawMessage]{Worker: w.Name, More: true}, 0
+	err = job.runner.Do(ctx, b.From, b.To, 1, func(run experiment.Run) error {
+		data, err := json.Marshal(run)
+		// Small messages also fit under a small quota.
+		if size += len(data); err == nil && size > min(room(w.js.Conn()), 32<<10) && d.Runs != nil {
+			err = w.deliver(ctx, b.Job, d)
+			d.Runs, size = nil, len(data)
+		}
+		d.Runs = append(d.Runs, data)
+		return err
+	})
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errBadBatch, err)
+		return err
 	}
-	w.Log.Info("joined a sweep", "sweep", id, "runs", plan.Runs())
-	loaded := &loadedJob{id, plan.Runs(), experiment.NewRunner(plan, w.Threads)}
-	w.jobs = append(w.jobs[max(len(w.jobs)-kept+1, 0):], loaded)
-	return loaded, nil
+	d.More = false
+	return w.deliver(ctx, b.Job, d)
+}
+
+// deliver waits out a restart, or a full stream, which the sweep empties as it reads.
+func (w *Worker) deliver(ctx context.Context, job string, d delivery[json.RawMessage]) error {
+	data, err := json.Marshal(d)
+	for start := time.Now(); err == nil && ctx.Err() == nil; pause(ctx, quiet/4) {
+		_, failure := w.js.Publish(ctx, runSubject+job, data)
+		if failure = broker.Explain(w.js.Conn(), failure); failure == nil || broker.Permanent(failure) || time.Since(start) > 2*lease {
+			return failure
+		}
+	}
+	return errors.Join(err, ctx.Err())
 }
