@@ -23,6 +23,9 @@ func playFleet(ctx context.Context, s *scenario.Scenario) (*report.Result, int, 
 	if err != nil {
 		return nil, 0, err
 	}
+	if end.Rounds == 0 && end.Partial { // there is no optimum to measure against
+		return nil, 0, ctx.Err()
+	}
 	r := new(report.Result)
 	r.Fact("fleet", "%s, %s", report.Count(f.Loss.Agents(), "agent"), report.Count(len(f.Matrix), "limit"))
 	r.Set("method", end.Learner.Method)

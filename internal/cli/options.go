@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -50,17 +49,19 @@ func (o *options) open(cmd *cobra.Command, path string) (*scenario.Document, err
 	if o.threads > 0 && o.threads < runtime.GOMAXPROCS(0) {
 		runtime.GOMAXPROCS(o.threads)
 	}
-	return interruptibly(cmd.Context(), func() (doc *scenario.Document, err error) {
-		if path == "-" {
-			doc, err = scenario.Read("<stdin>", cmd.InOrStdin(), scenario.Dir("."))
-		} else {
-			doc, err = scenario.Open(path)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return doc.With(o.overrides...)
-	})
+	var (
+		doc *scenario.Document
+		err error
+	)
+	if path == "-" {
+		doc, err = scenario.Read("<stdin>", cmd.InOrStdin(), scenario.Dir("."))
+	} else {
+		doc, err = scenario.Open(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return doc.With(o.overrides...)
 }
 
 // load opens the scenario, and builds it in one of a document's ways.
@@ -69,37 +70,21 @@ func (o *options) load(cmd *cobra.Command, path string, build func(*scenario.Doc
 	if err != nil {
 		return nil, err
 	}
-	s, err := interruptibly(cmd.Context(), func() (*scenario.Scenario, error) { return build(doc) })
+	s, err := build(doc)
 	if err != nil {
 		return nil, err
 	}
 	s.Config.Threads = o.threads
-	return s, nil
-}
-
-// interruptibly lets Ctrl-C abandon work that takes no context.
-func interruptibly[T any](ctx context.Context, work func() (*T, error)) (*T, error) {
-	var (
-		value *T
-		done  = make(chan error, 1)
-	)
-	go func() {
-		var err error
-		value, err = work()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return nil, exitf(statusInterrupted, "interrupted")
-	}
+	return s, cmd.Context().Err()
 }
 
 // finish commits the files if the work is complete, and prints the result either way.
 func (o *options) finish(cmd *cobra.Command, files *outputs, result *report.Result, complete bool) error {
 	if complete {
-		if err := files.commit(result); err != nil {
+		watched(cmd, func(w *watchdog) {
+			w.result, w.print = result, func(out io.Writer) error { return o.write(out, result) }
+		})
+		if err := files.commit(cmd, result); err != nil {
 			return err
 		}
 	}
@@ -108,7 +93,11 @@ func (o *options) finish(cmd *cobra.Command, files *outputs, result *report.Resu
 
 // print writes the result to standard output, as text or JSON.
 func (o *options) print(cmd *cobra.Command, result *report.Result) error {
-	out := cmd.OutOrStdout()
+	watched(cmd, func(w *watchdog) { w.printing, w.result = true, nil })
+	return o.write(cmd.OutOrStdout(), result)
+}
+
+func (o *options) write(out io.Writer, result *report.Result) error {
 	if o.json {
 		return result.WriteJSON(out)
 	}

@@ -41,6 +41,8 @@ func openOutputs(cmd *cobra.Command, doc *scenario.Document, openers ...opener) 
 			return nil, err
 		}
 	}
+	onAbandon(cmd, o.removeFolders)
+	watched(cmd, func(w *watchdog) { w.unwritten = o.unwritten() })
 	return o, nil
 }
 
@@ -88,26 +90,35 @@ func (o *outputs) createFolder(dir string) error {
 func (o *outputs) onCommit(write func(*report.Result) error) { o.writers = append(o.writers, write) }
 
 // commit completes the files from the result, and then puts them in place.
-func (o *outputs) commit(result *report.Result) error {
+func (o *outputs) commit(cmd *cobra.Command, result *report.Result) (err error) {
 	for _, write := range o.writers {
 		if err := write(result); err != nil {
 			return err
 		}
 	}
 	for _, f := range o.files {
-		if err := f.Commit(); err != nil {
+		if err := f.Finish(); err != nil {
 			return err
 		}
 	}
-	return nil
+	watched(cmd, func(w *watchdog) { // all or none
+		for i := 0; i < len(o.files) && err == nil; i++ {
+			err = o.files[i].Commit()
+		}
+		w.printing, w.unwritten = true, ""
+	})
+	return err
 }
 
 func (o *outputs) discard() {
 	for _, f := range o.files {
 		f.Discard()
 	}
-	slices.SortFunc(o.made, func(a, b string) int { return len(b) - len(a) }) // the innermost first
-	for _, dir := range o.made {
+	o.removeFolders()
+}
+
+func (o *outputs) removeFolders() {
+	for _, dir := range slices.SortedFunc(slices.Values(o.made), func(a, b string) int { return len(b) - len(a) }) { // the innermost first
 		_ = os.Remove(dir) // fails, as it should, unless the folder is empty
 	}
 }

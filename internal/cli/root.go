@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
 // version is set by the release script; other builds take it from the Go tool.
@@ -16,16 +19,25 @@ var version string
 
 // Main runs the command with the process's arguments, and returns its exit status.
 func Main() int {
-	root, started := newRoot(), false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	cmd, err := root.ExecuteContextC(untilSignal())
-	if err != nil && !started {
-		err = usagef("%w\nSee '%s --help'.", err, cmd.CommandPath())
+	go memory.BoundHeap()
+	err := supervise(untilSignal(), os.Stdout, execute)
+	if errors.Is(err, context.Canceled) {
+		err = exitf(statusInterrupted, "interrupted")
 	}
 	if err != nil && !errors.Is(err, syscall.EPIPE) {
 		fmt.Fprintln(os.Stderr, "tatonne:", err)
 	}
 	return status(err)
+}
+
+func execute(ctx context.Context) error {
+	root, started := newRoot(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		return usagef("%w\nSee '%s --help'.", err, cmd.CommandPath())
+	}
+	return err
 }
 
 func newRoot() *cobra.Command {

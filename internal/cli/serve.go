@@ -48,6 +48,7 @@ standard error.`,
 				return err
 			}
 			defer s.Close()
+			watched(cmd, func(w *watchdog) { w.patient = true }) // with requests in flight
 			return s.Serve(cmd.Context())
 		},
 	}

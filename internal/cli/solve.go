@@ -40,7 +40,7 @@ misses the tolerance, the best answer is still printed and the exit status is 3.
 	o.tolerance.bind(cmd, "1e-10")
 	o.flows.bind(cmd)
 	o.figures.bind(cmd)
-	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "stop searching after this `TIME`, such as 30s (default: no limit)")
+	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "stop after this `TIME`, such as 30s (default: no limit)")
 	return cmd
 }
 
@@ -48,6 +48,8 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	if o.timeout < 0 {
 		return usagef("--timeout must be positive, not %v", o.timeout)
 	}
+	ctx, cancel := limitTime(cmd, o.timeout)
+	defer cancel()
 	s, err := o.load(cmd, path, (*scenario.Document).Build)
 	if err != nil {
 		return err
@@ -60,12 +62,6 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	}
 	defer files.discard()
 
-	ctx := cmd.Context()
-	if o.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, o.timeout)
-		defer cancel()
-	}
 	result, err := answer(ctx, s)
 	if err != nil {
 		return s.Locate(err)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -43,8 +42,6 @@ func status(err error) int {
 	switch {
 	case err == nil:
 		return statusDone
-	case errors.Is(err, context.Canceled):
-		return statusInterrupted
 	case is[*scenario.Error](err), is[*param.Error](err), is[*memory.Error](err), errors.Is(err, outfile.ErrRefused):
 		return statusBadInput
 	default:

@@ -65,22 +65,20 @@ func (o *sweepOptions) prepare(cmd *cobra.Command, path string) (*sweepRun, erro
 	if err != nil {
 		return nil, err
 	}
-	return interruptibly(cmd.Context(), func() (*sweepRun, error) {
-		cells, err := experiment.Grid(doc, o.vary...)
-		if err != nil {
-			return nil, err
-		}
-		s := &sweepRun{doc: doc, plan: &experiment.Plan{Cells: cells, Seeds: o.seeds, Tolerance: o.tolerance.or(0), Curves: o.out != "" || o.figures.wanted()}}
-		if s.Work, err = s.plan.Check(); err != nil {
-			return nil, usagef("%w", err)
-		}
-		s.Results = experiment.NewResults(s.plan)
-		s.Job = &experiment.Job{
-			Scenario: string(doc.YAML()), Vary: o.vary, Files: doc.Bundle(),
-			Seeds: s.plan.Seeds, Tolerance: s.plan.Tolerance, Curves: s.plan.Curves,
-		}
-		return s, nil
-	})
+	cells, err := experiment.Grid(doc, o.vary...)
+	if err != nil {
+		return nil, err
+	}
+	s := &sweepRun{doc: doc, plan: &experiment.Plan{Cells: cells, Seeds: o.seeds, Tolerance: o.tolerance.or(0), Curves: o.out != "" || o.figures.wanted()}}
+	if s.Work, err = s.plan.Check(); err != nil {
+		return nil, usagef("%w", err)
+	}
+	s.Results = experiment.NewResults(s.plan)
+	s.Job = &experiment.Job{
+		Scenario: string(doc.YAML()), Vary: o.vary, Files: doc.Bundle(),
+		Seeds: s.plan.Seeds, Tolerance: s.plan.Tolerance, Curves: s.plan.Curves,
+	}
+	return s, nil
 }
 
 func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
@@ -137,6 +135,7 @@ func (o *sweepOptions) play(cmd *cobra.Command, s *sweepRun) (workers map[string
 		if folder, err = experiment.OpenFolder(o.out, s.Job, s.Results); err != nil {
 			return nil, usagef("%w", err)
 		}
+		watched(cmd, func(w *watchdog) { w.unwritten = "; give the same command again to resume" })
 		defer func() { err, s.stale = cmp.Or(folder.Close(), err), folder.Stale() }()
 		if s.Results.Done() > 0 {
 			fmt.Fprintf(cmd.ErrOrStderr(), "tatonne: resuming, with %d of %d runs done\n", s.Results.Done(), s.plan.Runs())

@@ -85,6 +85,7 @@ func (o *clusterOptions) coordinate(cmd *cobra.Command, s *cluster.Sweep) (map[s
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
+	onAbandon(cmd, func() { _ = os.RemoveAll(dir) })
 	server, err := broker.Embed(broker.Config{Dir: dir, Listen: o.listen, Token: os.Getenv(broker.TokenVariable), Log: s.Log})
 	if err != nil {
 		return nil, usagef("--listen: %w", err)

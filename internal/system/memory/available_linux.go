@@ -5,15 +5,12 @@ import (
 	"math"
 	"os"
 	"path"
-	"runtime/metrics"
 	"strconv"
 	"strings"
 )
 
 func available() float64 {
-	idle := []metrics.Sample{{Name: "/memory/classes/heap/free:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(idle)
-	return system{os.DirFS("/")}.available(float64(idle[0].Value.Uint64()), float64(idle[1].Value.Uint64()))
+	return system{os.DirFS("/")}.available(read("/memory/classes/heap/free:bytes"), read("/memory/classes/heap/released:bytes"))
 }
 
 // A system is the root of the file system, with /proc and /sys in it.
@@ -32,30 +29,58 @@ func (s system) available(free, released float64) float64 {
 		(field(machine, "MemAvailable:", inf)+field(machine, "SwapFree:", 0))*kB,
 		field(limits, "Max address space", inf)-field(status, "VmSize:", 0)*kB+released-arena,
 		field(limits, "Max data size", inf)-field(status, "VmData:", 0)*kB+released,
-		s.container()-field(status, "RssAnon:", 0)*kB,
+		s.container(field(status, "RssAnon:", 0)*kB),
 	)
 }
 
-// container returns the least cap on the process's control group and its parents.
-func (s system) container() float64 {
+// A controller names the files of one version of control groups.
+type controller struct {
+	root, usage  string
+	limits, idle []string // idle labels what the kernel frees when it must, in memory.stat
+}
+
+var (
+	// Past memory.high a process is not killed, but slowed to a halt.
+	version2 = controller{"sys/fs/cgroup", "memory.current", []string{"memory.max", "memory.high"}, []string{"active_file", "inactive_file", "slab_reclaimable"}}
+	version1 = controller{"sys/fs/cgroup/memory", "memory.usage_in_bytes", []string{"memory.limit_in_bytes"}, []string{"total_active_file", "total_inactive_file"}}
+)
+
+// container returns the least room in the process's control group and its parents, given its own use.
+func (s system) container(own float64) float64 {
 	least := math.Inf(1)
 	for line := range strings.Lines(s.read("proc/self/cgroup")) {
 		_, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
 		controllers, group, _ := strings.Cut(rest, ":")
-		root, name := "sys/fs/cgroup", "memory.max"
+		c := version2
 		if strings.Contains(controllers, "memory") {
-			root, name = "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+			c = version1
 		} else if controllers != "" {
 			continue
 		}
 		for group = path.Join("/", group); ; group = path.Dir(group) {
-			least = min(least, field(s.read(path.Join(root, group, name)), "", least))
+			least = min(least, s.room(c, path.Join(c.root, group), own))
 			if group == "/" {
 				break
 			}
 		}
 	}
 	return least
+}
+
+// room returns what a group's limits leave, after its other processes and files in memory.
+func (s system) room(c controller, dir string, own float64) float64 {
+	limit := math.Inf(1)
+	for _, name := range c.limits {
+		limit = min(limit, field(s.read(path.Join(dir, name)), "", limit))
+	}
+	if math.IsInf(limit, 1) {
+		return limit
+	}
+	used, stat := field(s.read(path.Join(dir, c.usage)), "", 0), "\n"+s.read(path.Join(dir, "memory.stat"))
+	for _, label := range c.idle {
+		used -= field(stat, "\n"+label+" ", 0)
+	}
+	return limit - max(used, own)
 }
 
 // read returns a file's text. One that is absent sets no cap.

@@ -18,6 +18,10 @@ func TestTheLeastCapHolds(t *testing.T) {
 		"cgroup 2": {map[string]string{
 			"proc/self/cgroup": "0::/a/b\n", "sys/fs/cgroup/a/b/memory.max": "max\n", "sys/fs/cgroup/a/memory.max": "536870912\n",
 		}, (512 - 10) * mib},
+		"neighbours, and memory.high": {map[string]string{
+			"proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "1073741824\n", "sys/fs/cgroup/memory.high": "536870912\n",
+			"sys/fs/cgroup/memory.current": "419430400\n", "sys/fs/cgroup/memory.stat": "anon 1\nshmem 2\ninactive_file 104857600\nactive_file 52428800\n",
+		}, (512 - 400 + 150) * mib},
 		"cgroup 1": {map[string]string{
 			"proc/self/cgroup": "5:cpu:/\n4:memory:/docker/x\n", "sys/fs/cgroup/memory/memory.limit_in_bytes": "268435456\n",
 		}, (256 - 10) * mib},

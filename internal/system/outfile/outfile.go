@@ -4,6 +4,7 @@ package outfile
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -63,17 +64,25 @@ func open(path string, inputs []string) (file *os.File, target string, err error
 	return file, path, err
 }
 
+// Finish gets all that was written onto the disk, so that Commit takes no time.
+func (f *File) Finish() error {
+	err := f.Flush()
+	if f.target == "" {
+		return err
+	}
+	if err = cmp.Or(err, f.file.Sync()); err != nil {
+		return fmt.Errorf("writing %s: %w", f.target, err)
+	}
+	return nil
+}
+
 // Commit puts the finished file in place.
 func (f *File) Commit() error {
 	defer f.Discard()
-	if f.target == "" {
-		return errors.Join(f.Flush(), f.file.Close())
+	if err := errors.Join(f.Finish(), f.file.Close()); err != nil || f.target == "" {
+		return err
 	}
-	err := errors.Join(f.Flush(), f.file.Sync(), f.file.Close())
-	if err == nil {
-		err = os.Rename(f.file.Name(), f.target)
-	}
-	if err != nil {
+	if err := os.Rename(f.file.Name(), f.target); err != nil {
 		return fmt.Errorf("writing %s: %w", f.target, err)
 	}
 	return nil
