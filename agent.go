@@ -3,31 +3,35 @@ package tatonne
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"math"
-	"strconv"
 	"sync"
 
+	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/pipeline"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
+	"github.com/tatonne/tatonne/set"
 )
 
 // An Agent learns by acting. It is safe for concurrent use, and in the steady
 // state Act and Observe allocate nothing. Make one with [New] or [Restore].
 type Agent struct {
-	config []byte // as JSON, with the defaults filled in
-	payoff bool   // it is told payoffs, not gradients
-
-	ownSet, ownMethod bool // an [Option] gave them
+	created []byte // the description that New got, as JSON with the defaults filled in
+	payoff  bool   // it is told payoffs, not gradients
+	own     own
 
 	mu       sync.Mutex
+	config   []byte  // and as it has been changed since
+	known    set.Set // or nil, if limits stand in for one
+	set      set.Set // in which the learner moves
 	stages   *pipeline.Block
-	round    int // the next to be played
+	round    int // how many have been played
+	skipped  int // the round numbers that Restore has passed over
 	received int
 	action   []float64 // the last played
 	open     unanswered
 	value    [1]float64 // workspace for a payoff
+	box      bounds.Box // and for a round's bounds
+	work     []float64
 
 	// Of an agent with limits.
 	member     *safe.Member // the last of its stages
@@ -42,14 +46,25 @@ type Feedback struct {
 	Gradient []float64
 	// Payoff is the objective's value, for an agent that is told no gradients.
 	Payoff *float64
-	// Readings are the limited quantities, for an agent with limits.
+	// Readings are the limited quantities, for an agent with limits. NaN is a sensor
+	// that did not answer.
 	Readings []float64
+	// Action is what was really applied, if that is not what the agent played.
+	Action []float64
 }
 
 // Config returns the agent's description, with the defaults filled in.
 func (a *Agent) Config() Config {
-	var c Config
-	_ = json.Unmarshal(a.config, &c) // New wrote it
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return describe(a.config)
+}
+
+// Created returns the agent's description as it was before any [Agent.Change].
+func (a *Agent) Created() Config { return describe(a.created) }
+
+func describe(config []byte) (c Config) {
+	_ = json.Unmarshal(config, &c) // New wrote it
 	return c
 }
 
@@ -59,14 +74,32 @@ func (a *Agent) Config() Config {
 func (a *Agent) Act(buffer []float64) (round int, action []float64) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	round = a.round
-	a.stages.Act(a.action, round)
-	a.open.add(round, a.action)
+	return a.act(buffer)
+}
+
+func (a *Agent) act(buffer []float64) (round int, action []float64) {
+	round = a.round + a.skipped
+	a.stages.Act(a.action, a.round)
+	a.open.add(round, a.round, a.action)
 	a.round++
 	return round, append(buffer[:0], a.action...)
 }
 
-var errUnwanted = errors.New("this agent takes none")
+// ActWithin is [Agent.Act] with bounds on each coordinate for this round only, such as
+// the sun that there is. Either list may be nil, and a bound may be infinite. An error,
+// which is a [param.Error], changes nothing.
+func (a *Agent) ActWithin(buffer, lower, upper []float64) (round int, action []float64, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if lower != nil || upper != nil {
+		if err := a.bound(lower, upper); err != nil {
+			return 0, nil, err
+		}
+		a.stages.Limit(a.box, a.action)
+	}
+	round, action = a.act(buffer)
+	return round, action, nil
+}
 
 // Observe queues the feedback on a round, for the next Act to apply. Rounds may be
 // answered in any order. It reports false, and ignores f, if the round was answered
@@ -75,13 +108,19 @@ var errUnwanted = errors.New("this agent takes none")
 func (a *Agent) Observe(round int, f Feedback) (applied bool, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if round < 0 || round >= a.round {
-		return false, param.Errorf("round", "%d has not been played; the next round is %d", round, a.round)
+	// After a Restore, a higher number may be from before the crash.
+	if next := a.round + a.skipped; round < 0 || round >= next && a.skipped == 0 {
+		return false, param.Errorf("round", "%d has not been played; the next round is %d", round, next)
 	}
-	if err := a.check(f); err != nil {
+	if err := cmp.Or(a.checkValue(f), a.checkReadings(f.Readings)); err != nil {
 		return false, err
 	}
-	place, action, ok := a.open.find(round)
+	place, played, action, ok := a.open.find(round)
+	if f.Action != nil {
+		if action, err = f.Action, checkVector("action", f.Action, len(a.action)); err != nil {
+			return false, err
+		}
+	}
 	if !ok {
 		return false, nil
 	}
@@ -89,54 +128,10 @@ func (a *Agent) Observe(round int, f Feedback) (applied bool, err error) {
 	if a.payoff {
 		report.Value = append(a.value[:0], *f.Payoff)
 	}
-	if err := a.stages.Observe(0, round, report); err != nil {
+	if err := a.stages.Observe(0, played, report); err != nil {
 		return false, err
 	}
 	a.open.remove(place)
 	a.received++
 	return true, nil
-}
-
-func (a *Agent) check(f Feedback) (err error) {
-	switch {
-	case a.payoff && f.Gradient != nil:
-		err = param.Errorf("gradient", "%w; give a payoff", errUnwanted)
-	case a.payoff && f.Payoff == nil:
-		err = param.Errorf("payoff", "missing; give a number")
-	case a.payoff:
-		err = checkNumber("payoff", *f.Payoff)
-	case f.Payoff != nil:
-		err = param.Errorf("payoff", "%w; give a gradient, or create it with feedback.kind payoff", errUnwanted)
-	default:
-		err = checkVector("gradient", f.Gradient, len(a.action))
-	}
-	if err == nil && a.member == nil && len(f.Readings) > 0 {
-		err = param.Errorf("readings", "%w, as it has no limits", errUnwanted)
-	}
-	return cmp.Or(err, checkVector("readings", f.Readings, a.sensors))
-}
-
-func checkVector(key string, v []float64, size int) error {
-	switch {
-	case v == nil && size > 0:
-		return param.Errorf(key, "missing; give a list of %d", size)
-	case len(v) != size:
-		return param.Errorf(key, "has %d entries; give %d", len(v), size)
-	}
-	for k, x := range v {
-		if !(math.Abs(x) <= largest) {
-			return checkNumber(key+"."+strconv.Itoa(k), x)
-		}
-	}
-	return nil
-}
-
-// largest bounds feedback, steps and sets, so that their products and sums cannot overflow.
-const largest = 1e90
-
-func checkNumber(key string, x float64) error {
-	if math.Abs(x) <= largest {
-		return nil
-	}
-	return param.Errorf(key, "must be a finite number of at most %g in size, not %v", largest, x)
 }

@@ -67,7 +67,7 @@ func TestEveryKindLearns(t *testing.T) {
 		switch name {
 		case "polytope":
 			best = []float64{1.75, 0.25}
-		case "limits", "margin", "safe-ogd":
+		case "limits", "margin", "safe-ogd", "constant", "declared":
 			best, tolerance = []float64{1, 0.5}, 0.1
 		case "piloted": // its last action, which is a probe
 			best, tolerance = []float64{1, 0.5}, 0.3
@@ -171,7 +171,8 @@ func TestBadFeedbackChangesNothing(t *testing.T) {
 		{"payoff", 4, feedback{Payoff: new(math.NaN())}, "payoff"},
 		{"limits", 4, feedback{Gradient: two}, "readings"},
 		{"limits", 4, feedback{Gradient: two, Readings: two[:1]}, "readings"},
-		{"limits", 4, feedback{Gradient: two, Readings: []float64{0, math.NaN()}}, "readings.1"},
+		{"limits", 4, feedback{Gradient: two, Readings: []float64{0, math.Inf(1)}}, "readings.1"},
+		{"limits", 4, feedback{Gradient: two, Readings: two, Action: two[:1]}, "action"},
 	} {
 		agent := create(t, kinds[c.kind])
 		play(t, agent, 5, nil)
@@ -205,7 +206,7 @@ func TestBadDescriptionsNameTheSetting(t *testing.T) {
 		kinds["limits"] + `, "fleet": {"agents": 2, "id": 2}`:                              "fleet.id",
 		kinds["limits"] + `, "fleet": {"agents": 4, "graph": {"edges": [[0, 1], [2, 3]]}}`: "fleet.graph.edges",
 	} {
-		if _, err := tatonne.New(describe(t, members)); !strings.HasPrefix(keyOf(err), key) {
+		if _, err := tatonne.New(parse(t, members)); !strings.HasPrefix(keyOf(err), key) {
 			t.Errorf("{%s}: got %v, want the key %s", members, err, key)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/pipeline"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
@@ -33,11 +34,18 @@ func WithMethod(m learn.Method) Option { return func(o *own) { o.method = m } }
 
 // New returns an agent that has not played yet. Its errors are [param.Error]s,
 // which name the setting at fault.
-func New(c Config, options ...Option) (*Agent, error) {
-	var o own
+func New(c Config, options ...Option) (*Agent, error) { return build(c, nil, gather(options)) }
+
+func gather(options []Option) (o own) {
 	for _, option := range options {
 		option(&o)
 	}
+	return o
+}
+
+// build returns an agent that has not played yet. If it was created with other
+// settings, it learns its limits in the units of those.
+func build(c Config, created *Config, o own) (*Agent, error) {
 	if err := c.complete(o); err != nil {
 		return nil, err
 	}
@@ -46,18 +54,20 @@ func New(c Config, options ...Option) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{
-		payoff: c.Feedback.Kind == feedback.Payoff, ownSet: o.set != nil, ownMethod: o.method != nil,
+		payoff: c.Feedback.Kind == feedback.Payoff, own: o, known: s, set: s,
 		action: make([]float64, c.Size), open: unanswered{patience: c.Patience},
 	}
 	stages := pipeline.Config{Method: o.method, Minimize: c.Goal == Minimize, Payoff: a.payoff, Seed: c.Seed}
 	if c.Limits == nil {
 		stages.Sets = set.Repeat(s, 1)
-		stages.Start, err = c.start(s)
-	} else if err = a.join(&c, s); err == nil {
-		stages.Members, s = []*safe.Member{a.member}, a.member.OptimisticSet()
+		if stages.Start, err = c.start(s); err == nil {
+			stages.MaxStep, err = bounds.Steps(c.MaxStep, c.Size)
+		}
+	} else if err = a.join(&c, created); err == nil {
+		stages.Members, a.set = []*safe.Member{a.member}, a.member.OptimisticSet()
 	}
 	if err == nil && o.method == nil && c.Learner.Method != safe.OGD {
-		stages.Method, err = c.Learner.method(s)
+		stages.Method, err = c.Learner.method(a.set)
 	}
 	if err != nil {
 		return nil, err
@@ -65,10 +75,12 @@ func New(c Config, options ...Option) (*Agent, error) {
 	if a.stages, err = pipeline.New(stages); err != nil {
 		return nil, param.At("learner", err)
 	}
-	if a.config, err = json.Marshal(c); err != nil {
-		return nil, err
+	if stages.MaxStep != nil {
+		a.stages.Limit(bounds.Box{}, nil)
 	}
-	return a, nil
+	a.config, err = json.Marshal(c)
+	a.created = a.config
+	return a, err
 }
 
 // start checks the settings of an agent without limits, and returns its first action
@@ -116,7 +128,7 @@ func (l Learner) method(s set.Set) (learn.Method, error) {
 }
 
 // join gives an agent with limits its member: one of a fleet, which may have no others.
-func (a *Agent) join(c *Config, s set.Set) (err error) {
+func (a *Agent) join(c, created *Config) (err error) {
 	ogd := c.Learner.Method == safe.OGD
 	switch {
 	case !c.Start.IsZero():
@@ -128,7 +140,7 @@ func (a *Agent) join(c *Config, s set.Set) (err error) {
 	case c.Fleet != nil && !ogd && c.Learner.Method != safe.Adaptive:
 		return param.Errorf("learner.method", "a fleet learns by adaptive or safe-ogd")
 	}
-	config, id := safe.Config{Size: c.Size, Set: s, Limits: *c.Limits, Seed: c.Seed, Rounds: c.Rounds}, 0
+	config, id := safe.Config{Size: c.Size, Set: a.known, Limits: *c.Limits, MaxStep: c.MaxStep, Seed: c.Seed, Rounds: c.Rounds}, 0
 	if ogd {
 		config.Learner = safe.Learner{Method: safe.OGD, Explore: c.Learner.Explore, Step: c.Learner.Step}
 	}
@@ -141,7 +153,7 @@ func (a *Agent) join(c *Config, s set.Set) (err error) {
 		}
 		id = c.Fleet.ID
 	}
-	plan, err := safe.NewPlan(config)
+	plan, err := a.plan(config, created)
 	if err != nil {
 		return err
 	}
@@ -151,8 +163,24 @@ func (a *Agent) join(c *Config, s set.Set) (err error) {
 	if c.Fleet != nil {
 		a.neighbours, a.incoming = append([]int{}, config.Graph.Neighbours(id)...), new(safe.Message)
 	}
-	a.open.width, a.sensors = c.Size, len(c.Limits.Upper)
+	a.open.width, a.sensors = c.Size, c.Limits.Sensors()
 	return nil
+}
+
+// plan returns the plan of a member that may have been created with other settings.
+func (a *Agent) plan(config safe.Config, created *Config) (plan *safe.Plan, err error) {
+	if created == nil {
+		return safe.NewPlan(config)
+	}
+	first := config
+	first.Limits = *created.Limits
+	if first.Set, err = created.buildSet(a.own.set); err != nil {
+		return nil, err
+	}
+	if plan, err = safe.NewPlan(first); err != nil {
+		return nil, err
+	}
+	return plan.With(config)
 }
 
 // checkOwn refuses settings that code of the user's own would replace.

@@ -24,7 +24,8 @@ type Config struct {
 	Start    param.Vector `json:"start,omitzero" doc:"the first action; by default the learner picks one"`
 	Learner  Learner      `json:"learner,omitzero"`
 	Feedback Reports      `json:"feedback,omitzero"`
-	Limits   *safe.Limits `json:"limits,omitempty" doc:"linear limits of unknown slope, never to be crossed"`
+	Limits   *safe.Limits `json:"limits,omitempty" doc:"limits that are known only from readings, never to be crossed"`
+	MaxStep  param.Vector `json:"max_step,omitzero" doc:"the most that each coordinate may move in a round"`
 	Fleet    *Fleet       `json:"fleet,omitempty" doc:"makes the agent one of a fleet; needs limits"`
 
 	// Rounds is how long the agent will play, which only safe-ogd needs to know.

@@ -22,7 +22,7 @@ func migrate(body []byte) (state.Fields, error) {
 	if err := json.Unmarshal(parts["config"], &c); err != nil || r.Close() != nil || c.Size != len(parts["action"])/8 {
 		return nil, wire.ErrDamaged
 	}
-	fields := state.Fields{"config": parts["config"], "member": parts["member"], "action": parts["action"], "unanswered": parts["unanswered"]}
+	fields := state.Fields{"config": parts["config"], "member": parts["member"], "action": parts["action"]}
 	var failure error
 	split := func(part string, take func(*state.Splitter)) {
 		s := &state.Splitter{Reader: wire.NewReader(parts[part]), Fields: fields}
@@ -35,6 +35,15 @@ func migrate(body []byte) (state.Fields, error) {
 		s.Floats(counts[:])
 		fields["round"] = binary.LittleEndian.AppendUint64(nil, uint64(counts[0]))
 		fields["received"] = binary.LittleEndian.AppendUint64(nil, uint64(counts[1]))
+	})
+	split("unanswered", func(s *state.Splitter) {
+		for s.More() {
+			round := s.Next(8) // which was also how many came before it
+			fields["unanswered"] = append(append(fields["unanswered"], round...), round...)
+			if c.Limits != nil {
+				fields["unanswered"] = append(fields["unanswered"], s.Next(8*uint64(c.Size))...)
+			}
+		}
 	})
 	payoff := c.Feedback.Kind == feedback.Payoff
 	if c.Limits != nil && !payoff {

@@ -27,6 +27,9 @@ var kinds = map[string]string{
 	"limits":     box + `, ` + limits,
 	"piloted":    box + `, "feedback": {"kind": "payoff"}, "seed": 5, ` + limits,
 	"margin":     box + `, "limits": {"upper": [1, 1], "baseline": 0, "row_norm": 1, "noise": 0.01, "margin": 0.5}`,
+	"constant":   box + `, ` + strings.Replace(limits, "}", `, "drift": 0, "curvature": 0}`, 1),
+	"declared":   box + `, ` + strings.Replace(limits, "}", `, "drift": 1e-4, "curvature": 0.1, "lower": [null, -1]}`, 1),
+	"stepwise":   box + `, "max_step": 0.05`,
 	"safe-ogd":   box + `, ` + limits + `, "learner": {"method": "safe-ogd", "explore": 60}, "rounds": 1000`,
 }
 
@@ -37,7 +40,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func describe(tb testing.TB, members string) (c tatonne.Config) {
+func parse(tb testing.TB, members string) (c tatonne.Config) {
 	tb.Helper()
 	decoder := json.NewDecoder(strings.NewReader("{" + members + "}"))
 	decoder.DisallowUnknownFields()
@@ -49,7 +52,7 @@ func describe(tb testing.TB, members string) (c tatonne.Config) {
 
 func create(tb testing.TB, members string) *tatonne.Agent {
 	tb.Helper()
-	agent, err := tatonne.New(describe(tb, members))
+	agent, err := tatonne.New(parse(tb, members))
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -58,7 +61,7 @@ func create(tb testing.TB, members string) *tatonne.Agent {
 
 func restore(tb testing.TB, snapshot []byte) *tatonne.Agent {
 	tb.Helper()
-	agent, err := tatonne.Restore(snapshot)
+	agent, err := tatonne.Resume(snapshot)
 	if err != nil {
 		tb.Fatal(err)
 	}

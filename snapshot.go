@@ -2,9 +2,12 @@ package tatonne
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/tatonne/tatonne/internal/agent/state"
@@ -35,7 +38,9 @@ func (a *Agent) Snapshot(buffer []byte) []byte {
 	s := savers.Get().(*saver)
 	defer savers.Put(s)
 	s.codec.Begin(buffer[:0], snapshotMagic+string(rune(snapshotVersion)))
-	s.codec.Bytes("config", &a.config)
+	if s.codec.Bytes("config", &a.config); !bytes.Equal(a.created, a.config) {
+		s.codec.Bytes("created", &a.created)
+	}
 	if a.member != nil {
 		s.member, _ = a.member.AppendBinary(s.member[:0]) // it never fails
 		s.codec.Bytes("member", &s.member)
@@ -44,37 +49,54 @@ func (a *Agent) Snapshot(buffer []byte) []byte {
 	return s.codec.End()
 }
 
-// Restore returns an agent that acts exactly as the one whose [Agent.Snapshot] this is.
+// Restore returns the agent whose [Agent.Snapshot] this is, and is safe however far that
+// agent went on before it crashed. It plays the actions that the saved agent would, with
+// two precautions if it has limits. It numbers its rounds from far ahead, so that late
+// feedback on those that the snapshot missed is ignored. And if its limits are known to
+// move, it plays near its baseline until a fresh reading comes.
 func Restore(snapshot []byte, options ...Option) (*Agent, error) {
-	a, err := restore(snapshot, options)
+	a, err := Resume(snapshot, options...)
+	if err == nil && a.member != nil {
+		// At random, since the same snapshot may be restored after a second crash.
+		a.skipped += math.MaxInt>>31 + rand.IntN(math.MaxInt>>23)
+		a.member.Interrupt()
+	}
+	return a, err
+}
+
+// Resume is [Restore] without its precautions, for a host that saves a snapshot before
+// each action is applied, and so knows that none has been played since.
+func Resume(snapshot []byte, options ...Option) (*Agent, error) {
+	a, err := resume(snapshot, gather(options))
 	if err != nil {
 		return nil, fmt.Errorf("snapshot: %w", err)
 	}
 	return a, nil
 }
 
-func restore(snapshot []byte, options []Option) (*Agent, error) {
+func resume(snapshot []byte, o own) (*Agent, error) {
 	fields, migrated, err := open(snapshot)
 	if err != nil {
 		return nil, err
 	}
 	var config Config
-	if err := json.Unmarshal(fields["config"], &config); err != nil {
-		return nil, fmt.Errorf("field config: %w", err)
+	var created *Config
+	if err = json.Unmarshal(fields["config"], &config); err == nil && fields["created"] != nil {
+		err = json.Unmarshal(fields["created"], &created)
+	}
+	if err != nil || created != nil && (created.Limits == nil) != (config.Limits == nil) {
+		return nil, fmt.Errorf("field config: %w", cmp.Or(err, wire.ErrDamaged))
 	}
 	c := state.Reader(fields, migrated)
-	var saved Agent
-	saved.ownState(c)
-	var given own
-	for _, option := range options {
-		option(&given)
+	if !o.state(c) {
+		return nil, errors.New("pass the options that New got: WithSet, WithMethod, both or neither")
 	}
-	if saved.ownSet != (given.set != nil) || saved.ownMethod != (given.method != nil) {
-		return nil, errors.New("pass Restore the options that New got: WithSet, WithMethod, both or neither")
-	}
-	a, err := New(config, options...)
+	a, err := build(config, created, o)
 	if err != nil {
 		return nil, err
+	}
+	if created != nil {
+		a.created = bytes.Clone(fields["created"])
 	}
 	if a.member != nil {
 		if err := a.member.UnmarshalBinary(fields["member"]); err != nil {
@@ -95,7 +117,7 @@ func open(snapshot []byte) (fields state.Fields, migrated bool, err error) {
 		return nil, false, fmt.Errorf("it has format %d, and this release reads up to %d; upgrade it", rest[0], snapshotVersion)
 	}
 	body, err := state.Unseal(snapshot)
-	if err != nil || len(body) <= len(snapshotMagic) {
+	if err != nil || len(body) <= len(snapshotMagic) || rest[0] == 0 {
 		return nil, false, wire.ErrDamaged
 	}
 	if body = body[len(snapshotMagic)+1:]; rest[0] == snapshotVersion {
@@ -106,17 +128,21 @@ func open(snapshot []byte) (fields state.Fields, migrated bool, err error) {
 	return fields, true, err
 }
 
-func (a *Agent) ownState(c *state.Codec) {
-	c.Bool("own_set", &a.ownSet)
-	c.Bool("own_method", &a.ownMethod)
+// state passes which options were given, and reports whether those read are the same.
+func (o own) state(c *state.Codec) bool {
+	set, method := o.set != nil, o.method != nil
+	c.Bool("own_set", &set)
+	c.Bool("own_method", &method)
+	return set == (o.set != nil) && method == (o.method != nil)
 }
 
 func (a *Agent) state(c *state.Codec) {
-	a.ownState(c)
+	a.own.state(c)
 	c.Int("round", &a.round)
+	c.Int("skipped", &a.skipped)
 	c.Int("received", &a.received)
 	c.Floats("action", a.action)
 	a.stages.State(c, a.round)
-	a.open.state(c, a.round) // last, because its size varies
-	c.Check("received", a.received >= 0 && a.received <= a.round-a.open.count())
+	a.open.state(c, a.round+a.skipped, a.round) // last, because its size varies
+	c.Check("received", min(a.received, a.skipped) >= 0 && a.received <= a.round-a.open.count())
 }

@@ -74,9 +74,12 @@ func TestStoredSnapshotsPlayOnAsTheyDid(t *testing.T) {
 		if err := json.Unmarshal(must(os.ReadFile(strings.TrimSuffix(path, "snapshot")+"json")), &want); err != nil {
 			t.Fatal(err)
 		}
-		got := replay(t, restore(t, must(os.ReadFile(path))))
-		// Processors round differently.
-		if !floats.EqualApprox(slices.Concat(got...), slices.Concat(want...), 1e-10) {
+		agent := restore(t, must(os.ReadFile(path)))
+		got, tolerance := replay(t, agent), 1e-10 // processors round differently
+		if c := agent.Config(); filepath.Base(filepath.Dir(path)) == "v1" && c.Limits != nil && c.Learner.Method != "safe-ogd" {
+			tolerance = 0.1 // it now leaves room for drift, until it has seen that there is none
+		}
+		if !floats.EqualApprox(slices.Concat(got...), slices.Concat(want...), tolerance) {
 			t.Errorf("%s plays %v, not %v", path, got, want)
 		}
 	}

@@ -20,8 +20,10 @@ type Status struct {
 	Center []float64 `json:"center,omitempty" doc:"the point about which the agent probes, if it does"`
 
 	// Of an agent with limits.
-	Phase    string   `json:"phase,omitempty" enum:"exploring,agreeing,descending"`
-	Warnings []string `json:"warnings,omitempty" doc:"how readings or neighbours have contradicted the limits"`
+	Phase    string        `json:"phase,omitempty" enum:"exploring,agreeing,descending"`
+	Warnings []string      `json:"warnings,omitempty" doc:"what an operator should look into"`
+	Limits   []safe.Belief `json:"limits,omitempty" doc:"what the agent believes of each reading, once it has had one"`
+	Retreat  *float64      `json:"retreat,omitempty" doc:"the share of the way to the baseline by which it drew its last action back"`
 
 	// Missing lists a fleet member's neighbours that have been silent for its last 100 rounds, or always.
 	Missing []int `json:"missing,omitzero" doc:"the neighbours not heard from in the last 100 rounds, or ever"`
@@ -31,8 +33,8 @@ type Status struct {
 func (a *Agent) Status() Status {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	s := Status{Round: a.round, Received: a.received, Pending: a.open.count()}
-	if s.Lost = s.Round - s.Received - s.Pending; a.round > 0 {
+	s := Status{Round: a.round + a.skipped, Received: a.received, Pending: a.open.count()}
+	if s.Lost = a.round - s.Received - s.Pending; a.round > 0 {
 		s.Action = slices.Clone(a.action)
 	}
 	// With both payoffs and limits, the learner's point may not be safe.
@@ -44,7 +46,7 @@ func (a *Agent) Status() Status {
 		return s
 	}
 	status := a.member.Status()
-	s.Phase, s.Warnings = string(status.Phase), status.Warnings()
+	s.Phase, s.Warnings, s.Limits, s.Retreat = string(status.Phase), status.Warnings(), status.Limits, &status.Retreat
 	if a.neighbours != nil {
 		s.Missing = append([]int{}, status.Missing...)
 	}

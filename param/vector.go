@@ -56,6 +56,15 @@ func (v Vector) Expand(key string, n int, bound Bound) ([]float64, error) {
 			return nil, err
 		}
 	}
+	return v.Entries(n), nil
+}
+
+// Entries returns a new slice of a list's entries, however many, or else of n that
+// follow the rule.
+func (v Vector) Entries(n int) []float64 {
+	if !v.spaced {
+		return slices.Clone(v.list)
+	}
 	values := make([]float64, n)
 	step := (v.to - v.from) / float64(max(n-1, 1))
 	for i := range values {
@@ -64,7 +73,7 @@ func (v Vector) Expand(key string, n int, bound Bound) ([]float64, error) {
 	if n > 1 {
 		values[n-1] = v.to
 	}
-	return values, nil
+	return values
 }
 
 type span struct {

@@ -15,17 +15,18 @@ import (
 
 // These have no units, and serve every fleet.
 const (
-	firstStep = 1.5 // over the distance gone
-	damping   = 12  // the weight of a move that was in vain
-	maxLead   = 8   // how far the point may run ahead, over the distance gone
-	usualMix  = 0.5 // the share of a point that comes from neighbours in a round
-	tension   = 60  // the strain of a point that is the whole distance gone from its neighbours'
+	firstStep  = 1.5 // over the distance gone
+	damping    = 12  // the weight of a move that was in vain
+	stepMemory = 100 // the delays over which such moves are forgotten, where limits move
+	maxLead    = 8   // how far the point may run ahead, over the distance gone
+	usualMix   = 0.5 // the share of a point that comes from neighbours in a round
+	tension    = 60  // the strain of a point that is the whole distance gone from its neighbours'
 )
 
 // adaptive is the [Adaptive] method. It pools the fleet's samples, descends within
 // the optimistic set of their estimate, and plays within the pessimistic one.
 type adaptive struct {
-	model  *limit.Linear
+	model  *limit.Model
 	gossip *consensus.Gossip
 	pool   *consensus.Pool
 	filter *filter.Ellipsoid
@@ -34,24 +35,26 @@ type adaptive struct {
 	move           []float64 // workspace
 }
 
-func newAdaptive(p *Plan, id int, model *limit.Linear, gossip *consensus.Gossip, explorer *filter.Explorer) *adaptive {
+func newAdaptive(p *Plan, id int, model *limit.Model, gossip *consensus.Gossip, explorer *filter.Explorer) *adaptive {
 	a := &adaptive{
 		model: model, gossip: gossip,
-		pool: consensus.NewPool(model, p.fleet.Graph, id), filter: filter.NewEllipsoid(model, p.frame, explorer),
+		pool: consensus.NewPool(model.Linear, p.fleet.Graph, id), filter: filter.NewEllipsoid(model.Linear, p.space.Frame, explorer),
 	}
 	dense.Allocate(dense.Of(&a.origin, model.Dim), dense.Of(&a.course, model.Dim), dense.Of(&a.move, model.Dim))
 	return a
 }
 
+func (a *adaptive) descending() bool { return a.model.Linear.Estimate.Trusted() || !a.model.Holds() }
+
 func (a *adaptive) phase() Phase {
-	if a.model.Estimate.Trusted() {
+	if a.descending() {
 		return Descending
 	}
 	return Exploring
 }
 
 func (a *adaptive) digest() {
-	if a.pool.Grow() && a.model.Refit(a.pool.Best) {
+	if a.model.Holds() && a.pool.Grow() && a.model.Linear.Refit(a.pool.Best) {
 		a.filter.Update()
 	}
 }
@@ -61,13 +64,16 @@ func (a *adaptive) digest() {
 // part of a move that departs from the point's recent course. So steps stay long
 // while the point travels or presses against a limit, and shorten with noise, with
 // overshooting, and with neighbours that pull it back.
-func (a *adaptive) step(gradient []float64, _, age float64) {
+func (a *adaptive) step(gradient []float64, _, age float64, within confiner) {
 	point, pace := a.gossip.Point, &a.gossip.Pace
 	full, lag := kernel.Dot(gradient, gradient), 1+age
 	if pace.Squares == 0 {
 		if pace.Squares = lag * full; full == 0 {
 			return
 		}
+	}
+	if !a.model.Holds() { // the optimum moves, so steps must not fall for ever
+		pace.Squares -= (pace.Squares - min(lag*full, pace.Squares)) / (stepMemory * lag)
 	}
 	gone := max(pace.Largest, a.model.Ball)
 	size := firstStep * gone / math.Sqrt(pace.Squares)
@@ -78,9 +84,9 @@ func (a *adaptive) step(gradient []float64, _, age float64) {
 	copy(a.origin, point)
 
 	kernel.Axpy(point, -size, gradient)
-	a.confine(point)
+	within.confine(point)
 	dense.Shorten(point, maxLead*gone)
-	if a.model.Estimate.Trusted() {
+	if a.descending() {
 		kernel.Sub(a.move, point, a.origin)
 		vain := min(kernel.Norm(a.move), floats.Distance(a.move, a.course, 2))
 		pace.Squares += damping * lag * dense.Square(a.strain(gone)) * min(dense.Square(vain/size), full)
@@ -106,13 +112,32 @@ func (a *adaptive) strain(gone float64) float64 {
 }
 
 func (a *adaptive) play(z []float64) {
-	a.filter.Play(z, a.gossip.Point, a.gossip.Round())
-	a.gossip.Pace.Largest = max(a.gossip.Pace.Largest, kernel.Norm(z))
+	if a.model.Holds() {
+		a.filter.Play(z, a.gossip.Point, a.gossip.Round())
+	} else {
+		copy(z, a.gossip.Point)
+	}
 }
 
-func (a *adaptive) confine(z []float64)        { a.filter.Confine(z) }
-func (a *adaptive) center(z []float64)         { a.filter.Center(z) }
-func (a *adaptive) region() filter.Region      { return a.filter.Region() }
+func (a *adaptive) confine(z []float64) *filter.Region {
+	if !a.model.Holds() {
+		return nil
+	}
+	return a.filter.Confine(z)
+}
+
+func (a *adaptive) region() *filter.Region {
+	if !a.model.Holds() {
+		return nil
+	}
+	return a.filter.Region()
+}
+
+func (a *adaptive) center(z []float64) bool {
+	a.filter.Center(z)
+	return a.model.Holds() && (a.model.Constant || !a.descending())
+}
+
 func (a *adaptive) send(out *Message)          { a.pool.Send(out) }
 func (a *adaptive) receive(k int, in *Message) { a.pool.Receive(k, in) }
 

@@ -1,106 +1,150 @@
 package safe
 
 import (
-	"cmp"
+	"bytes"
+	"encoding/json"
 	"math"
-	"slices"
-	"strconv"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/tatonne/tatonne/internal/agent/limit"
 	"github.com/tatonne/tatonne/param"
-	"github.com/tatonne/tatonne/set"
 )
 
-// Limits is what agents know about the limits A·x + offset ≤ Upper, whose left
-// side they can only read, with noise, by playing x.
+// Limits is what agents know about quantities that must stay within bounds, and that
+// they can only read, with noise, by playing an action. As JSON it is a [LimitsSpec].
 type Limits struct {
-	Upper    []float64    `json:"upper" doc:"the most that each reading may be"`
-	Baseline param.Vector `json:"baseline" doc:"an action that is strictly safe"`
-	Radius   float64      `json:"radius,omitempty" doc:"how far from the baseline a safe action can be; follows from the set if left out"`
-	RowNorm  float64      `json:"row_norm" doc:"the most that a reading changes as the action moves by 1"`
-	Noise    float64      `json:"noise" doc:"the standard deviation of a reading's noise"`
-	Risk     float64      `json:"risk,omitempty" doc:"the chance that any action is ever unsafe; 0.01 by default"`
+	// Upper and Lower hold the bounds of each reading; an infinite one is none. Either
+	// may be nil, and both are for a member of a shared plant that has no sensor.
+	Upper, Lower []float64
+	// Baseline is an action that is strictly safe in every round.
+	Baseline param.Vector
+	// Radius is how far from the baseline a safe action can be. A bounded set gives it.
+	Radius float64
+	// Risk is the chance that any action is ever unsafe, by default [DefaultRisk].
+	Risk float64
 
-	// Give one of these two.
-	BaselineReadings []float64 `json:"baseline_readings,omitempty" doc:"the baseline's readings, if they are known exactly"`
-	Margin           float64   `json:"margin,omitempty" doc:"otherwise, a lower bound on the baseline's slack to every limit"`
+	// Give the baseline's readings, if they are known exactly, or else a margin: a lower
+	// bound on its slack.
+	BaselineReadings []float64
+	Margin           float64
+
+	// RowNorm is the most that a reading changes as the action moves by 1. In its place,
+	// Slopes bounds the size of each reading's slope in each coordinate.
+	RowNorm float64
+	Slopes  [][]float64
+
+	// Noise is the sub-Gaussian level of a reading's noise, which for Gaussian noise is
+	// the standard deviation.
+	Noise float64
+
+	// These give each reading its own Margin, RowNorm or Noise.
+	Margins, RowNorms, Noises []float64
+
+	// Drift is the most that a reading moves by itself in a round, and Curvature bounds
+	// its second derivative. If they are left out, agents learn them. If both are 0,
+	// agents take the limits to be linear and constant.
+	Drift, Curvature param.Vector
 }
 
 // DefaultRisk is the risk of [Limits] that give none.
 const DefaultRisk = 0.01
 
-const (
-	spare      = 1e-9 // the share of each slack that is left for rounding
-	leastNoise = 1e-7 // as a share of the least slack; it keeps the ridge above 0
-)
+// Sensors returns the number of readings.
+func (l Limits) Sensors() int { return max(len(l.Upper), len(l.Lower)) }
 
-// declare checks the limits, and fills in what the plan takes from them alone.
-func (p *Plan) declare(l Limits, known set.Set) (err error) {
-	b := &limit.Prior{Rows: len(l.Upper), Radius: l.Radius, RowNorm: l.RowNorm, Risk: cmp.Or(l.Risk, DefaultRisk), Inexact: l.BaselineReadings == nil}
-	if p.baseline, err = l.Baseline.Expand("baseline", p.size, param.Finite); err != nil {
-		return err
-	}
-	if err := cmp.Or(
-		param.Finite.Check("upper", l.Upper...), param.NonNegative.Check("radius", l.Radius),
-		param.Positive.Check("row_norm", l.RowNorm), param.NonNegative.Check("noise", l.Noise),
-	); err != nil {
-		return err
-	}
-	switch {
-	case len(l.Upper) == 0:
-		return param.Errorf("upper", "missing; give a list with the bound of each limit")
-	case !(b.Risk > 0 && b.Risk < 1):
-		return param.Errorf("risk", "must be above 0 and below 1, not %v", l.Risk)
-	case l.Radius == 0 && (known == nil || math.IsInf(known.Diameter(), 0)):
-		return param.Errorf("radius", "missing; say how far from the baseline a safe action can be, or give a bounded set")
-	case l.Radius == 0:
-		b.Radius = known.Diameter()
-	}
-	if p.reference, err = l.reference(); err != nil {
-		return err
-	}
-	p.prior = b
-	return p.measure(l)
+// A LimitsSpec describes [Limits], as scenarios and requests do.
+type LimitsSpec struct {
+	Upper            []*float64   `json:"upper,omitempty" doc:"the most that each reading may be; null for none"`
+	Lower            []*float64   `json:"lower,omitempty" doc:"the least that each reading may be; null for none"`
+	Baseline         param.Vector `json:"baseline" doc:"an action that is strictly safe in every round"`
+	Radius           float64      `json:"radius,omitempty" doc:"how far from the baseline a safe action can be; follows from the set if left out"`
+	RowNorm          param.Vector `json:"row_norm,omitzero" doc:"the most that a reading changes as the action moves by 1"`
+	Slopes           param.Matrix `json:"slopes,omitempty" doc:"in place of row_norm: for each reading, a bound on the size of its slope in each coordinate"`
+	Noise            param.Vector `json:"noise,omitzero" doc:"the standard deviation of a reading's noise"`
+	Risk             float64      `json:"risk,omitempty" doc:"the chance that any action is ever unsafe; 0.01 by default"`
+	BaselineReadings []float64    `json:"baseline_readings,omitempty" doc:"the baseline's readings, if they are known exactly"`
+	Margin           param.Vector `json:"margin,omitzero" doc:"otherwise, a lower bound on the baseline's slack"`
+	Drift            param.Vector `json:"drift,omitzero" doc:"the most that a reading moves by itself in a round; learned if left out"`
+	Curvature        param.Vector `json:"curvature,omitzero" doc:"a bound on a reading's second derivative; learned if left out"`
 }
 
-func (l Limits) reference() ([]float64, error) {
-	switch {
-	case l.BaselineReadings == nil && l.Margin == 0:
-		return nil, param.Errorf("margin", "missing; give baseline_readings if they are known exactly, or else a margin: the least slack that the baseline has")
-	case l.BaselineReadings == nil:
-		reference := slices.Clone(l.Upper)
-		floats.AddConst(-l.Margin, reference)
-		return reference, param.Positive.Check("margin", l.Margin)
-	case l.Margin != 0:
-		return nil, param.Errorf("margin", "give either baseline_readings or a margin, not both")
-	case len(l.BaselineReadings) != len(l.Upper):
-		return nil, param.Errorf("baseline_readings", "has %d entries, but upper has %d", len(l.BaselineReadings), len(l.Upper))
+// Build returns the limits. [NewPlan] checks them.
+func (s LimitsSpec) Build() Limits {
+	l := Limits{
+		Upper: Unbounded(s.Upper, 1), Lower: Unbounded(s.Lower, -1), Baseline: s.Baseline, Radius: s.Radius, Risk: s.Risk,
+		BaselineReadings: s.BaselineReadings, Slopes: s.Slopes, Drift: s.Drift, Curvature: s.Curvature,
 	}
-	return slices.Clone(l.BaselineReadings), param.Finite.Check("baseline_readings", l.BaselineReadings...)
+	if l.Sensors() > 0 && s.Noise.IsZero() {
+		l.Noises = []float64{} // so that NewPlan asks for it
+	} else {
+		l.Noise, l.Noises = split(s.Noise, l.Sensors())
+	}
+	l.Margin, l.Margins = split(s.Margin, l.Sensors())
+	l.RowNorm, l.RowNorms = split(s.RowNorm, l.Sensors())
+	return l
 }
 
-// measure finds the slacks, less what rounding can add to a reading.
-func (p *Plan) measure(l Limits) error {
-	b := p.prior
-	terms := b.RowNorm * floats.Norm(p.baseline, 2)
-	b.Slack = make([]float64, len(l.Upper))
-	for k, upper := range l.Upper {
-		rounding := 8 * limit.ULP * (math.Abs(upper) + math.Abs(p.reference[k]) + terms)
-		if b.Slack[k] = (upper-p.reference[k])*(1-spare) - rounding; b.Slack[k] > 0 {
-			continue
+// Unbounded returns bounds in which each nil has become infinite, with a sign.
+func Unbounded(bounds []*float64, sign int) (values []float64) {
+	for _, bound := range bounds {
+		if values = append(values, math.Inf(sign)); bound != nil {
+			values[len(values)-1] = *bound
 		}
-		if b.Inexact {
-			return param.Errorf("margin", "%v is lost in rounding beside row %d's limit of %v; remove a limit that is out of reach, or give a larger margin", l.Margin, k, upper)
+	}
+	return values
+}
+
+// split returns a vector as one number for all n readings, or else as a list.
+func split(v param.Vector, n int) (all float64, each []float64) {
+	if v.IsZero() {
+		return 0, nil
+	}
+	each = v.Entries(n)
+	if v.Len() == 0 && len(each) > 0 && each[0] == each[len(each)-1] {
+		return each[0], nil
+	}
+	return 0, each
+}
+
+// join undoes split.
+func join(all float64, each []float64) param.Vector {
+	switch {
+	case each != nil:
+		return param.List(each...)
+	case all != 0:
+		return param.All(all)
+	}
+	return param.Vector{}
+}
+
+func nullable(bounds []float64) (list []*float64) {
+	for _, bound := range bounds {
+		if list = append(list, &bound); math.IsInf(bound, 0) {
+			list[len(list)-1] = nil
 		}
-		return param.Errorf("upper."+strconv.Itoa(k), "the baseline is not strictly safe: row %d reads %v there, and its limit is %v", k, p.reference[k], upper)
 	}
-	b.Ball = min(floats.Min(b.Slack)/b.RowNorm, b.Radius)
-	b.Grain = 8 * limit.ULP * (terms + floats.Norm(p.reference, math.Inf(1)))
-	b.Noise = max(l.Noise, leastNoise*b.Ball*b.RowNorm, b.Grain)
-	if scales := []float64{b.Ball, b.RowNorm, b.Ball * b.RowNorm}; floats.Min(scales) < 1e-50 || max(floats.Max(scales), b.Noise) > 1e50 {
-		return param.Errorf("row_norm", "the distance that is safe for certain (%.3g), row_norm, their product and the noise must lie between 1e-50 and 1e50; change the units, or give a smaller radius", b.Ball)
+	return list
+}
+
+// MarshalJSON writes a [LimitsSpec].
+func (l Limits) MarshalJSON() ([]byte, error) {
+	s := LimitsSpec{
+		Upper: nullable(l.Upper), Lower: nullable(l.Lower), Baseline: l.Baseline, Radius: l.Radius, Risk: l.Risk,
+		BaselineReadings: l.BaselineReadings, Slopes: l.Slopes, Drift: l.Drift, Curvature: l.Curvature,
+		Margin: join(l.Margin, l.Margins), RowNorm: join(l.RowNorm, l.RowNorms), Noise: join(l.Noise, l.Noises),
 	}
+	if l.Sensors() > 0 {
+		s.Noise = s.Noise.Or(0)
+	}
+	return json.Marshal(s)
+}
+
+// UnmarshalJSON reads a [LimitsSpec], and refuses other keys.
+func (l *Limits) UnmarshalJSON(data []byte) error {
+	var s LimitsSpec
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&s); err != nil {
+		return err
+	}
+	*l = s.Build()
 	return nil
 }

@@ -56,7 +56,7 @@ func TestRegionLiesWithinTheLimits(t *testing.T) {
 
 // A member that aims far away plays the edge of its region.
 func TestRegionUnderAMarginIsWhatMayBePlayed(t *testing.T) {
-	c := config(safe.Adaptive, 1)
+	c := constant(config(safe.Adaptive, 1))
 	c.Limits.BaselineReadings, c.Limits.Margin = nil, 0.05
 	r := newRig(t, c)
 	r.play(64) // the next round goes straight toward the aim
@@ -148,10 +148,10 @@ func TestOtherPlansAreDetected(t *testing.T) {
 func TestBadInputChangesNothing(t *testing.T) {
 	r := newRig(t, config(safe.Adaptive, 3))
 	r.play(50)
-	m, x, nan := r.members[0], r.actions[0], math.NaN()
+	m, x, inf := r.members[0], r.actions[0], math.Inf(1)
 	before := must(m.AppendBinary(nil))
 	for want, err := range map[string]error{
-		"readings: must be finite":       m.Observe(1, x, x, []float64{1, 2, nan, 4}),
+		"readings: must be finite":       m.Observe(1, x, x, []float64{1, 2, inf, 4}),
 		"gradient: has 3 entries, not 2": m.Observe(1, x, []float64{1, 2, 3}, nil),
 		"round 50 has not been played":   m.Observe(50, x, x, nil),
 		"action: has 0 entries":          m.Steer(nil),
@@ -171,7 +171,7 @@ func TestBadInputChangesNothing(t *testing.T) {
 func TestSteering(t *testing.T) {
 	for _, method := range methods {
 		t.Run(method, func(t *testing.T) {
-			r := newRig(t, config(method, 1))
+			r := newRig(t, constant(config(method, 1)))
 			m, x := r.members[0], r.actions[0]
 			for range 300 {
 				r.check(m.Steer([]float64{10.5, 0}))

@@ -30,7 +30,7 @@ type ogd struct {
 func newOGD(p *Plan, id int, model *limit.Linear, gossip *consensus.Gossip, explorer *filter.Explorer) *ogd {
 	o := &ogd{
 		plan: p, model: model, gossip: gossip, agreement: consensus.NewAgreement(&p.fleet, id),
-		explorer: explorer, filter: filter.NewMargin(model, p.frame), due: 1, z: make([]float64, model.Dim),
+		explorer: explorer, filter: filter.NewMargin(model, p.space.Frame), due: 1, z: make([]float64, model.Dim),
 	}
 	if p.learner.Step != nil {
 		o.schedule.Step = *p.learner.Step
@@ -72,7 +72,7 @@ func (o *ogd) digest() {
 	}
 }
 
-func (o *ogd) step(gradient []float64, count, _ float64) {
+func (o *ogd) step(gradient []float64, count, _ float64, within confiner) {
 	p, pace := o.plan, &o.gossip.Pace
 	pace.Largest = max(pace.Largest, kernel.Norm(gradient)/count)
 	if !o.descending() || pace.Largest == 0 {
@@ -88,13 +88,14 @@ func (o *ogd) step(gradient []float64, count, _ float64) {
 		size = o.filter.Extent / pace.Largest / math.Cbrt(rounds)
 	}
 	kernel.Axpy(o.gossip.Point, -size, gradient)
-	o.confine(o.gossip.Point)
+	within.confine(o.gossip.Point)
 }
 
-func (o *ogd) confine(z []float64) {
+func (o *ogd) confine(z []float64) *filter.Region {
 	if o.descending() {
 		o.filter.Confine(z)
 	}
+	return o.region()
 }
 
 func (o *ogd) play(z []float64) {
@@ -112,15 +113,16 @@ func (o *ogd) play(z []float64) {
 	}
 }
 
-func (o *ogd) center(z []float64) {
+func (o *ogd) center(z []float64) bool {
 	if o.descending() {
 		o.filter.Play(z, o.gossip.Point)
 	} else {
 		o.explorer.Center(z)
 	}
+	return o.model.Doubts&(limit.Moved|limit.Steeper) == 0
 }
 
-func (o *ogd) region() filter.Region      { return o.filter.Region() }
+func (o *ogd) region() *filter.Region     { return o.filter.Region() }
 func (o *ogd) send(out *Message)          { o.agreement.Send(out, o.descending()) }
 func (o *ogd) receive(k int, in *Message) { o.agreement.Receive(k, in, o.descending()) }
 

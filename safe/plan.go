@@ -10,10 +10,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/consensus"
 	"github.com/tatonne/tatonne/internal/agent/filter"
 	"github.com/tatonne/tatonne/internal/agent/limit"
-	"github.com/tatonne/tatonne/internal/numeric/cone"
 	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/network"
@@ -46,6 +46,9 @@ type Config struct {
 	Graph   *network.Graph // nil for a fleet of one
 	Seed    uint64
 
+	// MaxStep, if given, is the most that each coordinate may move in a round.
+	MaxStep param.Vector
+
 	// Only [OGD] needs these, for its default settings.
 	Rounds    int
 	NonConvex bool
@@ -54,60 +57,78 @@ type Config struct {
 // A Plan is a checked [Config]. It never changes, so members may share it.
 type Plan struct {
 	size      int // of an action
-	baseline  []float64
-	reference []float64 // the baseline's readings, or with a margin the most they can be
-	frame     *cone.Frame
+	declared  declaration
+	maxStep   []float64 // or nil
+	radius    float64
 	extent    set.Set // the known set, or the ball of the radius if that is smaller
-	prior     *limit.Prior
-	fleet     consensus.Fleet
-
 	learner   Learner
 	seed      uint64
 	nonConvex bool
+
+	// A model works with the points of the space, and with readings less their
+	// references, over their units.
+	space             *filter.Space
+	references, units []float64
+	prior             *limit.Prior
+	fleet             consensus.Fleet
+
+	center []float64 // of the first probes, each coordinate of which is unit from it
+	unit   float64
 }
 
 // NewPlan checks a configuration. Its errors are [param.Error]s, with keys under
-// size, set, limits, learner and rounds.
-func NewPlan(c Config) (*Plan, error) {
+// size, set, limits, max_step, learner and rounds.
+func NewPlan(c Config) (p *Plan, err error) {
 	if c.Size < 1 || c.Size > param.MaxCoordinates {
 		return nil, param.Errorf("size", "must be from 1 to %d, not %d", param.MaxCoordinates, c.Size)
 	}
 	if err := checkSet(c.Set, c.Size); err != nil {
 		return nil, param.At("set", err)
 	}
-	p := &Plan{size: c.Size, seed: c.Seed, nonConvex: c.NonConvex}
-	err := memory.Check("an estimate of the limits", MemberBytes(p.size, len(c.Limits.Upper), 0))
-	if err != nil {
+	if err := memory.Check("an estimate of the limits", MemberBytes(c.Size, c.Limits.Sensors(), 0)); err != nil {
 		return nil, param.At("size", err)
 	}
-	if err = p.declare(c.Limits, c.Set); err != nil {
-		return nil, param.At("limits", err)
-	}
-	if p.frame, err = cone.NewFrame(c.Set, p.baseline); err != nil {
-		return nil, param.At("limits.baseline", err)
-	}
-	prior := p.prior
-	if p.extent = c.Set; c.Set == nil || !(c.Set.Diameter() <= 2*prior.Radius) {
-		p.extent = set.Ball{Center: p.baseline, Radius: prior.Radius}
-	}
-	p.fleet = consensus.Fleet{Prior: prior, Graph: c.Graph, Rounds: c.Rounds}
-	prior.Dim = p.frame.Size()
-	if p.fleet.Center, prior.Unit = filter.PlaceProbes(p.frame, prior.Ball); prior.Dim == 0 || !(prior.Unit > 0) {
-		return nil, param.Errorf("set", "holds a single point, which leaves nothing to learn")
-	}
-	if prior.Features = prior.Dim; prior.Inexact {
-		prior.Features++
-	}
-	if p.learner, err = c.Learner.withDefaults(c.Rounds, prior.Features); err != nil {
-		return nil, err
-	}
 	if c.Graph == nil {
-		if p.fleet.Graph, err = (network.Spec{}).Build(1); err != nil {
+		if c.Graph, err = (network.Spec{}).Build(1); err != nil {
 			return nil, err
 		}
 	}
-	prior.Agents, prior.Agreed = p.fleet.Graph.Agents(), p.learner.Method == OGD
-	p.fleet.Spectrum = sync.OnceValues(p.fleet.Graph.Spectrum)
+	d, err := c.Limits.check(c.Size)
+	if err != nil {
+		return nil, param.At("limits", err)
+	}
+	return newPlan(c, d, d.scale(c.Set))
+}
+
+// newPlan returns the plan of checked limits, whose points have the units of a scale.
+func newPlan(c Config, d declaration, scale []float64) (p *Plan, err error) {
+	p = &Plan{size: c.Size, seed: c.Seed, nonConvex: c.NonConvex}
+	if p.maxStep, err = bounds.Steps(c.MaxStep, c.Size); err != nil {
+		return nil, err
+	}
+	if p.space, err = filter.NewSpace(c.Set, d.baseline, scale); err != nil {
+		return nil, param.At("limits.baseline", err)
+	}
+	single := param.Errorf("set", "holds a single point, which leaves nothing to learn")
+	if p.space.Size() == 0 {
+		return nil, single
+	}
+	if err := p.measure(d); err != nil {
+		return nil, param.At("limits", err)
+	} else if !(p.unit > 0) {
+		return nil, single
+	}
+	if p.learner, err = c.Learner.withDefaults(c.Rounds, p.prior.Features); err != nil {
+		return nil, err
+	}
+	if p.learner.Method == OGD {
+		if p.prior.Drift != nil {
+			return nil, param.Errorf("learner.method", "safe-ogd takes limits to be linear and constant; use adaptive with drift or curvature")
+		}
+		p.prior.Agreed, p.prior.Constant = true, true
+	}
+	p.prior.Agents = c.Graph.Agents()
+	p.fleet = consensus.Fleet{Prior: p.prior, Graph: c.Graph, Center: p.center, Rounds: c.Rounds, Spectrum: sync.OnceValues(c.Graph.Spectrum)}
 	p.fleet.Fingerprint, err = p.digest(c)
 	return p, param.At("set", err)
 }
@@ -170,10 +191,14 @@ func (p *Plan) digest(c Config) (uint64, error) {
 	}
 	shared := []any{
 		fmt.Sprintf("%T", c.Set), known, p.learner.Method, c.Learner.Step,
-		l.Upper, p.baseline, l.BaselineReadings, l.Margin, l.Radius, l.RowNorm, l.Noise, p.prior.Risk,
+		nullable(l.Upper), p.declared.baseline, l.BaselineReadings, l.Margin, l.Radius, l.RowNorm, l.Noise, p.prior.Risk,
 	}
 	for i := range p.fleet.Graph.Agents() {
 		shared = append(shared, p.fleet.Graph.Neighbours(i))
+	}
+	// These count only if given, so that other members keep their fingerprints.
+	if p.declared.mixed || l.Lower != nil || l.Margins != nil || !l.Drift.IsZero() || !l.Curvature.IsZero() {
+		shared = append(shared, l)
 	}
 	err := json.NewEncoder(h).Encode(shared)
 	return h.Sum64(), err
@@ -183,13 +208,13 @@ func (p *Plan) digest(c Config) (uint64, error) {
 func (p *Plan) Learner() Learner { return p.learner }
 
 // Radius returns how far from the baseline members go at most.
-func (p *Plan) Radius() float64 { return p.prior.Radius }
+func (p *Plan) Radius() float64 { return p.radius }
 
 // MemberBytes estimates the memory of a member with actions of a size, and so many
 // limits and neighbours.
 func MemberBytes(size, limits int, neighbours float64) float64 {
 	d, n := float64(size+1), float64(limits)
-	return 4096 + 8*(20*d*d+16*n*d+40*n+neighbours*(d+12))
+	return 4096 + limit.TrackerBytes(size, limits) + 8*(22*d*d+20*n*d+40*n+neighbours*(d+12))
 }
 
 // Member returns a new member, which is agent id of the graph.

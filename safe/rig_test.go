@@ -48,6 +48,12 @@ func config(method string, agents int) safe.Config {
 	return c
 }
 
+// constant declares the limits linear and constant.
+func constant(c safe.Config) safe.Config {
+	c.Limits.Drift, c.Limits.Curvature = param.All(0), param.All(0)
+	return c
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)

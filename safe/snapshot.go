@@ -11,8 +11,8 @@ import (
 // The first byte of a snapshot is its version.
 const snapshotHeader = "\x02"
 
-// AppendBinary appends a snapshot of all that the member remembers. Its length and
-// layout stay the same from round to round.
+// AppendBinary appends a snapshot of all that the member remembers. Its layout
+// seldom changes, so that successive snapshots differ little.
 func (m *Member) AppendBinary(b []byte) ([]byte, error) {
 	m.codec.Begin(b, snapshotHeader)
 	m.state(&m.codec)
@@ -53,7 +53,9 @@ func (m *Member) restore(data []byte) error {
 	if c.Err() == nil && (plan != m.plan.fleet.Fingerprint || id != m.id) {
 		return fmt.Errorf("it is of agent %d, or of other limits, another set, graph or learner", id)
 	}
-	m.state(c)
+	if m.state(c); c.Loaded() && !current {
+		m.startTracker()
+	}
 	return c.Err()
 }
 
@@ -71,7 +73,10 @@ func (m *Member) state(c *state.Codec) {
 	c.Floats("gradient", m.gradient)
 	c.Float("arrivals", &m.arrivals)
 	c.Float("ages", &m.ages)
+	c.Floats("last", m.last)
 	m.model.State(c)
+	m.filter.State(c)
 	m.gossip.State(c)
 	m.method.state(c)
+	m.bounds.State(c, m.plan.size) // last, because its size varies
 }

@@ -2,7 +2,11 @@ package safe
 
 import (
 	"fmt"
+	"math"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tatonne/tatonne/internal/agent/filter"
 	"github.com/tatonne/tatonne/internal/agent/limit"
 )
 
@@ -16,15 +20,14 @@ const (
 	Descending Phase = "descending" // within its estimate of the limits
 )
 
-// Doubts is a set of ways in which readings have contradicted the [Limits]. A doubt
-// reaches the whole fleet, and lasts.
+// Doubts is a set of ways in which readings contradict the [Limits].
 type Doubts = limit.Doubts
 
 // The doubts.
 const (
 	Noisier = limit.Noisier // the residuals are larger than the noise allows
 	Steeper = limit.Steeper // a row is longer than RowNorm
-	Moved   = limit.Moved   // a limit bends, drifts or has jumped
+	Moved   = limit.Moved   // a limit that was declared linear and constant is not
 )
 
 // A Status says how a member is doing.
@@ -35,36 +38,75 @@ type Status struct {
 	Missing    []int // the neighbours not heard from in the last 100 rounds, or ever
 	Mismatched []int // the neighbours whose last message came from another plan
 
+	Limits  []Belief // for each reading; nil before the first
 	Doubts  Doubts
+	Moving  bool    // the limits have been seen or declared to drift or bend
 	Spikes  int     // the lone wild readings that the member has set aside
-	Noise   float64 // the level of noise that the member reckons with
-	Retreat float64 // the share of the way to the baseline by which it draws actions back
+	Noise   float64 // the level of noise that the member reckons with, in the noisiest reading
+	Silence int     // the rounds for which its quietest sensor has not answered
+	Retreat float64 // the share of the way to the baseline by which it drew its last action back
+	Forced  bool    // the bounds of the last round left no action that is known to be safe
+}
+
+// A Belief is what a member makes of one reading, at the action about which it probes.
+type Belief struct {
+	Reading float64   `json:"reading" doc:"without its noise"`
+	Slack   *float64  `json:"slack" doc:"from there to the nearer limit; null if it has none"`
+	Slopes  []float64 `json:"slopes" nullable:"false" doc:"in each coordinate"`
 }
 
 // Status returns how the member is doing.
 func (m *Member) Status() Status {
+	linear, round := m.model.Linear, m.gossip.Round()
 	s := Status{
-		Round: m.gossip.Round(), Phase: m.method.phase(),
-		Doubts: m.model.Doubts, Spikes: m.model.Spikes(), Noise: m.model.Estimate.Noise, Retreat: m.model.Drawback(),
+		Round: round, Phase: m.method.phase(), Limits: m.beliefs(), Doubts: linear.Doubts, Moving: !m.model.Holds(),
+		Spikes: linear.Spikes(), Noise: linear.Estimate.Noise, Silence: int(m.model.Silence(round)),
+		Retreat: m.filter.Retreat, Forced: m.filter.Forced,
 	}
 	s.Missing, s.Mismatched = m.gossip.Trouble()
+	if t := m.model.Tracker; t != nil {
+		s.Spikes = max(s.Spikes, t.Spikes())
+	}
+	// Drift passes for noise or for slope in a linear model, so the tracker has the last word.
+	if s.Moving && !m.model.Constant {
+		if s.Doubts = 0; m.model.Tracker.Steeper() {
+			s.Doubts = Steeper
+		}
+	}
 	return s
 }
 
-// Warnings returns a sentence for each doubt, or else for the spikes.
-func (s Status) Warnings() []string {
-	var list []string
-	if s.Doubts&Noisier != 0 {
-		list = append(list, fmt.Sprintf("The readings show more noise than was declared, so the agents widened their margins to allow for a level of %.3g.", s.Noise))
+func (m *Member) beliefs() (list []Belief) {
+	p, d := m.plan, &m.plan.declared
+	gradient := make([]float64, p.prior.Dim)
+	for k, unit := range p.units {
+		y, ok := m.model.Believe(gradient, k, m.filter.Center)
+		if !ok {
+			return nil
+		}
+		b := Belief{Reading: p.references[k] + unit*y, Slopes: make([]float64, p.size)}
+		if slack := min(d.upper[k]-b.Reading, b.Reading-d.lower[k]); !math.IsInf(slack, 0) {
+			b.Slack = &slack
+		}
+		p.space.Push(b.Slopes, gradient)
+		floats.Scale(unit, b.Slopes)
+		list = append(list, b)
 	}
-	if s.Doubts&Steeper != 0 {
-		list = append(list, fmt.Sprintf("The readings show a row longer than row_norm, so the agents widened their margins, and retreated %.0f%% of the way to the baseline.", 100*s.Retreat))
+	return list
+}
+
+// Warnings returns a sentence for each thing that an operator should look into.
+func (s Status) Warnings() (list []string) {
+	warn := func(applies bool, format string, args ...any) {
+		if applies {
+			list = append(list, fmt.Sprintf(format, args...))
+		}
 	}
-	if s.Doubts&Moved != 0 {
-		list = append(list, fmt.Sprintf("The readings contradict limits that are linear and constant, so the agents retreated %.0f%% of the way to the baseline.", 100*s.Retreat))
-	}
-	if list == nil && s.Spikes > 0 {
-		list = append(list, fmt.Sprintf("Lone wild readings were set aside, %d in all; check the sensors.", s.Spikes))
-	}
+	warn(s.Doubts&Noisier != 0, "The readings show more noise than was declared, so the agents widened their margins to allow for a level of %.3g.", s.Noise)
+	warn(s.Doubts&Steeper != 0, "The readings show a slope steeper than row_norm or slopes allows, so the agents go by what they measure. Raise that bound.")
+	warn(s.Doubts&Moved != 0, "The readings contradict limits that are linear and constant, so the agents now track them. Leave out drift and curvature, or raise them.")
+	warn(list == nil && s.Spikes > 0 && !s.Moving, "Lone wild readings were set aside, %d in all; check the sensors.", s.Spikes)
+	warn(s.Silence > filter.Patience, "A sensor has not answered for %d rounds, so the agent has backed %.0f%% of the way to the baseline.", s.Silence, 100*s.Retreat)
+	warn(s.Forced, "The round's bounds or max_step left no action that is known to be safe, so the agent played the nearest that they allow.")
 	return list
 }

@@ -134,7 +134,7 @@ func readEdges(f file, agents int) ([][]int, error) {
 
 // A limitsSection is what the agents are told, with the truth beside it.
 type limitsSection struct {
-	safe.Limits
+	safe.LimitsSpec
 	Upper     param.Vector `json:"upper" doc:"the most that each reading may be"`
 	Matrix    param.Matrix `json:"matrix" doc:"the true rows, which only the simulator sees"`
 	Offset    param.Vector `json:"offset,omitzero" doc:"added to each true reading; 0 by default"`
@@ -149,7 +149,8 @@ func (l *limitsSection) build(f *sim.Fleet, size int) (err error) {
 	if len(l.Matrix[0]) != size {
 		return param.Errorf("matrix", "row 0 has %d entries, but size is %d", len(l.Matrix[0]), size)
 	}
-	f.Limits, f.Matrix, f.TrueNoise = l.Limits, l.Matrix, l.TrueNoise
+	l.LimitsSpec.Upper = make([]*float64, len(l.Matrix))
+	f.Limits, f.Matrix, f.TrueNoise = l.Build(), l.Matrix, l.TrueNoise
 	if f.Limits.Risk = valueOr(l.Risk, 0); l.Risk != nil && *l.Risk == 0 {
 		return param.Errorf("risk", "must be a number above 0; noisy readings cannot rule out all risk")
 	}

@@ -202,13 +202,13 @@ func TestFleetScoreFollowsItsDefinition(t *testing.T) {
 		}
 		return math.Pow(floats.Distance(x, target(t), 2), 2) / 2
 	}}
-	f.Distort = func(readings, _ []float64, t int) { readings[0] += 0.01 * float64(t/200) }
+	f.Distort = func(readings, _ []float64, t int) { readings[0] += 0.1 * float64(t/200) }
 	regret, violations, least := make([]float64, 7), 0, math.Inf(1)
 	end := runFleet(t, f, safe.Adaptive, sim.Config{Rounds: 301, Observers: []sim.Observer{everyRound(func(f *sim.Frame) {
 		for i := range regret {
 			x := f.Actions[2*i:][:2]
 			regret[i] += 7 * (math.Pow(floats.Distance(x, target(f.Round), 2), 2) - 1) / 2
-			slack := min(1-x[0]-0.01*float64(f.Round/200), 1+x[0], 1-math.Abs(x[1]))
+			slack := min(1-x[0]-0.1*float64(f.Round/200), 1+x[0], 1-math.Abs(x[1]))
 			if least = min(least, slack); slack < 0 {
 				violations++
 			}
@@ -222,19 +222,18 @@ func TestFleetScoreFollowsItsDefinition(t *testing.T) {
 	}
 }
 
-func TestFleetsRetreatFromContradictions(t *testing.T) {
+func TestFleetsFollowLimitsThatMove(t *testing.T) {
 	if testing.Short() {
 		t.Skip("plays 3,000 rounds of each")
 	}
 	for name, c := range map[string]struct {
 		distort func(readings, x []float64, t int)
-		doubt   safe.Doubts // one of these
 		share   float64     // of actions that may be unsafe before the readings show it
 	}{
-		"drift":   {func(y, _ []float64, t int) { y[0] += float64(t) / 10_000 }, safe.Moved, 0.1},
-		"jump":    {func(y, _ []float64, t int) { y[0] += 0.3 * float64(t/2000) }, safe.Moved, 0.001},
-		"bend":    {func(y, x []float64, _ int) { y[0] += 0.5 * x[0] * x[0] }, safe.Moved | safe.Steeper, 0.01},
-		"steeper": {func(y, _ []float64, _ int) { floats.Scale(2, y) }, safe.Steeper, 0.01},
+		"drift":   {func(y, _ []float64, t int) { y[0] += float64(t) / 10_000 }, 0.1},
+		"jump":    {func(y, _ []float64, t int) { y[0] += 0.3 * float64(t/2000) }, 0.001},
+		"bend":    {func(y, x []float64, _ int) { y[0] += 0.5 * x[0] * x[0] }, 0.01},
+		"steeper": {func(y, _ []float64, _ int) { floats.Scale(2, y) }, 0.01},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, method := range fleetMethods {
@@ -251,8 +250,8 @@ func TestFleetsRetreatFromContradictions(t *testing.T) {
 						t.Errorf("%d violations, and %d unsafe rounds near the end", end.Violations, late)
 					}
 					for i, m := range end.Members {
-						if s := m.Status(); s.Doubts&c.doubt == 0 || s.Retreat == 0 {
-							t.Errorf("agent %d: %+v, want doubt %d", i, s, c.doubt)
+						if s := m.Status(); !s.Moving || *s.Limits[0].Slack > 0.1 {
+							t.Errorf("agent %d: %+v, want it to know that, and to play near the limit", i, s)
 						}
 					}
 				})

@@ -9,7 +9,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/tatonne/tatonne/internal/system/testenv"
-	"github.com/tatonne/tatonne/safe"
 )
 
 func TestSafety(t *testing.T) {
@@ -58,12 +57,18 @@ func TestAdaptiveBeatsTunedOGD(t *testing.T) {
 			if strings.HasPrefix(c.name, "grid") {
 				path = testenv.Shared(t, "workloads/fleets/"+c.name+".yaml")
 			}
-			end, err := play(path, "learner.method="+safe.Adaptive)
+			end, err := play(path, "fleet.limits.drift=0", "fleet.limits.curvature=0")
 			if err != nil {
 				t.Fatal(err)
 			}
 			if regret := stat.Mean(end.Regret, nil); regret > c.tuned/4 {
-				t.Errorf("regret %.0f, want a quarter of %.0f at most", regret, c.tuned)
+				t.Errorf("declared constant: regret %.0f, want a quarter of %.0f at most", regret, c.tuned)
+			}
+			if end, err = play(path); err != nil {
+				t.Fatal(err)
+			}
+			if regret := stat.Mean(end.Regret, nil); regret > c.tuned/2 {
+				t.Errorf("with nothing declared: regret %.0f, want half of %.0f at most", regret, c.tuned)
 			}
 			if c.cost > 0 && math.Abs(end.Optimum.Value/c.cost-1) > 1e-6 {
 				t.Errorf("optimum %v, want %v", end.Optimum.Value, c.cost)

@@ -89,7 +89,7 @@ func (g *Gossip) Send() *Message {
 	g.sent++
 	g.out = Message{
 		from: g.id, plan: g.fleet.Fingerprint, serial: g.sent, time: g.clock.now, pace: g.Pace,
-		retreat: g.model.Retreat, doubts: g.model.Doubts, point: append(g.out.point[:0], g.Point...),
+		doubts: g.model.Doubts, point: append(g.out.point[:0], g.Point...),
 	}
 	return &g.out
 }
@@ -113,7 +113,7 @@ func (g *Gossip) Receive(in *Message) (k int, err error) {
 	if !in.fits(g.fleet) {
 		return 0, fmt.Errorf("from agent %d: %w", in.from, errMalformed)
 	}
-	g.model.Retreat, g.model.Doubts = max(g.model.Retreat, in.retreat), g.model.Doubts|in.doubts
+	g.model.Doubts |= in.doubts
 	g.clock.hear(in.time)
 	peer := &g.peers[k]
 	peer.mismatched = false

@@ -21,14 +21,13 @@ var errMalformed = errors.New("the message is malformed")
 // A Message is what a member tells its neighbours. The newest one from each is
 // enough: whatever a neighbour still lacks is sent again.
 type Message struct {
-	from    int
-	plan    uint64 // the fingerprint
-	serial  int
-	time    int // on the sender's clock
-	retreat float64
-	doubts  limit.Doubts
-	pace    Pace
-	point   []float64 // empty while there is none to mix
+	from   int
+	plan   uint64 // the fingerprint
+	serial int
+	time   int // on the sender's clock
+	doubts limit.Doubts
+	pace   Pace
+	point  []float64 // empty while there is none to mix
 
 	// Of a [Pool].
 	held         float64 // the samples in the sender's pool
@@ -69,8 +68,8 @@ func (m *Message) counts() [6]*int {
 	return [...]*int{&m.from, &m.serial, &m.time, (*int)(&m.doubts), &m.attempt, &m.iterate}
 }
 
-func (m *Message) numbers() [5]*float64 {
-	return [...]*float64{&m.retreat, &m.pace.Largest, &m.pace.Squares, &m.held, &m.stamp}
+func (m *Message) numbers() [4]*float64 {
+	return [...]*float64{&m.pace.Largest, &m.pace.Squares, &m.held, &m.stamp}
 }
 
 // AppendBinary implements [encoding.BinaryAppender]. The format has a version and a checksum.
@@ -133,6 +132,6 @@ func (m *Message) sane() bool {
 		}
 	}
 	sum := m.pace.Largest + m.pace.Squares + m.held + m.stamp
-	return sum-sum == 0 && min(m.retreat, m.pace.Largest, m.pace.Squares, m.held) >= 0 && m.retreat <= 1 &&
+	return sum-sum == 0 && min(m.pace.Largest, m.pace.Squares, m.held) >= 0 &&
 		min(m.time, m.attempt, m.iterate) >= 0 && m.doubts&^limit.AllDoubts == 0
 }

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	optimism = 0.3 // the tilt, in standard errors
-	scouting = 8   // the rounds from one action on the way to the point to the next
+	optimism   = 0.3 // the tilt, in standard errors
+	probeShare = 0.4 // of the room about a sample, the part that goes to a probe
+	scouting   = 8   // the rounds from one action on the way to the point to the next
 )
 
 // An Ellipsoid filters by the confidence ellipsoid of a linear model. The learner
@@ -33,17 +34,18 @@ type Ellipsoid struct {
 	last                    []float64 // the last point played, without its probe
 	optimistic, pessimistic projector
 
-	rows, metric, slack, other []float64 // workspace
+	hoped, safe Region // what those two project onto
+
+	other []float64 // workspace
 }
 
 // NewEllipsoid returns the filter of a model, within a known set.
 func NewEllipsoid(model *limit.Linear, frame *cone.Frame, explorer *Explorer) *Ellipsoid {
-	f := &Ellipsoid{model: model, explorer: explorer}
-	f.optimistic.Projector, f.pessimistic.Projector = cone.New(frame, model.Rows), cone.New(frame, model.Rows)
+	f := &Ellipsoid{model: model, explorer: explorer, hoped: newRegion(model.Prior), safe: newRegion(model.Prior)}
+	f.optimistic.Projector, f.pessimistic.Projector = cone.New(frame, len(model.Limits)), cone.New(frame, len(model.Limits))
 	f.optimistic.Radius = model.Radius
 	d := model.Dim
-	dense.Allocate(dense.Of(&f.last, d), dense.Of(&f.other, d), dense.Of(&f.tilt, d),
-		dense.Of(&f.rows, model.Rows*d), dense.Of(&f.metric, d*d), dense.Of(&f.slack, model.Rows))
+	dense.Allocate(dense.Of(&f.last, d), dense.Of(&f.other, d), dense.Of(&f.tilt, d))
 	f.aim()
 	return f
 }
@@ -58,40 +60,46 @@ func (f *Ellipsoid) Update() {
 	f.aim()
 }
 
-// describe writes the estimate's region to the workspace. With a margin it leaves out
-// the error of the intercept, which certify then makes up for.
-func (f *Ellipsoid) describe() {
-	p, e := f.model.Prior, &f.model.Estimate
-	for k := range f.slack {
-		copy(dense.Row(f.rows, k, p.Dim), dense.Row(e.Rows, k, p.Features))
-		f.slack[k] = p.Slack[k] - e.Intercept(p, k)
-	}
-	for i := range p.Dim {
-		kernel.Affine(dense.Row(f.metric, i, p.Dim), e.Beta, dense.Row(e.Whiten, i, p.Features), 0)
-	}
-}
-
 func (f *Ellipsoid) aim() {
 	p, e := f.model.Prior, &f.model.Estimate
-	if !e.Trusted() {
-		clear(f.rows)
-		f.optimistic.AimRound(f.rows, p.RowNorm, p.Slack)
-		f.pessimistic.AimRound(f.rows, p.RowNorm, p.Slack)
+	if f.hoped.ball = p.Ball; !e.Trusted() {
+		rows, slack := make([]float64, len(p.Limits)*p.Dim), make([]float64, len(p.Limits))
+		for r, l := range p.Limits {
+			slack[r] = l.Slack * (p.RowNorm / p.Norms[l.Sensor])
+		}
+		f.pessimistic.AimRound(rows, p.RowNorm, slack)
+		if !p.Constant { // the learner may run ahead of the balls about the samples
+			f.hoped.ball = p.Radius
+			kernel.Fill(slack, p.Radius*p.RowNorm)
+		}
+		f.optimistic.AimRound(rows, p.RowNorm, slack)
 		return
 	}
-	f.describe()
-	f.pessimistic.Aim(f.rows, f.metric, f.slack)
+	// With a margin this leaves out the error of the intercept, which certify makes up for.
+	f.safe.describe(e.Rows, 0)
+	f.safe.metric = f.safe.metric[:0]
+	for i := range p.Dim {
+		f.safe.metric = append(f.safe.metric, dense.Row(e.Whiten, i, p.Features)[:p.Dim]...)
+	}
+	if dense.Scale(f.safe.metric, e.Beta); p.Inexact {
+		f.safe.estimate = e
+	}
+	f.pessimistic.Aim(f.safe.rows, f.safe.metric, f.safe.slack)
 
 	// One tilt serves all rows, so that they are all optimistic together half the time.
-	kernel.VecMat(f.other, f.tilt, f.metric)
-	for k := range p.Rows {
-		kernel.Axpy(dense.Row(f.rows, k, p.Dim), optimism*e.Noise/e.Beta, f.other)
+	f.hoped.describe(e.Rows, 0)
+	kernel.VecMat(f.other, f.tilt, f.safe.metric)
+	for r := range p.Limits {
+		kernel.Axpy(dense.Row(f.hoped.rows, r, p.Dim), optimism*e.Noise/e.Beta, f.other)
 	}
-	f.optimistic.AimRound(f.rows, 0, f.slack)
+	f.optimistic.AimRound(f.hoped.rows, 0, f.hoped.slack)
 }
 
-// Confine projects z onto the optimistic set.
-func (f *Ellipsoid) Confine(z []float64) { f.optimistic.Project(z, z) }
+// Confine projects z onto the optimistic set, and returns that.
+func (f *Ellipsoid) Confine(z []float64) *Region {
+	f.optimistic.Project(z, z)
+	return &f.hoped
+}
 
 // Play writes to z the safe point to play in a round, for a learner that wants a point.
 func (f *Ellipsoid) Play(z, point []float64, round int) {
@@ -99,6 +107,14 @@ func (f *Ellipsoid) Play(z, point []float64, round int) {
 	f.certify(z, point)
 	copy(f.last, z)
 	switch {
+	case !f.model.Estimate.Trusted() && f.model.Room > 0:
+		m := f.model
+		kernel.Sub(z, point, m.Sampled)
+		dense.Shorten(z, m.Room*(1-probeShare))
+		kernel.Add(z, z, m.Sampled)
+		copy(f.last, z)
+		f.explorer.Probe(f.other, round)
+		kernel.Axpy(z, probeShare*min(m.Room/m.Ball, 1), f.other)
 	case !f.model.Estimate.Trusted():
 		dense.Shorten(z, f.model.SafeRadius())
 		f.explorer.Probe(f.other, round)
@@ -109,6 +125,11 @@ func (f *Ellipsoid) Play(z, point []float64, round int) {
 		// new. On the way to the point itself, the wider the margin the more is learned.
 		f.pessimistic.Shrink(z, point)
 		f.certify(z, point)
+	case (round+f.explorer.id)%scouting == scouting/2 && f.model.Inexact:
+		// Play at one point cannot tell slopes from intercepts. So step back, by as much
+		// of the way as the doubt about the slopes takes of the slack.
+		kernel.MatVec(f.other, f.safe.metric, z)
+		floats.Scale(max(1-kernel.Norm(f.other)/slices.Min(f.safe.slack), 0), z)
 	}
 }
 
@@ -125,21 +146,13 @@ func (f *Ellipsoid) certify(z, point []float64) {
 	}
 }
 
-// Center writes the last point played, without its probe.
+// Center writes the last point that it gave, without its probe.
 func (f *Ellipsoid) Center(z []float64) { copy(z, f.last) }
 
-// Region returns the pessimistic set.
-func (f *Ellipsoid) Region() Region {
-	r, e := Region{prior: f.model.Prior, ball: f.model.SafeRadius()}, &f.model.Estimate
-	if !e.Trusted() {
-		return r
-	}
-	f.describe()
-	r.rows, r.metric, r.slack = slices.Clone(f.rows), slices.Clone(f.metric), slices.Clone(f.slack)
-	if f.model.Inexact {
-		r.estimate = &limit.Estimate{Rows: slices.Clone(e.Rows), Whiten: slices.Clone(e.Whiten), Beta: e.Beta}
-	}
-	return r
+// Region returns the pessimistic set, until the next call of any method.
+func (f *Ellipsoid) Region() *Region {
+	f.safe.ball, f.safe.sampled, f.safe.room = f.model.SafeRadius(), f.model.Sampled, f.model.Room
+	return &f.safe
 }
 
 // State passes all that the filter remembers through c. Its model must go first.
@@ -149,6 +162,6 @@ func (f *Ellipsoid) State(c *state.Codec) {
 	if c.Floats("last", f.last); c.Loaded() {
 		f.aim()
 	}
-	f.optimistic.state(c, "optimistic")
-	f.pessimistic.state(c, "pessimistic")
+	f.optimistic.state(c, "optimistic_projection")
+	f.pessimistic.state(c, "pessimistic_projection")
 }

@@ -16,15 +16,15 @@ type Margin struct {
 	Width  float64 // B; 0 while there is no estimate
 	Extent float64 // how far the region reaches
 
-	model       *limit.Linear
-	projector   projector
-	rows, slack []float64
+	model     *limit.Linear
+	projector projector
+	region    Region
 }
 
 // NewMargin returns a filter that has no estimate yet, within a known set.
 func NewMargin(model *limit.Linear, frame *cone.Frame) *Margin {
-	f := &Margin{model: model, rows: make([]float64, model.Rows*model.Dim), slack: make([]float64, model.Rows)}
-	f.projector.Projector = cone.New(frame, model.Rows)
+	f := &Margin{model: model, region: newRegion(model.Prior)}
+	f.projector.Projector = cone.New(frame, len(model.Limits))
 	f.projector.Radius = model.Radius
 	return f
 }
@@ -46,15 +46,12 @@ func (f *Margin) Update(estimate []float64, width float64, z []float64) {
 }
 
 func (f *Margin) aim(estimate []float64) {
-	p := f.model.Prior
-	for k, slack := range p.Slack {
-		theta := dense.Row(estimate, k, p.Features)
-		copy(dense.Row(f.rows, k, p.Dim), theta)
-		if f.slack[k] = slack; p.Inexact {
-			f.slack[k] -= min(0, p.Unit*(theta[p.Dim]+f.Width))
-		}
-	}
-	f.projector.AimRound(f.rows, f.Width, f.slack)
+	r, d := &f.region, f.model.Dim
+	r.describe(estimate, f.model.Unit*f.Width)
+	r.metric = slices.Grow(r.metric[:0], d*d)[:d*d]
+	dense.Identity(r.metric, d)
+	dense.Scale(r.metric, f.Width)
+	f.projector.AimRound(r.rows, f.Width, r.slack)
 }
 
 // Confine projects z onto the region.
@@ -64,16 +61,10 @@ func (f *Margin) Confine(z []float64) { f.projector.Project(z, z) }
 // on what a neighbour sent.
 func (f *Margin) Play(z, point []float64) { f.projector.Shrink(z, point) }
 
-// Region returns the region.
-func (f *Margin) Region() Region {
-	r, d := Region{prior: f.model.Prior, ball: f.model.SafeRadius()}, f.model.Dim
-	if f.Width > 0 {
-		r.rows, r.metric, r.slack = slices.Clone(f.rows), make([]float64, d*d), slices.Clone(f.slack)
-		for i := range d {
-			r.metric[i*d+i] = f.Width
-		}
-	}
-	return r
+// Region returns the region, until the next call of any method.
+func (f *Margin) Region() *Region {
+	f.region.ball = f.model.SafeRadius()
+	return &f.region
 }
 
 // State passes all that the filter remembers through c, but for its estimate.
@@ -83,5 +74,5 @@ func (f *Margin) State(c *state.Codec, estimate []float64) {
 	if c.Float("extent", &f.Extent); c.Loaded() && f.Width > 0 {
 		f.aim(estimate)
 	}
-	f.projector.state(c, "projector")
+	f.projector.state(c, "projection")
 }

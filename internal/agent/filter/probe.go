@@ -34,6 +34,7 @@ func PlaceProbes(frame *cone.Frame, ball float64) (center []float64, unit float6
 type Explorer struct {
 	model  *limit.Linear
 	center []float64
+	unit   float64
 	seed   uint64
 	id     int
 
@@ -41,9 +42,9 @@ type Explorer struct {
 	random *rand.Rand
 }
 
-// NewExplorer returns that of member id, whose probes [PlaceProbes] has centred.
-func NewExplorer(model *limit.Linear, center []float64, seed uint64, id int) *Explorer {
-	e := &Explorer{model: model, center: center, seed: seed, id: id}
+// NewExplorer returns that of member id, whose probes [PlaceProbes] has placed.
+func NewExplorer(model *limit.Linear, center []float64, unit float64, seed uint64, id int) *Explorer {
+	e := &Explorer{model: model, center: center, unit: unit, seed: seed, id: id}
 	e.random = rand.New(&e.source)
 	return e
 }
@@ -52,7 +53,7 @@ func NewExplorer(model *limit.Linear, center []float64, seed uint64, id int) *Ex
 func (e *Explorer) Probe(z []float64, round int) {
 	scale, random := e.scale(), e.draws(e.id, round)
 	for i, c := range e.center {
-		z[i] = scale * (c + e.model.Unit*float64(1-2*random.IntN(2)))
+		z[i] = scale * (c + e.unit*float64(1-2*random.IntN(2)))
 	}
 }
 

@@ -9,65 +9,56 @@ import (
 )
 
 const (
-	windows      = 9    // the time scales of a detector: 1, 4, 16, … readings
-	longWindow   = 16   // the readings that give a fair measure of their own scatter
-	leastRetreat = 0.1  // as a share of the way to the baseline
-	lead         = 3    // a retreat frees this many times the error found, to stay ahead of a drift
-	leastNerve   = 0.01 // the share of the ball that a member explores in spite of any reading
-	probation    = 1000 // the readings after a spike within which another is no spike
-	recovery     = 100  // the readings over which a spike's retreat fades
+	scales     = 9    // the time scales of a detector: 1, 4, 16, … readings
+	longScale  = 16   // the readings that give a fair measure of their own scatter
+	drifting   = 6    // the standard errors by which their mean then shows drift
+	leastNerve = 0.01 // the share of the ball that a member explores in spite of any reading
+
+	// Wild readings are set aside until more than this many have come of late, which
+	// means over about so many readings.
+	tolerated, lately = 2, 20
 )
 
-// A change detector compares each new reading with what the estimate foretold. A jump shows
-// in one reading, and a slow drift or a slight bend in the mean of many.
-//
-// One wild reading may be a faulty sensor. Such a spike is set aside, and the member
-// retreats and then creeps back, so that a real change shows again on the way.
+// A change detector compares each new reading with what the estimate foretold. A jump
+// shows in a few readings, and a slow drift or a slight bend in the mean of many.
 type detector struct {
 	seen   int
-	totals []float64 // of each window in turn
+	totals []float64 // of each time scale in turn
 
-	spikes  int
-	wary    int     // what is left of the last spike's probation
-	startle float64 // the retreat that it called for
+	spikes int     // the wild readings that were set aside
+	alarm  float64 // a fading count of them
 }
 
-// A window holds sums over some readings.
-type window struct {
-	all                       []float64
-	errors, squares, readings []float64 // for each row
-	width                     *float64  // of the estimate
+// A stretch holds sums over some readings.
+type stretch struct {
+	all             []float64
+	errors, squares []float64 // for each sensor
+	width           *float64  // of the estimate
 }
 
-func (c *detector) window(level int) window {
-	n := len(c.totals) / windows / 3
-	all := dense.Row(c.totals, level, 3*n+1)
-	return window{all, all[:n], all[n : 2*n], all[2*n : 3*n], &all[3*n]}
+func (d *detector) stretch(scale int) stretch {
+	n := len(d.totals) / scales / 2
+	all := dense.Row(d.totals, scale, 2*n+1)
+	return stretch{all, all[:n], all[n : 2*n], &all[2*n]}
 }
 
-// forgive reports whether a wild reading, which calls for a retreat, is a spike.
-func (c *detector) forgive(retreat float64) bool {
-	if c.wary > 0 {
+// forgive reports whether a wild reading may be a faulty sensor's.
+func (d *detector) forgive() bool {
+	if d.alarm++; d.alarm > tolerated {
 		return false
 	}
-	c.spikes, c.wary, c.startle = c.spikes+1, probation, retreat
+	d.spikes++
 	return true
-}
-
-// retreat returns what is left of the last spike's.
-func (c *detector) retreat() float64 {
-	return c.startle * max(0, 1-float64(probation-c.wary)/recovery)
 }
 
 // Observe checks the readings y at the point z, and keeps them unless they are a spike.
 func (m *Linear) Observe(z, y []float64) {
-	w := m.features(z)
-	m.detector.wary = max(m.detector.wary-1, 0)
+	m.detector.alarm *= 1 - 1.0/lately
 	check := m.screen
 	if m.Estimate.Trusted() {
 		check = m.compare
 	}
-	if check(w, y) {
+	if w := m.features(z); check(w, y) {
 		m.recent.Add(m.Prior, w, y)
 	}
 }
@@ -76,89 +67,94 @@ func (m *Linear) Observe(z, y []float64) {
 // keep them. One far past its limit shrinks the ball; whether it shows a long row
 // or much noise is for the first estimate to say.
 func (m *Linear) screen(w, y []float64) bool {
-	p := m.Prior
-	length, chance, wild := kernel.Norm(w[:p.Dim]), m.deviations()*p.Noise, false
-	for k, slack := range p.Slack {
-		if y[k] > slack+chance {
-			m.nerve = max(min(m.nerve, length/p.Ball*slack/y[k]/2), leastNerve)
+	length, chance, wild := kernel.Norm(w[:m.Dim]), m.deviations()*m.Noise, false
+	room := m.Radius
+	for _, l := range m.Limits {
+		rise := l.Sign*y[l.Sensor] - l.Base()
+		if rise > l.Slack+chance {
+			m.nerve = max(min(m.nerve, length/m.Ball*l.Slack/rise/2), leastNerve)
 		}
-		most := p.RowNorm*length + chance + p.Grain
-		wild = wild || y[k] > most || y[k] < -most && !p.Inexact
+		room = min(room, (l.Slack-rise-chance-m.Grain)/m.Norms[l.Sensor]/2) // half, as the noise is yet unchecked
+		most := m.Norms[l.Sensor]*length + chance + m.Grain
+		wild = wild || rise > most || rise < -most && !m.Inexact
 	}
-	return !wild || !m.detector.forgive(0)
+	if wild || m.Constant {
+		m.Room = 0
+	} else if room > 0 {
+		m.Room = room
+		copy(m.Sampled, w)
+	}
+	return !wild || !m.detector.forgive()
 }
 
-// compare checks readings y against the estimate, alone and in each window that
+// compare checks readings y against the estimate, alone and in each stretch that
 // they complete, and reports whether to keep them.
 func (m *Linear) compare(w, y []float64) bool {
-	c, e := &m.detector, &m.Estimate
-	now := c.window(0)
+	d, e := &m.detector, &m.Estimate
+	now := d.stretch(0)
 	kernel.MatVec(now.errors, e.Rows, w)
 	kernel.Sub(now.errors, y, now.errors)
 	kernel.Mul(now.squares, now.errors, now.errors)
-	copy(now.readings, y)
 	*now.width = e.width(w, m.scratch)
-	for level, length := 0, 1; level < windows && (c.seen+1)&(length-1) == 0; level, length = level+1, 4*length {
-		if retreat := m.judge(&now, float64(length)); retreat > m.Retreat {
-			if level == 0 && c.forgive(retreat) {
+	for scale, length := 0, 1; scale < scales && (d.seen+1)&(length-1) == 0; scale, length = scale+1, 4*length {
+		if m.refutes(&now, float64(length)) {
+			if scale == 0 && d.forgive() {
 				clear(now.all)
 				return false
 			}
-			m.Retreat, m.Doubts = retreat, m.Doubts|Moved
+			m.Doubts |= Moved
 		}
-		next := c.window(min(level+1, windows-1))
+		next := d.stretch(min(scale+1, scales-1))
 		kernel.Add(next.all, next.all, now.all)
 		clear(now.all)
 		now = next
 	}
-	c.seen++
+	d.seen++
 	return true
 }
 
-// judge tests a full window, and returns the retreat that it calls for. Scaling an
-// action by 1 − r frees r of each slack.
-func (m *Linear) judge(v *window, length float64) float64 {
-	p, e, retreat := m.Prior, &m.Estimate, m.Retreat
-	usual := math.Sqrt(2*surprise*length) * p.Noise
-	for k, slack := range p.Slack {
-		wrong, over := math.Abs(v.errors[k]), v.readings[k]-length*slack
-		if wrong-*v.width <= usual && over <= usual {
+// refutes reports whether the errors of a full stretch are too large for chance.
+func (m *Linear) refutes(s *stretch, length float64) bool {
+	e, usual := &m.Estimate, math.Sqrt(2*surprise*length)*m.Noise
+	loud := m.Doubts&Noisier != 0 && !m.Constant && length >= longScale
+	for k, sum := range s.errors {
+		wrong := math.Abs(sum)
+		if wrong-*s.width <= usual && !loud {
 			continue
 		}
 		// A bend or a drift inflates the estimate's noise, and would hide behind it.
-		// Twice the scatter within a long window is a bound that is free of that.
+		// Twice the scatter within a long stretch is a bound that is free of that.
 		noise := e.Noise
-		if length >= longWindow {
-			scatter := math.Sqrt(max(v.squares[k]-wrong*wrong/length, 0) / (length - 1))
-			noise = min(noise, max(p.Noise, 2*scatter))
+		if length >= longScale {
+			scatter := math.Sqrt(max(s.squares[k]-wrong*wrong/length, 0) / (length - 1))
+			noise = min(noise, max(m.Noise, 2*scatter))
+			// Residuals too large for the noise have voided the proof already. All that is
+			// left to tell is whether they are independent, or drift.
+			if loud && wrong-*s.width/e.Beta*e.Noise > drifting*math.Sqrt(length)*max(m.Noise, scatter) {
+				return true
+			}
 		}
-		chance := m.deviations()*math.Sqrt(length)*noise + length*p.Grain
-		slack -= e.Intercept(p, k)
-		if wrong-*v.width*e.blur(p, k) > chance {
-			retreat = max(retreat, leastRetreat, lead*wrong/length/slack)
-		}
-		if over > chance { // past the limit in spite of the retreat so far
-			retreat = max(retreat, m.Retreat+max(leastRetreat, lead*over/length/slack))
+		if wrong-*s.width*e.blur(m.Prior, k) > m.deviations()*math.Sqrt(length)*noise+length*m.Grain {
+			return true
 		}
 	}
-	return min(retreat, 1)
+	return false
 }
 
 // deviations returns how many standard deviations make a test fail. It grows with
 // the readings, so that all tests of the whole fleet, however long it runs, stay
 // within the share of the risk that the estimates leave.
 func (m *Linear) deviations() float64 {
-	const tests = 4 // for each reading of a row: three in each window, with ⁴⁄₃ windows to a reading
-	p, n := m.Prior, m.Samples()+1
-	shares := tests * (Freedom + 1) * float64(p.Agents*p.Rows) * n * (n + 1)
-	return math.Sqrt(2 * max(surprise, math.Log(shares)-math.Log(p.Risk)))
+	const tests = 4 // for each reading: two sides, in ⁴⁄₃ stretches or against two limits
+	n := m.Samples() + 1
+	shares := tests * (Freedom + 1) * float64(m.Agents*m.Rows) * n * (n + 1)
+	return math.Sqrt(2 * max(surprise, math.Log(shares)-math.Log(m.Risk)))
 }
 
-func (c *detector) state(with *state.Codec) {
-	defer with.Leave(with.Enter("detector"))
-	with.Int("seen", &c.seen)
-	with.Int("spikes", &c.spikes)
-	with.Int("wary", &c.wary)
-	with.Float("startle", &c.startle)
-	with.Floats("totals", c.totals)
+func (d *detector) state(c *state.Codec) {
+	defer c.Leave(c.Enter("detector"))
+	c.Int("seen", &d.seen)
+	c.Int("spikes", &d.spikes)
+	c.Float("alarm", &d.alarm)
+	c.Floats("stretches", d.totals)
 }

@@ -53,26 +53,29 @@ func (e *Estimate) width(w, scratch []float64) float64 {
 	return e.Beta * kernel.Norm(scratch[:len(w)])
 }
 
-// Intercept returns how far row k's reading at the baseline seems to lie from the
-// reference. That is never above it, and is zero unless there is a margin.
-func (e *Estimate) Intercept(p *Prior, k int) float64 {
+// Slack returns the slack that the baseline seems to have to a limit, by an estimate
+// of the rows. It is never less than was declared.
+func (p *Prior) Slack(l Limit, rows []float64, allowance float64) float64 {
 	if !p.Inexact {
-		return 0
+		return l.Slack
 	}
-	return min(0, p.Unit*e.Rows[k*p.Features+p.Dim])
+	return max(l.Slack, l.Bound-l.Sign*p.Unit*rows[l.Sensor*p.Features+p.Dim]-allowance)
 }
 
+// BaseWidth returns the most by which the estimate can be wrong at the baseline,
+// under a margin.
+func (e *Estimate) BaseWidth(p *Prior) float64 { return e.Beta * p.Unit * e.Whiten[len(e.Whiten)-1] }
+
 // Reach returns the share of the way to the features w that is safe under a margin.
-// The reference bounds the baseline's readings, and so may the estimate; from there
-// on, readings lie below the line that joins the bounds. It overwrites y.
+// The margin bounds the baseline's readings, and so may the estimate; from there on,
+// readings lie below the line that joins the bounds. It overwrites y.
 func (e *Estimate) Reach(p *Prior, w, y, scratch []float64) float64 {
 	kernel.MatVec(y, e.Rows, w)
 	width, share := e.width(w, scratch), 1.0
-	home := e.Beta * p.Unit * e.Whiten[len(e.Whiten)-1] // the width at the baseline
-	for k, slack := range p.Slack {
-		if there := y[k] + width; there > slack {
-			here := min(0, p.Unit*e.Rows[k*p.Features+p.Dim]+home)
-			share = min(share, (slack-here)/(there-here))
+	for _, l := range p.Limits {
+		if there := l.Sign*y[l.Sensor] + width; there > l.Bound {
+			slack := p.Slack(l, e.Rows, e.BaseWidth(p))
+			share = min(share, slack/(there-l.Bound+slack))
 		}
 	}
 	return share
@@ -83,7 +86,10 @@ func (e *Estimate) Reach(p *Prior, w, y, scratch []float64) float64 {
 // tests allow for it and the region need not.
 func (e *Estimate) blur(p *Prior, k int) float64 {
 	const rounding = 1e-11 // of a regression, as a share of its readings
-	return 1 - rounding*e.Intercept(p, k)*math.Sqrt(e.Count)/e.Beta
+	if !p.Inexact {
+		return 1
+	}
+	return 1 + rounding*math.Abs(p.Unit*e.Rows[k*p.Features+p.Dim])*math.Sqrt(e.Count)/e.Beta
 }
 
 // fit replaces the estimate with that of s, unless s has too few samples or is no

@@ -12,7 +12,11 @@ type Linear struct {
 	*Prior
 	Estimate Estimate
 	Doubts   Doubts
-	Retreat  float64 // the share of the way to the baseline by which the fleet draws back
+
+	// Before there is an estimate, one reading and the declared slopes show the points
+	// within Room of Sampled to be safe.
+	Sampled []float64
+	Room    float64
 
 	// Samples gather in recent, and move to Own once for each grade.
 	Own, recent Sums
@@ -27,9 +31,9 @@ func NewLinear(p *Prior) *Linear {
 	m := &Linear{Prior: p, nerve: 1, Estimate: Estimate{Noise: p.Noise, RowNorm: p.RowNorm}}
 	f := p.Features
 	dense.Allocate(
-		dense.Of(&m.w, f), dense.Of(&m.y, p.Rows), dense.Of((*[]float64)(&m.recent), p.SumsLen()),
+		dense.Of(&m.Sampled, p.Dim), dense.Of(&m.w, f), dense.Of(&m.y, p.Rows), dense.Of((*[]float64)(&m.recent), p.SumsLen()),
 		dense.Of(&m.Estimate.Rows, p.Rows*f), dense.Of(&m.Estimate.Whiten, f*f), dense.Of(&m.scratch, f*(f+2)),
-		dense.Of(&m.detector.totals, windows*(3*p.Rows+1)), dense.Of((*[]float64)(&m.Own), p.SumsLen()),
+		dense.Of(&m.detector.totals, scales*(2*p.Rows+1)), dense.Of((*[]float64)(&m.Own), p.SumsLen()),
 	)
 	return m
 }
@@ -46,14 +50,9 @@ func (m *Linear) Gather() {
 // Refit estimates the limits from s, and reports whether it could.
 func (m *Linear) Refit(s Sums) bool {
 	ok := m.Estimate.fit(m.Prior, s, m.scratch)
-	if m.Doubts |= m.Estimate.Doubts; m.Doubts&Steeper != 0 {
-		m.Retreat = max(m.Retreat, leastRetreat) // a bend looks the same
-	}
+	m.Doubts |= m.Estimate.Doubts
 	return ok
 }
-
-// Drawback returns the retreat in force: the fleet's, or the member's after a spike.
-func (m *Linear) Drawback() float64 { return max(m.Retreat, m.detector.retreat()) }
 
 // Spikes returns how many lone wild readings were set aside.
 func (m *Linear) Spikes() int { return m.detector.spikes }
@@ -71,6 +70,13 @@ func (m *Linear) Reach(z []float64) float64 {
 	return m.Estimate.Reach(m.Prior, m.features(z), m.y, m.scratch)
 }
 
+// Believe writes a sensor's estimated slopes, and returns its estimated reading at z.
+func (m *Linear) Believe(gradient []float64, sensor int, z []float64) float64 {
+	row := dense.Row(m.Estimate.Rows, sensor, m.Features)
+	copy(gradient, row)
+	return kernel.Dot(row, m.features(z))
+}
+
 // features returns workspace that holds z, and then the intercept's feature if any.
 func (m *Linear) features(z []float64) []float64 {
 	m.w[len(m.w)-1] = m.Unit
@@ -83,7 +89,8 @@ func (m *Linear) State(c *state.Codec) {
 	defer c.Leave(c.Enter("linear"))
 	c.Int("doubts", (*int)(&m.Doubts))
 	c.Float("nerve", &m.nerve)
-	c.Float("retreat", &m.Retreat)
+	c.Floats("sampled", m.Sampled)
+	c.Float("room", &m.Room)
 	c.Floats("recent", m.recent)
 	c.Floats("own", m.Own)
 	m.Estimate.state(c)

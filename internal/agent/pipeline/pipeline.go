@@ -8,6 +8,7 @@
 package pipeline
 
 import (
+	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/spsa"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -33,6 +34,10 @@ type Config struct {
 	Sets    set.Family
 	Start   []float64
 	Members []*safe.Member
+
+	// MaxStep is the most that each coordinate of a lone player without limits may move
+	// in a round, once [Block.Limit] has been called. It may be nil.
+	MaxStep []float64
 }
 
 // Seed returns the seed of a player in a run. That of player 0 is the run's.
@@ -46,6 +51,8 @@ type Block struct {
 	learner learn.Learner   // nil if the members follow their own rule
 	spsa    *spsa.Estimator // nil if the players are told gradients
 	members []*safe.Member  // nil without limits
+	limiter *limiter        // which may then stand in for them
+	box     bounds.Box      // the bounds of the next round
 
 	round   int            // the last played
 	learned bool           // Learn has ended that round
@@ -104,8 +111,12 @@ func (b *Block) Act(x []float64, t int) {
 		if b.learner != nil {
 			_ = m.Steer(b.shape.Of(x, i)) // an action that it refuses leaves it on its safe course
 		}
-		m.Act(b.shape.Of(x, i))
+		m.ActWithin(b.shape.Of(x, i), b.box.Lower, b.box.Upper)
 	}
+	if b.limiter != nil {
+		b.limiter.apply(x, b.box, t)
+	}
+	b.box = bounds.Box{}
 }
 
 // Center writes to x the last actions without their probes. Players with limits who
@@ -127,8 +138,8 @@ func (b *Block) Center(x []float64) {
 type Report struct {
 	Value []float64 // the gradient, or else the payoff
 
-	// Of a player with limits.
-	Action, Readings []float64
+	Action   []float64 // what was applied; a player without limits may leave it out
+	Readings []float64 // NaN where a sensor did not answer
 }
 
 // Observe queues a report on a round that has been played, and keeps nothing of it.
@@ -148,6 +159,9 @@ func (b *Block) Observe(player, round int, r Report) error {
 		b.spsa.Estimate(gradient, player, round, b.sign()*r.Value[0])
 	} else {
 		kernel.Affine(gradient, b.sign(), r.Value, 0)
+	}
+	if b.limiter != nil {
+		b.limiter.deflect(gradient)
 	}
 	sum := b.shape.Of(b.queue.Sum, player)
 	kernel.Add(sum, sum, gradient)

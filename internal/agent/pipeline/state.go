@@ -11,7 +11,8 @@ func (b *Block) State(c *state.Codec, rounds int) {
 	if c.Loaded() {
 		b.round, b.learned = rounds-1, rounds == 0
 	}
-	if b.learner == nil {
+	c.Bool("learned", &b.learned)
+	if b.limiterState(c); b.learner == nil {
 		return
 	}
 	b.reserve()

@@ -44,6 +44,9 @@ func (c *Codec) End() []byte {
 	return binary.LittleEndian.AppendUint32(out, crc32.ChecksumIEEE(out[c.start:]))
 }
 
+// Fields returns what a codec has written, if it began as the zero Codec.
+func (c *Codec) Fields() (Fields, error) { return Parse(c.out) }
+
 // Unseal checks the CRC-32 that ends data, and returns what comes before it.
 func Unseal(data []byte) ([]byte, error) {
 	end := len(data) - crc32.Size

@@ -1,6 +1,7 @@
 package cone
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -48,6 +49,23 @@ func NewFrame(known set.Set, baseline []float64) (*Frame, error) {
 	return f, nil
 }
 
+// Within returns the frame with the same coordinates and another known set. It fails
+// if the baseline lies outside that, or if it reaches out of the frame's flat.
+func (f *Frame) Within(known set.Set) (*Frame, error) {
+	g, err := NewFrame(known, f.baseline)
+	if err != nil || g.size == len(f.baseline) && f.size == g.size {
+		return g, err
+	} else if g.size > f.size {
+		return nil, errors.New("frees a direction that the first set held fixed, and of which nothing was learned; create the agent anew")
+	}
+	g.LocalSet, _ = Localize(known, f.baseline) // NewFrame did so
+	if g.size, g.basis = len(f.baseline), nil; f.basis != nil {
+		g.flatten(f.basis)
+	}
+	g.size, g.inner = f.size, set.Ball{Center: make([]float64, f.size)}
+	return g, nil
+}
+
 // flatten restates the rows in the basis, without those that are level there.
 func (f *Frame) flatten(basis []float64) {
 	n := len(f.baseline)
@@ -84,14 +102,21 @@ func (f *Frame) Size() int { return f.size }
 // Action writes to x the action at z, clear of any rounding that would put it
 // outside the known set. They may not be the same slice.
 func (f *Frame) Action(x, z []float64) {
-	if f.size < len(f.baseline) {
-		kernel.VecMat(x, z, f.basis)
-		z = x
-	}
-	kernel.Add(x, f.baseline, z)
+	f.Expand(x, z)
+	kernel.Add(x, f.baseline, x)
 	if f.known != nil {
 		f.known.Project(x, x)
 	}
+}
+
+// Expand writes to v the difference of actions whose coordinates are z. They may not
+// be the same slice.
+func (f *Frame) Expand(v, z []float64) {
+	if f.size < len(f.baseline) {
+		kernel.VecMat(v, z, f.basis)
+		return
+	}
+	copy(v, z)
 }
 
 // Reduce writes to z the coordinates of v, a gradient or a difference of actions.

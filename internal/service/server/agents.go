@@ -10,6 +10,7 @@ import (
 
 	"github.com/tatonne/tatonne"
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/safe"
 )
 
 // Named is the part of a request that names an agent. It is exported because
@@ -79,13 +80,18 @@ func (s *Server) create(ctx context.Context, in *createRequest) (*reply[State], 
 			}
 			l.set(fresh)
 			fresh = nil
-		} else if found, _ := json.Marshal(l.agent.Config()); !bytes.Equal(found, wanted) {
+		} else if !describes(wanted, l.agent.Config()) && !describes(wanted, l.agent.Created()) {
 			return fmt.Errorf("%w; delete %q first, or choose another name", errDiffers, in.Name)
 		}
 		out.Body.Status = l.agent.Status()
 		s.listen(in.Name, l)
 		return nil
 	})
+}
+
+func describes(wanted []byte, c tatonne.Config) bool {
+	found, _ := json.Marshal(c)
+	return bytes.Equal(found, wanted)
 }
 
 // listen returns the inbox of a fleet member, or nil.
@@ -115,13 +121,25 @@ type Play struct {
 	Action []float64 `json:"action" nullable:"false"`
 }
 
-func (s *Server) act(_ context.Context, in *Named) (*reply[Play], error) {
-	out := new(reply[Play])
+// Bounds hold for one round.
+type Bounds struct {
+	Lower []*float64 `json:"lower,omitempty" minItems:"1" doc:"the least that each coordinate may be; null for none"`
+	Upper []*float64 `json:"upper,omitempty" minItems:"1" doc:"the most that each coordinate may be; null for none"`
+}
+
+type actRequest struct {
+	Named
+	Body *Bounds
+}
+
+func (s *Server) act(_ context.Context, in *actRequest) (*reply[Play], error) {
+	out, bounds := new(reply[Play]), cmp.Or(in.Body, new(Bounds))
+	lower, upper := safe.Unbounded(bounds.Lower, -1), safe.Unbounded(bounds.Upper, 1)
 	var tell func()
-	err := s.with(in.Name, func(l *live) error {
+	err := s.with(in.Name, func(l *live) (err error) {
 		tell = s.exchange(in.Name, l)
-		out.Body.Round, out.Body.Action = l.agent.Act(nil)
-		return nil
+		out.Body.Round, out.Body.Action, err = l.agent.ActWithin(nil, lower, upper)
+		return err
 	})
 	if err == nil && tell != nil {
 		tell() // only now: neighbours must never learn of a state that was not kept
@@ -149,10 +167,9 @@ func (s *Server) exchange(name string, l *live) (tell func()) {
 
 // Feedback is what became known about one round's action.
 type Feedback struct {
-	Round    int       `json:"round"`
-	Gradient []float64 `json:"gradient,omitempty" doc:"of the objective, at the action"`
-	Payoff   *float64  `json:"payoff,omitempty" doc:"the objective's value, instead, if feedback.kind is payoff"`
-	Readings []float64 `json:"readings,omitempty" doc:"one for each limit, if the agent has limits"`
+	Round  int       `json:"round"`
+	Action []float64 `json:"action,omitempty" doc:"what was really applied, if not what the agent played"`
+	Outcome
 }
 
 // Receipt acknowledges feedback.
@@ -168,7 +185,7 @@ type observeRequest struct {
 func (s *Server) observe(_ context.Context, in *observeRequest) (*reply[Receipt], error) {
 	out, f := new(reply[Receipt]), in.Body
 	return out, s.with(in.Name, func(l *live) (err error) {
-		out.Body.Applied, err = l.agent.Observe(f.Round, tatonne.Feedback{Gradient: f.Gradient, Payoff: f.Payoff, Readings: f.Readings})
+		out.Body.Applied, err = l.agent.Observe(f.Round, f.feedback(f.Action))
 		return err
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/tatonne/tatonne/internal/service/store"
 	"github.com/tatonne/tatonne/network"
 	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/safe"
 )
 
 const healthPath = "/healthz"
@@ -28,6 +29,7 @@ func (s *Server) routes() http.Handler {
 	config.RejectUnknownQueryParameters = true
 	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[param.Vector](), reflect.TypeFor[vector]())
+	config.Components.Schemas.RegisterTypeAlias(reflect.TypeFor[safe.Limits](), reflect.TypeFor[safe.LimitsSpec]())
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	if s.config.Token != "" {
 		config.Security = []map[string][]string{{"token": {}}}
@@ -44,6 +46,8 @@ func (s *Server) routes() http.Handler {
 	route(s, api, "create", http.MethodPut, agent, "Create an agent; repeating the request changes nothing", s.create)
 	route(s, api, "act", http.MethodPost, agent+"/act", "Apply the feedback that has come, and play a round", s.act)
 	route(s, api, "feedback", http.MethodPost, agent+"/feedback", "Queue the feedback on a round", s.observe)
+	route(s, api, "history", http.MethodPost, agent+"/history", "Learn from a log", s.history)
+	route(s, api, "change", http.MethodPatch, agent, "Change settings, and keep what was learned", s.change)
 	route(s, api, "get", http.MethodGet, agent, "Say how an agent is doing", s.get)
 	route(s, api, "delete", http.MethodDelete, agent, "Delete an agent", s.remove)
 	route(s, api, "list", http.MethodGet, "/v1/agents", "List the agents", s.list)
@@ -76,6 +80,8 @@ func route[In, Out any](s *Server, api huma.API, id, method, path, summary strin
 func schemaName(t reflect.Type, hint string) string {
 	if t == reflect.TypeFor[network.Spec]() {
 		return "Graph"
+	} else if t == reflect.TypeFor[safe.LimitsSpec]() {
+		return "Limits"
 	}
 	if name := huma.DefaultSchemaNamer(t, hint); name != "Spec" {
 		return name

@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -15,6 +14,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/tatonne/tatonne"
 	"github.com/tatonne/tatonne/internal/service/server"
 	"github.com/tatonne/tatonne/internal/system/testenv"
 )
@@ -66,11 +66,10 @@ func TestAFleetOnAClusterOutlastsFailures(t *testing.T) {
 			if max(x[0], x[1]) > 1 {
 				t.Errorf("member %d played %v in round %d", id, x, play.Round)
 			}
-			insist[server.Receipt](api, "POST", name+"/feedback", string(must(json.Marshal(server.Feedback{
-				Round:    play.Round,
+			insist[server.Receipt](api, "POST", name+"/feedback", report(play.Round, tatonne.Feedback{
 				Gradient: []float64{x[0] - targets[id][0], x[1] - targets[id][1]},
 				Readings: []float64{x[0] + 0.01*noise.NormFloat64(), x[1] + 0.01*noise.NormFloat64()},
-			}))))
+			}))
 			answered[id].Add(1)
 		}
 	})

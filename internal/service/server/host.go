@@ -168,7 +168,7 @@ func (h *host) try(name string, l *live, calls []*call) (err error) {
 	entry := h.store.Get(name)
 	if !bytes.Equal(entry.Value, l.saved) {
 		if *l = (live{}); entry.Value != nil {
-			agent, err := tatonne.Restore(entry.Value)
+			agent, err := tatonne.Resume(entry.Value)
 			if err != nil {
 				return fmt.Errorf("%w: %w", errUnreadable, err)
 			}

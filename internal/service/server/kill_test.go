@@ -72,7 +72,7 @@ func shadow(api *client, running func() bool) {
 		f := tatonne.Feedback{Gradient: []float64{x[0] - 2, x[1] - 0.5}, Readings: slices.Clone(x)}
 		f.Readings[0] += 0.01 * noise.NormFloat64()
 		must(unbroken.Observe(round, f))
-		insist[server.Receipt](api, "POST", "shadow/feedback", string(must(json.Marshal(server.Feedback{round, f.Gradient, nil, f.Readings}))))
+		insist[server.Receipt](api, "POST", "shadow/feedback", report(round, f))
 	}
 }
 

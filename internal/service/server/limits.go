@@ -32,8 +32,8 @@ func checkLimits(c *tatonne.Config) error {
 		return param.Errorf("size", "the limit with limits or a polytope is %d, not %d", maxDenseSize, c.Size)
 	case max(len(c.Set.Matrix), c.Set.Upper.Len()) > maxRows && c.Set.Type == "polytope":
 		return param.Errorf("set.matrix", "the limit is %d rows", maxRows)
-	case c.Limits != nil && len(c.Limits.Upper) > maxRows:
-		return param.Errorf("limits.upper", "the limit is %d entries, not %d", maxRows, len(c.Limits.Upper))
+	case c.Limits != nil && c.Limits.Sensors() > maxRows:
+		return param.Errorf("limits.upper", "the limit is %d entries, not %d", maxRows, c.Limits.Sensors())
 	case c.Limits != nil && c.Size > 0 && c.Patience > maxAgentBytes/8/c.Size:
 		return param.Errorf("patience", "the limit at this size is %d, since each unanswered action is kept", maxAgentBytes/8/c.Size)
 	case c.Fleet != nil && c.Fleet.Agents > maxMembers:

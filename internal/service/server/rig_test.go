@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tatonne/tatonne"
 	"github.com/tatonne/tatonne/internal/service/broker"
 	"github.com/tatonne/tatonne/internal/service/server"
 )
@@ -136,7 +137,15 @@ func (c *client) expect(status int, text, method, path, body string, headers ...
 }
 
 func gradient(round int, g ...float64) string {
-	return string(must(json.Marshal(server.Feedback{Round: round, Gradient: g})))
+	return report(round, tatonne.Feedback{Gradient: g})
+}
+
+func report(round int, f tatonne.Feedback) string {
+	body := server.Feedback{Round: round, Action: f.Action, Outcome: server.Outcome{Gradient: f.Gradient, Payoff: f.Payoff}}
+	for _, reading := range f.Readings {
+		body.Readings = append(body.Readings, &reading)
+	}
+	return string(must(json.Marshal(body)))
 }
 
 func member(id int) string {

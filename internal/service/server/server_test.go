@@ -62,7 +62,7 @@ func TestPlaysAsTheGoAgentDoesAcrossRestarts(t *testing.T) {
 				g := []float64{x[0] - 2, x[1] - 1}
 				f := []tatonne.Feedback{{Gradient: g}, {Gradient: g, Readings: x}, {Payoff: &x[0]}}[i]
 				must(agents[i].Observe(round, f))
-				api.observe(name, string(must(json.Marshal(server.Feedback{round, f.Gradient, f.Payoff, f.Readings}))))
+				api.observe(name, report(round, f))
 			}
 		}
 		stop()

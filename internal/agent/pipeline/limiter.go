@@ -1,0 +1,88 @@
+package pipeline
+
+import (
+	"github.com/tatonne/tatonne/internal/agent/bounds"
+	"github.com/tatonne/tatonne/internal/agent/state"
+	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A limiter is the last stage of a lone player without limits, if it has ever had
+// bounds besides its set. It keeps those of the round, and the longest step.
+type limiter struct {
+	set  set.Set
+	step []float64 // or nil
+
+	last    []float64 // the last action
+	surplus []float64 // by which the proposal for it lay beyond
+
+	near bounds.Box // workspace
+	work []float64
+}
+
+func newLimiter(s set.Set, step []float64) *limiter {
+	l, n := &limiter{set: s, step: step}, s.Size()
+	dense.Allocate(dense.Of(&l.last, n), dense.Of(&l.surplus, n), dense.Of(&l.work, 3*n))
+	return l
+}
+
+// apply replaces the proposal x for round t with the nearest action that is allowed.
+func (l *limiter) apply(x []float64, box bounds.Box, t int) {
+	step := l.step
+	if t == 0 {
+		step = nil
+	}
+	copy(l.surplus, x)
+	if l.near.Near(box, l.last, step); !l.near.Project(x, l.set, l.work) {
+		copy(x, l.surplus)
+		box.Project(x, l.set, l.work) // the host has checked that there is a point
+	}
+	kernel.Sub(l.surplus, l.surplus, x)
+	copy(l.last, x)
+}
+
+// deflect takes from a gradient the part that would carry the learner further from what
+// it may play. Otherwise it would wind up, and overshoot once the bound is lifted.
+func (l *limiter) deflect(gradient []float64) {
+	squared := kernel.Dot(l.surplus, l.surplus)
+	if along := kernel.Dot(gradient, l.surplus); along > 0 && squared > 1e-20*kernel.Dot(l.last, l.last) {
+		kernel.Axpy(gradient, -along/squared, l.surplus)
+	}
+}
+
+// Limit makes a block of one keep within a box in its next round, and within its set
+// whatever its learner proposes. The box must leave a point of the set, and last until
+// then. It takes the last action.
+func (b *Block) Limit(box bounds.Box, last []float64) {
+	if b.box = box; b.members == nil && b.limiter == nil {
+		b.limiter = newLimiter(b.config.Sets.Member(0), b.config.MaxStep)
+	}
+	if b.limiter != nil {
+		copy(b.limiter.last, last)
+	}
+}
+
+func (b *Block) limiterState(c *state.Codec) {
+	limited := b.limiter != nil
+	if c.Bool("limiter", &limited); limited && b.members == nil {
+		if b.limiter == nil {
+			b.Limit(bounds.Box{}, nil)
+		}
+		c.Floats("limiter.last", b.limiter.last)
+		c.Floats("limiter.surplus", b.limiter.surplus)
+	}
+}
+
+// Restart has a block of one go on from an action, with a new learner. Its member, if
+// it has one, keeps what it knows of the limits.
+func (b *Block) Restart(x []float64) error {
+	if b.learner == nil {
+		return b.members[0].Steer(x)
+	}
+	learner, err := b.config.Method.New(b.config.Sets, x)
+	if err == nil {
+		b.learner, b.learned = learner, true
+	}
+	return err
+}
