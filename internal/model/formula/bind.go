@@ -12,7 +12,7 @@ import (
 type binder struct {
 	*Scope
 	locals  map[string]value // i, t, and the indices of the sums that enclose the tree in hand
-	ranges  [][3]*node       // the axis, first and last of each of those sums, outermost first
+	ranges  []enclosure      // those sums, outermost first
 	depth   int              // the least that is free for a new axis
 	subject string           // what the formula is, if it lacks i or t
 	player  *node            // what i means outside any sum, or nil
@@ -186,7 +186,7 @@ func (b *binder) guarded(index *node, length int) bool {
 	fits := b.within(index, b.number(0), b.number(float64(length-1)), b.apply(opEqual, index, b.call(opFloor, index)))
 	outside := b.sub(b.number(1), fits)
 	for _, r := range slices.Backward(b.ranges) {
-		outside = b.reduce(opSum, outside, r[0], r[1], r[2])
+		outside = b.reduce(opSum, b.mask(r.present, outside), r.axis, r.first, r.last)
 	}
 	return outside.constant() && slices.Max(b.table(outside)) == 0
 }

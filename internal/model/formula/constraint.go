@@ -48,8 +48,13 @@ func (s *Scope) comparisons(common Constraint) (constraints []Constraint, err er
 		axes = append(axes, s.axesOf(s.families[common.Family])[0])
 		b = s.newBinder("a constraint", axes[0], false)
 	}
-	present := s.number(1) // 0 beyond the end of a range whose length varies
+	present := s.number(1) // 0 where a condition fails, and beyond the end of a range whose length varies
 	for _, src := range clauses {
+		if src.args == nil {
+			zero := s.number(0)
+			b, present = b.over(src, zero, zero, zero, zero)
+			continue
+		}
 		first, last := b.ends(src.args)
 		width := b.width(first, last)
 		most := b.span(width).high
@@ -57,7 +62,8 @@ func (s *Scope) comparisons(common Constraint) (constraints []Constraint, err er
 			return nil, nil
 		}
 		axis := s.axis(b.depth, terms(src.args[1], most))
-		b, present = b.over(src.word, s.add(axis, first), axis, s.number(0), width), s.mask(s.apply(opAtMost, axis, width), present)
+		inner, holds := b.over(src, s.add(axis, first), axis, s.number(0), width)
+		b, present = inner, s.mask(present, s.mask(s.apply(opAtMost, axis, width), holds))
 		axes, common.Shape, common.First = append(axes, axis), append(common.Shape, int(most)+1), append(common.First, int(first.number()))
 	}
 	sides := b.inside(trees)
@@ -70,9 +76,11 @@ func (s *Scope) comparisons(common Constraint) (constraints []Constraint, err er
 			if c.Side = "upper"; (k == 0) == (src.word == "<=") {
 				c.Side = "lower"
 			}
-			c.mirrors = k == 1 && fixed(0) && fixed(2) && c.Excess.Size() == constraints[0].Excess.Size()
+			c.mirrors = len(constraints) == 1 && fixed(0) && fixed(2) && c.Excess.Size() == constraints[0].Excess.Size()
 		}
-		constraints = append(constraints, c)
+		if !present.is(0) {
+			constraints = append(constraints, c)
+		}
 	}
 	return constraints, nil
 }

@@ -108,6 +108,14 @@ func (w fixture) cases() map[string]func(i int) float64 {
 		"dot([q[i] * sum(k in 0..j, y[k]) for j in 1..2], x[i]) + sum([x[j] * q[j] for j in 0..n - 1][i..i])": func(i int) float64 {
 			return q(i)*((y(0)+y(1))*x(i, 0)+(y(0)+y(1)+y(2))*x(i, 1)) + q(i)*(x(i, 0)+x(i, 1))
 		},
+		"q[i] * sum(j in 0..n - 1 if j < n - 1 and group[j + 1] == group[i] and j != i, q[j + 1] * log(abs(i - j) * q[j] + 1 - min(n - 1, 1)))": func(i int) float64 {
+			return q(i) * all(func(j int) float64 {
+				if j == n-1 || (j+1)/3 != i/3 || j == i {
+					return 0
+				}
+				return q(j+1) * math.Log(math.Abs(float64(i-j))*q(j))
+			})
+		},
 		"q[i] * dot([c, 2 * c], x)[1][1]": func(i int) float64 { return q(i) * all(func(j int) float64 { return 2 * c[j] * x(j, 1) }) },
 		"sum((q - q[i])^2)":               func(i int) float64 { return all(func(j int) float64 { return square(q(j) - q(i)) }) },
 		"sum(q[i] / (q[i] + q))":          func(i int) float64 { return all(func(j int) float64 { return q(i) / (q(i) + q(j)) }) },

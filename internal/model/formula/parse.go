@@ -39,6 +39,7 @@ type syntax struct {
 	word   string
 	number float64
 	args   []*syntax
+	filter []*syntax // of a range: comparisons, all of which must hold
 }
 
 // A parser reads a formula by recursive descent.
@@ -51,7 +52,7 @@ type parser struct {
 }
 
 // parse reads expressions joined by comparisons, a lone one or a <= b <= c, and then
-// any clauses such as "for l in 0..9".
+// any clauses such as "for l in 0..9", or one of conditions alone.
 func parse(text string) (sides, comparisons, clauses []*syntax) {
 	if len(text) > maxLength {
 		fail(nowhere, "the formula is longer than the limit of 1 MiB; put its numbers in params, and use sum")
@@ -65,16 +66,25 @@ func parse(text string) (sides, comparisons, clauses []*syntax) {
 	for p.is("<=", ">=", "==", "=", "<", ">") {
 		comparisons, sides = append(comparisons, p.take(operation)), append(sides, p.sum())
 	}
+	if p.is("if") && comparisons != nil {
+		src := &syntax{kind: clause, offset: p.offset}
+		p.conditions(src)
+		return sides, comparisons, p.finish([]*syntax{src})
+	}
 	for p.is("for") || p.is(",") && clauses != nil {
 		if len(clauses) == maxClauses {
 			fail(p.offset, "a constraint may have at most %d ranges", maxClauses)
 		}
 		clauses = append(clauses, p.clause())
 	}
+	return sides, comparisons, p.finish(clauses)
+}
+
+func (p *parser) finish(clauses []*syntax) []*syntax {
 	if p.token != "" {
 		p.unexpected("an operator or the end of the formula")
 	}
-	return sides, comparisons, clauses
+	return clauses
 }
 
 // clause reads a range, and the word or comma that introduces it.
@@ -83,11 +93,29 @@ func (p *parser) clause() *syntax {
 		p.unexpected("the name of an index, as in for j in 0..9")
 	}
 	src := p.take(clause)
+	p.span(src)
+	return src
+}
+
+// span reads "in a..b" and any conditions after it, as in "if bus[u] == n and u != i".
+func (p *parser) span(src *syntax) {
 	for _, opener := range [...]string{"in", ".."} {
 		p.expect(opener)
 		src.args = append(src.args, p.sum())
 	}
-	return src
+	p.conditions(src)
+}
+
+func (p *parser) conditions(src *syntax) {
+	for joiner := "if"; p.is(joiner); joiner = "and" {
+		p.next()
+		left := p.sum()
+		if !p.is("==", "=", "!=", "<", "<=", ">", ">=") {
+			p.unexpected("a comparison, such as ==")
+		}
+		condition := p.take(operation, left)
+		condition.args, src.filter = append(condition.args, p.sum()), append(src.filter, condition)
+	}
 }
 
 func isDigit(r rune) bool     { return '0' <= r && r <= '9' }
@@ -119,7 +147,7 @@ func afterNumber(s string) string {
 }
 
 // typeset maps the signs of printed mathematics, as they are pasted, to ours.
-var typeset = [...][2]string{{"**", "^"}, {"−", "-"}, {"×", "*"}, {"·", "*"}, {"≤", "<="}, {"≥", ">="}}
+var typeset = [...][2]string{{"**", "^"}, {"−", "-"}, {"×", "*"}, {"·", "*"}, {"≤", "<="}, {"≥", ">="}, {"≠", "!="}}
 
 func (p *parser) next() {
 	s := strings.TrimLeftFunc(p.text[p.end:], unicode.IsSpace)
@@ -129,7 +157,7 @@ func (p *parser) next() {
 		size = len(s) - len(strings.TrimLeftFunc(s, extendsName))
 	case isNumber(s):
 		size = len(s) - len(afterNumber(s))
-	case len(s) > 1 && slices.Contains([]string{"..", "**", "//", "<=", ">=", "=="}, s[:2]):
+	case len(s) > 1 && slices.Contains([]string{"..", "**", "//", "<=", ">=", "==", "!="}, s[:2]):
 		size = 2
 	}
 	p.offset = len(p.text) - len(s)
@@ -267,10 +295,9 @@ func (p *parser) arguments(src *syntax) {
 		fail(p.offset, "only sum takes a range, as in sum(j in 0..2, q[j])")
 	}
 	src.kind, src.word = series, first.word
-	for _, closer := range [...]string{"in", "..", ","} {
-		p.expect(closer)
-		src.args = append(src.args, p.sum())
-	}
+	p.span(src)
+	p.expect(",")
+	src.args = append(src.args, p.sum())
 	p.expect(")")
 }
 

@@ -26,13 +26,43 @@ func terms(end *syntax, width float64) int {
 	return int(max(width, 0)) + 1
 }
 
-// over returns the binder for what lies within a range: there the name stands for
-// the index, while the axis goes from first to last.
-func (b *binder) over(name string, index, axis, first, last *node) *binder {
+// An enclosure is a range within which a tree is bound. Its axis goes from first to
+// last, and its terms count where present is 1.
+type enclosure struct{ axis, first, last, present *node }
+
+// over returns the binder for what lies within src's range, where its name stands for
+// the index. It also returns the range's conditions as one node.
+func (b *binder) over(src *syntax, index, axis, first, last *node) (_ *binder, present *node) {
 	inner := *b
-	inner.locals, inner.ranges = maps.Clone(b.locals), append(slices.Clip(b.ranges), [3]*node{axis, first, last})
-	inner.locals[name], inner.depth = scalar(index), b.depth+1
-	return &inner
+	inner.locals, inner.depth, present = maps.Clone(b.locals), b.depth+1, b.number(1)
+	if src.word != "" {
+		inner.locals[src.word] = scalar(index)
+	}
+	for k := 0; ; k++ { // each condition guards the indices in those after it
+		inner.ranges = append(slices.Clip(b.ranges), enclosure{axis, first, last, present})
+		if k == len(src.filter) {
+			return &inner, present
+		}
+		present = b.mask(present, inner.condition(src.filter[k]))
+	}
+}
+
+// condition returns 1 where a comparison holds, and 0 elsewhere.
+func (b *binder) condition(src *syntax) *node {
+	left, right, one := b.index(src.args[0], "a condition"), b.index(src.args[1], "a condition"), b.number(1)
+	switch src.word {
+	case "<=":
+		return b.apply(opAtMost, left, right)
+	case ">=":
+		return b.apply(opAtMost, right, left)
+	case "<":
+		return b.sub(one, b.apply(opAtMost, right, left))
+	case ">":
+		return b.sub(one, b.apply(opAtMost, left, right))
+	case "!=":
+		return b.sub(one, b.apply(opEqual, left, right))
+	}
+	return b.apply(opEqual, left, right)
 }
 
 func (b *binder) series(src *syntax) value {
@@ -40,9 +70,9 @@ func (b *binder) series(src *syntax) value {
 	low := b.span(first).low
 	axis := b.axis(b.depth, terms(src.args[1], b.span(last).high-low))
 	first, last = b.shift(first, -low), b.shift(last, -low)
-	inner := b.over(src.word, b.shift(axis, low), axis, first, last)
+	inner, present := b.over(src, b.shift(axis, low), axis, first, last)
 	inner.depth++ // as in any other reduction, so that equal sums are one node
-	return b.each(inner.bind(src.args[2]), func(n *node) *node { return b.reduce(opSum, n, axis, first, last) })
+	return b.each(inner.bind(src.args[2]), func(n *node) *node { return b.reduce(opSum, b.mask(present, n), axis, first, last) })
 }
 
 // width returns last − first, and sees through j..j + 2 even where j depends on the round.
@@ -83,7 +113,11 @@ func (b *binder) slice(src *syntax) value {
 func (b *binder) comprehension(src *syntax) value {
 	first, _, length := b.window(src.args)
 	axis := b.axis(b.depth, length)
-	body := b.over(src.word, b.add(axis, first), axis, b.number(0), b.last(axis)).bind(src.args[2])
+	if src.filter != nil {
+		fail(src.filter[0].offset, "a vector has an entry for each index; only a sum or a constraint may have a condition")
+	}
+	inner, _ := b.over(src, b.add(axis, first), axis, b.number(0), b.last(axis))
+	body := inner.bind(src.args[2])
 	if len(body.shape) > 1 {
 		fail(src.args[2].offset, "a list holds numbers, or vectors of one length, but this is %v", body)
 	}

@@ -4,8 +4,6 @@ game:
   type: formula
   params:
     power: [1, 2, 2, 2, 2, 1, 1, 1, 1, 1]
-    most: [0, 1, 1, 1, 1, 1, 1, 1, 1, 1]
-    least: [0, 0, 0, 0, 1, 1, 0, 0, 0, 0]
   let:
     room: 1 - sum(x)
   players:
@@ -17,5 +15,5 @@ game:
         upper: [0.5, inf, inf, inf, inf, inf, inf, inf, 0.06, 0.05]
       maximize: x[i] / sum(x) * room^power[i]
       constraints:
-        most: sum(x) <= 1 for k in 1..most[i]
-        least: sum(x) >= 0.99 for k in 1..least[i]
+        most: sum(x) <= 1 if i > 0
+        least: sum(x) >= 0.99 if i >= 4 and i <= 5
