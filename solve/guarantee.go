@@ -67,7 +67,7 @@ func (c *coverage) game(g *problem.Problem, found Finding) {
 		c.object("The theorems need a game that stays the same; remove t from the payoffs.")
 	}
 	if g.Constrained() {
-		c.object("Nothing is proved for the player who learns the prices of shared constraints; remove game.shared, or rely on solve.")
+		c.object("Nothing is proved of play under constraints, or of their prices; remove game.shared and the players' constraints, or rely on solve.")
 	}
 }
 

@@ -77,7 +77,7 @@ func stability(ctx context.Context, g *problem.Problem) (*Verdict, error) {
 		return nil, err
 	}
 	if g.Constrained() {
-		verdict.Reasons = append(verdict.Reasons, "This verdict is on the game without its shared constraints.")
+		verdict.Reasons = append(verdict.Reasons, "This verdict is on the game without its constraints.")
 	}
 	return verdict, ctx.Err()
 }

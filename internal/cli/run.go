@@ -112,7 +112,7 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 		return nil, 0, err
 	}
 	r := new(report.Result)
-	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
+	r.Fact("game", "%s, %s", s.Type, report.Players(s.Game))
 	describeLearners(r, s, end)
 	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
 	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: max(end.Rounds-1, 0)}

@@ -98,7 +98,7 @@ func solveGame(ctx context.Context, s *scenario.Scenario) (*report.Result, error
 		return nil, err
 	}
 	r := &report.Result{Point: found.Point}
-	r.Fact("game", "%s, %s", s.Type, report.Count(s.Game.Sets().Players(), "player"))
+	r.Fact("game", "%s, %s", s.Type, report.Players(s.Game))
 	if problem.Of(s.Game).Varies {
 		r.Fact("round", "%d, the last", found.Round)
 		r.Set("round", found.Round)

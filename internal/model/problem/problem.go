@@ -29,6 +29,8 @@ type Problem struct {
 	RowName func(k int) string
 	// Payoffs is as in [game.Payer]. A row that has an owner gets the owner's.
 	Payoffs func(u, x []float64, t int)
+	// RowPayoffs is like Payoffs, but gives each row its own share.
+	RowPayoffs func(u, x []float64, t int)
 	// Owners says which rows of the sets are one player. It is nil if each is its own.
 	Owners *game.Owners
 	// Start and Names are as in [game.Starter] and [game.Namer]. They are never nil.
@@ -125,8 +127,11 @@ func (p *Problem) readDescription(g game.Game) {
 	if m, ok := g.(interface{ HasPayoffs() bool }); ok && !m.HasPayoffs() {
 		p.Payoffs = nil
 	}
-	if m, ok := g.(interface{ Owners() *game.Owners }); ok {
-		p.Owners = m.Owners()
+	p.RowPayoffs = p.Payoffs
+	if m, ok := g.(owned); ok && m.Owners() != nil {
+		if p.Owners = m.Owners(); p.Payoffs != nil {
+			p.RowPayoffs = m.RowPayoffs
+		}
 	}
 	if m, ok := g.(interface{ RowName(int) string }); ok {
 		p.RowName = m.RowName
@@ -206,6 +211,10 @@ type (
 	}
 	solver interface {
 		Equilibrium(ctx context.Context, tolerance float64) ([]float64, error)
+	}
+	owned interface {
+		Owners() *game.Owners
+		RowPayoffs(u, x []float64, t int)
 	}
 	written interface {
 		Model() (*formula.Model, []float64)

@@ -29,7 +29,7 @@ func equilibrium(g game.Game, at solve.Point) []Figure {
 	figures := []Figure{amounts("actions", "Actions", "action", "coordinates", at.Actions, name)}
 	if p := problem.Of(g); p.Payoffs != nil {
 		payoffs := make([]float64, g.Sets().Players())
-		p.Payoffs(payoffs, at.Actions, at.Round)
+		p.RowPayoffs(payoffs, at.Actions, at.Round)
 		figures = append(figures, amounts("payoffs", "Payoffs", "payoff", "players", payoffs, playerNames(g)))
 	}
 	return figures

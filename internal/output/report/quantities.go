@@ -38,12 +38,9 @@ func (r *Result) outputs(g game.Game, x []float64, t int) {
 func (r *Result) payoffs(p *problem.Problem, x []float64, t int) []float64 {
 	payoffs := make([]float64, p.Sets().Players())
 	r.Set("payoffs", payoffs)
-	rows, ok := p.Game.(interface{ RowPayoffs(u, x []float64, t int) })
-	if !ok || p.Owners == nil {
-		p.Payoffs(payoffs, x, t)
+	if p.RowPayoffs(payoffs, x, t); p.Owners == nil {
 		return payoffs
 	}
-	rows.RowPayoffs(payoffs, x, t)
 	var owners object
 	var parts []string
 	for k, total := range p.Owners.Totals(payoffs) {
@@ -126,4 +123,19 @@ func priceSummary(prices []float64) string {
 		return fmt.Sprintf("none of %s has a price", grouped(len(prices)))
 	}
 	return fmt.Sprintf("%s of %s priced, at up to %s", grouped(priced), grouped(len(prices)), Number(highest))
+}
+
+// Players says how many players a game has. The rows of one owner are one.
+func Players(g game.Game) string {
+	rows, owners := g.Sets().Players(), problem.Of(g).Owners
+	if owners == nil {
+		return Count(rows, "player")
+	}
+	players := len(owners.Names)
+	for _, owner := range owners.Of {
+		if owner < 0 {
+			players++
+		}
+	}
+	return Count(players, "player") + " with " + Count(rows, "row")
 }
