@@ -29,6 +29,7 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 	n.damping = damping
 	n.rescale()
 	relax, least, previous := 10.0, weakDamping, math.NaN()
+	mayLeap := damping <= weakDamping && n.size > denseLimit && !n.fromInterior
 	// Prices soar for ever where the constraints cannot be met.
 	ceiling := 1e15 * dense.Norm(n.unit[n.actions:])
 	for range steps {
@@ -36,6 +37,15 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 			return false
 		}
 		left, ok := n.prox(ctx)
+		if !ok && n.factored && mayLeap {
+			// Newton's method learns only a few binding constraints at each step.
+			if mayLeap = false; n.leap(ctx, n.center, n.slope) == nil {
+				n.rescale()
+				continue
+			} else if !n.refused && n.prices() > fewDirections {
+				return false
+			}
+		}
 		if !ok {
 			n.damping = max(n.damping*10, math.Sqrt(n.damping))
 			relax = 3

@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -19,69 +20,81 @@ var dampings = [...]float64{1, 1, weakDamping}
 // followDamping is strong enough not to undo a player's move to a better reply.
 const followDamping = 10
 
-// search tries one way to an equilibrium after another, and offers each point at which
-// it ends to accept, which may keep it. It stops once that returns true. Unless it
-// fails it offers at least one point, and it returns why none will do if it knows.
-func (p *inequality) search(ctx context.Context, tolerance float64, accept func(x []float64) bool) (obstacle, err error) {
-	random, small := newRandom(), p.size <= denseLimit
-	first, v, err := p.start(random, 0)
-	if err != nil {
-		return nil, err
-	}
-	done := func(x []float64) bool { return accept(x) || ctx.Err() != nil }
-	next := 0
-	if small || !p.factored {
-		x := slices.Clone(first)
-		p.cheaply = !small
-		p.settle(ctx, x, v, dampings[0], tolerance)
-		abandoned := p.abandoned
-		if p.cheaply, p.abandoned = false, false; !abandoned {
-			if next++; done(x) {
-				return nil, nil
-			}
+// A searcher tries one way to an equilibrium after another. Each of its methods that
+// returns a bool reports whether the search is over.
+type searcher struct {
+	*inequality
+	tolerance float64
+	accept    func(x []float64) bool
+	obstacle  error
+}
+
+// search offers each point at which it ends to accept, which may keep it. It stops once
+// that returns true. Unless it fails it offers at least one point, and it returns why
+// none will do if it knows. It begins at the warm start, if that has actions.
+func (p *inequality) search(ctx context.Context, warm Point, tolerance float64, accept func(x []float64) bool) (obstacle, err error) {
+	s := &searcher{inequality: p, tolerance: tolerance, accept: accept}
+	if warm.Actions != nil {
+		x, err := p.point(warm)
+		if err != nil {
+			return nil, fmt.Errorf("the start: %w", err)
+		}
+		v := p.vector()
+		if p.sets.Project(x, x); p.field(v, x) && p.settle(ctx, x, v, weakDamping, tolerance) && s.offer(ctx, x) {
+			return nil, nil
 		}
 	}
-	if x, arrived, obstacle := p.throughInterior(ctx, first, tolerance); arrived && done(x) {
-		return nil, nil
-	} else if obstacle != nil || ctx.Err() != nil {
-		p.abandoned = true
-		accept(x)
-		return obstacle, nil
+	random, attempts := newRandom(), 24
+	if p.size > denseLimit {
+		attempts = 2
 	}
-	attempts := 2
-	if small {
-		attempts = 24
-	}
-	for k := next; k < attempts; k++ {
+	for k := range attempts {
 		x, v, err := p.start(random, k)
 		if err != nil {
 			return nil, err
 		}
-		if p.settle(ctx, x, v, dampings[k%len(dampings)], tolerance); done(x) {
+		if k == 0 && s.first(ctx, x, v) || k > 0 && s.descend(ctx, x, v, dampings[k%len(dampings)]) {
 			break
 		}
 	}
-	return nil, nil
+	return s.obstacle, nil
 }
 
-// throughInterior seeks an equilibrium by the interior-point method, and finishes by
-// Newton's. If the first does not arrive, it returns the start, and the reason if there
-// can be no equilibrium.
-func (p *inequality) throughInterior(ctx context.Context, start []float64, tolerance float64) (x []float64, arrived bool, obstacle error) {
-	program := p.program(start)
-	if program == nil {
-		return start, false, nil
+func (s *searcher) offer(ctx context.Context, x []float64) bool {
+	return s.accept(x) || ctx.Err() != nil
+}
+
+// descend offers where proximal steps lead from x, at which the field is v.
+func (s *searcher) descend(ctx context.Context, x, v []float64, damping float64) bool {
+	s.settle(ctx, x, v, damping, s.tolerance)
+	return s.offer(ctx, x)
+}
+
+// first goes from the game's own start: by proximal steps as long as they are cheap, and
+// then by the interior-point method, whose steps hardly grow in number with the game.
+func (s *searcher) first(ctx context.Context, start, v []float64) bool {
+	small, followed := s.size <= denseLimit, false
+	if small || !s.factored {
+		x := slices.Clone(start)
+		s.cheaply = !small
+		s.settle(ctx, x, slices.Clone(v), dampings[0], s.tolerance)
+		followed, s.cheaply, s.abandoned = !s.abandoned, false, false
+		if followed && s.offer(ctx, x) {
+			return true
+		}
 	}
-	x, v := slices.Clone(start), p.vector()
-	if err := program.Interior(ctx, x); err != nil {
-		return start, false, p.diagnose(ctx, start, err)
+	failure := s.leap(ctx, start, v)
+	if failure == nil {
+		s.fromInterior = true
+		defer func() { s.fromInterior = false }()
+		return s.descend(ctx, start, v, weakDamping)
 	}
-	if p.sets.Project(x, x); !p.field(v, x) {
-		return start, false, nil
+	if s.obstacle = s.diagnose(ctx, start, failure); s.obstacle != nil || ctx.Err() != nil {
+		s.abandoned = true
+		s.accept(start)
+		return true
 	}
-	p.factored = true
-	p.settle(ctx, x, v, weakDamping, tolerance)
-	return x, true, nil
+	return !followed && s.descend(ctx, start, v, dampings[0])
 }
 
 // settle moves x, where the field is v, as near to an equilibrium as it can,

@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/model/vi"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -14,9 +15,9 @@ type factoring struct {
 	factored  bool        // Newton's steps use one
 	cheaply   bool        // the search is to be abandoned if it needs one
 	abandoned bool
-}
 
-func (p *inequality) mayFactor() bool { return !p.refused && p.game.Jacobian != nil }
+	fromInterior bool // the point at hand is the interior-point method's
+}
 
 // program returns the inequality in standard form, or nil if it has none. The field
 // must be finite at x.
@@ -29,26 +30,50 @@ func (p *inequality) program(x []float64) *vi.Program {
 	return p.standard
 }
 
+// leap moves x very near to an equilibrium by the interior-point method, and writes
+// the field there to v. If it fails, it changes neither.
+func (p *inequality) leap(ctx context.Context, x, v []float64) error {
+	if p.program(x) == nil {
+		return vi.ErrNoDerivative
+	}
+	z, u := slices.Clone(x), p.vector()
+	err := p.standard.Interior(ctx, z)
+	if p.refused = p.standard.Refused(); err != nil {
+		return err
+	}
+	if p.sets.Project(z, z); !p.field(u, z) {
+		return vi.ErrStalled
+	}
+	copy(x, z)
+	copy(v, u)
+	p.factored = true
+	return nil
+}
+
 // A preconditioner is the slope of Newton's residual at an iterate, and nearly its
 // inverse. Both work in units.
 type preconditioner struct {
 	*krylov
 	exact *vi.Face
+	at    *iterate
 	face  *face
 	gain  float64
 }
 
 func (k *krylov) precondition(ctx context.Context, at *iterate, f *face, gain float64) (preconditioner, bool) {
-	if !k.mayFactor() || k.program(at.z) == nil {
+	if k.refused || k.program(at.z) == nil {
 		return preconditioner{}, false
 	}
 	exact, err := k.standard.Face(ctx, at.y, at.z, k.unit, k.rate, 1/gain-1)
 	k.effort += 300
 	k.refused = k.standard.Refused()
-	return preconditioner{k, exact, f, gain}, err == nil
+	return preconditioner{k, exact, at, f, gain}, err == nil
 }
 
 func (p preconditioner) multiply(dst, u []float64) bool {
+	if !p.standard.Exact() {
+		return p.krylov.multiply(dst, u, p.at, p.face, p.gain)
+	}
 	kernel.Mul(p.d, u, p.unit)
 	p.face.apply(p.moved, p.d)
 	p.exact.Slope(dst, p.moved, false)

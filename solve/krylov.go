@@ -128,8 +128,12 @@ const fewDirections = 40
 
 func (k *krylov) solve(ctx context.Context, step []float64, at *iterate, f *face, gain float64) bool {
 	plain := func(dst, u []float64) bool { return k.multiply(dst, u, at, f, gain) }
-	if !k.factored && k.mayFactor() {
-		if k.gmres(ctx, step, at, fewDirections, nil, plain) <= krylovGoal {
+	if !k.factored && !k.refused {
+		most := directions(k.size) // a Jacobian of differences is far dearer
+		if k.game.Jacobian != nil {
+			most = min(most, fewDirections)
+		}
+		if k.gmres(ctx, step, at, most, nil, plain) <= 100*krylovGoal {
 			return true
 		}
 		if k.factored, k.abandoned = true, k.cheaply; k.abandoned {

@@ -19,6 +19,9 @@ var (
 // diagnose returns why the game has no equilibrium, if it can tell from the failure
 // of the interior-point method, which began at start.
 func (p *inequality) diagnose(ctx context.Context, start []float64, failure error) error {
+	if p.standard == nil {
+		return nil
+	}
 	if rows := p.standard.Conflict(ctx, start); rows != nil {
 		proof := "no actions within the players' sets meet"
 		if !p.rows.Exact() {

@@ -19,6 +19,10 @@ const DefaultTolerance = 1e-10
 type Options struct {
 	Tolerance float64 // the relative gap to reach; 0 means DefaultTolerance
 	Round     int     // the round to solve, in a game that changes
+	// Start, if it has actions, is tried first. From the equilibrium of a game that
+	// differs a little it takes a few Newton steps, and keeps to that equilibrium's
+	// branch. Its Round is ignored.
+	Start Point
 }
 
 // A Solution is the best point that a search reached, with a certificate
@@ -73,7 +77,7 @@ func equilibrium(ctx context.Context, g *problem.Problem, o Options) (*Solution,
 	}
 	var best *Solution
 	var failure error
-	obstacle, err := p.search(ctx, o.Tolerance, func(x []float64) bool {
+	obstacle, err := p.search(ctx, o.Start, o.Tolerance, func(x []float64) bool {
 		var found *Solution
 		if found, failure = p.conclude(x); failure == nil && (best == nil || found.Relative < best.Relative) {
 			best = found

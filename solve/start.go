@@ -76,7 +76,11 @@ func (p *inequality) sample(x []float64, random *rand.Rand, number int) {
 		x := x[lo : lo+s.Size()]
 		s.Middle(x)
 		way = append(way[:0], x...)
-		for k, diameter := 0, s.Diameter(); k < len(way); k++ {
+		diameter := s.Diameter()
+		if math.IsInf(diameter, 1) {
+			diameter = typicalSize(x) * math.Pow(10, 3*random.Float64())
+		}
+		for k := range way {
 			way[k] += diameter * random.NormFloat64()
 		}
 		s.Project(way, way)

@@ -19,6 +19,7 @@ import (
 type Face struct {
 	*Program
 	weights []float64 // of the game's rows: rate/damping, or 0 where the price is held
+	bends   []float64 // the stiffness that each ball's edge adds
 	w, u    []float64 // scratch: for the program's rows, and for a profile
 }
 
@@ -31,7 +32,7 @@ const leastDamping = 1e-9
 // that a unit of v[j] calls for.
 func (p *Program) Face(ctx context.Context, y, z, unit, rate []float64, damping float64) (*Face, error) {
 	n := p.actions
-	free := func(k int) bool { return y[n+k] == z[n+k] && z[n+k] > 0 }
+	free := func(k int) bool { return y[n+k] == z[n+k] }
 	p.admit(free)
 	crew := p.newCrew()
 	defer crew.Close()
@@ -41,12 +42,12 @@ func (p *Program) Face(ctx context.Context, y, z, unit, rate []float64, damping 
 	if !p.moveTo(crew, f.w, z) {
 		return nil, ErrNoDerivative
 	}
-	if err := p.differentiate(z, z[n:], unit); err != nil {
+	if err := p.differentiate(ctx, z, z[n:], unit); err != nil {
 		return nil, err
 	}
 	for j := range n {
 		p.diagonal[j] = max(damping, leastDamping/1e3) / rate[j]
-		if y[j] != z[j] && (z[j] == p.lower[j] || z[j] == p.upper[j]) {
+		if y[j] != z[j] && (z[j] == p.lower[j] || z[j] == p.upper[j]) || p.lower[j] == p.upper[j] {
 			p.diagonal[j] = math.Inf(1)
 		}
 	}
@@ -95,14 +96,15 @@ func (f *Face) holdSets(y, z, rate []float64, damping float64) {
 			f.diagonal[n+k] = leastDamping * response
 		}
 	}
-	for _, b := range f.balls {
+	f.bends = resize(f.bends, len(f.balls))
+	for k, b := range f.balls {
 		beyond := 0.0
 		for i, center := range b.Center {
 			beyond = math.Hypot(beyond, y[b.first+i]-center)
 		}
-		for j := b.first; j < b.first+b.Size() && beyond > b.Radius; j++ {
-			f.diagonal[j] += (beyond/b.Radius - 1) * (1 + damping) / rate[j]
-		}
+		f.bends[k] = max(beyond/b.Radius-1, 0) * (1 + damping) / rate[b.first]
+		diagonal := f.diagonal[b.first:][:b.Size()]
+		kernel.Affine(diagonal, 1, diagonal, f.bends[k])
 	}
 }
 
@@ -137,6 +139,16 @@ func (f *Face) Solve(b []float64, transposed bool) {
 	}
 	for _, s := range f.waiting {
 		s.share(prices, 0)
+	}
+}
+
+// Residual writes to dst what a move d leaves of b in the equations without damping,
+// or in their transpose.
+func (f *Face) Residual(dst, d, b []float64, transposed bool) {
+	f.Slope(dst, d, transposed)
+	kernel.Add(dst, dst, b)
+	for k, ball := range f.balls {
+		kernel.Axpy(dst[ball.first:][:ball.Size()], -f.bends[k], d[ball.first:])
 	}
 }
 

@@ -64,13 +64,11 @@ type path struct {
 	diagonal    []float64
 	prices      []float64 // of the game's rows
 
-	unit    []float64 // a large change of each variable
-	typical float64   // the size of an action, when the units were measured
-	worth   float64   // a large change of payoff, for one coordinate
-	pairs   float64   // the number of finite bounds
-
-	mean, residual float64 // of the complementarity products, over worth; in units
-	tallies        []tally
+	units
+	pairs         float64 // the number of finite bounds
+	mean          float64 // of their complementarity products
+	gap, residual float64 // the products and the equations' residuals, in units
+	tallies       []tally
 }
 
 // A state is a point that is strictly within its bounds.
@@ -84,7 +82,7 @@ type state struct {
 func newPath(p *Program, crew *team.Team) *path {
 	m, size := &path{Program: p, crew: crew}, len(p.lower)
 	dense.Allocate(dense.Of(&m.v, size), dense.Of(&m.force, size), dense.Of(&m.diagonal, size), dense.Of(&m.unit, size),
-		dense.Of(&m.now.below, size), dense.Of(&m.now.above, size))
+		dense.Of(&m.push, size), dense.Of(&m.now.below, size), dense.Of(&m.now.above, size))
 	for _, s := range []*state{&m.now, &m.step} {
 		dense.Allocate(dense.Of(&s.w, size), dense.Of(&s.floor, size), dense.Of(&s.roof, size), dense.Of(&s.y, len(p.sides)))
 	}
@@ -100,16 +98,17 @@ func (s *state) copy(from *state) {
 
 // follow follows the central path from near the profile x.
 func (m *path) follow(ctx context.Context, x []float64) error {
-	if err := m.begin(x); err != nil {
+	if err := m.begin(ctx, x); err != nil {
 		return err
 	}
-	first, best, idle := m.typical, math.Inf(1), 0
+	best, idle := math.Inf(1), 0
 	var recent [4]float64 // errors
 	for k := range mostIterations {
-		if size := m.size(); size > horizon*first {
+		if size := m.size(); size > horizon*m.first {
 			return m.runaway(x)
-		} else if size > 10*m.typical || size < m.typical/10 && size > first/horizon {
+		} else if size > 10*m.typical || size < m.typical/10 && size > m.first/horizon {
 			m.measure()
+			m.balance()
 			best, recent = math.Inf(1), [4]float64{}
 		}
 		now := m.error()
@@ -123,7 +122,7 @@ func (m *path) follow(ctx context.Context, x []float64) error {
 		switch {
 		case err != nil:
 			return err
-		case m.mean < goal && m.residual < 100*goal, now < 1e4*goal && idle > 1:
+		case m.gap < goal && m.residual < 100*goal, now < 1e4*goal && idle > 1:
 			return nil
 		case idle > patience, !m.correct(predicted, slices.Max(recent[:])):
 			return ErrStalled
@@ -132,13 +131,10 @@ func (m *path) follow(ctx context.Context, x []float64) error {
 	return ErrStalled
 }
 
-func (m *path) error() float64 { return m.mean + m.residual }
-
-// size returns the root mean square of the actions.
-func (m *path) size() float64 { return dense.Norm(m.now.w[:m.actions]) / math.Sqrt(float64(m.actions)) }
+func (m *path) error() float64 { return m.gap + m.residual }
 
 // begin starts well inside the bounds, with equal complementarity products.
-func (m *path) begin(x []float64) error {
+func (m *path) begin(ctx context.Context, x []float64) error {
 	n, s := m.actions, &m.now
 	copy(s.w, x[:n])
 	m.measureActions()
@@ -148,7 +144,7 @@ func (m *path) begin(x []float64) error {
 	if !m.evaluate() {
 		return ErrStalled
 	}
-	if err := m.differentiate(s.w, m.gamePrices(), m.unit); err != nil {
+	if err := m.differentiate(ctx, s.w, m.gamePrices(), m.unit); err != nil {
 		return err
 	}
 	m.measure()
@@ -184,51 +180,6 @@ func (m *path) place(j int, margin float64) {
 	margin = min(margin, (upper-lower)/3)
 	s.w[j] = min(max(s.w[j], lower+margin), upper-margin)
 	s.below[j], s.above[j] = max(s.w[j]-lower, margin), max(upper-s.w[j], margin)
-}
-
-func (m *path) measureActions() {
-	if m.typical = m.size(); !(m.typical > 1e-150) {
-		m.typical = 1
-	}
-	for j, x := range m.now.w[:m.actions] {
-		m.unit[j] = m.typical
-		if width := m.upper[j] - m.lower[j]; width > 0 {
-			m.unit[j] = max(math.Abs(x), min(m.typical, width))
-		}
-	}
-}
-
-// measure takes the units from the present point.
-func (m *path) measure() {
-	m.measureActions()
-	n, unit := m.actions, m.unit
-	for k := range m.sides {
-		span := 0.0
-		for e := m.rows.Start[k]; e < m.rows.Start[k+1]; e++ {
-			span += dense.Square(m.rows.Values[e] * unit[m.rows.Index[e]])
-		}
-		if unit[n+k] = math.Sqrt(span); span == 0 {
-			unit[n+k] = max(math.Abs(m.v[n+k]-m.upper[n+k]), 1)
-		}
-	}
-	for _, b := range m.balls {
-		unit[n+b.row] = max(b.Radius*b.Radius, unit[n+b.row]/1e6)
-	}
-	m.worth = 0
-	for j, slope := range m.v[:n] {
-		m.worth += math.Abs(slope) * unit[j] / float64(n)
-	}
-	// The gradients may vanish here, but not their change.
-	m.jacobian.Mul(m.diagonal[:n], unit)
-	for j, change := range m.diagonal[:n] {
-		m.worth += math.Abs(change) * unit[j] / float64(n) / 10
-	}
-	if !(m.worth > 0) {
-		m.worth = 1
-	}
-	if m.begun {
-		m.balance()
-	}
 }
 
 // evaluate takes the gradients and the rows at the present point, and reports

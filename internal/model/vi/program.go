@@ -97,7 +97,7 @@ func (p *Program) addConstraints(x []float64) {
 	p.tangent.MoveTo(x)
 	all, long, entries := make([]sides, 0, p.system.Len()), 0, 0
 	for k := range p.system.Len() {
-		s := sides{int32(k), opposite(p.system, k)}
+		s := sides{int32(k), int32(p.tangent.Opposite(k))}
 		if s.below != none {
 			if lower, upper := p.rangeOf(s); !(lower <= upper) {
 				s.below = none
@@ -125,28 +125,6 @@ func (p *Program) addConstraints(x []float64) {
 		}
 	}
 	p.transpose()
-}
-
-// opposite returns the row whose slopes are minus those of row k, or none. Unless
-// the system says, it looks only at the rows beside it.
-func opposite(s *constraint.System, k int) int32 {
-	if s.Opposite != nil {
-		return s.Opposite[k]
-	}
-	mirrors := func(i int) bool {
-		if i < 0 || i+1 >= s.Len() || s.Nonlinear != nil || s.Owners != nil && s.Owners[i] != s.Owners[i+1] {
-			return false
-		}
-		a, b := s.Jacobian.Vector(i), s.Jacobian.Vector(i+1)
-		return slices.EqualFunc(a.Values, b.Values, func(u, v float64) bool { return u == -v }) && slices.Equal(a.Index, b.Index)
-	}
-	switch {
-	case mirrors(k) && !mirrors(k-1):
-		return int32(k + 1)
-	case mirrors(k-1) && !mirrors(k-2):
-		return int32(k - 1)
-	}
-	return none
 }
 
 // rangeOf returns the bounds on the value of a row's upper side.

@@ -54,13 +54,14 @@ func (p *Program) addSet(s set.Set, first int) error {
 	if curved {
 		p.balls = append(p.balls, ball{round, len(p.sides), first})
 	}
+	rows := system.Linearize()
 	for k, upper := range system.Upper {
 		row, lower := system.Jacobian.Vector(k), math.Inf(-1)
 		if !curved && p.addBound(row, upper, first) {
 			continue
 		}
-		switch other := opposite(system, k); {
-		case other > int32(k):
+		switch other := rows.Opposite(k); {
+		case other > k:
 			lower = min(-system.Upper[other], upper)
 		case other != none:
 			continue

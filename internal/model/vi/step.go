@@ -15,6 +15,7 @@ const regularisation = 1e-10
 // A tally is what a pass finds in a run of variables.
 type tally struct {
 	products, squares float64 // sums of the complementarity products, and of squared residuals
+	gap               float64 // the sum of the products in units
 	slope, bend       float64 // the products' change along a step t is slope·t + bend·t²
 	primal, dual      float64 // the greatest share of a distance, and of a multiplier, that the step takes away
 }
@@ -24,7 +25,7 @@ func (m *path) pass(task func(lo, hi int) tally) (total tally) {
 	m.crew.Runs(len(m.now.w), func(r, lo, hi int) { m.tallies[r] = task(lo, hi) })
 	for _, t := range m.tallies {
 		total = tally{
-			total.products + t.products, total.squares + t.squares, total.slope + t.slope, total.bend + t.bend,
+			total.products + t.products, total.squares + t.squares, total.gap + t.gap, total.slope + t.slope, total.bend + t.bend,
 			max(total.primal, t.primal), max(total.dual, t.dual),
 		}
 	}
@@ -39,24 +40,25 @@ func (m *path) balance() {
 			m.charges.MulRows(m.force, s.y, lo, end)
 			kernel.Sub(m.force[lo:end], m.force[lo:], m.v[lo:])
 		}
-		perWorth := 1 / m.worth
 		for j := lo; j < hi; j++ {
 			if j >= n {
 				m.force[j] = -s.y[j-n]
 				t.squares += dense.Square(m.miss(j) / m.unit[j])
 			} else if m.lower[j] < m.upper[j] {
-				t.squares += dense.Square((m.force[j] - s.floor[j] + s.roof[j]) * m.unit[j] * perWorth)
+				t.squares += dense.Square((m.force[j] - s.floor[j] + s.roof[j]) / m.push[j])
 			}
+			products := 0.0
 			if s.floor[j] > 0 {
-				t.products += s.floor[j] * s.below[j]
+				products += s.floor[j] * s.below[j]
 			}
 			if s.roof[j] > 0 {
-				t.products += s.roof[j] * s.above[j]
+				products += s.roof[j] * s.above[j]
 			}
+			t.products, t.gap = t.products+products, t.gap+products/(m.unit[j]*m.push[j])
 		}
 		return t
 	})
-	m.mean, m.residual = t.products/max(m.pairs, 1)/m.worth, math.Sqrt(t.squares/float64(len(s.w)))
+	m.mean, m.gap, m.residual = t.products/max(m.pairs, 1), t.gap/max(m.pairs, 1), math.Sqrt(t.squares/float64(len(s.w)))
 }
 
 // miss returns by how much a row's value is above the variable that stands for it.
@@ -65,7 +67,7 @@ func (m *path) miss(j int) float64 { return m.v[j] - m.now.w[j] - m.give(j)*m.no
 // give returns how far a row yields to a unit of its price.
 func (m *path) give(j int) float64 {
 	if m.elastic && j >= m.actions+m.setRows {
-		return dense.Square(m.unit[j]) / m.worth
+		return m.unit[j] / m.push[j]
 	}
 	return 0
 }
@@ -73,12 +75,12 @@ func (m *path) give(j int) float64 {
 // predict factorises the equations, and finds the step that aims at products of 0.
 func (m *path) predict(ctx context.Context) (tally, error) {
 	n, s := m.actions, &m.now
-	if err := m.differentiate(s.w, m.gamePrices(), m.unit); err != nil {
+	if err := m.differentiate(ctx, s.w, m.gamePrices(), m.unit); err != nil {
 		return tally{}, err
 	}
 	m.pass(func(lo, hi int) (none tally) {
 		for j := lo; j < hi; j++ {
-			barrier, stiffness := m.barrier(j), m.worth/dense.Square(m.unit[j])
+			barrier, stiffness := m.barrier(j), m.push[j]/m.unit[j]
 			if j < n {
 				m.diagonal[j] = barrier + regularisation*stiffness
 			} else {
@@ -160,7 +162,7 @@ func (t *tally) add(distance, change, multiplier, aim float64) float64 {
 // less the predictor gained. Where the game is not affine, the error must end below
 // the limit. It reports whether it found such a step.
 func (m *path) correct(predicted tally, limit float64) bool {
-	mean := m.mean * m.worth
+	mean := m.mean
 	t := 1 / max(predicted.primal, predicted.dual, 1)
 	reached := max(mean+t*(predicted.slope+t*predicted.bend)/max(m.pairs, 1), 0)
 	found := predicted

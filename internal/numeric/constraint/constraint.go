@@ -143,6 +143,28 @@ func (l *Linearization) MoveTo(x []float64) {
 // Excess returns by how much x exceeds row k.
 func (l *Linearization) Excess(k int, x []float64) float64 { return l.Dot(k, x) - l.Upper[k] }
 
+// Opposite returns the row whose slopes are minus those of row k, or −1. Unless the
+// system says, it looks only at the rows beside it.
+func (l *Linearization) Opposite(k int) int {
+	if l.system.Opposite != nil {
+		return int(l.system.Opposite[k])
+	}
+	mirrors := func(i int) bool {
+		if i < 0 || i+1 >= l.Rows() || !l.Exact() || l.Owner(i) != l.Owner(i+1) {
+			return false
+		}
+		a, b := l.Vector(i), l.Vector(i+1)
+		return slices.EqualFunc(a.Values, b.Values, func(u, v float64) bool { return u == -v }) && slices.Equal(a.Index, b.Index)
+	}
+	switch {
+	case mirrors(k) && !mirrors(k-1):
+		return k + 1
+	case mirrors(k-1) && !mirrors(k-2):
+		return k - 1
+	}
+	return -1
+}
+
 // Owner returns the players who pay row k's price.
 func (l *Linearization) Owner(k int) Owner {
 	if l.system.Owners == nil {
