@@ -72,7 +72,38 @@ func (b *binder) series(src *syntax) value {
 	first, last = b.shift(first, -low), b.shift(last, -low)
 	inner, present := b.over(src, b.shift(axis, low), axis, first, last)
 	inner.depth++ // as in any other reduction, so that equal sums are one node
-	return b.each(inner.bind(src.args[2]), func(n *node) *node { return b.reduce(opSum, b.mask(present, n), axis, first, last) })
+	body := inner.bind(src.args[2])
+	places, from, to := inner.group(src.filter, axis)
+	return b.each(body, func(n *node) *node {
+		if n = b.mask(present, n); places == nil {
+			return b.reduce(opSum, n, axis, first, last)
+		}
+		return b.reduce(opSum, b.substitute(b.within(axis, first, last, n), axis, places), axis, from, to)
+	})
+}
+
+// group serves a long sum with a condition such as bus[u] == n. It sorts the axis by
+// bus, and returns u as a node of the place in that order, and the places of bus n.
+// So all buses together take one pass. It returns nil if there is no such condition.
+func (b *binder) group(filter []*syntax, axis *node) (places, first, last *node) {
+	for _, src := range filter {
+		if src.word[0] != '=' || axis.extent <= shortSum {
+			continue
+		}
+		key, wanted := b.single(src.args[0], ""), b.single(src.args[1], "")
+		if wanted.has(axis) {
+			key, wanted = wanted, key
+		}
+		if !key.constant() || !slices.Equal(key.axes, axis.axes) || wanted.has(axis) || len(wanted.axes) == 0 {
+			continue
+		}
+		if r := b.span(wanted); r.indexes(maxTable) {
+			sorted, starts := groupBy(b.table(key), int(r.high)+1)
+			zero := b.number(0)
+			return b.load(sorted, axis, zero), b.load(starts, wanted, zero), b.shift(b.load(starts, b.shift(wanted, 1), zero), -1)
+		}
+	}
+	return nil, nil, nil
 }
 
 // width returns last − first, and sees through j..j + 2 even where j depends on the round.

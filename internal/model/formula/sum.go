@@ -37,6 +37,9 @@ func (g *graph) reduce(o op, body, axis, first, last *node) *node {
 	return n
 }
 
+// shortSum is the most terms of a sum that is not worth rearranging.
+const shortSum = 32
+
 // A product is one term of a sum's body, parted so that outer lacks the axis.
 type product struct{ outer, inner *node }
 
@@ -44,7 +47,6 @@ type product struct{ outer, inner *node }
 // that all players share, or returns nil if it cannot. Multiplying out costs
 // some accuracy, so short sums stay as they are.
 func (g *graph) separated(body, axis, first, last *node) *node {
-	const shortSum = 32
 	if axis.extent <= shortSum || len(body.axes) == 1 {
 		return nil
 	}
