@@ -66,23 +66,3 @@ func migrate(body []byte) (state.Fields, error) {
 	}
 	return fields, failure
 }
-
-func migrateLearner(s *state.Splitter, c *Config) {
-	switch c.Learner.Method {
-	case "omd":
-		s.Take(c.Size, "learner.", "scores")
-	case "dmd":
-		s.Take(c.Size, "learner.", "scores latest")
-	case "optimistic":
-		s.Take(c.Size, "learner.", "x base sum moved before")
-		s.Take(1, "learner.batch.", "began extra count age lag echo lead")
-	default:
-		steps := 1
-		if c.Set.Type == "box" && c.Limits == nil {
-			steps = c.Size
-		}
-		s.Take(c.Size, "learner.", "x steps squares from trend heading wake home")
-		s.Take(steps, "learner.", "count age due")
-		s.TakeRecords(steps, "learner.epoch.", "began length lag straightness tether squares span turns turned failures")
-	}
-}

@@ -78,6 +78,8 @@ func TestStoredSnapshotsPlayOnAsTheyDid(t *testing.T) {
 		got, tolerance := replay(t, agent), 1e-10 // processors round differently
 		if c := agent.Config(); filepath.Base(filepath.Dir(path)) == "v1" && c.Limits != nil && c.Learner.Method != "safe-ogd" {
 			tolerance = 0.1 // it now leaves room for drift, until it has seen that there is none
+		} else if filepath.Base(filepath.Dir(path)) == "v1" && c.Feedback.Kind == "payoff" {
+			tolerance = 0.01 // it carries on from its point, under today's rule
 		}
 		if !floats.EqualApprox(slices.Concat(got...), slices.Concat(want...), tolerance) {
 			t.Errorf("%s plays %v, not %v", path, got, want)

@@ -9,7 +9,7 @@ import (
 // A Spec describes a method, as scenarios and requests do. The zero Spec is
 // [Adaptive].
 type Spec struct {
-	Method      string      `json:"method,omitempty" enum:"adaptive,optimistic,omd,dmd" doc:"default adaptive, or optimistic in finite games"`
+	Method      string      `json:"method,omitempty" enum:"adaptive,optimistic,omd,dmd" doc:"default adaptive; optimistic is another name for it"`
 	Regularizer Regularizer `json:"regularizer,omitempty" enum:"euclidean,entropic" doc:"for omd and dmd (default euclidean)"`
 	Step        *Step       `json:"step,omitempty" doc:"for omd and dmd (default: scaled to the game)"`
 }
@@ -19,10 +19,8 @@ func (s Spec) Build() (Method, error) {
 	s.Method = cmp.Or(s.Method, "adaptive")
 	h := cmp.Or(s.Regularizer, Euclidean)
 	switch s.Method {
-	case "adaptive":
+	case "adaptive", "optimistic":
 		return Adaptive{}, s.checkBare()
-	case "optimistic":
-		return Optimistic{}, s.checkBare()
 	case "omd":
 		step, err := s.step()
 		return OMD{h, step}, cmp.Or(err, h.check())

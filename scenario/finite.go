@@ -19,7 +19,7 @@ func (f *finite) build(s *Scenario) error {
 	if err != nil {
 		return err
 	}
-	s.Game, s.Tolerance, s.MethodName = g, 1e-3, "optimistic"
+	s.Game, s.Tolerance = g, 1e-3
 	return nil
 }
 

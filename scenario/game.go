@@ -12,7 +12,7 @@ import (
 )
 
 // gameTypes lists the values of game.type. Each has a file of its own, whose
-// description sets the scenario's Game, and may change its Tolerance and MethodName.
+// description sets the scenario's Game, and may change its Tolerance.
 var gameTypes = []variant{
 	{"cournot", func() description { return new(cournot) }},
 	{"kelly", func() description { return new(kelly) }},
@@ -40,12 +40,11 @@ func (g *gameScenario) build(s *Scenario) error {
 			}
 		}
 	}
-	s.Type, s.MethodName = g.Game.kind, "adaptive"
+	s.Type = g.Game.kind
 	if err := g.Game.build(s); err != nil {
 		return param.At("game", err)
 	}
-	s.MethodName = cmp.Or(g.Learner.Method, s.MethodName)
-	g.Learner.Method = s.MethodName
+	s.MethodName = cmp.Or(g.Learner.Method, "adaptive")
 	var err error
 	s.Method, err = g.Learner.Build()
 	return param.At("learner", err)

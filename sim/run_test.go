@@ -174,7 +174,7 @@ func TestSeedsBatchedEqualSeedsAlone(t *testing.T) {
 		games = append(games, s.game)
 	}
 	for _, g := range games {
-		for _, m := range []learn.Method{omd(learn.Entropic), learn.DMD{}, learn.Adaptive{}, learn.Optimistic{}} {
+		for _, m := range []learn.Method{omd(learn.Entropic), learn.DMD{}, learn.Adaptive{}} {
 			for _, model := range []feedback.Model{
 				rough, {Delay: synchronous, Noise: noises[1]},
 				{Delay: feedback.Delay{Type: "replay", Values: [][]float64{{1, 40}, {0}, {3, 2, 1}, {5}}}, Noise: noises[0]},

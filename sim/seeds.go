@@ -42,7 +42,7 @@ func RunSeeds(ctx context.Context, g game.Game, m learn.Method, cfg Config, n in
 // batchSize returns how many runs can share a block.
 func batchSize(g *problem.Problem, m learn.Method, cfg Config) int {
 	switch m.(type) {
-	case learn.OMD, learn.DMD, learn.Adaptive, learn.Optimistic:
+	case learn.OMD, learn.DMD, learn.Adaptive:
 	default:
 		return 1 // another's learner might draw on the size of its block, or a player's place in it
 	}

@@ -223,17 +223,6 @@ func matVecAVX512(dst, a, x []float64)
 var _ func(dst, a, x []float64) = matVecGo // the assembly jumps to it
 
 //go:noescape
-func move(x, y, squares []float64)
-
-//go:noescape
-func moveAVX2(x, y, squares []float64)
-
-//go:noescape
-func moveAVX512(x, y, squares []float64)
-
-var _ func(x, y, squares []float64) = moveGo // the assembly jumps to it
-
-//go:noescape
 func mul(dst, x, y []float64)
 
 //go:noescape
@@ -267,6 +256,17 @@ func normalsAVX512(dst []float64, state *[4][8]uint64)
 var _ func(dst []float64, state *[4][8]uint64) = normalsGo // the assembly jumps to it
 
 //go:noescape
+func overshoot(x, y, limit []float64) float64
+
+//go:noescape
+func overshootAVX2(x, y, limit []float64) float64
+
+//go:noescape
+func overshootAVX512(x, y, limit []float64) float64
+
+var _ func(x, y, limit []float64) float64 = overshootGo // the assembly jumps to it
+
+//go:noescape
 func prefetch(x []float64)
 
 //go:noescape
@@ -276,6 +276,17 @@ func prefetchAVX2(x []float64)
 func prefetchAVX512(x []float64)
 
 var _ func(x []float64) = prefetchGo // the assembly jumps to it
+
+//go:noescape
+func pullToward(y, step, push, pull, anchor, x []float64) float64
+
+//go:noescape
+func pullTowardAVX2(y, step, push, pull, anchor, x []float64) float64
+
+//go:noescape
+func pullTowardAVX512(y, step, push, pull, anchor, x []float64) float64
+
+var _ func(y, step, push, pull, anchor, x []float64) float64 = pullTowardGo // the assembly jumps to it
 
 //go:noescape
 func rotate(x, y []float64, c, s float64)

@@ -50,15 +50,19 @@ func lowerRows(dst, drops, x []float64, floor float64, width int, offsets []int)
 
 func matVec(dst, a, x []float64) { matVecGo(dst, a, x) }
 
-func move(x, y, squares []float64) { moveGo(x, y, squares) }
-
 func mul(dst, x, y []float64) { mulGo(dst, x, y) }
 
 func mulAdd(dst, x, y, z []float64) { mulAddGo(dst, x, y, z) }
 
 func normals(dst []float64, state *[4][8]uint64) { normalsGo(dst, state) }
 
+func overshoot(x, y, limit []float64) float64 { return overshootGo(x, y, limit) }
+
 func prefetch(x []float64) { prefetchGo(x) }
+
+func pullToward(y, step, push, pull, anchor, x []float64) float64 {
+	return pullTowardGo(y, step, push, pull, anchor, x)
+}
 
 func rotate(x, y []float64, c, s float64) { rotateGo(x, y, c, s) }
 

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // MulAdd sets dst = x·y + z, element by element.
 func MulAdd(dst, x, y, z []float64) { mulAdd(dst, x[:len(dst)], y[:len(dst)], z[:len(dst)]) }
 
@@ -9,12 +11,30 @@ func mulAddGo(dst, x, y, z []float64) {
 	}
 }
 
-// Move sets x to y, and adds the square of each element's change to squares.
-func Move(x, y, squares []float64) { move(x, y[:len(x)], squares[:len(x)]) }
+// Pull adds step·push + pull·(anchor − x) to y, element by element, and returns the
+// sum of y's squares.
+func Pull(y, step, push, pull, anchor, x []float64) float64 {
+	n := len(y)
+	return pullToward(y, step[:n], push[:n], pull[:n], anchor[:n], x[:n])
+}
 
-func moveGo(x, y, squares []float64) {
-	for k := range x {
-		change := y[k] - x[k]
-		x[k], squares[k] = y[k], squares[k]+change*change
+func pullTowardGo(y, step, push, pull, anchor, x []float64) (squares float64) {
+	for k := range y {
+		y[k] += step[k]*push[k] + pull[k]*(anchor[k]-x[k])
+		squares += y[k] * y[k]
 	}
+	return squares
+}
+
+// Near reports whether no element of x is farther than its limit from that of y.
+func Near(x, y, limit []float64) bool { return overshoot(x, y[:len(x)], limit[:len(x)]) == 0 }
+
+// overshootGo counts the elements that are too far.
+func overshootGo(x, y, limit []float64) (count float64) {
+	for k := range x {
+		if math.Abs(x[k]-y[k]) > limit[k] {
+			count++
+		}
+	}
+	return count
 }

@@ -4,5 +4,6 @@ import "testing"
 
 func TestPathFormsAgree(t *testing.T) {
 	agree(t, "MulAdd", func(c *trial) { MulAdd(c.any(), c.any(), c.any(), c.any()) })
-	agree(t, "Move", func(c *trial) { Move(c.any(), c.any(), c.any()) })
+	agree(t, "Pull", func(c *trial) { c.note(Pull(c.any(), c.any(), c.any(), c.any(), c.any(), c.any())) })
+	agree(t, "Near", func(c *trial) { c.note(overshoot(c.any(), c.any(), c.positive(c.n))) })
 }
