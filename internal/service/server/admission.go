@@ -1,15 +1,19 @@
 package server
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"crypto/subtle"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
 // admit turns away requests from web pages, without the token, or too large to read.
@@ -29,9 +33,34 @@ func (s *Server) admit(next http.Handler) http.Handler {
 			s.refuse(w, http.StatusRequestEntityTooLarge, "the limit on a body is 8 MiB")
 		default:
 			r.Header.Del("Content-Type") // every body is JSON, whatever curl -d calls it
-			next.ServeHTTP(w, r)
+			s.whenThereIsRoom(next, w, r)
 		}
 	})
+}
+
+// whenThereIsRoom serves a request once there is memory to parse its body.
+func (s *Server) whenThereIsRoom(next http.Handler, w http.ResponseWriter, r *http.Request) {
+	length := r.ContentLength
+	if length < 0 { // it comes in chunks, and is most likely short
+		body := bufio.NewReaderSize(r.Body, smallWork/parsingPerByte)
+		if _, err := body.Peek(body.Size()); err == nil {
+			length = maxBody / 4
+		}
+		r.Body = io.NopCloser(body)
+	}
+	requests := s.host.budget.requests
+	release, err := requests.take(r.Context(), parsingPerByte*length)
+	if err != nil {
+		return // the client has left
+	}
+	defer release()
+	if parsingPerByte*length > requests.size {
+		if err := memory.Check("reading the body", parsingPerByte*float64(length)); err != nil {
+			s.refuse(w, http.StatusInsufficientStorage, err.Error())
+			return
+		}
+	}
+	next.ServeHTTP(w, r)
 }
 
 // fromPage reports whether a browser made the request for a page, and not because

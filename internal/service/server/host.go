@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -17,6 +18,7 @@ import (
 // the truth; an Agent in memory is a cache of it.
 type host struct {
 	store   *store.Store
+	budget  *budget
 	log     *slog.Logger
 	buffers sync.Pool // of *[]byte, for snapshots
 
@@ -46,9 +48,6 @@ func (l *live) set(agent *tatonne.Agent) {
 	}
 }
 
-// maxCached bounds the weight of the cache, in bytes.
-const maxCached = 128 << 20
-
 func (l *live) weight() int { return 1024 + 3*len(l.saved) + 32*l.edges }
 
 var errUnreadable = errors.New("the stored agent cannot be read")
@@ -61,7 +60,7 @@ type call struct {
 
 func newHost(s *store.Store, log *slog.Logger) *host {
 	return &host{
-		store: s, log: log, busy: map[string][]*call{}, cache: map[string]*live{},
+		store: s, budget: newBudget(), log: log, busy: map[string][]*call{}, cache: map[string]*live{},
 		buffers: sync.Pool{New: func() any { return new([]byte) }},
 	}
 }
@@ -108,11 +107,11 @@ func (h *host) next(name string, l *live) []*call {
 		return waiting
 	}
 	delete(h.busy, name)
-	if l.agent == nil {
+	if l.agent == nil || l.weight() > h.budget.cache && h.budget.cache < maxCached {
 		return nil
 	}
 	for other := range h.cache { // in no order, which is as good as any
-		if h.cached+l.weight() <= maxCached {
+		if h.cached+l.weight() <= h.budget.cache {
 			break
 		}
 		h.evict(other)
@@ -147,7 +146,7 @@ func (h *host) run(name string, l *live, calls []*call) {
 		return
 	}
 	for i, c := range calls {
-		if c.err = err; errors.Is(err, store.ErrFull) && len(calls) > 1 {
+		if c.err = err; (errors.Is(err, store.ErrFull) || errors.Is(err, errNoRoom)) && len(calls) > 1 {
 			h.run(name, l, calls[i:i+1]) // a read needs no room
 		}
 	}
@@ -165,6 +164,8 @@ func (h *host) try(name string, l *live, calls []*call) (err error) {
 			*l = live{}
 		}
 	}()
+	release, _ := h.budget.agents.take(context.Background(), workPerByte*int64(len(h.store.Get(name).Value))) // it cannot fail
+	defer release()
 	entry := h.store.Get(name)
 	if !bytes.Equal(entry.Value, l.saved) {
 		if *l = (live{}); entry.Value != nil {
@@ -182,6 +183,11 @@ func (h *host) try(name string, l *live, calls []*call) (err error) {
 	defer h.buffers.Put(buffer)
 	if *buffer = (*buffer)[:0]; l.agent != nil {
 		*buffer = l.agent.Snapshot(*buffer)
+	}
+	if len(*buffer) > len(entry.Value) {
+		if err := h.budget.admit(h.store.Stats(), len(entry.Value), len(*buffer)); err != nil {
+			return err
+		}
 	}
 	if err := h.store.Swap(name, entry, *buffer); err != nil {
 		return err

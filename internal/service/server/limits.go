@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/tatonne/tatonne"
-	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -54,10 +53,6 @@ func (t *reservation) reserve(s *Server) error {
 	seats, stats := int(s.seats.Add(1)), s.store.Stats()
 	if stats.Keys+seats > s.config.MaxAgents {
 		return fmt.Errorf("%w: the limit is %d agents; delete some, or raise --max-agents", errNoRoom, s.config.MaxAgents)
-	}
-	// The collector lets the heap double.
-	if err := memory.Check("the state", float64(stats.Bytes)); err != nil {
-		return fmt.Errorf("%w: %w", errNoRoom, err)
 	}
 	return nil
 }

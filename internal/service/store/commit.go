@@ -23,12 +23,12 @@ func newGroup(room int) *group {
 	return &group{records: make([]byte, 0, min(room, 64<<10)), done: make(chan struct{})}
 }
 
-// join adds a record, if any, to the next commit and waits for that.
-func (s *Store) join(lane int, record []byte) (g *group, index int) {
+// join adds a write, if there is a patch, to the next commit and waits for that.
+func (s *Store) join(lane int, key string, version uint64, patch []byte) (g *group, index int) {
 	s.mu.Lock()
 	g, index = s.waiting[lane], s.waiting[lane].writes
-	if record != nil {
-		g.records, g.writes = append(g.records, record...), g.writes+1
+	if patch != nil {
+		g.records, g.writes = appendRecord(g.records, key, version, patch), g.writes+1
 	} else {
 		g.readers++
 	}

@@ -173,8 +173,8 @@ func (s *Store) check(key string, old Entry) error {
 }
 
 func (s *Store) submit(lane int, key string, old Entry, value []byte) error {
-	var patch, record [512]byte
-	g, i := s.join(lane, appendRecord(record[:0], key, old.Version, appendPatch(patch[:0], old.Value, value)))
+	var patch [512]byte
+	g, i := s.join(lane, key, old.Version, appendPatch(patch[:0], old.Value, value))
 	if g.err == nil && (g.won == nil || !g.won[i]) {
 		return ErrConflict
 	}
@@ -186,7 +186,7 @@ func (s *Store) Sync() error {
 	if !s.shared() {
 		return nil
 	}
-	g, _ := s.join(others, nil)
+	g, _ := s.join(others, "", 0, nil)
 	if errors.Is(g.err, ErrFull) {
 		return nil // the group read the log all the same
 	}

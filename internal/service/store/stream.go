@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/tatonne/tatonne/internal/service/broker"
+	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
 const (
@@ -103,7 +104,13 @@ func (s *stream) publish(ctx context.Context, m message, previous uint64, guard 
 
 // read visits the messages from one place to another, both included.
 func (s *stream) read(ctx context.Context, from, to uint64, visit func(message) error) error {
-	for ; from <= to; from += window {
+	for unchecked := 0; from <= to; from += window {
+		if unchecked > memory.Threshold {
+			if err := memory.Check("going on loading the agents", 2*memory.Threshold); err != nil {
+				return fatalError{err}
+			}
+			unchecked = 0
+		}
 		var (
 			messages [window]message
 			errs     [window]error
@@ -123,6 +130,7 @@ func (s *stream) read(ctx context.Context, from, to uint64, visit func(message) 
 			if errs[i] != nil {
 				return errs[i]
 			}
+			unchecked += len(messages[i].body)
 			if err := visit(messages[i]); err != nil {
 				return err
 			}
