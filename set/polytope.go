@@ -1,6 +1,7 @@
 package set
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -19,7 +20,7 @@ import (
 type Polytope struct {
 	rows, upper []float64
 	bounds      Box // what the rows with a single entry say
-	extent      Box
+	extent      Box // holds the polytope, if that is bounded; else it is open on a side where the polytope is
 	middle      []float64
 	workspaces  sync.Pool
 }
@@ -33,7 +34,11 @@ type workspace struct {
 
 // NewPolytope returns the set matrix·x ≤ upper, or an error if it is empty or unbounded.
 func NewPolytope(matrix [][]float64, upper []float64) (*Polytope, error) {
-	p, err := NewPolyhedron(matrix, upper)
+	return newPolytope(context.Background(), matrix, upper)
+}
+
+func newPolytope(ctx context.Context, matrix [][]float64, upper []float64) (*Polytope, error) {
+	p, err := newPolyhedron(ctx, matrix, upper)
 	if err != nil {
 		return nil, err
 	}
@@ -53,27 +58,61 @@ func NewPolytope(matrix [][]float64, upper []float64) (*Polytope, error) {
 // is infinite and whose Gap may be. It serves where something else bounds the
 // actions, as the limits of a fleet do.
 func NewPolyhedron(matrix [][]float64, upper []float64) (*Polytope, error) {
+	return newPolyhedron(context.Background(), matrix, upper)
+}
+
+func newPolyhedron(ctx context.Context, matrix [][]float64, upper []float64) (*Polytope, error) {
 	if err := checkRows(matrix, upper); err != nil {
 		return nil, err
 	}
 	size := len(matrix[0])
 	p := &Polytope{rows: slices.Concat(matrix...), upper: slices.Clone(upper), bounds: boundsOf(matrix, upper)}
 	program := activeset.Over(p.rows, p.upper, make([]float64, size))
+	program.Done = ctx.Done()
 	hull, err := program.Hull()
+	if err == nil {
+		p.measure(program, hull)
+	}
+	if program.Done = nil; ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if empty, ok := errors.AsType[*activeset.EmptyError](err); ok {
 		return nil, param.Errorf("upper", "the polytope is empty: %w (counting from 0)", empty)
-	}
-	p.middle, p.extent = hull.Center, Box{make([]float64, size), make([]float64, size)}
-	program.Restart(p.middle)
-	program.Extent(p.extent.Lower, p.extent.Upper)
-	if !math.IsInf(p.Diameter(), 1) {
-		program.Center(p.middle, hull.Basis)
 	}
 	p.bounds.Project(p.middle, p.middle)
 	p.workspaces.New = func() any {
 		return &workspace{program.Fork(), activeset.NewNearest(size), activeset.NewFarthest(size)}
 	}
 	return p, nil
+}
+
+// mostExactWork bounds size³ × rows, as which the cost of an exact extent grows. It takes about 0.3 s.
+const mostExactWork = 1e8
+
+// measure finds the middle and the extent.
+func (p *Polytope) measure(program *activeset.Solver, hull activeset.Hull) {
+	size := len(hull.Center)
+	p.middle, p.extent = hull.Center, Box{make([]float64, size), make([]float64, size)}
+	program.Restart(p.middle)
+	if math.Pow(float64(size), 3)*float64(len(p.upper)) > mostExactWork {
+		if ray := program.Ray(); ray != nil {
+			k := slices.IndexFunc(ray, func(a float64) bool { return math.Abs(a) > 1e-6 })
+			if p.extent.Upper[k] = math.Inf(1); ray[k] < 0 {
+				p.extent.Lower[k], p.extent.Upper[k] = math.Inf(-1), 0
+			}
+			return
+		}
+		program.Center(p.middle, hull.Basis)
+		copy(p.extent.Lower, p.bounds.Lower)
+		copy(p.extent.Upper, p.bounds.Upper)
+		if program.Enclose(p.extent.Lower, p.extent.Upper, p.middle, hull.Basis) {
+			return
+		}
+	}
+	program.Extent(p.extent.Lower, p.extent.Upper)
+	if !math.IsInf(p.Diameter(), 1) {
+		program.Center(p.middle, hull.Basis)
+	}
 }
 
 func checkRows(matrix [][]float64, upper []float64) error {
@@ -194,5 +233,6 @@ func (p *Polytope) workspace() *workspace {
 // Middle implements [Set].
 func (p *Polytope) Middle(x []float64) { copy(x, p.middle) }
 
-// Diameter implements [Set].
+// Diameter implements [Set]. It is that of the least box about the polytope or, past about
+// 70 coordinates, of a box that may be a few times wider.
 func (p *Polytope) Diameter() float64 { return p.extent.Diameter() }

@@ -1,6 +1,10 @@
 package set
 
-import "github.com/tatonne/tatonne/param"
+import (
+	"context"
+
+	"github.com/tatonne/tatonne/param"
+)
 
 // A Spec describes a set of any size, as scenarios and requests do.
 type Spec struct {
@@ -14,7 +18,10 @@ type Spec struct {
 }
 
 // Build returns the set, with size coordinates.
-func (s Spec) Build(size int) (Set, error) {
+func (s Spec) Build(size int) (Set, error) { return s.BuildContext(context.Background(), size) }
+
+// BuildContext is like Build, but gives up on a large polytope when ctx ends.
+func (s Spec) BuildContext(ctx context.Context, size int) (Set, error) {
 	if size < 1 || size > param.MaxCoordinates {
 		return nil, param.Errorf("size", "must be from 1 to %d, not %d", param.MaxCoordinates, size)
 	}
@@ -39,7 +46,7 @@ func (s Spec) Build(size int) (Set, error) {
 		}
 		return Ball{center, s.Radius}, param.Positive.Check("radius", s.Radius)
 	case "polytope":
-		return s.polytope(size, NewPolytope)
+		return s.polytope(ctx, size, newPolytope)
 	default:
 		return nil, param.OneOf("type", s.Type, "box", "simplex", "budget", "ball", "polytope")
 	}
@@ -48,13 +55,18 @@ func (s Spec) Build(size int) (Set, error) {
 // BuildKnown is like Build, for the known set beside unknown limits. Since those
 // bound the actions, a polytope may be unbounded, as in [NewPolyhedron].
 func (s Spec) BuildKnown(size int) (Set, error) {
+	return s.BuildKnownContext(context.Background(), size)
+}
+
+// BuildKnownContext is like BuildKnown, but gives up on a large polytope when ctx ends.
+func (s Spec) BuildKnownContext(ctx context.Context, size int) (Set, error) {
 	if s.Type == "polytope" && size >= 1 {
-		return s.polytope(size, NewPolyhedron)
+		return s.polytope(ctx, size, newPolyhedron)
 	}
 	return s.Build(size)
 }
 
-func (s Spec) polytope(size int, build func([][]float64, []float64) (*Polytope, error)) (Set, error) {
+func (s Spec) polytope(ctx context.Context, size int, build func(context.Context, [][]float64, []float64) (*Polytope, error)) (Set, error) {
 	if len(s.Matrix) == 0 {
 		return nil, param.Errorf("matrix", "missing; give a row of %d numbers for each inequality", size)
 	}
@@ -65,7 +77,7 @@ func (s Spec) polytope(size int, build func([][]float64, []float64) (*Polytope, 
 	if err != nil {
 		return nil, err
 	}
-	p, err := build(s.Matrix, upper)
+	p, err := build(ctx, s.Matrix, upper)
 	if err != nil {
 		return nil, err
 	}

@@ -12,13 +12,7 @@ import (
 // Unlike the centre of the largest ball, that is unique and does not depend on
 // units. A step that rounding would take outside the polyhedron is not made.
 func (w *Solver) Center(x, basis []float64) {
-	parts := make([][]float64, len(w.upper)) // nil for the rows that are level
-	for k := range parts {
-		row, upper := w.Row(k)
-		if part := Restrict(row, basis); dense.Norm(part) > Negligible && upper <= math.MaxFloat64 {
-			parts[k] = part
-		}
-	}
+	parts := w.parts(basis)
 	within := func(x []float64) bool {
 		w.measure(w.room, x)
 		for k, part := range parts {
@@ -33,7 +27,7 @@ func (w *Solver) Center(x, basis []float64) {
 	}
 	newton, next := newLeastSquares(len(basis)/w.size), make([]float64, w.size)
 	previous := math.Inf(1)
-	for range 500 {
+	for i := 0; i < 500 && !w.stopped(); i++ {
 		// Newton's step best fits part·step = −room, relative to the room.
 		for k, part := range parts {
 			if part != nil {
@@ -46,7 +40,7 @@ func (w *Solver) Center(x, basis []float64) {
 			return
 		}
 		kernel.VecMat(next, step, basis)
-		dense.Scale(next, 1/(1+decrement))
+		dense.Scale(next, w.stride(next, parts, decrement))
 		if kernel.Add(next, next, x); !within(next) {
 			return
 		}
@@ -55,6 +49,37 @@ func (w *Solver) Center(x, basis []float64) {
 		}
 		previous = decrement
 	}
+}
+
+// parts returns each row in the basis, or nil if it is level there.
+func (w *Solver) parts(basis []float64) [][]float64 {
+	parts := make([][]float64, len(w.upper))
+	for k := range parts {
+		row, upper := w.Row(k)
+		if part := Restrict(row, basis); dense.Norm(part) > Negligible && upper <= math.MaxFloat64 {
+			parts[k] = part
+		}
+	}
+	return parts
+}
+
+// stride returns how far to go along a Newton step. The damped step is always safe, but
+// far from the centre it is too short by the root of the number of rows.
+func (w *Solver) stride(step []float64, parts [][]float64, decrement float64) float64 {
+	kernel.MatVec(w.rate, w.rows, step)
+	gain := func(length float64) (sum float64) {
+		for k, part := range parts {
+			if part != nil {
+				sum += math.Log1p(-length * w.rate[k] / w.room[k])
+			}
+		}
+		return sum
+	}
+	length := 1 / (1 + decrement)
+	for decrement > 0.5 && gain(2*length) > gain(length) {
+		length *= 2
+	}
+	return length
 }
 
 // A leastSquares is solved by Givens rotations, an equation at a time. The
@@ -79,6 +104,20 @@ func (f leastSquares) add(scale float64, a []float64, b float64) {
 			length := math.Hypot(r[0], f.row[i])
 			kernel.Rotate(r, f.row[i:], r[0]/length, f.row[i]/length)
 		}
+	}
+}
+
+// solveNormal replaces c by the u for which AᵀA·u = c, where A holds the left-hand sides.
+func (f leastSquares) solveNormal(c []float64) {
+	n := len(c)
+	for i := range n {
+		r := f.r[i*(n+1):][:n]
+		c[i] /= r[i]
+		kernel.Axpy(c[i+1:], -c[i], r[i+1:])
+	}
+	for i := n - 1; i >= 0; i-- {
+		r := f.r[i*(n+1):][:n]
+		c[i] = (c[i] - kernel.Dot(c[i+1:], r[i+1:])) / r[i]
 	}
 }
 

@@ -34,7 +34,7 @@ func (w *Solver) Hull() (Hull, error) {
 	center := make([]float64, w.size)
 	for {
 		hull := Hull{Basis: equalities.free(), Center: center}
-		if len(hull.Basis) == 0 {
+		if len(hull.Basis) == 0 || w.stopped() {
 			return hull, nil
 		}
 		var binding []int
@@ -77,6 +77,7 @@ func Restrict(v, basis []float64) []float64 {
 func (w *Solver) inscribe(center, basis []float64) (radius float64, binding []int, magnitude float64) {
 	n, size := len(w.upper), len(basis)/w.size
 	lifted := New(n+1, size+1)
+	lifted.Done = w.Done
 	least, most := math.Inf(1), 0.0
 	for k := range n {
 		row, upper := w.Row(k)

@@ -37,6 +37,8 @@ const (
 // A Solver moves within {x : rows·x ≤ upper}. After [New] it allocates nothing.
 type Solver struct {
 	X []float64 // the current point
+	// Done, once it is closed, makes all work end at once, with results that mean nothing.
+	Done <-chan struct{}
 
 	rows, upper []float64 // each row has length 1 or 0
 	face
@@ -185,7 +187,7 @@ func (w *Solver) descend(objective Objective) (outcome Outcome, farthest float64
 	farthest = dense.Norm(w.X)
 	patience := 20 + 2*(len(w.upper)+w.size)
 	dropped := -1
-	for turn := range 10 * patience {
+	for turn := 0; turn < 10*patience && !w.stopped(); turn++ {
 		length := objective.Descend(w.step, w.X, w.free())
 		// Bland's rule, always the first candidate, is slow but cannot cycle.
 		bland := turn > 4*patience
@@ -212,6 +214,18 @@ func (w *Solver) descend(objective Objective) (outcome Outcome, farthest float64
 		w.release(j)
 	}
 	return Stalled, farthest
+}
+
+func (w *Solver) stopped() bool {
+	if w.Done == nil {
+		return false
+	}
+	select {
+	case <-w.Done:
+		return true
+	default:
+		return false
+	}
 }
 
 // advance moves up to length steps. It returns the row that stopped it, or −1,
