@@ -14,17 +14,18 @@ const axisWords = " action agent bid bus column col destination firm from hour i
 // findNumberedHeader decides whether the first row of numbers is a header, and
 // whether, without a header, the first column holds labels.
 func (t *Table) findNumberedHeader(f *frame) error {
-	top := t.texts(t.filled(f.first))
-	margin := 0
-	for f.header >= 0 && margin+1 < len(top) && top[margin] == "" && t.at(t.end()-1, margin) == "" {
+	row := t.texts(t.filled(f.first))
+	margin := 0 // empty columns
+	for margin < len(row) && row[margin] == "" && t.at(t.end()-1, margin) == "" && t.at(min(f.first+1, t.end()-1), margin) == "" {
 		margin++
 	}
-	if f.first+1 == t.end() || margin > 0 || len(top) < 2 {
+	top := row[margin:]
+	if f.first+1 == t.end() || len(top) < 2 || margin > 0 && (f.header >= 0 || isNumber(top[0])) {
 		return nil
 	}
 	var sides []string
 	for r := f.first + 1; r < min(t.end(), f.first+1+len(top)+mostTitles); r++ {
-		sides = append(sides, t.at(r, 0))
+		sides = append(sides, t.at(r, margin))
 	}
 	headed, corner := false, top[0]
 	switch {
@@ -33,7 +34,7 @@ func (t *Table) findNumberedHeader(f *frame) error {
 	case corner != "" && !isWord(corner) && !strings.Contains(corner, `\`):
 	case !slices.ContainsFunc(sides, isNumber):
 		var err error
-		if headed, err = t.headsNames(f, top, sides); err != nil {
+		if headed, err = t.headsNames(f, margin, top, sides); err != nil {
 			return err
 		}
 	case corner == "" && counts(top[1:]) && sides[0] == "0":
@@ -44,21 +45,21 @@ func (t *Table) findNumberedHeader(f *frame) error {
 			(monotone(across) && monotone(down) || slices.Equal(across, down) && distinct(sides) || strings.ContainsAny(corner, `\/`))
 	}
 	if headed {
-		f.header, f.headings, f.first, f.labels = f.first, top, f.first+1, 1
+		f.header, f.headings, f.first, f.labels = f.first, row, f.first+1, margin+1
 	}
 	return nil
 }
 
 // headsNames reports whether a row of numbers heads rows that are named in words.
 // Its first cell may instead be one more name.
-func (t *Table) headsNames(f *frame, top, names []string) (bool, error) {
+func (t *Table) headsNames(f *frame, margin int, top, names []string) (bool, error) {
 	corner := top[0]
 	if !slices.ContainsFunc(names, isWord) {
 		return false, nil
 	}
 	series, member := inSeries(corner, slices.DeleteFunc(slices.Clone(names), isTotalWord))
 	if member {
-		f.labels = 1
+		f.labels = margin + 1
 		return false, nil
 	}
 	across, next := t.numbersIn(top[1:]), t.numbersIn(t.texts(t.filled(f.first+1)))

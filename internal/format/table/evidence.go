@@ -50,7 +50,7 @@ func (g *ledger) totals(expected bool) []total {
 func (g *ledger) totalsAlong(order []int) (totals []total, rest []int) {
 	// Subtotals that run to the end bear each other out, though each may be weak.
 	totals, rest = g.scan(order, true)
-	bits := 0.0
+	bits := float64(sign / 2 * (len(totals) - 1))
 	for _, x := range totals {
 		bits += x.bits
 	}
@@ -139,7 +139,7 @@ func (t *tally) judge(i, from int, announced bool) (total, fit) {
 	if len(terms) == 0 || len(terms) == 1 && (!announced || len(words(t.caption(i))) < 2 && !hasWord(t.caption(i), subtotalWords)) {
 		return x, f
 	}
-	tolerance := 1e-3 // cells are rounded for show
+	tolerance := 2e-3 // cells are rounded for show
 	if announced {
 		tolerance = 1e-2
 	}
@@ -179,17 +179,20 @@ func (t *tally) judge(i, from int, announced bool) (total, fit) {
 // data is seldom much larger than all its neighbours.
 func surprise(value, sum float64, values []float64, terms []int) float64 {
 	size := math.Abs(value)
-	grain, largest, count := size, 0.0, 0.0
+	grain, largest, count, opposed := size, 0.0, 0.0, false
 	for _, j := range terms[max(len(terms)-mostTitles, 0):] {
 		if x := math.Abs(values[j]); x > 0 {
 			grain, largest, count = commonMeasure(grain, x, 1e-9*size), max(largest, x), count+1
+			opposed = opposed || values[j]*value < 0
 		}
 	}
 	if count < 2 {
 		return 0
 	}
-	count = min(count, max(math.Ceil(2*size/largest-1e-9)-1, 2))
-	digits := math.Log2(size / max(grain, 16*math.Abs(value-sum)))
+	if opposed { // terms that cancel leave a sum no larger than a few of them
+		count = min(count, max(math.Floor(2*size/largest), 2))
+	}
+	digits := math.Log2(size / max(grain, 4*math.Abs(value-sum)))
 	if count == 2 {
 		digits /= 2 // of any three numbers, one is often the sum of the others
 	}
@@ -207,12 +210,13 @@ func commonMeasure(a, b, least float64) float64 {
 
 // appearance returns the bits in how line i looks beside its terms.
 func (t *tally) appearance(i int, terms []int, f fit) (bits float64) {
+	if f.misses > 0 {
+		bits += sign / 2 // one may be a weighted mean
+	}
 	if f.blanks > 0 {
 		bits += sign
 	}
-	if i < terms[0] {
-		bits -= sign / 2 // tables are often sorted with the largest first
-	} else if t.belowGap(i) {
+	if i > terms[0] && t.belowGap(i) {
 		bits += sign / 2
 	}
 	terms = terms[max(len(terms)-crosswise, 0):]

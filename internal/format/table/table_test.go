@@ -189,24 +189,50 @@ func FuzzTable(f *testing.F) {
 	f.Add("Payoffs\n,left,right\nup,1.5,2\ndown,3,4\n")
 	f.Add(",0,1\n0,1.5,2\n1,3\n")
 	f.Add("# saved\n0 1\n1.5e+00 2.\n3.  4. \n")
+	for text := range doubtfulTotals {
+		f.Add(strings.ReplaceAll(text, "|", "\n"))
+	}
+	f.Add("Title\n\nprice,10,20,Total,note\n,MW,%,,\n10,$(1.5),2/3,4,x\n20,3%,yes,7\nSource: us, 2024\n")
+	f.Add("0 1 {}\n1 2 {'a': 1}\n")
+	f.Add("\"3,3\",\"0,5\"\n\"5,0\",\"1,1\"\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		table, err := Parse("f.csv", []byte(text))
-		if err != nil {
-			return
-		}
-		table.Header()
-		values, _ := table.Vector()
-		if c, err := table.Column("cost"); err == nil {
-			_, _ = c.Strings()
-			numbers, _ := c.Numbers()
-			values = append(values, numbers...)
-		}
-		for _, x := range values {
-			if math.IsNaN(x) || math.IsInf(x, 0) {
-				t.Fatalf("read %v", x)
+		for _, totals := range []Totals{"", SkipTotals} {
+			if table, err := (Options{Totals: totals}).Parse("f.csv", []byte(text)); err == nil {
+				readEveryWay(t, table)
 			}
 		}
 	})
+}
+
+// readEveryWay checks that whatever is accepted is finite, and has a place.
+func readEveryWay(t *testing.T, table *Table) {
+	t.Helper()
+	table.Header()
+	values, _ := table.Vector()
+	if rows, err := table.Matrix(); err == nil {
+		table.Place(len(rows)-1, len(rows[0])-1)
+		values = append(values, slices.Concat(rows...)...)
+	}
+	for _, read := range []func() (*Records, error){table.Edges, func() (*Records, error) { return table.Samples(3) }} {
+		if r, err := read(); err == nil {
+			r.Place(len(r.Rows)-1, len(r.Rows[0])-1)
+			values = append(values, slices.Concat(r.Rows...)...)
+		}
+	}
+	_, _, columns, _ := table.Square()
+	if c, err := table.Column("cost"); err == nil {
+		columns = append(columns, c)
+	}
+	for _, c := range columns {
+		_, _ = c.Strings()
+		numbers, _ := c.Numbers()
+		values = append(values, numbers...)
+	}
+	for _, x := range values {
+		if math.IsNaN(x) || math.IsInf(x, 0) {
+			t.Fatalf("read %v", x)
+		}
+	}
 }
 
 func BenchmarkMillionRows(b *testing.B) {

@@ -4,8 +4,10 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
+	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -95,17 +97,24 @@ func openWorkbook(data []byte) (*excelize.File, error) {
 	return book, checkSheets(book)
 }
 
-// checkSheets refuses a sheet that was cut short, at which the library stops in silence.
-func checkSheets(book *excelize.File) (err error) {
-	book.Pkg.Range(func(path, content any) bool {
-		text, _ := content.([]byte)
-		if name, _ := path.(string); strings.HasPrefix(name, "xl/worksheets/sheet") && !bytes.HasSuffix(bytes.TrimSpace(text), []byte(">")) ||
-			bytes.Count(text, []byte("sheetData>")) == 1 {
-			err = errNoWorkbook
+// checkSheets refuses malformed XML, at which the library ends a sheet in silence.
+func checkSheets(book *excelize.File) error {
+	for path, content := range book.Pkg.Range {
+		if name, _ := path.(string); !strings.HasPrefix(name, "xl/worksheets/") || !strings.HasSuffix(name, ".xml") {
+			continue
 		}
-		return err == nil
-	})
-	return err
+		text, _ := content.([]byte)
+		decoder := xml.NewDecoder(bytes.NewReader(text))
+		decoder.CharsetReader = book.CharsetReader
+		var err error
+		for err == nil {
+			_, err = decoder.Token()
+		}
+		if !errors.Is(err, io.EOF) {
+			return fmt.Errorf("%w (%w)", errNoWorkbook, err)
+		}
+	}
+	return nil
 }
 
 // A sheetRow is a row that has cells.
