@@ -36,8 +36,8 @@ func Read(name string, r io.Reader, files Files) (*Document, error) {
 }
 
 // Parse parses a scenario whose data files come from files, which may be nil if
-// it has none. It is JSON if the name, which messages give, ends in .json, and
-// otherwise YAML.
+// it has none. It may be JSON or YAML, but must be JSON if the name, which messages
+// give, ends in .json.
 func Parse(name string, data []byte, files Files) (*Document, error) {
 	text, err := plaintext.Decode(data)
 	if err != nil {

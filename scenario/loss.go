@@ -130,7 +130,8 @@ func (s *samples) readTable(target string, size int) (spec loss.DataSpec, place 
 		if column = named(target); column < 0 {
 			return spec, nil, param.Errorf("target", "%s has no column headed %q%s", s.file.Name, target, spelling.Suggest(target, header))
 		}
-	} else if k := named("label", "target", "class"); k >= 0 && k != len(header)-1 {
+	} else if k := named("label", "target", "class"); k >= 0 && k != len(header)-1 || k < 0 && named("y") == 0 {
+		k = max(k, 0)
 		return spec, nil, param.Errorf("data", "%s has a column %q that is not its last; add `target: HEADING` to say which to predict", s.file.Name, header[k])
 	}
 	name := s.file.Name
@@ -141,7 +142,7 @@ func (s *samples) readTable(target string, size int) (spec loss.DataSpec, place 
 	return spec, func(i int) string { return records.Place(i, column) }, err
 }
 
-// separate takes the targets from a column of rows, and the features from the rest.
+// separate takes the targets from a column of rows, and leaves the features in them.
 func separate(rows [][]float64, column, size int, name string) (loss.DataSpec, error) {
 	if width := len(rows[0]); width != size+1 {
 		return loss.DataSpec{}, param.Errorf("data", "%s has %d columns, but a size of %d needs %d: the features and the target", name, width, size, size+1)
@@ -149,7 +150,7 @@ func separate(rows [][]float64, column, size int, name string) (loss.DataSpec, e
 	spec := loss.DataSpec{Features: make([][]float64, len(rows)), Targets: make([]float64, len(rows))}
 	for i, row := range rows {
 		spec.Targets[i] = row[column]
-		spec.Features[i] = slices.Delete(slices.Clone(row), column, column+1)
+		spec.Features[i] = slices.Delete(row, column, column+1)
 	}
 	return spec, nil
 }

@@ -35,8 +35,8 @@ func Decode(data []byte) (string, error) {
 // Number reads a finite decimal number such as -12, 0.5 or 1e-3.
 func Number(text string) (float64, bool) {
 	for i := range len(text) {
-		if c := text[i]; c > '9' && c != 'e' && c != 'E' {
-			return 0, false // strconv would take NaN, Inf, 0x1p4 and 1_2
+		if c := text[i]; c > '9' && c != 'e' && c != 'E' || c == ',' {
+			return 0, false // strconv would take NaN, Inf, 0x1p4 and 1_2, and is slow to refuse
 		}
 	}
 	x, err := strconv.ParseFloat(text, 64)

@@ -22,6 +22,9 @@ type amount struct {
 
 // amountOf takes off each ornament at most once, in whatever order they come.
 func amountOf(cell string) amount {
+	if isBare(cell) {
+		return amount{digits: cell}
+	}
 	var a amount
 	for rest, more := strings.Map(plain, cell), true; more; {
 		a.digits = strings.TrimSpace(rest)
@@ -32,6 +35,16 @@ func amountOf(cell string) amount {
 	}
 	a.digits = strings.ReplaceAll(a.digits, "'", " ")
 	return a
+}
+
+// isBare reports whether a cell has only digits and marks, as most have.
+func isBare(cell string) bool {
+	for i := range len(cell) {
+		if c := cell[i]; c-'0' > 9 && c != '.' && c != ',' {
+			return false
+		}
+	}
+	return true
 }
 
 // peel takes the outermost ornament off text, and reports whether there was one.

@@ -14,13 +14,16 @@ const axisWords = " action agent bid bus column col destination firm from hour i
 // findNumberedHeader decides whether the first row of numbers is a header, and
 // whether, without a header, the first column holds labels.
 func (t *Table) findNumberedHeader(f *frame) error {
+	if f.first+1 == t.end() {
+		return nil
+	}
 	row := t.texts(t.filled(f.first))
 	margin := 0 // empty columns
-	for margin < len(row) && row[margin] == "" && t.at(t.end()-1, margin) == "" && t.at(min(f.first+1, t.end()-1), margin) == "" {
+	for margin < len(row) && row[margin] == "" && t.at(t.end()-1, margin) == "" && t.at(f.first+1, margin) == "" {
 		margin++
 	}
 	top := row[margin:]
-	if f.first+1 == t.end() || len(top) < 2 || margin > 0 && (f.header >= 0 || isNumber(top[0])) {
+	if len(top) < 2 || margin > 0 && (f.header >= 0 || isNumber(top[0])) {
 		return nil
 	}
 	var sides []string

@@ -72,7 +72,8 @@ func (g *ledger) scan(order []int, eager bool) (totals []total, rest []int) {
 	for n, i := range order {
 		announced := n > 0 && g.announced(i)
 		starts := []int{group, 0}
-		for from := len(tally.lines) - 1; announced && from > max(group, len(tally.lines)-mostTitles); from-- {
+		named := announced && g.caption(i) != "" // and so perhaps the total of only the latest
+		for from := len(tally.lines) - 1; named && from > max(group, len(tally.lines)-mostTitles); from-- {
 			starts = append(starts, from)
 		}
 		found := slices.ContainsFunc(starts, func(from int) bool {
@@ -80,8 +81,8 @@ func (g *ledger) scan(order []int, eager bool) (totals []total, rest []int) {
 			switch {
 			case fit.sums == 0 && x.how != "mean":
 				return false
-			case announced:
-			case n == len(order)-1 && x.bits >= suspicious:
+			case announced && (fit.misses == 0 || x.how == "mean" || x.bits >= suspicious):
+			case n == len(order)-1 && (from == group || from == 0) && (x.bits >= suspicious || announced && fit.misses <= fit.sums):
 			case len(g.texts) > 0 && fit.misses == 0 && (eager || x.bits >= striking):
 			default:
 				return false

@@ -50,7 +50,7 @@ func (t *Table) firstNumbers() int {
 		cells := t.filled(r)
 		numbers, words := t.countCells(cells)
 		first := t.cell(cells[0])
-		title := isWord(first) && words >= numbers && (first[0] == '#' || t.setApart(r) || len(cells) != width && t.isProse(r))
+		title := t.lead(r) == "" && r > 0 && r+1 < t.end() && t.isHeader(r+1, width) || isWord(first) && words >= numbers && (first[0] == '#' || t.setApart(r) || len(cells) != width && t.isProse(r))
 		if !title && (numbers > 0 || words == 0 && !isRemark(first) && !t.isUnits(r)) {
 			return r
 		}
@@ -98,7 +98,7 @@ func (t *Table) findHeader(f *frame) error {
 	}
 	headed := t.isHeader(h, width) && !(t.isProse(h) && t.belowGap(h+1) && !t.isProse(f.first))
 	// If a row further up is a whole header, this one may be data.
-	for r := h - 1; r >= 0 && !(headed && t.belowGap(r+1)); r-- {
+	for r := h - 1; r >= 0 && !(headed && (t.belowGap(r+1) || t.lead(r) == "")); r-- {
 		if !t.isWholeHeader(r, width) {
 			continue
 		}
@@ -153,7 +153,7 @@ func (t *Table) onlyNames(f frame, k int) bool {
 		return true
 	}
 	named := false
-	for r := f.first; r < t.end(); r++ {
+	for r := f.first; r < min(t.end(), f.first+mostTitles); r++ {
 		cell := t.at(r, k)
 		if isNumber(cell) {
 			return false

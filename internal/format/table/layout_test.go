@@ -94,12 +94,12 @@ func TestNoValuePassesForAHeading(t *testing.T) {
 	expect(t, asMatrix, "row 2", "a,b|TBD,TBD|1,2", "a,b|low,high|1,2", "a,b|low|1,2", "name,x,y|A,10|B,20,30", "a,b|1,high|3,low")
 	expect(t, asMatrix, "row 1", "TBD,TBD|1,2", "about 10,about 20|1,2", "l0,2,3|4,5,6|7,8,9", "TBD,2,3|4,5,6|7,8,9", "(1),(2)|3,4", "2022/23,2023/24|3,4", "A,1|B,2,3|C,4,5")
 	expect(t, asVector, "[20 30]", "x1|20|30", "CO2|20|30", "Cost 2024|20|30", "cost (EUR/100 kg)|20|30", "Plant costs||cost|20|30", "# made in 2024|20|30",
-		"A,20|B,30", "Plant 1,20|Plant 2,30", "name,2024|A,20|B,30", "name,owner,cost|A,Acme,20|B,Bolt,30", "cost,note|20,new|30,", "a,b|20,30", ",0|0,20|1,30", "Costs||20|30")
+		"A,20|B,30", "Plant 1,20|Plant 2,30", "name,2024|A,20|B,30", "name,owner,cost|A,Acme,20|B,Bolt,30", "cost,note|20,new|30,", "a,b|20,30", ",0|0,20|1,30", "Costs||20|30", `Costs|""|cost|20|30`)
 }
 
 func TestUnitsAndFootnotes(t *testing.T) {
 	expect(t, asColumn, "[10 25]",
-		"name,cost,cap|,EUR/MWh,MW|A,10,1|B,25,2", "name,cost|-,[€/t]|A,10|B,25", "name,cost|Unit,$|A,10|B,25", "cost|(£m)|10|25", "cost|in kg|10|25", "name,cost|,widgets|A,10|B,25",
+		"name,cost,cap|,EUR/MWh,MW|A,10,1|B,25,2", "name,cost|-,[€/t]|A,10|B,25", "name,cost|-,-|A,10|B,25", "name,cost|Unit,$|A,10|B,25", "cost|(£m)|10|25", "cost|in kg|10|25", "name,cost|,widgets|A,10|B,25",
 		"name,cost|A,10|B,25|Source: EIA", "name,cost|A,10|B,25||Source: EIA, 2024", "name,cost|A,10|B,25|Source: EIA, 2024", "name;cost|A;10|B;25|Quelle: BDEW, 2024;",
 		"name,cost|A,10|B,25|Source:,EIA|* estimated|Prices are those of last year", "name,cost|A,10|B,25||Figures from the annual report", "cost|10|25|Source: EIA, Table 3, 2024",
 		"name,cost|A,10|B,25|All figures are rounded to cents.", "cost|10|25|Source: https://example.org/a", "name,cost|A: old,10|B: new,25", "```|name,cost|A,10|B,25|```")
@@ -141,7 +141,7 @@ func TestRecords(t *testing.T) {
 	expect(t, asEdges, "row 2", "0,1|1,2,3|1,3", "0,1,a|1,x,b|1,3,c", "from,to,note|0,1,5,a|1,3,c", "from,to|TBD,TBD|1,3")
 	expect(t, asSamples, "[[1 2 1] [3 5 0] [2 2 0]]", "1,2,yes|3,5,no|2,2,No", "a,b,y|1,2,TRUE|3,5,FALSE|2,2,FALSE", "a,note,b,y|1,ok,2,1|3,,5,0|2,7 days late,2,0",
 		"a,b,y,why|1,2,1,|3,5,0,|2,2,0,", "name,a,b,y|Al,1,2,1|Bo,3,5,0|Cy,2,2,0", "date,a,b,y|2024-01-02,1,2,1|2024-01-03,3,5,0|2024-01-04,2,2,0", "0,1,target|1,2,1|3,5,0|2,2,0",
-		"a,b,y|m,kg,-|1,2,1|3,5,0|2,2,0|Source: lab")
+		"a,b,y|-,-,-|1,2,1|3,5,0|2,2,0", "a,b,y|m,kg,-|1,2,1|3,5,0|2,2,0|Source: lab")
 	expect(t, asSamples, "row 3", "a,b,y|1,2,yes|3,5,maybe|2,2,no", "a,b,y,note|1,2,1,|3,TBD,0,|2,2,0,x", "a,b,y,note|1,2,1,|3,5,5,0,|2,2,0,x", "a,b,y|1,2,1|3,TBD,0|2,TBD,0")
 }
 

@@ -14,10 +14,12 @@ func (t *Table) isUnits(r int) bool {
 	if numbers, _ := t.countCells(t.row(r)); numbers > 0 {
 		return false
 	}
-	var units, enclosed, others, names, unnamed int
+	var units, enclosed, names, unnamed int
 	for k, below := range t.texts(t.row(r + 1)) {
 		switch cell, numeric := t.at(r, k), isNumber(below); {
-		case strings.Trim(cell, "-–—[]") == "":
+		case strings.Contains(cell, "---") && isDash(cell) && (t.separator == '|' || t.separator == ' '):
+			enclosed++ // a rule under the header
+		case isDash(cell):
 			if !numeric && below != "" {
 				unnamed++
 			}
@@ -29,13 +31,14 @@ func (t *Table) isUnits(r int) bool {
 			return false
 		case cell[0] == '[' || cell[0] == '(' && !strings.Contains(cell, " "):
 			enclosed++
-		default:
-			others++
 		}
 	}
 	// Where every plant has a name, a row with neither a name nor a number is no plant.
-	return units > 0 || names == 0 && (enclosed > 0 || unnamed > 0 && others > 0)
+	return units > 0 || names == 0 && (enclosed > 0 || unnamed > 0)
 }
+
+// isDash reports whether a cell is empty but for dashes, as where a number has no unit.
+func isDash(cell string) bool { return strings.Trim(cell, "-–—:[]") == "" }
 
 var remark = pattern("^(?:\\pL[\\pL .()]{0,30}[:：]|[*†‡©¹²³]+ ?\\pL|# |// |```)")
 

@@ -53,6 +53,8 @@ func (r numberReader) read(cell string) (float64, error) {
 	switch {
 	case cell == "":
 		return 0, errEmpty
+	case isDash(cell):
+		return 0, fmt.Errorf("%.40q may be 0, a missing number or the lack of a unit; give a number, or remove a row of units", cell)
 	case cell == uncalculated:
 		return 0, errors.New("the formula has no stored value; open the workbook in a spreadsheet, and save it")
 	case !utf8.ValidString(cell):

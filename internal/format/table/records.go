@@ -3,6 +3,7 @@ package table
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // Records are rows whose length the reader knows beforehand. That lets columns of
@@ -52,6 +53,10 @@ func (t *Table) records(width int, withFlags bool) (*block, error) {
 	f, err := t.frame()
 	if err != nil {
 		return nil, err
+	}
+	// Among records, a row of dashes says nothing even if it is not one of units.
+	if f.header >= 0 && f.first+1 < t.end() && isDash(strings.Join(t.texts(t.row(f.first)), "")) {
+		f.first++
 	}
 	b := &block{frame: f, table: t, rows: t.rowsFrom(f.first), roles: slices.Repeat([]role{ignored}, f.labels)}
 	sample := b.rows[:min(len(b.rows), mostTitles)]

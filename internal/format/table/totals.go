@@ -123,17 +123,19 @@ type ledger struct {
 func (t *Table) newLedger(l lines) *ledger {
 	g := &ledger{lines: l}
 	for k := range l.width {
-		var numbers, filled int
+		var numbers, filled, captions int
 		sample := min(l.count, crosswise)
 		for i := range sample {
 			if cell := l.cell(i, k); cell != "" {
 				if filled++; k >= l.labels && isNumber(cell) {
 					numbers++
+				} else if isTotalWord(cell) {
+					captions++
 				}
 			}
 		}
 		switch {
-		case 2*filled <= sample: // notes, if anything
+		case 2*filled <= sample, 3*captions > 2*sample: // notes, or a setting that is often "all"
 		case 2*numbers <= filled:
 			g.texts = append(g.texts, k)
 		default:

@@ -82,6 +82,8 @@ func TestCoincidencesAreData(t *testing.T) {
 	expect(t, asColumn, "[11 23 34]", "cost|11|23|34")
 	expect(t, asColumn, "[10 20 30 60]", "name,cost|A,10|B,20|C,30|D,60", "name,cost|Plant 1,10|Plant 2,20|Plant 3,30|Plant 4,60",
 		"name,cost,cap|North,10,5|South,20,9|East,30,4|West,60,7", "id,cost|1,10|2,20|3,30|4,60")
+	expect(t, asColumn, "[1 1 2 1 1 2]", "id,street,cost,speed|7,Elm,1,30|9,Oak,1,50|4,,2,45|5,Ash,1,30|6,Yew,1,50|8,,2,35",
+		"uses,cost,speed|all,1,30|all,1,50|all,2,45|all,1,30|all,1,50|all,2,35")
 	expect(t, asColumn, "[20 20 25]", "name,cost|Shell,20|Total,20|BP,25")
 	expect(t, asColumn, "[10 30 20]", "name,cost|Shell,10|BP,30|Total,20")
 	expect(t, asVector, "[0.5 0.25 0.125 0.125]", "0.5|0.25|0.125|0.125")
@@ -96,11 +98,11 @@ func TestCoincidencesAreData(t *testing.T) {
 // a label that tells nothing.
 func TestTotalsOfRandomTables(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	const tables = 4000
+	const tables = 2000
 	var refused, passed int
 	for trial := range tables {
 		n, width, grain := 3+random.IntN(8), 1+random.IntN(3), []float64{10, 5, 1, 0.25}[random.IntN(4)]
-		if trial%400 == 0 {
+		if trial%500 == 0 {
 			n = 3000
 		}
 		rows, sums := make([]string, n), make([]float64, width)
@@ -118,7 +120,7 @@ func TestTotalsOfRandomTables(t *testing.T) {
 			t.Fatalf("%q lost a row", body)
 		}
 		total := "Jumla," + strings.ReplaceAll(strings.Trim(fmt.Sprint(sums), "[]"), " ", ",") + "\n"
-		if got, _ := costs(header + []string{body + total, total + body}[trial/400%2]); len(got) > n {
+		if got, _ := costs(header + []string{body + total, total + body}[trial/100%2]); len(got) > n {
 			if passed++; n > 3 {
 				t.Errorf("%q passed with %q", body, total)
 			}

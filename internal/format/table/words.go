@@ -25,10 +25,13 @@ func hasWord(text, list string) bool {
 	return slices.ContainsFunc(words(text), func(word string) bool { return strings.Contains(list, " "+word+" ") })
 }
 
+// mostCounted is how many cells of a row show what kind of row it is.
+const mostCounted = 1000
+
 // countCells counts the cells that hold numbers, and those that hold words. A cell
 // that is neither is empty, or a number gone wrong.
 func (t *Table) countCells(cells []span) (numbers, words int) {
-	for _, s := range cells {
+	for _, s := range cells[:min(len(cells), mostCounted)] {
 		if cell := t.cell(s); isNumber(cell) {
 			numbers++
 		} else if isWord(cell) {
