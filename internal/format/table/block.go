@@ -47,9 +47,9 @@ func (b *block) columns(n int) []int {
 	return columns
 }
 
-// width returns the count of values in row i.
-func (b *block) width(i int) (n int) {
-	for k := range b.table.filled(int(b.rows[i])) {
+// width returns the count of values in the first row.
+func (b *block) width() (n int) {
+	for k := range b.table.filled(int(b.rows[0])) {
 		if b.role(k) <= flags {
 			n++
 		}

@@ -32,7 +32,7 @@ func (g *ledger) totals(expected bool) []total {
 	below, order := g.totalsAlong(order)
 	slices.Reverse(order)
 	above, order := g.totalsAlong(order)
-	if found := append(below, above...); found != nil || !expected {
+	if found := slices.Concat(below, above); len(found) > 0 || !expected {
 		return found
 	}
 	slices.Reverse(order)

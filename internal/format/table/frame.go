@@ -96,9 +96,13 @@ func (t *Table) findHeader(f *frame) error {
 	if h < 0 {
 		return nil
 	}
-	headed := t.isHeader(h, width) && !(t.isProse(h) && t.belowGap(h+1) && !t.isProse(f.first))
+	title := t.isProse(h) && t.belowGap(h+1) && !t.isProse(f.first)
+	headed := t.isHeader(h, width) && !title
 	// If a row further up is a whole header, this one may be data.
-	for r := h - 1; r >= 0 && !(headed && (t.belowGap(r+1) || t.lead(r) == "")); r-- {
+	for r := h - 1; r >= 0; r-- {
+		if headed && (t.belowGap(r+1) || t.lead(r) == "") {
+			break
+		}
 		if !t.isWholeHeader(r, width) {
 			continue
 		}

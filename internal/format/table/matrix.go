@@ -27,7 +27,7 @@ func (t *Table) findMatrix() (*block, error) {
 	}
 	// In a matrix of limits, a row that is the sum of others may be a limit too.
 	b.rows = t.rowsFrom(f.first)
-	width := max(b.width(0), 1)
+	width := max(b.width(), 1)
 	if b.rows, err = t.dataRows(f.first, f.labels, b.columns(width)[width-1]+1, width == 1); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (t *Table) Header() []string {
 	if err != nil {
 		return nil
 	}
-	return b.headingsOf(b.width(0))
+	return b.headingsOf(b.width())
 }
 
 // Vector returns the numbers of a table that has one column, or one row.
@@ -100,7 +100,7 @@ var pair = pattern(`^\(?([-+−]?[\d.]+)( ?, ?)([-+−]?[\d.]+)\)?$`)
 // textbooks print them. Between semicolons and tabs, where decimal commas are at
 // home, that takes a further sign.
 func (b *block) checkPairs() error {
-	t, width := b.table, b.width(0)
+	t, width := b.table, b.width()
 	if width < 2 {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (t *Table) Samples(width int) (*Records, error) {
 		return nil, err
 	}
 	// A target may well be the sum of the features, so only a column too many is in doubt.
-	if b.width(0) > width {
+	if b.width() > width {
 		if err := b.dropTotalColumns(true); err != nil {
 			return nil, err
 		}

@@ -45,7 +45,7 @@ func (t *Table) withoutTotalRows(rows []int32, labels, width int, mayDrop bool) 
 
 // dropTotalColumns gives the columns that are totals the role of being ignored.
 func (b *block) dropTotalColumns(mayDrop bool) error {
-	t, width := b.table, max(b.width(0), b.count())
+	t, width := b.table, max(b.width(), b.count())
 	sample := b.rows[:min(len(b.rows), crosswise)]
 	columns := b.columns(width)
 	l := lines{count: width, width: len(sample), belowGap: func(int) bool { return false }}

@@ -13,11 +13,11 @@ import (
 
 // workbook saves rows from B3 on, in the sheet Plants, after an empty and a hidden
 // sheet and before another.
-func workbook(t testing.TB, rows [][]any, edit func(*excelize.File) error) []byte {
-	t.Helper()
+func workbook(tb testing.TB, rows [][]any, edit func(*excelize.File) error) []byte {
+	tb.Helper()
 	check := func(err error) {
 		if err != nil {
-			t.Fatal(err)
+			tb.Fatal(err)
 		}
 	}
 	book := excelize.NewFile()
@@ -85,8 +85,8 @@ func TestWorkbooks(t *testing.T) {
 }
 
 // rewrite replaces text in every part of a workbook.
-func rewrite(t testing.TB, data []byte, old, replacement string) []byte {
-	t.Helper()
+func rewrite(tb testing.TB, data []byte, old, replacement string) []byte {
+	tb.Helper()
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	r, _ := zip.NewReader(bytes.NewReader(data), int64(len(data)))
@@ -97,7 +97,7 @@ func rewrite(t testing.TB, data []byte, old, replacement string) []byte {
 		_, _ = io.WriteString(to, strings.Replace(string(text), old, replacement, 1))
 	}
 	if err := w.Close(); err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return out.Bytes()
 }
