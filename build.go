@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/internal/agent/bounds"
@@ -151,7 +152,13 @@ func (a *Agent) join(c, created *Config) (err error) {
 		if config.Graph, err = c.Fleet.Graph.Build(c.Fleet.Agents); err != nil {
 			return param.At("fleet.graph", err)
 		}
-		id = c.Fleet.ID
+		if c.Fleet.Plant != "" && c.Fleet.Plant != Shared {
+			return param.OneOf("fleet.plant", c.Fleet.Plant, Shared)
+		}
+		id, config.Shared, config.Sensors = c.Fleet.ID, c.Fleet.Plant == Shared, c.Fleet.Sensors
+		if config.Sensors != nil && (!config.Shared || slices.Contains(config.Sensors, id) != (c.Limits.Sensors() > 0)) {
+			return param.Errorf("fleet.sensors", "must list just those members of a shared plant that have limits.upper or limits.lower")
+		}
 	}
 	plan, err := a.plan(config, created)
 	if err != nil {

@@ -60,14 +60,23 @@ type Reports struct {
 	Kind feedback.Kind `json:"kind,omitempty" enum:"gradient,payoff" doc:"gradient by default"`
 }
 
-// A Fleet places an agent among others who optimise the sum of their objectives.
-// All must have the same set, limits, learner and graph.
+// A Fleet places an agent among others who optimise the sum of their objectives. All
+// must have the same graph and, unless they share a plant, the same set, limits and learner.
 type Fleet struct {
 	Name   string       `json:"name" doc:"shared by the members, on whichever servers they live"`
 	ID     int          `json:"id" doc:"which member this is, from 0"`
 	Agents int          `json:"agents" doc:"the number of members"`
 	Graph  network.Spec `json:"graph,omitzero" doc:"who talks to whom; a ring by default"`
+
+	Plant   Plant `json:"plant,omitempty" enum:"shared" doc:"shared: each member has its own size, set and limits, and every reading may depend on every member's action"`
+	Sensors []int `json:"sensors,omitempty" doc:"on a shared plant, all members that have limits of their own; play then begins without the others"`
 }
+
+// A Plant says whether the members of a fleet act on one plant. By default each has its own.
+type Plant string
+
+// Shared is one plant, of which each member owns some coordinates and some sensors, or none.
+const Shared Plant = "shared"
 
 const (
 	defaultPatience = 10_000

@@ -12,8 +12,8 @@ import (
 // migrate names the fields of a snapshot of version 1, which held 8-byte words in a
 // fixed order. It drops the projectors' warm starts, which change only rounding,
 // and the retreats that the tracker has replaced.
-func (m *Member) migrate(body []byte) (state.Fields, error) {
-	p, neighbours := m.plan.prior, m.plan.fleet.Graph.Neighbours(m.id)
+func (m *controller) migrate(body []byte, id int) (state.Fields, error) {
+	p, neighbours := m.plan.prior, m.plan.fleet.Graph.Neighbours(id)
 	d, f, n := p.Dim, p.Features, p.Rows
 	sums := 1 + f*(f+n) + n
 	r := state.NewSplitter(body)
@@ -55,7 +55,7 @@ func (m *Member) migrate(body []byte) (state.Fields, error) {
 		r.Take(sums, "pool.", "offer branch")
 	}
 	for k, j := range neighbours {
-		if m.plan.fleet.Graph.Parent(j) == m.id {
+		if m.plan.fleet.Graph.Parent(j) == id {
 			r.Take(sums, fmt.Sprintf("pool.child.%d.", k), "branch")
 		}
 	}
@@ -64,7 +64,7 @@ func (m *Member) migrate(body []byte) (state.Fields, error) {
 
 // startTracker gives the tracker, which version 1 lacked, what the linear model has
 // learned: it shows it the estimate's readings about the last point played.
-func (m *Member) startTracker() {
+func (m *controller) startTracker() {
 	const samples, spread = 500, 0.1
 	model, now, gradient := m.model, m.gossip.Round(), make([]float64, len(m.z))
 	if model.Track(); model.Tracker == nil || !model.Holds() || !model.Linear.Estimate.Trusted() {

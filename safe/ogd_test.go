@@ -54,7 +54,7 @@ func TestAgreementIsWithinItsTolerance(t *testing.T) {
 			t.Fatal(err)
 		}
 		for i, m := range members {
-			if got, _, _ := m.method.(*ogd).agreement.Agreed(); floats.Distance(got, want.RawVector().Data, 2) > 1.0/rounds {
+			if got, _, _ := m.role.(*controller).method.(*ogd).agreement.Agreed(); floats.Distance(got, want.RawVector().Data, 2) > 1.0/rounds {
 				t.Errorf("agent %d holds %v, want %v", i, got, want.RawVector().Data)
 			}
 		}

@@ -46,6 +46,13 @@ type Config struct {
 	Graph   *network.Graph // nil for a fleet of one
 	Seed    uint64
 
+	// Shared makes the plan that of one member of a shared plant. Each has its own size,
+	// set, loss and limits, and every reading may depend on every member's action.
+	// Sensors, if not nil, lists all members that have any, so that play can begin before
+	// the others are heard from.
+	Shared  bool
+	Sensors []int
+
 	// MaxStep, if given, is the most that each coordinate may move in a round.
 	MaxStep param.Vector
 
@@ -72,6 +79,11 @@ type Plan struct {
 	prior             *limit.Prior
 	fleet             consensus.Fleet
 
+	// Of a member of a shared plant, which has none of those.
+	profile      []byte
+	known        set.Set
+	sensorOwners []int
+
 	center []float64 // of the first probes, each coordinate of which is unit from it
 	unit   float64
 }
@@ -92,6 +104,9 @@ func NewPlan(c Config) (p *Plan, err error) {
 		if c.Graph, err = (network.Spec{}).Build(1); err != nil {
 			return nil, err
 		}
+	}
+	if c.Shared {
+		return newSharedPlan(c)
 	}
 	d, err := c.Limits.check(c.Size)
 	if err != nil {
@@ -184,7 +199,7 @@ func (l Learner) withDefaults(rounds, features int) (Learner, error) {
 // digest sums up what members must have in common. It takes the numbers as they
 // were given, since computed ones may differ between processors.
 func (p *Plan) digest(c Config) (uint64, error) {
-	h, l, known := fnv.New64a(), c.Limits, any(c.Set)
+	l, known := c.Limits, any(c.Set)
 	if polytope, ok := c.Set.(*set.Polytope); ok {
 		matrix, upper := polytope.Rows()
 		known = append(slices.Clip(matrix), upper)
@@ -193,16 +208,23 @@ func (p *Plan) digest(c Config) (uint64, error) {
 		fmt.Sprintf("%T", c.Set), known, p.learner.Method, c.Learner.Step,
 		nullable(l.Upper), p.declared.baseline, l.BaselineReadings, l.Margin, l.Radius, l.RowNorm, l.Noise, p.prior.Risk,
 	}
-	for i := range p.fleet.Graph.Agents() {
-		shared = append(shared, p.fleet.Graph.Neighbours(i))
-	}
 	// These count only if given, so that other members keep their fingerprints.
 	if p.declared.mixed || l.Lower != nil || l.Margins != nil || !l.Drift.IsZero() || !l.Curvature.IsZero() {
 		shared = append(shared, l)
 	}
+	return fingerprint(shared, c.Graph)
+}
+
+func fingerprint(shared []any, graph *network.Graph) (uint64, error) {
+	for i := range graph.Agents() {
+		shared = append(shared, graph.Neighbours(i))
+	}
+	h := fnv.New64a()
 	err := json.NewEncoder(h).Encode(shared)
 	return h.Sum64(), err
 }
+
+func (p *Plan) sensors() int { return len(p.declared.upper) }
 
 // Learner returns the method, with its defaults filled in.
 func (p *Plan) Learner() Learner { return p.learner }

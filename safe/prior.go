@@ -47,7 +47,6 @@ func (p *Plan) measure(d declaration) error {
 // is bounded by nothing but the slopes, or for drift is left to the tracker.
 func (p *Plan) allow(d declaration) {
 	prior, n := p.prior, len(d.upper)
-	moves := func(bounds []float64) bool { return bounds != nil && slices.Max(bounds) > 0 }
 	if !moves(d.drift) && !moves(d.curvature) {
 		prior.Constant = d.drift != nil && d.curvature != nil
 		return
@@ -61,27 +60,37 @@ func (p *Plan) allow(d declaration) {
 	}
 }
 
+func moves(bounds []float64) bool { return bounds != nil && slices.Max(bounds) > 0 }
+
 // bound fills in what follows from the limits and the known set, which may change
 // while an agent lives.
 func (p *Plan) bound(d declaration) (err error) {
-	prior, known := p.prior, p.space.Known
+	prior := p.prior
 	if prior.Limits, err = d.limits(p.references, p.units); err != nil {
 		return err
 	}
 	p.declared, prior.Radius = d, d.radius/slices.Min(p.space.Scale)
-	if p.radius = d.radius; d.radius == 0 {
-		if known == nil || math.IsInf(known.Diameter(), 0) {
-			return param.Errorf("radius", "missing; say how far from the baseline a safe action can be, or give a bounded set")
-		}
-		p.radius, prior.Radius = known.Diameter(), p.space.Diameter()
+	if d.radius == 0 {
+		prior.Radius = p.space.Diameter()
 	}
 	prior.Ball = prior.Radius
 	for _, l := range prior.Limits {
 		prior.Ball = min(prior.Ball, l.Slack/prior.Norms[l.Sensor])
 	}
 	p.center, p.unit = filter.PlaceProbes(p.space.Frame, prior.Ball)
+	return p.span(p.space.Known)
+}
+
+// span finds how far actions range within a known set.
+func (p *Plan) span(known set.Set) error {
+	if p.radius = p.declared.radius; p.radius == 0 {
+		if known == nil || math.IsInf(known.Diameter(), 0) {
+			return param.Errorf("radius", "missing; say how far from the baseline a safe action can be, or give a bounded set")
+		}
+		p.radius = known.Diameter()
+	}
 	if p.extent = known; known == nil || !(known.Diameter() <= 2*p.radius) {
-		p.extent = set.Ball{Center: d.baseline, Radius: p.radius}
+		p.extent = set.Ball{Center: p.declared.baseline, Radius: p.radius}
 	}
 	return nil
 }

@@ -14,7 +14,10 @@ type Region struct {
 
 // Region returns what the member has learned to be safe. Of limits that drift or bend,
 // that is only the tangent of each, with the margin that it needs where the member now plays.
-func (m *Member) Region() Region {
+// A member of a shared plant has none of its own.
+func (m *Member) Region() Region { return m.role.region() }
+
+func (m *controller) region() Region {
 	if r := m.method.region(); r != nil {
 		return Region{m.plan, r.Clone()}
 	}

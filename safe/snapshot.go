@@ -15,7 +15,8 @@ const snapshotHeader = "\x02"
 // seldom changes, so that successive snapshots differ little.
 func (m *Member) AppendBinary(b []byte) ([]byte, error) {
 	m.codec.Begin(b, snapshotHeader)
-	m.state(&m.codec)
+	m.identify(&m.codec)
+	m.role.state(&m.codec)
 	return m.codec.End(), nil
 }
 
@@ -36,12 +37,13 @@ func (m *Member) restore(data []byte) error {
 		return err
 	}
 	var fields state.Fields
+	alone, _ := m.role.(*controller)
 	rest, current := bytes.CutPrefix(body, []byte(snapshotHeader))
 	switch {
 	case current:
 		fields, err = state.Parse(rest)
-	case bytes.HasPrefix(body, []byte{1}):
-		fields, err = m.migrate(body)
+	case bytes.HasPrefix(body, []byte{1}) && alone != nil:
+		fields, err = alone.migrate(body, m.id)
 	default:
 		err = errors.New("it has a later format than this release reads; upgrade it")
 	}
@@ -53,8 +55,8 @@ func (m *Member) restore(data []byte) error {
 	if c.Err() == nil && (plan != m.plan.fleet.Fingerprint || id != m.id) {
 		return fmt.Errorf("it is of agent %d, or of other limits, another set, graph or learner", id)
 	}
-	if m.state(c); c.Loaded() && !current {
-		m.startTracker()
+	if m.role.state(c); c.Loaded() && !current {
+		alone.startTracker()
 	}
 	return c.Err()
 }
@@ -65,18 +67,4 @@ func (m *Member) identify(c *state.Codec) (plan uint64, id int) {
 	c.Word("plan", &plan)
 	c.Int("id", &id)
 	return plan, id
-}
-
-func (m *Member) state(c *state.Codec) {
-	m.identify(c)
-	c.Bool("steered", &m.steered)
-	c.Floats("gradient", m.gradient)
-	c.Float("arrivals", &m.arrivals)
-	c.Float("ages", &m.ages)
-	c.Floats("last", m.last)
-	m.model.State(c)
-	m.filter.State(c)
-	m.gossip.State(c)
-	m.method.state(c)
-	m.bounds.State(c, m.plan.size) // last, because its size varies
 }

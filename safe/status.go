@@ -46,17 +46,24 @@ type Status struct {
 	Silence int     // the rounds for which its quietest sensor has not answered
 	Retreat float64 // the share of the way to the baseline by which it drew its last action back
 	Forced  bool    // the bounds of the last round left no action that is known to be safe
+
+	// Of a member of a shared plant.
+	Awaited   []int // the members that it must hear from before play can begin
+	Unordered int   // the rounds for which it has had no new order
+	Trouble   error // why it cannot coordinate, though it should
 }
 
 // A Belief is what a member makes of one reading, at the action about which it probes.
 type Belief struct {
 	Reading float64   `json:"reading" doc:"without its noise"`
 	Slack   *float64  `json:"slack" doc:"from there to the nearer limit; null if it has none"`
-	Slopes  []float64 `json:"slopes" nullable:"false" doc:"in each coordinate"`
+	Slopes  []float64 `json:"slopes" nullable:"false" doc:"in each of the agent's coordinates"`
 }
 
 // Status returns how the member is doing.
-func (m *Member) Status() Status {
+func (m *Member) Status() Status { return m.role.status() }
+
+func (m *controller) status() Status {
 	linear, round := m.model.Linear, m.gossip.Round()
 	s := Status{
 		Round: round, Phase: m.method.phase(), Limits: m.beliefs(), Doubts: linear.Doubts, Moving: !m.model.Holds(),
@@ -76,23 +83,29 @@ func (m *Member) Status() Status {
 	return s
 }
 
-func (m *Member) beliefs() (list []Belief) {
-	p, d := m.plan, &m.plan.declared
+func (m *controller) beliefs() (list []Belief) {
+	p := m.plan
 	gradient := make([]float64, p.prior.Dim)
 	for k, unit := range p.units {
 		y, ok := m.model.Believe(gradient, k, m.filter.Center)
 		if !ok {
 			return nil
 		}
-		b := Belief{Reading: p.references[k] + unit*y, Slopes: make([]float64, p.size)}
-		if slack := min(d.upper[k]-b.Reading, b.Reading-d.lower[k]); !math.IsInf(slack, 0) {
-			b.Slack = &slack
-		}
-		p.space.Push(b.Slopes, gradient)
-		floats.Scale(unit, b.Slopes)
-		list = append(list, b)
+		slopes := make([]float64, p.size)
+		p.space.Push(slopes, gradient)
+		floats.Scale(unit, slopes)
+		list = append(list, p.declared.believe(k, p.references[k]+unit*y, slopes))
 	}
 	return list
+}
+
+// believe returns the belief in a reading of sensor k.
+func (d *declaration) believe(k int, reading float64, slopes []float64) Belief {
+	b := Belief{Reading: reading, Slopes: slopes}
+	if slack := min(d.upper[k]-reading, reading-d.lower[k]); !math.IsInf(slack, 0) {
+		b.Slack = &slack
+	}
+	return b
 }
 
 // Warnings returns a sentence for each thing that an operator should look into.
@@ -107,6 +120,9 @@ func (s Status) Warnings() (list []string) {
 	warn(s.Doubts&Moved != 0, "The readings contradict limits that are linear and constant, so the agents now track them. Leave out drift and curvature, or raise them.")
 	warn(list == nil && s.Spikes > 0 && !s.Moving, "Lone wild readings were set aside, %d in all; check the sensors.", s.Spikes)
 	warn(s.Silence > filter.Patience, "A sensor has not answered for %d rounds, so the agent has backed %.0f%% of the way to the baseline.", s.Silence, 100*s.Retreat)
+	warn(s.Unordered > filter.Patience && s.Awaited != nil, "Members %v have never been heard from and may have sensors, so the agent stays at its baseline. Start them, or list those with sensors in fleet.sensors.", s.Awaited)
+	warn(s.Unordered > filter.Patience && s.Awaited == nil, "No news of the plant has come from a member with a sensor for %d rounds, so the agent has backed to its baseline.", s.Unordered)
+	warn(s.Trouble != nil, "The members' settings do not make a plant, so all stay at their baselines: %v.", s.Trouble)
 	warn(s.Forced, "The round's bounds or max_step left no action that is known to be safe, so the agent played the nearest that they allow.")
 	return list
 }

@@ -94,6 +94,15 @@ func (b Box) Project(x []float64, s set.Set, work []float64) bool {
 	return false
 }
 
+// Keep writes to x the point of s in the box that is nearest to y. If there is none it
+// makes do with a wider box, which must have one.
+func (b Box) Keep(x, y []float64, wider Box, s set.Set, work []float64) {
+	if copy(x, y); !b.Project(x, s, work) {
+		copy(x, y)
+		wider.Project(x, s, work)
+	}
+}
+
 // State passes the box, whose size is given, through c.
 func (b *Box) State(c *state.Codec, size int) {
 	c.List("lower", &b.Lower, size)

@@ -49,13 +49,13 @@ type Gossip struct {
 	Point []float64
 	Pace  Pace
 
-	fleet *Fleet
-	model *limit.Linear // whose doubts travel too
-	id    int
-	round int // how often it has mixed
-	clock clock
-	sent  int
-	peers []peer
+	fleet  *Fleet
+	doubts *limit.Doubts // which travel too
+	id     int
+	round  int // how often it has mixed
+	clock  clock
+	sent   int
+	peers  []peer
 
 	out Message
 	sum []float64 // workspace
@@ -73,8 +73,8 @@ type peer struct {
 }
 
 // NewGossip returns the side of member id.
-func NewGossip(f *Fleet, id int, model *limit.Linear) *Gossip {
-	g := &Gossip{fleet: f, model: model, id: id, peers: make([]peer, len(f.Graph.Neighbours(id)))}
+func NewGossip(f *Fleet, id int, doubts *limit.Doubts) *Gossip {
+	g := &Gossip{fleet: f, doubts: doubts, id: id, peers: make([]peer, len(f.Graph.Neighbours(id)))}
 	parts := []dense.Part{dense.Of(&g.Point, f.Dim), dense.Of(&g.out.point, f.Dim), dense.Of(&g.sum, f.Dim)}
 	for k := range g.peers {
 		g.peers[k].heard = never
@@ -89,10 +89,13 @@ func (g *Gossip) Send() *Message {
 	g.sent++
 	g.out = Message{
 		from: g.id, plan: g.fleet.Fingerprint, serial: g.sent, time: g.clock.now, pace: g.Pace,
-		doubts: g.model.Doubts, point: append(g.out.point[:0], g.Point...),
+		doubts: *g.doubts, point: append(g.out.point[:0], g.Point...),
 	}
 	return &g.out
 }
+
+// Expects reports whether a message comes from a member with the same plan.
+func (g *Gossip) Expects(in *Message) bool { return in.plan == g.fleet.Fingerprint }
 
 // Receive checks a message and takes its point. It returns the sender's place among
 // the neighbours.
@@ -101,7 +104,7 @@ func (g *Gossip) Receive(in *Message) (k int, err error) {
 		return 0, errMalformed
 	}
 	k, ok := slices.BinarySearch(g.fleet.Graph.Neighbours(g.id), in.from)
-	if in.plan != g.fleet.Fingerprint {
+	if !g.Expects(in) {
 		if ok {
 			g.peers[k].mismatched = true
 		}
@@ -113,7 +116,7 @@ func (g *Gossip) Receive(in *Message) (k int, err error) {
 	if !in.fits(g.fleet) {
 		return 0, fmt.Errorf("from agent %d: %w", in.from, errMalformed)
 	}
-	g.model.Doubts |= in.doubts
+	*g.doubts |= in.doubts
 	g.clock.hear(in.time)
 	peer := &g.peers[k]
 	peer.mismatched = false
@@ -145,6 +148,9 @@ func (g *Gossip) Mix() {
 
 // Tick ends one of the member's rounds.
 func (g *Gossip) Tick() { g.round, g.clock.now = g.round+1, g.clock.now+1 }
+
+// Skip passes over so many rounds.
+func (g *Gossip) Skip(rounds int) { g.round, g.clock.now = g.round+rounds, g.clock.now+rounds }
 
 // Round returns the member's next round.
 func (g *Gossip) Round() int { return g.round }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
-	"slices"
 
 	"github.com/tatonne/tatonne/internal/agent/limit"
 	"github.com/tatonne/tatonne/internal/agent/state"
@@ -38,6 +37,9 @@ type Message struct {
 	stamp             float64
 	current, previous []float64
 	agreed            []float64
+
+	// Of a [Ledger].
+	ledger []byte
 }
 
 // From returns the agent that sent the message.
@@ -52,6 +54,7 @@ func (m *Message) CopyFrom(other *Message) {
 	old := *m
 	*m = *other
 	buffers := old.parts()
+	m.ledger = append(old.ledger[:0], m.ledger...)
 	for k, part := range m.parts() {
 		*part = append((*buffers[k])[:0], *part...)
 	}
@@ -83,8 +86,9 @@ func (m *Message) AppendBinary(b []byte) ([]byte, error) {
 		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(*number))
 	}
 	for _, part := range m.parts() {
-		b = wire.AppendFloats(binary.AppendUvarint(b, uint64(len(*part))), *part)
+		b = wire.AppendList(b, *part)
 	}
+	b = wire.AppendBytes(b, m.ledger)
 	return binary.LittleEndian.AppendUint32(b, crc32.ChecksumIEEE(b[start:])), nil
 }
 
@@ -115,10 +119,9 @@ func (m *Message) read(data []byte) error {
 		*number = math.Float64frombits(r.Uint64())
 	}
 	for _, part := range m.parts() {
-		n := int(min(r.Uvarint(), uint64(len(data)/8)))
-		*part = slices.Grow((*part)[:0], n)[:n]
-		r.Floats(*part)
+		*part = r.List(*part)
 	}
+	m.ledger = append(m.ledger[:0], r.Bytes()...)
 	if err := r.Close(); err != nil || m.sane() {
 		return err
 	}

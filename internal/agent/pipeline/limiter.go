@@ -34,10 +34,8 @@ func (l *limiter) apply(x []float64, box bounds.Box, t int) {
 		step = nil
 	}
 	copy(l.surplus, x)
-	if l.near.Near(box, l.last, step); !l.near.Project(x, l.set, l.work) {
-		copy(x, l.surplus)
-		box.Project(x, l.set, l.work) // the host has checked that there is a point
-	}
+	l.near.Near(box, l.last, step)
+	l.near.Keep(x, l.surplus, box, l.set, l.work)
 	kernel.Sub(l.surplus, l.surplus, x)
 	copy(l.last, x)
 }

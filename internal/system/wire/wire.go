@@ -26,6 +26,11 @@ func AppendFloats(b []byte, values []float64) []byte {
 	return b
 }
 
+// AppendList appends values after their count.
+func AppendList(b []byte, values []float64) []byte {
+	return AppendFloats(binary.AppendUvarint(b, uint64(len(values))), values)
+}
+
 // A Reader takes fields off the front of a slice. After a failure it returns
 // zeros, so that a caller can check once, at the end.
 type Reader struct {
@@ -91,4 +96,16 @@ func (r *Reader) Floats(values []float64) {
 	for i := range values {
 		values[i] = math.Float64frombits(r.Uint64())
 	}
+}
+
+// List reads what [AppendList] wrote, into the memory of buffer if that has room.
+func (r *Reader) List(buffer []float64) []float64 {
+	n := r.Uvarint()
+	if n > uint64(len(r.data)/8) {
+		r.Fail()
+		n = 0
+	}
+	buffer = slices.Grow(buffer[:0], int(n))[:n]
+	r.Floats(buffer)
+	return buffer
 }
