@@ -94,14 +94,15 @@ func (a amount) value(mark marks) (x float64, ok bool) {
 	return x, ok
 }
 
-// fraction reads 3/4 or 1 3/4, but not the dates 3/2024 and 2023/24.
+// fraction reads 3/4 or 1 3/4, but not the dates 3/2024 and 2023/24, nor two
+// players' payoffs such as 3/3 and 5/1.
 func fraction(digits string) (float64, bool) {
 	whole, ratio, mixed := strings.Cut(digits, " ")
 	if !mixed {
 		whole, ratio = "0", digits
 	}
 	over, under, _ := strings.Cut(ratio, "/")
-	if !allDigits(whole) || !allDigits(over) || isYear(over) || isYear(under) && under != "2000" {
+	if !allDigits(whole) || !allDigits(over) || isYear(over) || isYear(under) && under != "2000" || under == over || under == "1" {
 		return 0, false
 	}
 	units, okWhole := plaintext.Number(whole)

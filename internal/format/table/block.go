@@ -105,6 +105,7 @@ func (b *block) read() ([][]float64, error) {
 // readRow appends the values of row r.
 func (b *block) readRow(row []float64, r int, reader numberReader) ([]float64, error) {
 	t := b.table
+cells:
 	for k, s := range t.filled(r) {
 		switch cell := t.cell(s); b.role(k) {
 		case numbers:
@@ -125,7 +126,7 @@ func (b *block) readRow(row []float64, r int, reader numberReader) ([]float64, e
 				return nil, t.errorf(r, t.columnName(k), "%.40q is one number more than the other rows have", cell)
 			}
 			if k >= len(b.roles)-1 && cell != "" {
-				return slices.Clip(row), nil // the note may hold separators
+				break cells // the note may hold separators
 			}
 		case ignored:
 		}

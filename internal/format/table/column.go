@@ -140,6 +140,8 @@ func (t *Table) findRows(header int) ([]int32, error) {
 	rows, doubt := t.dataRows(first, 0, named, true)
 	for _, r := range rows {
 		switch r, n := int(r), len(t.row(int(r))); {
+		case n == 1 && named > 1 && r == t.end()-1:
+			return rows, t.errorf(r, strconv.Quote(t.at(header, n)), "the cell is missing; if the row is a footnote, begin it with \"Note:\"")
 		case n < named:
 			return rows, t.errorf(r, strconv.Quote(t.at(header, n)), "the cell is missing: the row has %d and the header %d", n, named)
 		case n > written && len(t.filled(r)) > named:

@@ -8,10 +8,11 @@ import (
 // Evidence that a line is a total is counted in bits: n of them say that data would
 // look so about once in 2ⁿ times.
 const (
-	suspicious = 5  // for the first or last line; 10, 20, 30 has 1.8, and 10, 20, 30, 60 has 5.2
-	convincing = 8  // to leave out a line that is announced as a total
-	striking   = 12 // for a line among the others, of which there are many
-	sign       = 4  // what one sign counts, for or against
+	suspicious = 5   // for the first or last line; 10, 20, 30 has 1.8, and 10, 20, 30, 60 has 5.2
+	convincing = 8   // to leave out a line that is announced as a total
+	striking   = 12  // for a line among the others, of which there are many
+	sign       = 4   // what one sign counts, for or against
+	agreement  = 1.5 // for each further measure that bears out the first
 )
 
 // A total is a line that seems to sum up others.
@@ -79,9 +80,9 @@ func (g *ledger) scan(order []int, eager bool) (totals []total, rest []int) {
 		found := slices.ContainsFunc(starts, func(from int) bool {
 			x, fit := tally.judge(i, from, announced)
 			switch {
-			case fit.sums == 0 && x.how != "mean":
+			case fit.sums == 0 && x.how == "sum":
 				return false
-			case announced && (fit.misses == 0 || x.how == "mean" || x.bits >= suspicious):
+			case announced && (fit.misses == 0 || x.how != "sum" || x.bits >= suspicious):
 			case n == len(order)-1 && (from == group || from == 0) && (x.bits >= suspicious || announced && fit.misses <= fit.sums):
 			case len(g.texts) > 0 && fit.misses == 0 && (eager || x.bits >= striking):
 			default:
@@ -126,7 +127,7 @@ func (t *tally) add(i int) {
 }
 
 // A fit counts a line's numbers by how they relate to those of other lines.
-type fit struct{ sums, means, misses, blanks int }
+type fit struct{ sums, means, misses, near, blanks int }
 
 // judge weighs whether line i totals the data from lines[from] on.
 func (t *tally) judge(i, from int, announced bool) (total, fit) {
@@ -153,24 +154,28 @@ func (t *tally) judge(i, from int, announced bool) (total, fit) {
 		case math.Abs(value-sum) <= tolerance*math.Abs(value):
 			f.sums++
 			// Measures that are multiples of each other coincide together.
-			if bits := surprise(value, sum, values, terms); !slices.ContainsFunc(seen, func(b float64) bool { return math.Abs(b-bits) < 1e-6 }) {
+			if bits := surprise(value, sum, values, terms); bits > 0 && !slices.ContainsFunc(seen, func(b float64) bool { return math.Abs(b-bits) < 1e-6 }) {
 				x.bits, seen = x.bits+bits, append(seen, bits)
 			}
 		case math.Abs(value-mean) <= 1e-2*math.Abs(value) && values[terms[0]] != value:
 			f.means++
 		default:
-			f.misses++
+			if f.misses++; math.Abs(value-sum) <= math.Abs(value)/4 {
+				f.near++
+			}
 		}
 	}
 	switch {
 	case len(terms) == 1 && f.misses > 0:
 		f.sums = 0
 	case f.sums > 0:
-		x.bits -= sign * float64(f.misses)
+		x.bits += agreement*float64(max(len(seen)-1, 0)+min(f.means, 1)) - sign*float64(f.misses)
 		x.certain = announced && x.bits >= convincing
 		x.bits += t.appearance(i, terms, f)
 	case announced && f.means > 0 && hasWord(t.caption(i), meanWords):
 		x.how = "mean"
+	case announced && f.near > 0 && len(terms) > 2 && len(terms) == t.count-1 && isTotalWord(t.caption(i)):
+		x.how = "sum, or nearly," // a row has changed since it was added up
 	}
 	return x, f
 }

@@ -62,7 +62,7 @@ func TestAmounts(t *testing.T) {
 		expect(t, asColumn, fmt.Sprint([]float64{want}), "name;cost|A;"+cell, `name,cost|A,"`+cell+`"`)
 		expect(t, asVector, fmt.Sprint([]float64{want, want}), `"`+cell+`"|"`+cell+`"`)
 	}
-	for _, cell := range []string{"-", "$", "%", "()", "--5", "(-5)", "-5-", "5%%", "$5%", "5 k€", "M$5", "5 MWh", "1/0", "01/02", "1/2/3", "2023/24", "3/2024", "1-2", "5'", "$€5", "<5", "~5"} {
+	for _, cell := range []string{"-", "$", "%", "()", "--5", "(-5)", "-5-", "5%%", "$5%", "5 k€", "M$5", "5 MWh", "1/0", "01/02", "1/2/3", "3/3", "5/1", "2023/24", "3/2024", "1-2", "5'", "$€5", "<5", "~5"} {
 		expect(t, asColumn, `row 3, column "cost"`, "name;cost|A;1|B;"+cell)
 	}
 	expect(t, asVector, "[10.5 20]", "10,50 kr|20,00 kr", "cost|10,50 kr|20,00 kr", "cost|CHF 10.50|CHF 20", "cost|10,5|20", "10,50|20,00")
@@ -138,6 +138,7 @@ func TestRecords(t *testing.T) {
 	expect(t, asEdges, "[[0 1] [1 2] [1 3]]", "0 1 {}|1 2 {}|1 3 {}", "0 1 {'weight': 4, 'kind': 'a b'}|1 2 {}|1 3 {'weight': 1}", "0,1,main|1,2|1,3,",
 		"0,1|1,2,new in 2024|1,3", "from,to,why|0,1,fibre, 10 km|1,2,2024|1,3,radio", "link,from,to|a,0,1|b,1,2|c,1,3", "from,to,ok|0,1,yes|1,2,no|1,3,yes", "0 1 # main|1 2|1 3",
 		",source,target|0,0,1|1,1,2|2,1,3")
+	expect(t, asEdges, "row 1", "!")
 	expect(t, asEdges, "row 2", "0,1|1,2,3|1,3", "0,1,a|1,x,b|1,3,c", "from,to,note|0,1,5,a|1,3,c", "from,to|TBD,TBD|1,3")
 	expect(t, asSamples, "[[1 2 1] [3 5 0] [2 2 0]]", "1,2,yes|3,5,no|2,2,No", "a,b,y|1,2,TRUE|3,5,FALSE|2,2,FALSE", "a,note,b,y|1,ok,2,1|3,,5,0|2,7 days late,2,0",
 		"a,b,y,why|1,2,1,|3,5,0,|2,2,0,", "name,a,b,y|Al,1,2,1|Bo,3,5,0|Cy,2,2,0", "date,a,b,y|2024-01-02,1,2,1|2024-01-03,3,5,0|2024-01-04,2,2,0", "0,1,target|1,2,1|3,5,0|2,2,0",

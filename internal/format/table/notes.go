@@ -16,7 +16,7 @@ func (t *Table) isUnits(r int) bool {
 	}
 	var units, enclosed, names, unnamed int
 	for k, below := range t.texts(t.row(r + 1)) {
-		switch cell, numeric := t.at(r, k), isNumber(below); {
+		switch cell, numeric := t.at(r, k), isNumber(below) || isPlaceholder(below); {
 		case strings.Contains(cell, "---") && isDash(cell) && (t.separator == '|' || t.separator == ' '):
 			enclosed++ // a rule under the header
 		case isDash(cell):
