@@ -68,26 +68,28 @@ type Estimate struct {
 // Summaries returns a summary for each cell.
 func (r *Results) Summaries() []Summary {
 	var summaries []Summary
+	var sorted []float64 // one for all, since a column may be as large as memory allows
 	for cell := range r.runs().Samples {
 		s := Summary{Settings: cell.Settings, Runs: cell.Done, Failed: len(cell.Failed), Metrics: map[string]Estimate{}}
 		for _, run := range cell.Failed[:min(s.Failed, shownFailures)] {
 			s.Failures = append(s.Failures, Failure{run.Seed, run.Error})
 		}
 		for name, values := range cell.Metrics {
-			if e := estimate(values); e.Count > 0 {
+			if e := estimate(&sorted, values); e.Count > 0 {
 				s.Metrics[name] = e
 			}
 		}
 		for _, round := range slices.Sorted(maps.Keys(cell.Curve)) {
-			s.Curve = append(s.Curve, Point{round, estimate(cell.Curve[round])})
+			s.Curve = append(s.Curve, Point{round, estimate(&sorted, cell.Curve[round])})
 		}
 		summaries = append(summaries, s)
 	}
 	return summaries
 }
 
-func estimate(column []float64) Estimate {
-	x := slices.DeleteFunc(slices.Clone(column), math.IsNaN)
+func estimate(buffer *[]float64, column []float64) Estimate {
+	x := slices.DeleteFunc(append((*buffer)[:0], column...), math.IsNaN)
+	*buffer = x
 	n := len(x)
 	if n == 0 {
 		return Estimate{}

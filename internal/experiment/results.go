@@ -77,7 +77,7 @@ func (r *Results) checkRoom(run Run) error {
 	if bytes == 0 {
 		return nil
 	}
-	return memory.Check("keeping the sweep's results", bytes+8*float64(r.plan.Seeds)) // a summary sorts a copy
+	return memory.Check("keeping the sweep's results", bytes+2*8*float64(r.plan.Seeds)) // the text and the figures each sort a copy
 }
 
 // Add takes a run, unless it is not wanted. It fails only for want of memory.
