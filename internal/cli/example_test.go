@@ -28,7 +28,7 @@ func TestExamplesRun(t *testing.T) {
 			root.SetIn(strings.NewReader(exampleText(name)))
 			root.SetOut(&out)
 			var result map[string]any
-			if err := root.Execute(); err != nil {
+			if err := supervise(t.Context(), &out, root.ExecuteContext); err != nil {
 				t.Fatal(err)
 			}
 			if err := json.Unmarshal([]byte(out.String()), &result); err != nil || result["actions"] == nil && result["link_flows"] == nil {
