@@ -16,6 +16,7 @@ var ErrStalled = errors.New("the interior-point method stalled")
 
 const (
 	mostIterations = 200
+	mostRestarts   = 2
 	patience       = 20    // iterations without headway
 	goal           = 1e-11 // the error at which the binding constraints are plain
 	roughly        = 1e-3  // the error from which waiting rows are looked at
@@ -41,10 +42,17 @@ func (p *Program) Interior(ctx context.Context, point []float64) error {
 
 // run follows one path after another from the profile x, until no waiting row is broken.
 func (p *Program) run(ctx context.Context, crew *team.Team, x []float64) (*path, error) {
-	for {
+	for restarts := 0; ; {
 		m := newPath(p, crew)
 		err := m.follow(ctx, x)
-		if !errors.Is(err, errRows) && (err == nil || ctx.Err() != nil || !m.admitBroken()) {
+		switch {
+		case err == nil, ctx.Err() != nil:
+			return m, err
+		case errors.Is(err, errRows), m.admitBroken():
+		case errors.Is(err, ErrStalled) && m.begun && restarts < mostRestarts && kernel.Finite(m.now.w):
+			// The units of a distant start may have misled it.
+			x, restarts = m.now.w, restarts+1
+		default:
 			return m, err
 		}
 	}

@@ -39,12 +39,14 @@ func (f *LU) Factor() bool {
 			}
 		}
 		row, other := Row(a, k, n), Row(a, best, n)
-		f.swaps[k], f.size[best] = best, f.size[k]
+		f.swaps[k], f.size[k], f.size[best] = best, f.size[best], f.size[k]
 		for j := 0; j < n && best != k; j++ {
 			row[j], other[j] = other[j], row[j]
 		}
-		if row[k] == 0 {
-			return false
+		if row[k] == 0 { // it may have cancelled, and is then no smaller than rounding
+			if row[k] = Epsilon * f.size[k]; row[k] == 0 {
+				return false
+			}
 		}
 		for i := k + 1; i < n; i++ {
 			if below := Row(a, i, n); below[k] != 0 {
