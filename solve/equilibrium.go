@@ -73,23 +73,24 @@ func (s *searcher) descend(ctx context.Context, x, v []float64, damping float64)
 // first goes from the game's own start: by proximal steps as long as they are cheap, and
 // then by the interior-point method, whose steps hardly grow in number with the game.
 func (s *searcher) first(ctx context.Context, start, v []float64) bool {
-	small, followed := s.size <= denseLimit, false
-	if small || !s.factored {
+	followed := false
+	if s.size <= denseLimit || !s.factored {
 		x := slices.Clone(start)
-		s.cheaply = !small
+		s.cheaply, s.steps = true, 0
 		s.settle(ctx, x, slices.Clone(v), dampings[0], s.tolerance)
 		followed, s.cheaply, s.abandoned = !s.abandoned, false, false
 		if followed && s.offer(ctx, x) {
 			return true
 		}
 	}
-	failure := s.leap(ctx, start, v)
-	if failure == nil {
+	x, u := slices.Clone(start), slices.Clone(v)
+	if failure := s.leap(ctx, x, u); failure == nil {
 		s.fromInterior = true
-		defer func() { s.fromInterior = false }()
-		return s.descend(ctx, start, v, weakDamping)
-	}
-	if s.obstacle = s.diagnose(ctx, start, failure); s.obstacle != nil || ctx.Err() != nil {
+		over := s.descend(ctx, x, u, weakDamping)
+		if s.fromInterior = false; over {
+			return true
+		}
+	} else if s.obstacle = s.diagnose(ctx, start, failure); s.obstacle != nil || ctx.Err() != nil {
 		s.abandoned = true
 		s.accept(start)
 		return true

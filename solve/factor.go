@@ -13,11 +13,15 @@ type factoring struct {
 	standard  *vi.Program // made at its first use
 	refused   bool        // the game has no factorisation that can be afforded
 	factored  bool        // Newton's steps use one
-	cheaply   bool        // the search is to be abandoned if it needs one
+	cheaply   bool        // the search is to be abandoned if it needs one, or many steps
+	steps     int         // Newton's, since that began
 	abandoned bool
 
 	fromInterior bool // the point at hand is the interior-point method's
 }
+
+// cheapSteps is how many Newton steps cost more than the interior-point method would.
+const cheapSteps = 150
 
 // program returns the inequality in standard form, or nil if it has none. The field
 // must be finite at x.

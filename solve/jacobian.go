@@ -5,10 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/blas"
-	"gonum.org/v1/gonum/blas/blas64"
-	"gonum.org/v1/gonum/lapack/lapack64"
-
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
@@ -20,8 +17,7 @@ type jacobian struct {
 	columns []float64 // column after column
 	at      []float64 // where they were taken
 
-	system      []float64
-	pivots      []int
+	system      *dense.LU
 	h, terms, u []float64
 	moved       []float64
 	charged     []float64 // the size of the prices' terms in each gradient
@@ -30,7 +26,7 @@ type jacobian struct {
 func newJacobian(p *inequality, s *scales) *jacobian {
 	n := p.size
 	return &jacobian{
-		inequality: p, scales: s, columns: make([]float64, n*n), system: make([]float64, n*n), pivots: make([]int, n),
+		inequality: p, scales: s, columns: make([]float64, n*n), system: dense.NewLU(n),
 		at: p.vector(), h: p.vector(), terms: p.vector(), u: p.vector(), moved: p.vector(), charged: p.vector(),
 	}
 }
@@ -143,7 +139,7 @@ func (j *jacobian) solve(_ context.Context, step []float64, at *iterate, f *face
 		clear(j.u)
 		j.u[k] = j.unit[k]
 		f.apply(j.moved, j.u)
-		column := j.system[k*n : (k+1)*n]
+		column := dense.Row(j.system.Matrix, k, n)
 		clear(column)
 		for i, move := range j.moved {
 			if move != 0 {
@@ -152,12 +148,11 @@ func (j *jacobian) solve(_ context.Context, step []float64, at *iterate, f *face
 		}
 		j.residualSlope(column, j.u, j.moved, gain)
 	}
-	transposed := blas64.General{Rows: n, Cols: n, Stride: n, Data: j.system}
-	if !lapack64.Getrf(transposed, j.pivots) {
+	if !j.system.Factor() {
 		return false
 	}
 	kernel.Affine(step, -1, at.residual, 0)
-	lapack64.Getrs(blas.Trans, transposed, blas64.General{Rows: n, Cols: 1, Stride: 1, Data: step}, j.pivots)
+	j.system.Solve(step, true) // its rows hold the columns
 	kernel.Mul(step, step, j.unit)
 	return kernel.Finite(step)
 }

@@ -143,6 +143,12 @@ func (n *newton) prox(ctx context.Context) (left float64, ok bool) {
 		if n.now.norm == 0 || math.IsInf(n.now.norm, 1) {
 			return 0, n.now.norm == 0
 		}
+		if n.steps++; n.cheaply && n.steps > cheapSteps {
+			n.abandoned = true
+		}
+		if n.exhausted() || ctx.Err() != nil {
+			return 0, false
+		}
 		n.face.moveTo(n.now.y, n.now.z, n.unit)
 		solved := n.linear.solve(ctx, n.step, n.now, n.face, 1/(1+n.damping))
 		left = math.Inf(1)

@@ -40,13 +40,16 @@ func (p *inequality) start(random *rand.Rand, attempt int) (x, v []float64, err 
 
 // shrinkToScale moves x from the middle of sets whose bounds are loose to where the
 // game is played. It draws the farthest players toward 0, a power of ten at a
-// time, for as long as they want to go. It overwrites v.
+// time, for as long as they want to go. If they want to go all the way, it stops where
+// the gradients are already about those at the end. It overwrites v.
 func (p *inequality) shrinkToScale(x, v []float64) {
 	base, way, drawn, trial := p.vector(), p.vector(), p.vector(), slices.Clone(x)
 	p.sets.Project(base, base)
 	kernel.Sub(way, x, base)
-	radius := dense.Norm(way)
-	for range 30 {
+	radius, atBase := dense.Norm(way), p.vector()
+	defined := p.field(atBase, base)
+	var level []float64
+	for k := range 30 {
 		radius /= 10
 		for lo, hi := range p.players {
 			if far := dense.Norm(way[lo:hi]); far > radius {
@@ -61,7 +64,11 @@ func (p *inequality) shrinkToScale(x, v []float64) {
 			copy(x, trial)
 			return
 		}
+		if level == nil && defined && k > 1 && separation(v[:p.actions], atBase) < dense.Norm(atBase[:p.actions]) {
+			level = slices.Clone(trial)
+		}
 	}
+	copy(x, level)
 }
 
 // sample writes a random profile to x. Loose bounds would hide what happens near

@@ -38,9 +38,9 @@ func (m *path) runaway(x []float64) error {
 }
 
 // Conflict returns rows of the game's constraints that no actions in the players' sets
-// meet together, the most broken first, or nil if it finds none. They are those that
-// stay broken where the sum of squared violations is least, which it seeks from the
-// profile x. For convex rows that is a proof.
+// meet together, the most broken first, or nil if it finds none. They are among those
+// that stay broken where the sum of squared violations is least, which it seeks from the
+// profile x. It proves the conflict, provided that the rows are convex.
 func (p *Program) Conflict(ctx context.Context, x []float64) []int {
 	if p.system.Len() == 0 {
 		return nil
@@ -52,32 +52,64 @@ func (p *Program) Conflict(ctx context.Context, x []float64) []int {
 	q.elastic = true
 	crew := q.newCrew()
 	defer crew.Close()
-	m, err := q.run(ctx, crew, x)
-	if err != nil {
+	m, _ := q.run(ctx, crew, x)
+	if !m.begun || ctx.Err() != nil {
 		return nil
 	}
-	// Where the rows can only just be met, violations are near the root of the error.
-	type breach struct {
-		row  int
-		size float64
+	// The least set of the heaviest rows that makes a proof is the clearest.
+	rows, weights := m.breaches()
+	for count := 1; ; count = count*3/2 + 1 {
+		if count = min(count, len(rows)); m.refutes(rows[:count], weights) {
+			return rows[:count]
+		} else if count == len(rows) {
+			return nil
+		}
 	}
-	var breaches []breach
-	for k := q.setRows; k < len(q.sides); k++ {
-		j, side := q.actions+k, q.sides[k].above
+}
+
+// breaches returns the broken rows of the game, the heaviest first, and a weight for every row.
+func (m *path) breaches() (rows []int, weights []float64) {
+	weights = make([]float64, m.system.Len())
+	sizes := make([]float32, len(weights)) // coarse, so that like rows keep their order
+	for k := m.setRows; k < len(m.sides); k++ {
+		j, side := m.actions+k, m.sides[k].above
 		if m.now.y[k] < 0 {
-			side = q.sides[k].below
+			side = m.sides[k].below
 		}
-		over, after := max(m.v[j]-q.upper[j], q.lower[j]-m.v[j]), m.give(j)*math.Abs(m.now.y[k]+m.step.y[k])
-		if over > 1e-9*m.unit[j] && math.Abs(after-over) < over/10 && side != none {
-			breaches = append(breaches, breach{int(side), over / m.unit[j]})
+		if side != none && (m.v[j] > m.upper[j] || m.v[j] < m.lower[j]) {
+			weights[side] = math.Abs(m.now.y[k])
+			rows, sizes[side] = append(rows, int(side)), float32(weights[side]*m.unit[j])
 		}
 	}
-	slices.SortStableFunc(breaches, func(a, b breach) int { return cmp.Compare(float32(b.size), float32(a.size)) })
-	var rows []int
-	for _, b := range breaches {
-		rows = append(rows, b.row)
+	slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+	return rows, weights
+}
+
+// refutes reports whether a weighted sum of some rows' tangents is broken all over the
+// players' sets, by more than rounding. That is Farkas's certificate of infeasibility.
+func (m *path) refutes(rows []int, weights []float64) bool {
+	n := m.actions
+	x, pull, terms := slices.Clone(m.now.w[:n]), make([]float64, n), make([]float64, n)
+	m.game.Sets().Project(x, x)
+	m.tangent.MoveTo(x)
+	excess, rounding := 0.0, 0.0
+	for _, k := range rows {
+		excess, rounding = excess+weights[k]*m.tangent.Excess(k, x), rounding+weights[k]*math.Abs(m.tangent.Upper[k])
+		index, slopes := m.tangent.Row(k)
+		for e, j := range index {
+			pull[j] -= weights[k] * slopes[e]
+			terms[j] += math.Abs(weights[k] * slopes[e])
+		}
 	}
-	return rows
+	for j := range pull {
+		rounding += terms[j] * math.Abs(x[j])
+		// A slope that has cancelled must not count over a vast or endless range.
+		if math.Abs(pull[j]) <= 1e-6*terms[j] || !m.tangent.Exact() && math.Abs(pull[j])*m.unit[j] <= 1e-6*excess/float64(n) {
+			excess -= math.Abs(pull[j]) * m.unit[j]
+			pull[j] = 0
+		}
+	}
+	return excess-m.game.Sets().Gap(pull, x) > 1e-11*rounding
 }
 
 // withoutPayoffs returns the game in which all players only share the constraints.
