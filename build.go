@@ -2,6 +2,7 @@ package tatonne
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"math"
 	"reflect"
@@ -35,7 +36,14 @@ func WithMethod(m learn.Method) Option { return func(o *own) { o.method = m } }
 
 // New returns an agent that has not played yet. Its errors are [param.Error]s,
 // which name the setting at fault.
-func New(c Config, options ...Option) (*Agent, error) { return build(c, nil, gather(options)) }
+func New(c Config, options ...Option) (*Agent, error) {
+	return NewContext(context.Background(), c, options...)
+}
+
+// NewContext is like [New], but gives up on a large polytope when ctx ends.
+func NewContext(ctx context.Context, c Config, options ...Option) (*Agent, error) {
+	return build(ctx, c, nil, gather(options))
+}
 
 func gather(options []Option) (o own) {
 	for _, option := range options {
@@ -46,11 +54,11 @@ func gather(options []Option) (o own) {
 
 // build returns an agent that has not played yet. If it was created with other
 // settings, it learns its limits in the units of those.
-func build(c Config, created *Config, o own) (*Agent, error) {
+func build(ctx context.Context, c Config, created *Config, o own) (*Agent, error) {
 	if err := c.complete(o); err != nil {
 		return nil, err
 	}
-	s, err := c.buildSet(o.set)
+	s, err := c.buildSet(ctx, o.set)
 	if err != nil {
 		return nil, err
 	}
@@ -181,7 +189,7 @@ func (a *Agent) plan(config safe.Config, created *Config) (plan *safe.Plan, err 
 	}
 	first := config
 	first.Limits = *created.Limits
-	if first.Set, err = created.buildSet(a.own.set); err != nil {
+	if first.Set, err = created.buildSet(context.Background(), a.own.set); err != nil {
 		return nil, err
 	}
 	if plan, err = safe.NewPlan(first); err != nil {

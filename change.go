@@ -2,6 +2,7 @@ package tatonne
 
 import (
 	"cmp"
+	"context"
 	"reflect"
 
 	"github.com/tatonne/tatonne/internal/agent/bounds"
@@ -23,7 +24,10 @@ type Change struct {
 
 // Change changes the agent's settings from its next action on, and keeps what it has
 // learned. An error, which is a [param.Error], changes nothing.
-func (a *Agent) Change(change Change) error {
+func (a *Agent) Change(change Change) error { return a.ChangeContext(context.Background(), change) }
+
+// ChangeContext is like [Agent.Change], but gives up on a large polytope when ctx ends.
+func (a *Agent) ChangeContext(ctx context.Context, change Change) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	c := describe(a.config)
@@ -36,7 +40,7 @@ func (a *Agent) Change(change Change) error {
 	if err := a.changeLimits(&c, change); err != nil {
 		return param.At("limits", err)
 	}
-	next, err := build(c, new(describe(a.created)), a.own)
+	next, err := build(ctx, c, new(describe(a.created)), a.own)
 	if err == nil {
 		err = next.adopt(a)
 	}

@@ -2,6 +2,7 @@ package tatonne
 
 import (
 	"cmp"
+	"context"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -108,7 +109,7 @@ func (c *Config) complete(o own) error {
 }
 
 // buildSet returns the set, or nil if limits stand in for one.
-func (c *Config) buildSet(own set.Set) (set.Set, error) {
+func (c *Config) buildSet(ctx context.Context, own set.Set) (set.Set, error) {
 	if c.Size < 1 || c.Size > param.MaxCoordinates {
 		return nil, param.Errorf("size", "must be from 1 to %d, not %d", param.MaxCoordinates, c.Size)
 	}
@@ -128,10 +129,10 @@ func (c *Config) buildSet(own set.Set) (set.Set, error) {
 		return nil, err
 	}
 	if c.Limits != nil {
-		s, err := c.Set.BuildKnown(c.Size) // which may be unbounded
+		s, err := c.Set.BuildKnownContext(ctx, c.Size) // which may be unbounded
 		return s, param.At("set", err)
 	}
-	s, err := c.Set.Build(c.Size)
+	s, err := c.Set.BuildContext(ctx, c.Size)
 	if err == nil && !(s.Diameter() <= largest) {
 		return nil, param.Errorf("set", "may be up to %g across, not %g", largest, s.Diameter())
 	}

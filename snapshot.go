@@ -3,6 +3,7 @@ package tatonne
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -91,7 +92,7 @@ func resume(snapshot []byte, o own) (*Agent, error) {
 	if !o.state(c) {
 		return nil, errors.New("pass the options that New got: WithSet, WithMethod, both or neither")
 	}
-	a, err := build(config, created, o)
+	a, err := build(context.Background(), config, created, o)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,12 @@ func (s *Server) create(ctx context.Context, in *createRequest) (*reply[State], 
 		hash.Write([]byte(in.Name))
 		config.Seed = hash.Sum64() | 1
 	}
-	fresh, err := tatonne.New(config)
+	release, err := s.host.budget.builds.take(ctx, buildingPerByte*footprint(&config))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	fresh, err := tatonne.NewContext(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +78,7 @@ func (s *Server) create(ctx context.Context, in *createRequest) (*reply[State], 
 		if l.agent == nil {
 			// A client that gave up may since have created and deleted the agent elsewhere.
 			if err = cmp.Or(ctx.Err(), reservation.reserve(s)); err == nil && fresh == nil {
-				fresh, err = tatonne.New(config) // an attempt that failed has used the first
+				fresh, err = tatonne.NewContext(ctx, config) // an attempt that failed has used the first
 			}
 			if err != nil {
 				return err

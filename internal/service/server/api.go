@@ -110,7 +110,7 @@ var (
 
 // problem returns the reply for an error.
 func (s *Server) problem(err error) error {
-	if field, ok := errors.AsType[*param.Error](err); ok && !errors.Is(err, errUnreadable) {
+	if field, ok := errors.AsType[*param.Error](err); ok && !errors.Is(err, errUnreadable) && !wantsMemory(err) && !errors.Is(err, context.Canceled) {
 		return huma.Error422UnprocessableEntity("", &huma.ErrorDetail{Location: location(field.Key), Message: field.Err.Error()})
 	}
 	status := http.StatusInternalServerError
@@ -119,7 +119,7 @@ func (s *Server) problem(err error) error {
 		status = http.StatusNotFound
 	case errors.Is(err, errDiffers), errors.Is(err, errTaken):
 		status = http.StatusConflict
-	case errors.Is(err, errNoRoom), errors.Is(err, store.ErrFull):
+	case errors.Is(err, errNoRoom), wantsMemory(err), errors.Is(err, store.ErrFull):
 		status = http.StatusInsufficientStorage
 	case errors.Is(err, errUnhealthy), errors.Is(err, store.ErrUnavailable), errors.Is(err, store.ErrConflict), errors.Is(err, context.Canceled):
 		return huma.ErrorWithHeaders(huma.Error503ServiceUnavailable(err.Error()), http.Header{"Retry-After": {"1"}})

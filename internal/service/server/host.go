@@ -36,19 +36,24 @@ type operation func(*live) error
 type live struct {
 	agent *tatonne.Agent // nil if there is none of this name
 	fleet *tatonne.Fleet // without its graph
-	edges int            // about how many that has
+	bytes int            // about what the agent takes
 	saved []byte         // the agent's snapshot, as the store holds it
 }
 
 func (l *live) set(agent *tatonne.Agent) {
 	l.agent = agent
-	if degree := len(agent.Neighbours()); degree > 0 {
-		f := agent.Config().Fleet
-		l.fleet, l.edges = &tatonne.Fleet{Name: f.Name, ID: f.ID}, f.Agents*degree
+	if f, degree := l.weigh().Fleet, len(agent.Neighbours()); degree > 0 {
+		l.fleet, l.bytes = &tatonne.Fleet{Name: f.Name, ID: f.ID}, l.bytes+32*f.Agents*degree
 	}
 }
 
-func (l *live) weight() int { return 1024 + 3*len(l.saved) + 32*l.edges }
+func (l *live) weigh() tatonne.Config {
+	config := l.agent.Config()
+	l.bytes = max(l.bytes, int(footprint(&config)))
+	return config
+}
+
+func (l *live) weight() int { return 1024 + max(3*len(l.saved), l.bytes+len(l.saved)) }
 
 var errUnreadable = errors.New("the stored agent cannot be read")
 
@@ -146,7 +151,7 @@ func (h *host) run(name string, l *live, calls []*call) {
 		return
 	}
 	for i, c := range calls {
-		if c.err = err; (errors.Is(err, store.ErrFull) || errors.Is(err, errNoRoom)) && len(calls) > 1 {
+		if c.err = err; (errors.Is(err, store.ErrFull) || wantsMemory(err)) && len(calls) > 1 {
 			h.run(name, l, calls[i:i+1]) // a read needs no room
 		}
 	}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -29,7 +30,7 @@ type changeRequest struct {
 	Body Change
 }
 
-func (s *Server) change(_ context.Context, in *changeRequest) (*reply[State], error) {
+func (s *Server) change(ctx context.Context, in *changeRequest) (*reply[State], error) {
 	limits := in.Body.Limits
 	change := tatonne.Change{
 		Set: in.Body.Set, MaxStep: in.Body.MaxStep,
@@ -39,10 +40,11 @@ func (s *Server) change(_ context.Context, in *changeRequest) (*reply[State], er
 	return out, s.with(in.Name, func(l *live) error {
 		config := l.agent.Config()
 		config.Set = change.Set
-		if err := checkLimits(&config); err != nil {
+		if err := cmp.Or(ctx.Err(), checkLimits(&config)); err != nil { // a client that gave up may have sent a newer change
 			return err
 		}
-		err := l.agent.Change(change)
+		err := l.agent.ChangeContext(ctx, change)
+		l.weigh()
 		out.Body.Status = l.agent.Status()
 		return err
 	})
