@@ -120,18 +120,6 @@ func (g *Finite) Payoffs(u, x []float64, t int) {
 	}
 }
 
-// Gap returns what the players together could gain by each deviating alone, and
-// the same sum with each gain taken over that player's range of payoffs.
-func (g *Finite) Gap(x []float64, t int) (gap, relative float64) {
-	v := make([]float64, len(x))
-	g.Normalized().Gradient(v, x, t)
-	for p, spread := range g.ranges {
-		gain := set.Simplex{N: g.count(p), Total: 1}.Gap(g.shape.Of(v, p), g.shape.Of(x, p))
-		gap, relative = gap+gain*spread, relative+gain
-	}
-	return gap, relative
-}
-
 func (g *Finite) count(p int) int { return g.shape.Offset(p+1) - g.shape.Offset(p) }
 
 // Split implements [Splitter].

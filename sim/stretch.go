@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/solve"
 )
 
@@ -51,4 +52,26 @@ func (s *stretch) Observe(f *Frame) error {
 	}
 	s.samples = append(s.samples, solve.Point{Actions: x, Round: f.Round})
 	return nil
+}
+
+// Play returns how the run ended, for a [solve.Judge]. Cfg is what it was played with.
+func (r *Result) Play(cfg Config) solve.Play {
+	end := solve.Point{Actions: r.Actions, Prices: r.Prices, Round: max(r.Rounds-1, 0)}
+	return solve.Play{End: end, Stretch: r.Stretch, Noisy: cfg.Noisy()}
+}
+
+// Play returns the one round, for a [solve.Judge].
+func (f *Frame) Play(cfg Config) solve.Play {
+	return solve.Play{End: solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}, Noisy: cfg.Noisy()}
+}
+
+// Noisy reports whether some players' gradients are noisy, or estimated from payoffs.
+func (c Config) Noisy() bool {
+	noisy := func(m feedback.Model) bool { return m.Kind == feedback.Payoff || m.Noise.Sigma > 0 }
+	for family := range c.Cohorts {
+		if noisy(c.For(family).Feedback) {
+			return true
+		}
+	}
+	return noisy(c.Feedback)
 }

@@ -6,33 +6,69 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/model/problem"
-	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/set"
 )
 
 // A Point is a state of play.
 type Point struct {
 	Actions []float64 // the profile
-	Prices  []float64 // one for each shared constraint; nil stands for zeros
+	Prices  []float64 // one for each constraint; nil stands for zeros
 	Round   int       // matters only in a game that changes
 }
 
-// A Certificate says how far a point is from equilibrium.
+// A Play is how a run ended.
+type Play struct {
+	End     Point
+	Stretch []Point // some rounds before the end, in which play must have been as near
+	Noisy   bool    // the players were told their gradients with noise, or only their payoffs
+}
+
+// A Certificate says how far a point is from a Nash equilibrium.
 type Certificate struct {
-	// Gap is Σ max ⟨v_i(x), z − x_i⟩ over each player's actions z, in units of
-	// payoff. Shared constraints add the worth of their slack or violation.
+	// Gap is what the players could gain by each deviating alone, in units of payoff.
+	// Constraints add the worth of their slack or violation.
 	Gap float64
-	// Relative is the distance to the equilibrium that Newton's method reaches
-	// from the point, over the size of the actions. It is at most 1, and is 1 if
-	// the method reaches none within a bounded effort.
-	// A game with a Gap method has its own definition.
+	// Relative is the most that a coordinate is off, over its own size, from the nearest
+	// equilibrium or from a better reply. It is at most 1, and NaN if it could not be
+	// measured. A game with a Gap method has its own definition.
 	Relative float64
-	// Stationary is set if some payoff is not concave in its player's own action.
-	// Small gaps then show only that no player gains by a small move.
+	// Final is Relative at the end of a [Play], leaving out the stretch before.
+	Final float64
+	// Reason says why Relative is NaN, or why it cannot be any smaller.
+	Reason string
+
+	// Deviation is the clearest better reply that was found, or nil. Near an equilibrium
+	// there is often a slight one.
+	Deviation *Deviation
+	// Basis says what is known of better replies far from the point.
+	Basis Basis
+	// Stationary is set if a payoff was seen not to be concave in its player's own action,
+	// and no proof rules out a better reply that the search missed.
 	Stationary bool
+}
+
+// A Basis is the ground for holding that a player who gains by no small move gains by none.
+type Basis string
+
+// The bases of a certificate. It has none if the game has no payoffs.
+const (
+	Concave    Basis = "concave"    // each payoff is known to be concave in its player's own action
+	Exhaustive Basis = "exhaustive" // interval arithmetic covered each player's whole set
+	Sampled    Basis = "sampled"    // each player's set was searched, at finitely many points
+)
+
+// A Deviation is a better reply of one player, while the others stand still.
+type Deviation struct {
+	Player   int       // its place in the game's sets; for an owner, that of its first row
+	Action   []float64 // for an owner, its rows end to end
+	Gain     float64
+	Relative float64 // how much it counts, as in [Certificate.Relative]
 }
 
 // Settled reports whether the relative gap is within the tolerance.
@@ -41,43 +77,117 @@ func (c Certificate) Settled(tolerance float64) bool { return c.Relative <= tole
 // Certify measures how far a point is from an equilibrium of g. It fails if the
 // point does not fit the game, or if a gradient is undefined there.
 func Certify(g game.Game, at Point) (Certificate, error) {
+	j, err := NewJudge(g)
+	if err != nil {
+		return Certificate{}, err
+	}
+	return j.Certify(context.Background(), Play{End: at})
+}
+
+// A Judge certifies many points of one game, and studies the game only once. It is safe
+// for concurrent use.
+type Judge struct {
+	game  *problem.Problem
+	study func() *study
+}
+
+// A study is what holds of a game at every point.
+type study struct {
+	bounds  set.Box
+	concave bool             // each player's problem is convex
+	smooth  *problem.Problem // the game, with weights in place of its kinks if it has formulas
+	lifted  bool
+}
+
+// NewJudge returns a judge of g.
+func NewJudge(g game.Game) (*Judge, error) {
 	p, err := read(g)
 	if err != nil {
-		return Certificate{}, err
+		return nil, err
 	}
-	return certify(p, at)
+	return &Judge{p, sync.OnceValue(func() *study { return newStudy(p) })}, nil
 }
 
-func certify(g *problem.Problem, at Point) (Certificate, error) {
-	if size := g.Sets().Size(); len(at.Actions) != size {
-		return Certificate{}, fmt.Errorf("the profile has %d coordinates; the game has %d", len(at.Actions), size)
+func newStudy(g *problem.Problem) *study {
+	s := &study{bounds: g.Sets().Bounds(), smooth: g}
+	system, _ := g.Constraints()
+	s.concave = (g.Concave || g.Potential) && system.Nonlinear == nil ||
+		g.Formulas != nil && (system.Nonlinear == nil || g.OwnRows()) && g.Formulas.Concave(g.Region(s.bounds))
+	if lifted := g.Lift(s.bounds); lifted != nil {
+		s.smooth, s.lifted = lifted, true
 	}
-	if !kernel.Finite(at.Actions) || !kernel.Finite(at.Prices) {
-		return Certificate{}, errors.New("the actions and prices must be finite")
+	return s
+}
+
+// Certify measures how far play was from an equilibrium at its worst. It fails as
+// [Certify] does. If ctx ends it takes up to half a second more, so that a small game
+// is still measured.
+func (j *Judge) Certify(ctx context.Context, play Play) (Certificate, error) {
+	if err := j.check(play.End); err != nil {
+		return Certificate{}, err
 	}
-	if g.Gap != nil {
-		gap, relative := g.Gap(at.Actions, at.Round)
-		return Certificate{Gap: gap, Relative: relative}, nil
+	ctx, release := linger(ctx)
+	defer release()
+	if j.game.Gap != nil {
+		return j.ownGap(ctx, play), nil
 	}
-	p, err := newInequality(g, at.Round)
+	e, err := j.examine(play.End.Round)
 	if err != nil {
 		return Certificate{}, err
 	}
-	p.limitEffort()
-	if at.Prices != nil && len(at.Prices) != p.prices() {
-		return Certificate{}, fmt.Errorf("there are %d prices for %d shared constraints", len(at.Prices), p.prices())
+	e.noisy = play.Noisy
+	c, found, err := e.certify(ctx, e.embed(play.End))
+	if err == nil && found != nil {
+		c.Relative = max(c.Relative, e.worst(ctx, play, found))
 	}
-	x := at.Actions
-	if p.size > p.actions {
-		x = p.vector()
-		copy(x, at.Actions)
-		copy(x[p.actions:], at.Prices)
-	}
-	return p.certify(x)
+	return c, err
 }
 
-// Gap returns the players' part of [Certificate.Gap] alone, at the cost of one
-// gradient, or NaN if that is undefined. The point must fit the game.
+// linger returns a context that ends shortly after ctx does.
+func linger(ctx context.Context) (_ context.Context, release func()) {
+	const grace = 500 * time.Millisecond
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return later, func() { stop(); cancel() }
+}
+
+func (j *Judge) check(at Point) error {
+	system, _ := j.game.Constraints()
+	return at.check(j.game.Sets().Size(), system.Len())
+}
+
+// check fails unless the point has so many coordinates and prices.
+func (at Point) check(size, prices int) error {
+	switch {
+	case len(at.Actions) != size:
+		return fmt.Errorf("the profile has %d coordinates; the game has %d", len(at.Actions), size)
+	case !kernel.Finite(at.Actions) || !kernel.Finite(at.Prices):
+		return errors.New("the actions and prices must be finite")
+	case at.Prices != nil && len(at.Prices) != prices:
+		return fmt.Errorf("there are %d prices for %d shared constraints", len(at.Prices), prices)
+	}
+	return nil
+}
+
+// ownGap certifies a game that measures itself.
+func (j *Judge) ownGap(ctx context.Context, play Play) (c Certificate) {
+	c.Gap, c.Final = j.game.Gap(play.End.Actions, play.End.Round)
+	c.Relative = c.Final
+	for _, at := range play.Stretch {
+		if ctx.Err() == nil && j.check(at) == nil {
+			_, relative := j.game.Gap(at.Actions, at.Round)
+			c.Relative = max(c.Relative, relative)
+		}
+	}
+	if math.IsNaN(c.Relative) {
+		c.Reason = "the game's own gap is undefined here"
+	}
+	return c
+}
+
+// Gap returns what the players could gain by following their gradients as far as their
+// sets allow, at the cost of one gradient, or NaN if that is undefined. The point must
+// fit the game.
 func Gap(g game.Game, at Point) float64 {
 	p, err := newInequality(problem.Of(g), at.Round)
 	if err != nil {
@@ -89,7 +199,25 @@ func Gap(g game.Game, at Point) float64 {
 	if !p.field(v, x) {
 		return math.NaN()
 	}
-	return p.gap(v, x)
+	return p.finiteGap(v, x)
+}
+
+// finiteGap is [inequality.gap], with a bound at twice an action's size where there is none.
+func (p *inequality) finiteGap(v, x []float64) float64 {
+	if gap := p.gap(v, x); !math.IsInf(gap, 1) {
+		return gap
+	}
+	bounds, typical := p.game.Sets().Bounds(), typicalSize(x[:p.actions])
+	near := set.Box{Lower: slices.Clone(bounds.Lower), Upper: slices.Clone(bounds.Upper)}
+	for j, x := range x[:p.actions] {
+		if math.IsInf(near.Lower[j], -1) {
+			near.Lower[j] = x - max(math.Abs(x), typical)
+		}
+		if math.IsInf(near.Upper[j], 1) {
+			near.Upper[j] = x + max(math.Abs(x), typical)
+		}
+	}
+	return max(p.game.Within(near).Sets().Gap(v, x), 0)
 }
 
 var errNoPlayers = errors.New("the game has no players")
@@ -104,79 +232,11 @@ func read(g game.Game) (*problem.Problem, error) {
 	return p, err
 }
 
-func (p *inequality) certify(x []float64) (Certificate, error) {
-	v := p.vector()
-	if !p.field(v, x) {
-		return Certificate{}, p.undefined(v)
-	}
-	shape := p.curvatureAt(x, v)
-	c := Certificate{Gap: p.gap(v, x), Stationary: shape != concave}
-	if shape == plateau {
-		c.Relative = 1
-		return c, nil
-	}
-	z := p.vector()
-	if p.locates() {
-		if c.Relative = 1; p.game.Locate(z, x) == nil {
-			c.Relative = min(p.relative(x, z)+p.residual(z), 1)
-		}
-		return c, nil
-	}
-	copy(z, x)
-	excess := slices.Clone(v[p.actions:])
-	least := p.lineSearchError(x, v)
-	n := newNewton(p, z, v)
-	// Where payoffs are flat, least is the cruder estimate, so it only overrules a gross error.
-	if c.Relative = min(n.distance(x), 1); least > 1000*c.Relative {
-		c.Relative = least
-	}
-	for k, over := range excess {
-		// A violation counts even while its price is still 0.
-		price := x[p.actions+k]
-		if over > 0 {
-			price = max(price, z[p.actions+k], n.rate[p.actions+k]*over)
-		}
-		c.Gap += math.Abs(price * over)
-	}
-	return c, nil
-}
-
-// residual returns how far a projected gradient step moves z, over its length, so
-// that a game's Locate is not taken at its word. The step is as long as the slope of
-// the field along z allows.
-func (p *inequality) residual(z []float64) float64 {
-	v, y, size := p.vector(), p.vector(), dense.Norm(z)
-	if !p.field(v, z) {
-		return 1
-	}
-	if size == 0 {
-		if p.gap(v, z) > 0 {
-			return 1
-		}
-		return 0
-	}
-	const shrink = 1e-3
-	moved := p.vector()
-	kernel.Affine(y, 1-shrink, z, 0)
-	if !p.field(moved, y) {
-		copy(moved, v)
-	}
-	stiffness := dense.Norm(v) + separation(moved, v)/shrink
-	if stiffness == 0 {
-		return 0
-	}
-	kernel.Affine(y, 1/stiffness, v, 0)
-	kernel.Affine(y, size, y, 0)
-	kernel.Add(y, y, z)
-	p.sets.Project(y, y)
-	return separation(y, z) / size
-}
-
 // undefined returns the error for a field v that is not finite.
 func (p *inequality) undefined(v []float64) error {
 	j := slices.IndexFunc(v, func(slope float64) bool { return math.IsNaN(slope) || math.IsInf(slope, 0) })
 	if j >= p.actions {
-		return fmt.Errorf("shared constraint %d is %v at these actions", j-p.actions, v[j])
+		return fmt.Errorf("constraint %s is %v at these actions", p.game.RowName(j-p.actions), v[j])
 	}
 	player, _, _ := p.owner(j)
 	return fmt.Errorf("the gradient of %s is %v at these actions", p.name(player), v[j])
@@ -188,28 +248,4 @@ func (p *inequality) name(player int) string {
 		return "player " + name
 	}
 	return fmt.Sprint("player ", player)
-}
-
-// distance returns the relative gap of x, on which n is centered.
-func (n *newton) distance(x []float64) float64 {
-	relative := 0.0
-	arrived := n.descend(context.Background(), weakDamping, min(max(1e6/n.size, 12), 100), func(s proximalStep) bool {
-		relative = n.relative(x, n.center)
-		for k := n.actions; k < n.size; k++ {
-			relative = max(relative, math.Abs(x[k]-n.center[k])/max(x[k], n.unit[k]))
-		}
-		relative += s.left / math.Sqrt(float64(n.size))
-		// A first step can hide a longer one, by freeing an action from a bound.
-		return s.contracted || s.taken <= s.left || n.negligible(s.taken) || relative > 0.05
-	})
-	// Within a difference step of a kink, Newton's method takes the jump for a slope.
-	if !arrived || signAccuracy < relative && relative < differenceStep {
-		if z, ok := n.searchBySigns(x); ok {
-			return n.relative(x, z) + signAccuracy
-		}
-	}
-	if !arrived {
-		return n.nearOrigin(x, n.center)
-	}
-	return max(relative, min(n.violation(x), n.nearOrigin(x, n.center)))
 }

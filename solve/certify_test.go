@@ -35,7 +35,7 @@ func TestGapByHand(t *testing.T) {
 }
 
 func TestRelativeGapIsFreeOfUnitsAndLooseBounds(t *testing.T) {
-	x, want := []float64{31, 19, 10}, math.Sqrt(2.0/1422)
+	x, want := []float64{31, 19, 10}, 1.0/20
 	for _, money := range []float64{1e-9, 1, 1e12} {
 		for _, amount := range []float64{1e-9, 1, 1e12} {
 			for _, capacity := range []float64{50, 1e9} {
@@ -88,8 +88,8 @@ func TestEquilibriaThatFormASet(t *testing.T) {
 	}))
 	between(t, "on the set", relative(t, g, 0.9, 0.1, 0.2, 0.8, 0.4, 0.6), 0, 1e-12)
 	x := []float64{0.91, 0.09, 0.21, 0.79, 0.41, 0.59}
-	want := solve.Distance([]float64{0.9, 0.1, 0.2, 0.8, 0.4, 0.6}, x)
-	between(t, "off the set", relative(t, g, x...), 0.95*want, 1.05*want)
+	want := 0.01 / 0.6
+	between(t, "off the set", relative(t, g, x...), 0.8*want, 1.05*want)
 
 	twins := must(game.NewCournot(game.CournotSpec{
 		Intercept: 30, Slope: 1, Cost: param.All(10), Capacity: param.All(50), Owner: []string{"a", "a"},
@@ -117,7 +117,7 @@ func TestSmallActionsAreNotLostBesideLargeOnes(t *testing.T) {
 	g := custom{sets: append(intervals(1, 0, 1e7), intervals(1, 0, 1)...), gradient: func(v, x []float64) {
 		v[0], v[1] = 1e6-x[0], 0.2-x[1]
 	}}
-	between(t, "the relative gap", relative(t, g, 1e6, 0.7), 0.4, 0.6)
+	between(t, "the relative gap", relative(t, g, 1e6, 0.3), 0.49, 0.51)
 }
 
 func TestSharedConstraintsCountViolationAndComplementarity(t *testing.T) {
@@ -155,7 +155,9 @@ func TestStationaryPointsAreCalledSo(t *testing.T) {
 func TestAGradientThatUnderflowsIsNoEquilibrium(t *testing.T) {
 	// A seller at the price x earns (x − 1)·e^−x, which is greatest at 2.
 	g := scalar(0, 1e9, func(x float64) float64 { return (2 - x) * math.Exp(-x) })
-	between(t, "the relative gap", relative(t, g, 5e8), 1, 1)
+	if c := must(solve.Certify(g, solve.Point{Actions: []float64{5e8}})); !math.IsNaN(c.Relative) || c.Reason == "" {
+		t.Errorf("got %+v", c)
+	}
 	near(t, solved(t, g).Actions, []float64{2}, 1e-12)
 }
 

@@ -109,7 +109,7 @@ func TestMissesAreHonest(t *testing.T) {
 		"infeasible":     must(solve.Equilibrium(t.Context(), infeasible, solve.Options{})),
 		"no equilibrium": must(solve.Equilibrium(t.Context(), lone, solve.Options{})),
 	} {
-		if s.Settled(1e-2) || math.IsNaN(s.Gap+s.Relative) {
+		if s.Settled(1e-2) || math.IsNaN(s.Gap) || math.IsNaN(s.Relative) && s.Reason == "" {
 			t.Errorf("%s: got %+v", name, s)
 		}
 	}

@@ -36,6 +36,6 @@ func Example() {
 	fmt.Println(verdict.Stability, verdict.Weights)
 	// Output:
 	// [30 20 10], settled: true
-	// the guess is 3.8% off
+	// the guess is 5.0% off
 	// proved [1 1 1]
 }

@@ -23,7 +23,9 @@ func TestARidgeIsNotMistakenForTheTop(t *testing.T) {
 	}
 	for _, g := range []game.Game{ridge(0), ridge(1), jumpy{ridge(0)}, jumpy{ridge(1)}} {
 		for _, off := range []float64{0, 1e-15, -1e-15, 1e-12, 1e-9, -1e-7, 1e-5} {
-			between(t, "the relative gap", relative(t, g, 1.5, 1.5+off), 0.1, 1)
+			if got := relative(t, g, 1.5, 1.5+off); got < 0.1 {
+				t.Errorf("the relative gap is %g", got)
+			}
 		}
 	}
 }

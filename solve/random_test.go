@@ -29,31 +29,40 @@ func trials(n int) iter.Seq2[string, dice] {
 	}
 }
 
-// stray returns a profile whose distance from x is about the given share of |x|.
+// stray returns a profile in which each action is off by about the given share of itself.
 func (d dice) stray(g game.Game, x []float64, share float64) []float64 {
-	step := share * math.Sqrt(dot(x, x)/float64(len(x)))
-	y := fill(len(x), func(k int) float64 { return x[k] + step*d.NormFloat64() })
+	y := slices.Clone(x)
+	for lo, s := range g.Sets().Members() {
+		own := y[lo:][:s.Size()]
+		step := share * math.Sqrt(dot(own, own)/float64(len(own)))
+		for k := range own {
+			own[k] += step * d.NormFloat64()
+		}
+	}
 	g.Sets().Project(y, y)
 	return y
 }
 
-// tracksError checks that the relative gap is the relative error, near a game's
-// one equilibrium.
+// tracksError checks that the relative gap follows the error, near a game's one
+// equilibrium: it is no more than the worst coordinate's own, unless that is at 0, and is
+// not far below that of the whole profile.
 func tracksError(t *testing.T, d dice, g game.Game, s *solve.Solution) {
 	t.Helper()
+	bounds := g.Sets().Bounds()
 	for _, share := range []float64{1e-7, 1e-3, 0.1} {
 		x := d.stray(g, s.Actions, share)
 		c, err := solve.Certify(g, solve.Point{Actions: x, Prices: s.Prices})
 		if err != nil {
 			continue // the stray left the payoffs' domain
 		}
-		// Only a family with a small set, or a price, may count for more.
-		most := 1.5
-		if len(g.Sets()) > 1 {
-			most = 300
+		most := 1e-12
+		for j, z := range s.Actions {
+			if x[j] != z {
+				most = max(most, math.Abs(x[j]-z)/math.Abs(z-min(max(0, bounds.Lower[j]), bounds.Upper[j])))
+			}
 		}
-		if want := solve.Distance(x, s.Actions); want > 1e-12 && (c.Relative < want/1.5 || c.Relative > want*most) {
-			t.Errorf("relative gap %g at a relative error of %g", c.Relative, want)
+		if least := solve.Distance(x, s.Actions) / math.Sqrt(float64(len(x))); least > 1e-12 && !(least/1.5 <= c.Relative && c.Relative <= 1.5*most) {
+			t.Errorf("relative gap %g, want it from %g to %g", c.Relative, least, most)
 		}
 	}
 }
@@ -202,8 +211,8 @@ func congested(t *testing.T, d dice, g *game.Congestion) {
 	}
 	for _, share := range []float64{1e-7, 1e-3} {
 		x := d.stray(g, s.Actions, share)
-		if r, bound := relative(t, g, x...), solve.Distance(x, s.Actions); r > 5*bound+1e-12 {
-			t.Errorf("relative gap %g within %g of an equilibrium", r, bound)
+		if r := relative(t, g, x...); !(r <= 8*share) {
+			t.Errorf("relative gap %g within %g of an equilibrium", r, share)
 		}
 	}
 }

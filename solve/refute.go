@@ -14,6 +14,8 @@ import (
 func (p *inequality) refute(ctx context.Context) *Witness {
 	var found [][]float64
 	random, gap := newRandom(), 0.0
+	// Stability is a matter of the gradients alone, so no payoffs are searched.
+	e := &examination{inequality: p, study: &study{bounds: p.game.Sets().Bounds(), smooth: p.game}, original: p.game, profile: p.actions}
 	attempts := 24
 	switch {
 	case p.size > 5000:
@@ -26,7 +28,7 @@ func (p *inequality) refute(ctx context.Context) *Witness {
 		if err != nil || ctx.Err() != nil {
 			break
 		}
-		c, ok := p.localEquilibrium(ctx, x, v, dampings[attempt%len(dampings)])
+		c, ok := e.localEquilibrium(ctx, x, v, dampings[attempt%len(dampings)])
 		same := func(y []float64) bool { return p.relative(x, y) < 1e-4 }
 		if !ok || slices.ContainsFunc(found, same) {
 			continue
@@ -36,7 +38,7 @@ func (p *inequality) refute(ctx context.Context) *Witness {
 			middle := p.vector()
 			kernel.Add(middle, x, other)
 			kernel.Affine(middle, 0.5, middle, 0)
-			if c, err := p.certify(middle); err == nil && c.Relative > 1e-5 && c.Gap > 1e3*gap {
+			if c, _, err := e.certify(ctx, middle); err == nil && c.Relative > 1e-5 && c.Gap > 1e3*gap {
 				return &Witness{[][]float64{other, x}, middle}
 			}
 		}
@@ -52,17 +54,17 @@ func (p *inequality) refute(ctx context.Context) *Witness {
 
 // localEquilibrium moves x, where the field is v, to a point that no player is seen to leave,
 // and reports whether it found one.
-func (p *inequality) localEquilibrium(ctx context.Context, x, v []float64, damping float64) (Certificate, bool) {
+func (e *examination) localEquilibrium(ctx context.Context, x, v []float64, damping float64) (Certificate, bool) {
 	for range 4 {
-		p.settle(ctx, x, v, damping, DefaultTolerance)
-		c, err := p.certify(x)
-		if err != nil || !c.Settled(DefaultTolerance) {
+		e.settle(ctx, x, v, damping, DefaultTolerance)
+		c, _, err := e.certify(ctx, x)
+		if err != nil || !e.field(v, x) || !c.Settled(DefaultTolerance) {
 			break
 		}
-		if !c.Stationary || !p.deviate(x) {
+		if e.curvatureAt(x, v) == concave || !e.deviate(x) {
 			return c, true
 		}
-		if damping = followDamping; !p.field(v, x) {
+		if damping = followDamping; !e.field(v, x) {
 			break
 		}
 	}

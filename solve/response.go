@@ -72,13 +72,8 @@ func Linearize(ctx context.Context, g game.Game, at Point) (*Response, error) {
 
 // point returns a point as one vector, unless it does not fit the game.
 func (p *inequality) point(at Point) ([]float64, error) {
-	switch {
-	case len(at.Actions) != p.actions:
-		return nil, fmt.Errorf("the profile has %d coordinates; the game has %d", len(at.Actions), p.actions)
-	case at.Prices != nil && len(at.Prices) != p.prices():
-		return nil, fmt.Errorf("there are %d prices for %d shared constraints", len(at.Prices), p.prices())
-	case !kernel.Finite(at.Actions) || !kernel.Finite(at.Prices):
-		return nil, errors.New("the actions and prices must be finite")
+	if err := at.check(p.actions, p.prices()); err != nil {
+		return nil, err
 	}
 	x := p.vector()
 	copy(x, at.Actions)

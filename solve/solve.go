@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
@@ -38,7 +38,7 @@ type Solution struct {
 // is the end of ctx: the solution is then the best point reached, and is not
 // [Certificate.Settled].
 func Equilibrium(ctx context.Context, g game.Game, o Options) (*Solution, error) {
-	p, err := read(g)
+	j, err := NewJudge(g)
 	if err != nil {
 		return nil, err
 	}
@@ -48,14 +48,10 @@ func Equilibrium(ctx context.Context, g game.Game, o Options) (*Solution, error)
 	case !(o.Tolerance > 0):
 		return nil, fmt.Errorf("the tolerance is %v; it must be positive", o.Tolerance)
 	}
-	return equilibrium(ctx, p, o)
-}
-
-func equilibrium(ctx context.Context, g *problem.Problem, o Options) (*Solution, error) {
-	own := g.Equilibrium
-	if g.Finite != nil {
+	own := j.game.Equilibrium
+	if j.game.Finite != nil {
 		own = func(ctx context.Context, tolerance float64) ([]float64, error) {
-			return finiteEquilibrium(ctx, g.Finite, tolerance)
+			return finiteEquilibrium(ctx, j.game.Finite, tolerance)
 		}
 	}
 	if own != nil {
@@ -63,45 +59,30 @@ func equilibrium(ctx context.Context, g *problem.Problem, o Options) (*Solution,
 		if err != nil {
 			return nil, err
 		}
-		return certified(g, Point{Actions: x, Round: o.Round})
+		return j.certified(ctx, Point{Actions: x, Round: o.Round})
 	}
-	p, err := newInequality(g, o.Round)
+	if j.game.Locate != nil && !j.game.Constrained() {
+		return j.locate(ctx, o.Round)
+	}
+	e, err := j.examine(o.Round)
 	if err != nil {
 		return nil, err
 	}
-	if p.locates() {
-		return p.locate()
-	}
-	if err := memory.Check("solving this game", workspace(p.size)); err != nil {
+	if err := memory.Check("solving this game", workspace(e.size)); err != nil {
 		return nil, err
 	}
-	var best *Solution
-	var failure error
-	obstacle, err := p.search(ctx, o.Start, o.Tolerance, func(x []float64) bool {
-		var found *Solution
-		if found, failure = p.conclude(x); failure == nil && (best == nil || found.Relative < best.Relative) {
-			best = found
+	if o.Start.Actions != nil {
+		if err := j.check(o.Start); err != nil {
+			return nil, fmt.Errorf("the start: %w", err)
 		}
-		return failure != nil || best.Settled(o.Tolerance)
-	})
-	switch {
-	case err != nil || failure != nil:
-		return nil, cmp.Or(err, failure)
-	case best.Settled(o.Tolerance):
-		best.Stationary = best.Stationary || p.curvesUp(slices.Concat(best.Actions, best.Prices))
-		return p.improve(ctx, best, 12, o.Tolerance), nil
-	case ctx.Err() != nil:
-		best.Obstacle = errors.New("the search was stopped")
-	case obstacle != nil:
-		best.Obstacle = obstacle
-	case p.violation(best.Actions) > 1e-6:
-		best.Obstacle = errors.New("the shared constraints are still violated; perhaps no actions in the players' sets meet them all")
+		x := e.embed(o.Start)
+		o.Start.Actions = x[:e.actions] // with the weights of any kinks
 	}
-	return best, nil
+	return e.solve(ctx, o.Start, o.Tolerance)
 }
 
-func certified(g *problem.Problem, at Point) (*Solution, error) {
-	c, err := certify(g, at)
+func (j *Judge) certified(ctx context.Context, at Point) (*Solution, error) {
+	c, err := j.Certify(ctx, Play{End: at})
 	if err != nil {
 		return nil, err
 	}
@@ -109,13 +90,13 @@ func certified(g *problem.Problem, at Point) (*Solution, error) {
 }
 
 // locate lets the game find its own equilibrium.
-func (p *inequality) locate() (*Solution, error) {
-	x := p.vector()
-	obstacle := p.game.Locate(x, p.vector())
+func (j *Judge) locate(ctx context.Context, round int) (*Solution, error) {
+	x := make([]float64, j.game.Sets().Size())
+	obstacle := j.game.Locate(x, slices.Clone(x))
 	if obstacle != nil {
-		x = p.middle()
+		j.game.Sets().Middle(x)
 	}
-	found, err := certified(p.game, Point{Actions: x, Round: p.round})
+	found, err := j.certified(ctx, Point{Actions: x, Round: round})
 	if err != nil {
 		return nil, cmp.Or(obstacle, err)
 	}
@@ -123,31 +104,92 @@ func (p *inequality) locate() (*Solution, error) {
 	return found, nil
 }
 
-// improve goes on from a stationary point that some player would leave, so many
-// times at most, and returns the last that it reached.
-func (p *inequality) improve(ctx context.Context, s *Solution, times int, tolerance float64) *Solution {
-	if times == 0 || !s.Stationary {
-		return s
-	}
-	x, v := slices.Concat(s.Actions, s.Prices), p.vector()
-	if p.deviate(x) && p.field(v, x) {
-		p.settle(ctx, x, v, followDamping, tolerance)
-		if found, err := p.conclude(x); err == nil && found.Settled(tolerance) {
-			found.Stationary = true
-			return p.improve(ctx, found, times-1, tolerance)
+// solve seeks stationary points, and goes on from those that a player would leave.
+func (e *examination) solve(ctx context.Context, start Point, tolerance float64) (*Solution, error) {
+	var best *Solution
+	var failure error
+	// keep certifies x, and reports whether the search is over.
+	keep := func(x []float64) bool {
+		found, err := e.conclude(ctx, x, tolerance)
+		if best == nil {
+			best, failure = found, err
+		} else if err == nil && found.betterThan(best, tolerance) {
+			best = found
 		}
+		illConditioned := failure == nil && e.prices() == 0 && best.Reason != "" && !math.IsNaN(best.Relative)
+		return failure != nil || illConditioned || best.Settled(tolerance)
 	}
-	return s
+	random, tries := newRandom(), 0
+	obstacle, err := e.search(ctx, start, tolerance, func(x []float64) bool {
+		if over := keep(x); over || e.replies == nil {
+			return over
+		}
+		const work = 3 * searchWork
+		if tries++; tries%2 == 0 { // many starts end at the same stationary point
+			x = slices.Clone(x)
+			e.sample(x, random, tries/2)
+			e.reweigh(x)
+		}
+		x = e.pursue(ctx, x, random, work)
+		return x != nil && keep(x) || e.replies.Work > work
+	})
+	switch {
+	case err != nil || failure != nil:
+		return nil, cmp.Or(err, failure)
+	case best.Settled(tolerance):
+		return e.improve(ctx, best, tolerance), nil
+	case ctx.Err() != nil:
+		best.Obstacle = errors.New("the search was stopped")
+	case obstacle != nil:
+		best.Obstacle = obstacle
+	case e.violation(e.embed(best.Point)) > 1e-6:
+		best.Obstacle = errors.New("the constraints are still violated; perhaps no actions in the players' sets meet them all")
+	case best.Deviation != nil && best.Deviation.Relative > tolerance:
+		best.Obstacle = errors.New("at every point that it reached some player had a better reply; the game may have no equilibrium in pure strategies")
+	}
+	return best, nil
+}
+
+// betterThan reports whether s is the better answer. Of two that players would leave, the
+// first stands: it is the stationary point that the game's start leads to.
+func (s *Solution) betterThan(other *Solution, tolerance float64) bool {
+	if math.IsNaN(other.Relative) {
+		return !math.IsNaN(s.Relative)
+	}
+	return s.Settled(tolerance) || s.Relative < other.Relative && (s.Deviation == nil || other.Deviation == nil)
 }
 
 // conclude certifies where a search has ended.
-func (p *inequality) conclude(x []float64) (*Solution, error) {
-	if z, ok := p.searchBySigns(x); ok && p.relative(x, z) > signAccuracy {
-		x = z
+func (e *examination) conclude(ctx context.Context, x []float64, tolerance float64) (*Solution, error) {
+	c, found, err := e.certify(ctx, x)
+	if found != nil && !c.Settled(tolerance) && (found.newton == nil || e.lifted) && found.distance(x) > tolerance {
+		x = found.z // which the search could not reach, on a kink
+		c, _, err = e.certify(ctx, x)
 	}
-	at := Point{Actions: x[:p.actions:p.actions], Round: p.round}
-	if p.size > p.actions {
-		at.Prices = x[p.actions:]
+	if err != nil {
+		return nil, err
 	}
-	return certified(p.game, at)
+	return &Solution{Point: e.pointOf(x), Certificate: c}, nil
+}
+
+// improve is for a game that gives only its gradients, of which s is a solution already. It
+// goes on for as long as they show that some player would leave, and returns the last.
+func (e *examination) improve(ctx context.Context, s *Solution, tolerance float64) *Solution {
+	if e.replies != nil || e.original.Formulas != nil {
+		return s
+	}
+	s.Stationary = s.Stationary || e.curvesUp(e.embed(s.Point))
+	for range 12 {
+		x, v := slices.Clone(e.embed(s.Point)), e.vector()
+		if !s.Stationary || !e.deviate(x) || !e.field(v, x) {
+			break
+		}
+		e.settle(ctx, x, v, followDamping, tolerance)
+		found, err := e.conclude(ctx, x, tolerance)
+		if err != nil || !found.Settled(tolerance) {
+			break
+		}
+		s, found.Stationary = found, true
+	}
+	return s
 }

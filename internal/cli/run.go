@@ -121,11 +121,15 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 		assessRoutes(r, s, g, end.Actions)
 		return r, end.Rounds, nil
 	}
-	certificate, err := solve.Certify(s.Game, at)
+	judge, err := solve.NewJudge(s.Game)
 	if err != nil {
 		return nil, 0, err
 	}
-	r.Certify(certificate, s.Tolerance)
+	certificate, err := judge.Certify(ctx, end.Play(s.Config))
+	if err != nil {
+		return nil, 0, err
+	}
+	r.Certify(s.Game, certificate, s.Tolerance)
 	r.Game(s.Game, at.Actions, at.Round)
 	r.Prices(s.Game, at.Prices)
 	r.Safety(end.Safety)

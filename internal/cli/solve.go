@@ -103,7 +103,7 @@ func solveGame(ctx context.Context, s *scenario.Scenario) (*report.Result, error
 		r.Fact("round", "%d, the last", found.Round)
 		r.Set("round", found.Round)
 	}
-	r.Certify(found.Certificate, s.Tolerance)
+	r.Certify(s.Game, found.Certificate, s.Tolerance)
 	r.Game(s.Game, found.Actions, found.Round)
 	r.Prices(s.Game, found.Prices)
 	if found.Obstacle != nil {

@@ -75,6 +75,7 @@ func dryRun(s *scenario.Scenario) (size int, err error) {
 // prepared holds a cell that is ready to run.
 type prepared struct {
 	*scenario.Scenario
+	judge   *solve.Judge // nil for a fleet
 	ruler   *solve.Ruler // nil for a fleet, or a game that the solver cannot handle
 	noRuler error        // why not
 }
@@ -85,6 +86,9 @@ func prepare(ctx context.Context, cell Cell) (*prepared, error) {
 		return &prepared{Scenario: s}, err
 	}
 	t := &prepared{Scenario: s}
+	if t.judge, err = solve.NewJudge(s.Game); err != nil {
+		return t, err
+	}
 	if ruler, err := solve.NewRuler(ctx, s.Game, s.Config.Rounds-1); err == nil {
 		t.ruler = ruler
 	} else {
@@ -116,7 +120,7 @@ func (t *prepared) play(ctx context.Context, p *Plan, cfg sim.Config, n int) ite
 		}
 		for end, err := range sim.RunSeeds(ctx, t.Game, t.Method, cfg, n) {
 			if err == nil && !end.Partial {
-				err = t.evaluate(end, cmp.Or(p.Tolerance, t.Tolerance), &run)
+				err = t.evaluate(ctx, end, cmp.Or(p.Tolerance, t.Tolerance), &run)
 			}
 			if !finish("relative_gap", err) {
 				return
@@ -136,9 +140,9 @@ func (t *prepared) playFleet(ctx context.Context, cfg sim.Config, run *Run) erro
 	return nil
 }
 
-func (t *prepared) evaluate(end *sim.Result, tolerance float64, run *Run) error {
+func (t *prepared) evaluate(ctx context.Context, end *sim.Result, tolerance float64, run *Run) error {
 	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: end.Rounds - 1}
-	c, err := solve.Certify(t.Game, at)
+	c, err := t.judge.Certify(ctx, end.Play(t.Config))
 	if err != nil {
 		return err
 	}
@@ -179,7 +183,7 @@ func (t curveRecorder) Observe(f *sim.Frame) error {
 		// The score already counts this round, which is one more than were played before it.
 		excess := float64(len(f.Fleet.Excess)) * stat.Mean(f.Fleet.Excess, nil)
 		t.run.plot(f.Round, stat.Mean(f.Fleet.Regret, nil)-excess)
-	} else if c, err := solve.Certify(t.Game, solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}); err == nil {
+	} else if c, err := t.judge.Certify(context.Background(), f.Play(t.Config)); err == nil {
 		t.run.plot(f.Round, c.Relative) // play may pass through points where the gap is undefined
 	}
 	return nil

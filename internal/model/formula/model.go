@@ -15,7 +15,7 @@ type Model struct {
 	Sets    []SetFunctions // for each family
 	Outputs []Output
 
-	mutex       sync.Mutex // guards the scope and every function's results
+	mutex       *sync.Mutex // guards the scope and every function's results
 	scope       *Scope
 	constraints []Constraint
 	distinct    *Function // the excesses whose slopes do not mirror another's
@@ -34,7 +34,7 @@ type Output struct {
 
 // NewModel takes over the scope, which must not be used directly once the model is shared.
 func NewModel(s *Scope, payoffs, field []Expr, constraints []Constraint) *Model {
-	m, excess := &Model{scope: s, constraints: constraints}, make([]Expr, len(constraints))
+	m, excess := &Model{mutex: new(sync.Mutex), scope: s, constraints: constraints}, make([]Expr, len(constraints))
 	for k, c := range constraints {
 		excess[k] = c.Excess
 	}

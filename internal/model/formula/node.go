@@ -134,7 +134,7 @@ func (g *graph) intern(t term) *node {
 	case opSum, opArgmax:
 		n.axes = n.axes[:len(n.axes)-1]
 	}
-	n.degree, n.bounds = degreeOf(n), boundsOf(n)
+	n.degree, n.bounds = degreeOf(n), boundsOf(n, func(arg *node) interval { return arg.bounds })
 	n.kinked, n.size = n.kinked || nonsmooth(n), min(n.size+1, largeTerm)
 	if !n.transmits(readsAction) {
 		n.size = 0

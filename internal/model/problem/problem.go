@@ -61,6 +61,7 @@ type Derivative = func(x []float64, t int) *sparse.Aggregated
 
 // Structure is what a game says of its shape. Its zero value claims nothing.
 type Structure struct {
+	Paid      bool // the gradients are known to be those of the payoffs
 	Affine    bool // the gradients are affine in the profile, even outside the sets
 	Concave   bool // each payoff is concave in its player's own action
 	Potential bool // the gradients are those of one concave function
@@ -161,6 +162,8 @@ func (p *Problem) readDescription(g game.Game) {
 func (p *Problem) readClaims(g game.Game) {
 	p.splitter, _ = claim[game.Splitter](g)
 	p.Observed, _ = claim[Observed](g)
+	_, pays := claim[game.Payer](g)
+	p.Paid = pays && p.Payoffs != nil && !p.Nonatomic
 	if m, ok := claim[interface{ Affine() bool }](g); ok {
 		p.Affine = m.Affine()
 	}

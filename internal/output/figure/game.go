@@ -40,6 +40,7 @@ func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	r := &gameRecorder{Scenario: s, plainGap: !located && !certified && size > mostSearched}
 	r.gapRounds = measurementRounds(rounds, size, located || certified || r.plainGap)
 	// A game that the solver cannot handle still has its other figures.
+	r.judge, _ = solve.NewJudge(s.Game) // a game that has none cannot be played either
 	r.ruler, _ = solve.NewRuler(ctx, s.Game, rounds-1)
 	if direct := located || observed || r.ruler.Unique(); direct || size <= mostSearched {
 		r.distanceRounds = measurementRounds(rounds, size, direct)
@@ -70,6 +71,7 @@ type gameRecorder struct {
 	*scenario.Scenario
 	actionRounds, gapRounds, distanceRounds schedule
 
+	judge   *solve.Judge
 	ruler   *solve.Ruler
 	weights []float64 // λ, or nil if the game has none
 	blocks  []set.Block
@@ -113,7 +115,7 @@ func (r *gameRecorder) measureGaps(at solve.Point) {
 		r.addGaps(at.Round, a.Gap, a.RelativeGap)
 	} else if r.plainGap {
 		r.gap.Add(float64(at.Round), solve.Gap(r.Game, at))
-	} else if c, err := solve.Certify(r.Game, at); err == nil { // play may pass through points where the gap is undefined
+	} else if c, err := r.judge.Certify(context.Background(), solve.Play{End: at, Noisy: r.Config.Noisy()}); err == nil { // play may pass through points where the gap is undefined
 		r.addGaps(at.Round, c.Gap, c.Relative)
 	}
 }

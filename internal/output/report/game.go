@@ -8,17 +8,7 @@ import (
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/model/problem"
-	"github.com/tatonne/tatonne/solve"
 )
-
-// Certify gives the verdict on a game, and says what the gap does not show.
-func (r *Result) Certify(c solve.Certificate, tolerance float64) {
-	r.Judge(c.Gap, c.Relative, tolerance)
-	if c.Stationary {
-		r.Set("stationary_only", true)
-		r.Notes = append(r.Notes, "A payoff may not be concave in its player's own action, so a small gap certifies only a stationary point: a player might gain by a large move.")
-	}
-}
 
 // Game adds the profile x of round t: the actions, payoffs and names, and what is
 // particular to the game's type.

@@ -72,7 +72,7 @@ func TestTextFitsAScreen(t *testing.T) {
 	var out strings.Builder
 	must(t, r.WriteText(&out, false))
 	lines := strings.Split(out.String(), "\n")
-	if !strings.HasPrefix(lines[0], "Not settled") || len(lines) > 24 || strings.Contains(out.String(), "\x1b") {
+	if !strings.HasPrefix(lines[0], "Unknown") || len(lines) > 24 || strings.Contains(out.String(), "\x1b") {
 		t.Errorf("wrote\n%s", &out)
 	}
 	for _, line := range lines {

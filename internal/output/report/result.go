@@ -57,20 +57,6 @@ func (r *Result) Set(key string, value any) {
 	r.fields = append(r.fields, field{key, value})
 }
 
-// Judge gives the verdict on an equilibrium, with the keys that back it.
-func (r *Result) Judge(gap, relativeGap, tolerance float64) {
-	r.Good, r.Gap, r.RelativeGap = relativeGap <= tolerance, gap, relativeGap
-	r.Verdict = fmt.Sprintf("Not settled: the relative gap is %.3g, above the tolerance of %g.", relativeGap, tolerance)
-	if r.Good {
-		r.Verdict = fmt.Sprintf("Settled: the relative gap is %.3g, within the tolerance of %g.", relativeGap, tolerance)
-	}
-	r.Fact("gap", "%s", Number(gap))
-	r.Set("settled", r.Good)
-	r.Set("gap", gap)
-	r.Set("relative_gap", relativeGap)
-	r.Set("tolerance", tolerance)
-}
-
 // Interrupted marks the result of a run that was cut short.
 func (r *Result) Interrupted(played, planned int) {
 	r.Verdict = fmt.Sprintf("Partial result: interrupted after %s of %s.\n%s", Count(played, "round"), grouped(planned), r.Verdict)

@@ -1,0 +1,275 @@
+package solve
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/set"
+)
+
+// A stationary point is one that no player would leave by a small move.
+type stationary struct {
+	z      []float64
+	sizes  []float64 // of the profile's coordinates; see [examination.sizes]
+	left   float64   // how far z itself may be off, relative to those
+	newton *newton   // as it stood on arriving, if it found z
+}
+
+// distance returns the most that a coordinate of a profile is off, over its size.
+func (s *stationary) distance(x []float64) float64 {
+	worst := 0.0
+	for j, size := range s.sizes {
+		if off := beyondRounding(x[j]-s.z[j], x[j]); off > worst*size {
+			worst = off / size
+		}
+	}
+	return worst
+}
+
+// atRounding returns the point with sizes for errors in the last digits. Those of large
+// actions spill into small ones, which may therefore lose three digits of their own.
+func (s stationary) atRounding() *stationary {
+	largest := slices.Max(s.sizes)
+	s.sizes = slices.Clone(s.sizes)
+	for j, size := range s.sizes {
+		s.sizes[j] = lesser(1000*size, largest)
+	}
+	return &s
+}
+
+// beyondRounding returns the part of an error in x that its last few digits cannot account for.
+func beyondRounding(off, x float64) float64 { return math.Abs(off) - 16*epsilon*math.Abs(x) }
+
+// nearest returns the stationary point nearest to x, or else why it found none.
+func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, failure string) {
+	var found *stationary
+	switch {
+	case e.locates():
+		z := e.vector()
+		if err := e.game.Locate(z, x); err != nil {
+			return nil, err.Error()
+		}
+		found = &stationary{z: z, left: e.residual(z)}
+	case e.replies != nil && (e.game.Kinked || e.game.Formulas == nil):
+		found = e.betweenJumps(ctx, x, weakDamping)
+	default:
+		found = e.approach(ctx, e.inequality, x, weakDamping)
+	}
+	// Within a difference step of a kink, Newton's method takes the jump for a slope.
+	if e.game.Kinked && !e.lifted && !e.locates() && (found == nil ||
+		found.newton.inequality == e.inequality && e.relative(x, found.z) < differenceStep && e.relative(x, found.z) > signAccuracy) {
+		if z, ok := e.searchBySigns(x); ok {
+			found = &stationary{z: z, left: signAccuracy}
+		}
+	}
+	if found == nil {
+		return nil, "Newton's method reaches no equilibrium from here"
+	}
+	found.sizes = e.sizes(found.z)
+	return e.spareSmallPlayers(ctx, x, found), ""
+}
+
+// spareSmallPlayers returns the nearer of a stationary point and one in which small players
+// move less. Where equilibria form a set, Newton's method has all move alike, and would
+// charge a small player with the error of a large one.
+func (e *examination) spareSmallPlayers(ctx context.Context, x []float64, found *stationary) *stationary {
+	const largestGame, mostReluctant = 5000, 1e4
+	if found.newton == nil || e.size > largestGame {
+		return found
+	}
+	distance, largest := found.distance(x), slices.Max(found.sizes)
+	if distance < 1e-12 || distance < 2*e.relative(x[:e.profile], found.z) {
+		return found
+	}
+	p := found.newton.inequality
+	e.reluctance = make([]float64, e.profile)
+	for j, size := range found.sizes {
+		e.reluctance[j] = min(largest/size, mostReluctant)
+	}
+	other := e.approach(ctx, p, x, weakDamping)
+	if e.reluctance = nil; other != nil {
+		if other.sizes, other.left = found.sizes, found.left; other.distance(x) < 0.9*distance {
+			return other
+		}
+	}
+	return found
+}
+
+// reluctant is a linearizer that overstates each coordinate's stiffness by a factor, so that
+// a proximal step moves it less.
+type reluctant struct {
+	linearizer
+	stiffness, factors []float64
+}
+
+func (r reluctant) measure(x, v []float64) {
+	r.linearizer.measure(x, v)
+	kernel.Mul(r.stiffness[:len(r.factors)], r.stiffness, r.factors)
+}
+
+// approach moves from x to a stationary point of p, which is the game or a part of it,
+// within a bounded effort. It returns nil if it does not arrive.
+func (e *examination) approach(ctx context.Context, p *inequality, x []float64, damping float64) *stationary {
+	limit := p.maxEffort
+	defer func() { p.maxEffort = limit }()
+	p.limitEffort()
+	p.maxEffort += p.effort
+
+	var found *stationary
+	z, v, distance := slices.Clone(x), p.vector(), math.Inf(1)
+	// Where equilibria form a set, a change of weights costs a move along it. So go
+	// again from the same profile with the new weights, for as long as that ends nearer.
+	for range 60 {
+		p.sets.Project(z, z)
+		if !p.field(v, z) {
+			break
+		}
+		n := newNewton(p, z, v)
+		if e.reluctance != nil {
+			n.linear = reluctant{n.linear, n.rate, e.reluctance}
+		}
+		if !n.arrive(ctx, damping) {
+			break
+		}
+		way := separation(x[:e.profile], z[:e.profile])
+		if way < distance {
+			found = &stationary{z: z, newton: n}
+		}
+		if e.actions == e.profile || damping > weakDamping || way > 0.95*distance || way <= 1e-14*dense.Norm(x[:e.profile]) {
+			break
+		}
+		z, v, distance = slices.Concat(x[:e.profile], z[e.profile:]), p.vector(), way
+	}
+	return found
+}
+
+// arrive descends until the steps are down to rounding, and reports whether they came so
+// far. A short step alone proves nothing: it may be all that the damping allows along a
+// direction in which the payoffs are nearly flat.
+func (n *newton) arrive(ctx context.Context, damping float64) bool {
+	first, shortest, idle, travelled := dense.Norm(n.center[:n.actions]), math.Inf(1), 0, 0.0
+	_, origin := n.origin()
+	vanished := func() bool { return origin && dense.Norm(n.center[:n.actions]) <= 1e-6*first }
+	arrived := n.descend(ctx, damping, min(max(1e6/n.size, 20), 200), func(s proximalStep) bool {
+		way := s.taken + s.left
+		if idle++; way < 0.9*shortest || way > 1e-6 {
+			shortest, idle = way, 0
+		}
+		travelled += s.taken
+		far := travelled > near*math.Sqrt(float64(n.size)) && way < travelled/100 && damping == weakDamping
+		return n.negligible(way) || idle == 3 || vanished() || far
+	})
+	if vanished() {
+		clear(n.center)
+		return true
+	}
+	return arrived
+}
+
+// betweenJumps is approach for a game whose payoffs may jump. The edge of a drop that a
+// player would climb up to holds it as a bound does.
+func (e *examination) betweenJumps(ctx context.Context, x []float64, damping float64) *stationary {
+	var found *stationary
+	for from := x; ctx.Err() == nil; from = found.z {
+		bounds := set.Box{Lower: slices.Clone(e.bounds.Lower), Upper: slices.Clone(e.bounds.Upper)}
+		profile, held, budget := e.replies.At(from[:e.profile], e.sizes(from)), false, e.replies.Work+searchWork/4
+		for i := 0; i < e.replies.Players() && e.replies.Work < budget && ctx.Err() == nil; i++ {
+			held = profile.Ledges(i, bounds) || held
+		}
+		if !held {
+			if found == nil {
+				found = e.approach(ctx, e.inequality, x, damping)
+			}
+			return found
+		}
+		p, err := newInequality(e.game.Within(bounds), e.round)
+		if err != nil {
+			return nil
+		}
+		// An edge can move with the rivals, so look for it again where they end.
+		next, step := e.approach(ctx, p, from, damping), math.Inf(1)
+		if next == nil {
+			return nil
+		}
+		if found != nil {
+			step = found.left
+		}
+		found = next
+		if found.left = e.relative(from, found.z); found.left <= 1e-14 || found.left > 0.9*step {
+			return found
+		}
+	}
+	return nil
+}
+
+// uncertainty returns how far rounding in the field could move the point, relative to the
+// sizes. It solves a Newton system for that rounding with hardly any damping. What then
+// grows as the damping falls lies along a set of equilibria, and is no error.
+func (s *stationary) uncertainty(ctx context.Context) float64 {
+	const largest = 50_000
+	n, damping := s.newton, 1e-14
+	if n.size > largest {
+		return 0
+	}
+	if n.game.Jacobian == nil || n.game.Kinked || !n.rows.Exact() {
+		damping = 1e-9 // differences have fewer digits
+	}
+	random, at := newRandom(), n.now
+	for j := range at.residual {
+		at.residual[j] = random.NormFloat64() * n.noise[j] / 8 / n.unit[j]
+	}
+	if at.norm = dense.Norm(at.residual); at.norm == 0 {
+		return 0
+	}
+	n.face.moveTo(at.y, at.z, n.unit)
+	response := func(damping float64) (worst float64) {
+		if !n.linear.solve(ctx, n.step, at, n.face, 1/(1+damping)) {
+			return 0
+		}
+		moved := n.trial.residual
+		n.face.apply(moved, n.step)
+		for j, size := range s.sizes {
+			worst = max(worst, beyondRounding(moved[j], s.z[j])/size)
+		}
+		return worst
+	}
+	doubt := response(damping)
+	if doubt > DefaultTolerance/100 && !(doubt < 3*response(10*damping)) {
+		return 0
+	}
+	return doubt
+}
+
+// residual returns how far a projected gradient step moves z, over its length, so
+// that a game's Locate is not taken at its word. The step is as long as the slope of
+// the field along z allows.
+func (p *inequality) residual(z []float64) float64 {
+	v, y, size := p.vector(), p.vector(), dense.Norm(z)
+	if !p.field(v, z) {
+		return 1
+	}
+	if size == 0 {
+		if p.gap(v, z) > 0 {
+			return 1
+		}
+		return 0
+	}
+	const shrink = 1e-3
+	moved := p.vector()
+	kernel.Affine(y, 1-shrink, z, 0)
+	if !p.field(moved, y) {
+		copy(moved, v)
+	}
+	stiffness := dense.Norm(v) + separation(moved, v)/shrink
+	if stiffness == 0 {
+		return 0
+	}
+	kernel.Affine(y, 1/stiffness, v, 0)
+	kernel.Affine(y, size, y, 0)
+	kernel.Add(y, y, z)
+	p.sets.Project(y, y)
+	return separation(y, z) / size
+}
