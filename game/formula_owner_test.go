@@ -179,3 +179,16 @@ func TestAChainOfNamesDoesNotDouble(t *testing.T) {
 	}
 	checkDerivatives(t, "chain", must(game.NewFormula(spec)))
 }
+
+func TestPricedPayoffsChargeEveryRowOfAnOwner(t *testing.T) {
+	g := must(game.NewFormula(holdings(7, "sum(margin * g[i])", game.Definition{Formula: "g[i] + 2 * g[(i + 2) % n] + z <= 3"})))
+	priced := must(problem.NewPriced(problem.Of(g))).Problem()
+	x, sets := randomProfile(priced), priced.Sets()
+	v := make([]float64, len(x))
+	priced.Gradient(v, x, 0)
+	for j := range g.Sets().Size() {
+		if want := difference(sets.Players(), x, j, func(u, x []float64) { priced.Payoffs(u, x, 0) })[sets.Owner(j)]; math.Abs(v[j]-want) > 1e-3*(1+math.Abs(want)) {
+			t.Fatalf("gradient %d is %v, want %v", j, v[j], want)
+		}
+	}
+}

@@ -115,7 +115,8 @@ func (p *Priced) payoffs(u, x []float64, t int) {
 	n, last, rows := len(x)-len(p.units), len(u)-1, p.system.Linearize()
 	p.inner.Payoffs(u[:last], x[:n], t)
 	rows.MoveTo(x)
-	penalty, rent := 0.0, 0.0 // of the rows that all share
+	penalty, rent := 0.0, 0.0   // of the rows that all share
+	paid := map[int32]float64{} // by each player, where one may have several rows
 	u[last] = 0
 	for k, unit := range p.units {
 		base, weight := x[n+k], unit*p.lengths[k]/2
@@ -125,9 +126,19 @@ func (p *Priced) payoffs(u, x []float64, t int) {
 			penalty, rent = penalty+weight*level*level, rent+weight*base*base
 			continue
 		}
-		earned, owners := weight*(level*level-base*base), u[p.sets.Owner(owner.Lo):p.sets.Owner(owner.Hi)]
+		earned := weight * (level*level - base*base)
+		if u[last] += earned; p.system.Players != nil {
+			paid[p.system.Players[owner.Lo]] += earned
+			continue
+		}
+		owners := u[p.sets.Owner(owner.Lo):p.sets.Owner(owner.Hi)]
 		kernel.Affine(owners, 1, owners, -earned)
-		u[last] += earned
+	}
+	if len(paid) > 0 {
+		row := 0
+		for lo := range p.inner.Sets().Members() {
+			u[row], row = u[row]-paid[p.system.Players[lo]], row+1
+		}
 	}
 	kernel.Affine(u[:last], 1, u, rent-penalty)
 	u[last] += penalty - rent
