@@ -76,6 +76,54 @@ func shadow(api *client, running func() bool) {
 	}
 }
 
+// A feeder is a plant of three owners, who each want 10, and whose sum must stay under 9.
+// Only the first has a sensor.
+type feeder struct {
+	api    *client
+	noise  *rand.Rand
+	rounds int
+	total  float64
+}
+
+func newFeeder(api *client) *feeder {
+	for id, limits := range []string{`"upper": [9], "margin": 5, "row_norm": 2, "noise": 0.02, "risk": 1e-9, `, "", ""} {
+		api.create(fmt.Sprint("owner", id), fmt.Sprintf(`{"size": 1, "set": {"type": "box", "lower": 0, "upper": 10}, "goal": "minimize",
+			"limits": {%s"baseline": 1}, "fleet": {"name": "feeder", "id": %d, "agents": 3, "plant": "shared"}}`, limits, id))
+	}
+	return &feeder{api: api, noise: rand.New(rand.NewPCG(2, 2))}
+}
+
+// play has every owner play the next round once, and answers it.
+func (f *feeder) play() {
+	var x [3]float64
+	for id := range x {
+		name := fmt.Sprint("owner", id)
+		state, ok := insist[server.State](f.api, "GET", name, "")
+		if ok && (state.Round != f.rounds || state.Received != f.rounds) {
+			f.api.t.Errorf("after %d rounds, %s is at round %d with %d answers", f.rounds, name, state.Round, state.Received)
+		}
+		for ok && state.Round <= f.rounds { // an act that got no reply may have been played
+			attempt[server.Play](f.api, "POST", name+"/act", "")
+			state, ok = insist[server.State](f.api, "GET", name, "")
+		}
+		if !ok {
+			return
+		}
+		x[id] = state.Action[0]
+	}
+	if f.total = x[0] + x[1] + x[2]; f.total > 9 {
+		f.api.t.Errorf("round %d was unsafe: %v", f.rounds, x)
+	}
+	for id := range x {
+		feedback := tatonne.Feedback{Gradient: []float64{x[id] - 10}}
+		if id == 0 {
+			feedback.Readings = []float64{f.total + 0.02*f.noise.NormFloat64()}
+		}
+		insist[server.Receipt](f.api, "POST", fmt.Sprint("owner", id, "/feedback"), report(f.rounds, feedback))
+	}
+	f.rounds++
+}
+
 func TestFiftyKillsLoseAndDoubleNothing(t *testing.T) {
 	t.Parallel()
 	const agents, workers = 4, 12
@@ -88,8 +136,13 @@ func TestFiftyKillsLoseAndDoubleNothing(t *testing.T) {
 	}
 	// Its writes take several messages and bring on checkpoints, so kills land in both.
 	api.create("large", `{"size": 10000, "set": {"type": "ball", "radius": 1}, "goal": "maximize", "feedback": {"kind": "payoff"}}`)
-	var done atomic.Int64
-	stop := background(t, workers+2, func(i int, running func() bool) {
+	plant := newFeeder(api)
+	var done, plantRounds atomic.Int64
+	stop := background(t, workers+3, func(i int, running func() bool) {
+		for i == workers+2 && running() {
+			plant.play()
+			plantRounds.Add(1)
+		}
 		if i == workers {
 			shadow(api, running)
 		}
@@ -103,8 +156,8 @@ func TestFiftyKillsLoseAndDoubleNothing(t *testing.T) {
 		}
 	})
 	for kill := range 51 {
-		goal := done.Load() + int64(workers+rand.IntN(60))
-		await(t, "progress", func() bool { return done.Load() > goal })
+		goal, plantGoal := done.Load()+int64(workers+rand.IntN(60)), plantRounds.Load()+3
+		await(t, "progress", func() bool { return done.Load() > goal && plantRounds.Load() > plantGoal })
 		time.Sleep(rand.N(5 * time.Millisecond))
 		if kill < 50 {
 			p.kill()
@@ -117,5 +170,7 @@ func TestFiftyKillsLoseAndDoubleNothing(t *testing.T) {
 	for i := range ledgers {
 		ledgers[i].check(api, fmt.Sprint(i))
 	}
+	t.Logf("the shared plant played %d rounds, and reached %.3g", plant.rounds, plant.total)
+	await(t, "the shared plant to near its limit", func() bool { plant.play(); return plant.total > 8 })
 	t.Logf("%d answers; the shadowed agent played %d rounds and the large one %d", done.Load(), api.get("shadow").Round, api.get("large").Round)
 }

@@ -28,6 +28,7 @@ const roleVariable = "TATONNE_TEST_ROLE"
 func TestMain(m *testing.M) {
 	switch os.Getenv(roleVariable) {
 	case "tatonne":
+		beforeMain()
 		os.Exit(cli.Main())
 	case "nats-server":
 		options := must(nats.ProcessConfigFile(os.Args[2])) // after -c
@@ -43,6 +44,9 @@ func TestMain(m *testing.M) {
 		m.Run()
 	}
 }
+
+// beforeMain lets a test set up the process in which the command runs.
+var beforeMain = func() {}
 
 func announce(url string) { fmt.Fprintf(os.Stderr, "{\"url\": %q}\n", url) }
 
