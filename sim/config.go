@@ -5,6 +5,7 @@ package sim
 
 import (
 	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/learn"
@@ -59,6 +60,9 @@ type Frame struct {
 	Blocks   []set.Block
 	Learners []learn.Learner
 
+	// On a road network, the routes behind the link flows that are the profile.
+	Roads *traffic.Play
+
 	// In a fleet, the score up to and including this round.
 	Fleet *Score
 }
@@ -72,6 +76,7 @@ type Result struct {
 	Partial bool           // the context ended the run early
 	Method  learn.Method   // the method, with its defaults filled in
 	Cohorts map[int]Cohort // likewise
+	Days    *Days          // nil unless the game is a road network, and a round was measured
 	Safety  *Safety        // nil unless the game is [Limited]
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -29,6 +30,9 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	p := problem.Of(g)
 	if err := check(p, cfg); err != nil {
 		return nil, err
+	}
+	if roads, ok := p.Game.(interface{ Roads() *traffic.Game }); ok {
+		return runDays(ctx, roads.Roads(), m, cfg)
 	}
 	if limited, ok := g.(interface{ limits() *Limited }); ok { // also through a struct that embeds it
 		cfg.limited = limited.limits()

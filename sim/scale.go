@@ -15,13 +15,26 @@ import (
 // scaleStep gives OMD or DMD a step if it has none. Learners cannot see the game,
 // so this falls to the simulator, as it would to an analyst.
 func scaleStep(m learn.Method, g game.Game, cfg Config) (learn.Method, error) {
+	return scaleStepBy(m, func(h learn.Regularizer) (float64, error) {
+		p, err := newScoreMap(g, h)
+		if err != nil {
+			return 0, err
+		}
+		return p.stiffness(), nil
+	}, cfg)
+}
+
+// A stiffnessFunc estimates how a game's gradients answer to its players' scores.
+type stiffnessFunc func(learn.Regularizer) (float64, error)
+
+func scaleStepBy(m learn.Method, measure stiffnessFunc, cfg Config) (learn.Method, error) {
 	var err error
 	switch method := m.(type) {
 	case learn.OMD:
-		method.Step, err = stepFor(method.Step, method.Regularizer, g, cfg)
+		method.Step, err = stepFor(method.Step, method.Regularizer, measure, cfg)
 		m = method
 	case learn.DMD:
-		method.Step, err = stepFor(method.Step, method.Regularizer, g, cfg)
+		method.Step, err = stepFor(method.Step, method.Regularizer, measure, cfg)
 		m = method
 	}
 	return m, err
@@ -29,11 +42,11 @@ func scaleStep(m learn.Method, g game.Game, cfg Config) (learn.Method, error) {
 
 // stepFor returns the given step, or else one under which the stiffest mode of the
 // game rings at first and is damped soon after.
-func stepFor(given learn.Step, h learn.Regularizer, g game.Game, cfg Config) (learn.Step, error) {
+func stepFor(given learn.Step, h learn.Regularizer, measure stiffnessFunc, cfg Config) (learn.Step, error) {
 	if given != (learn.Step{}) {
 		return given, nil
 	}
-	p, err := newScoreMap(g, h)
+	stiffness, err := measure(h)
 	if err != nil {
 		return given, err
 	}
@@ -45,7 +58,7 @@ func stepFor(given learn.Step, h learn.Regularizer, g game.Game, cfg Config) (le
 	// Without delay, 2/stiffness is the edge of stability. Short delays may cross
 	// it, as the step soon falls, and the slow modes need all the way they can get.
 	const shortDelay = 20
-	scale := 2 / (p.stiffness() * (1 + delay/shortDelay))
+	scale := 2 / (stiffness * (1 + delay/shortDelay))
 	if !(scale > 0 && scale <= math.MaxFloat64) {
 		scale = 1 // the gradients vanish, or are undefined: no step is better than another
 	}

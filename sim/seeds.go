@@ -7,6 +7,7 @@ import (
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
@@ -47,7 +48,8 @@ func batchSize(g *problem.Problem, m learn.Method, cfg Config) int {
 		return 1 // another's learner might draw on the size of its block, or a player's place in it
 	}
 	_, limited := g.Game.(*Limited)
-	if limited || g.Constrained() || cfg.Observers != nil || len(cfg.Cohorts) > 0 || cfg.Feedback.Kind == feedback.Payoff {
+	_, roads := g.Game.(interface{ Roads() *traffic.Game })
+	if limited || roads || g.Constrained() || cfg.Observers != nil || len(cfg.Cohorts) > 0 || cfg.Feedback.Kind == feedback.Payoff {
 		return 1
 	}
 	if sets := g.Sets(); len(sets) == 1 && sets.Check() == nil && tile(sets[0], 1) != nil {

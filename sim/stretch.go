@@ -16,8 +16,11 @@ type stretch struct {
 	samples []solve.Point
 }
 
+// stretchLength returns how many of the last rounds are judged.
+func stretchLength(rounds int) int { return max(min(max(rounds/10, 2), rounds-1), 0) }
+
 func newStretch(r *run, rounds int) *stretch {
-	count, length := 16, min(max(rounds/10, 2), rounds-1)
+	count, length := 16, stretchLength(rounds)
 	if len(r.Actions) > 16*blockSize { // copying takes time, and among so many players some are always off
 		count = 3
 	}

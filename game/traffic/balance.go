@@ -13,19 +13,17 @@ import (
 // Stalling says that the last pass gained little.
 func (s *solver) balance(ctx context.Context, a *Assignment, stalling bool) {
 	fs := &s.pasList
-	for o := range s.bushes {
-		for sides := range s.bushes[o].segments() {
-			fs.add(sides, int32(o))
-		}
-	}
 	fs.prune()
-	slight, relaxation := 0.2*a.Gap/s.trips, 1.0
+	slight, relaxation := 0.2*a.Gap/s.demand.trips, 1.0
 	if a.RelativeGap < 1e-3 && !stalling {
 		relaxation = 1.6 // over-relaxation pays near equilibrium, but can cycle on a link that is almost empty
 	}
 	const minRounds, maxRounds, sweeps = 3, 12, 32
-	budget := len(s.origins) * s.links() / 2
+	budget := len(s.bushes) * s.links() / 2
 	for round := 0; round < minRounds || budget > 0 && round < maxRounds; round++ {
+		if s.usual != nil {
+			s.adjustTrips(ctx)
+		}
 		fs.active = append(fs.active[:0], fs.all...)
 		for range sweeps {
 			if ctx.Err() != nil {
@@ -40,7 +38,7 @@ func (s *solver) balance(ctx context.Context, a *Assignment, stalling bool) {
 			slight /= 3
 		}
 		if s.price(); stalling && round == 1 { // a sweep before it finds the PASs in use, and one after mends its errors
-			s.jointStep()
+			s.jointStep(ctx)
 		}
 	}
 }
@@ -60,7 +58,31 @@ func (s *solver) shift(f *pas, slight, relaxation float64) (again bool) {
 	for _, l := range f.sides[1] {
 		second, slope = second+s.cost[l], slope+s.slope[l]
 	}
-	return math.Abs(first-second) > slight+1e-15*first && s.move(f, relaxation*(first-second)/slope) == 0
+	excess := first - second + f.offset
+	if math.Abs(excess) <= slight+1e-15*(first+math.Abs(f.offset)) {
+		return false
+	}
+	s.exchange(f)
+	return s.move(f, relaxation*excess/slope) == 0
+}
+
+// exchange swaps flow between commodities that rank a PAS's sides differently, which
+// changes no link's total. By Newton steps alone, each would undo the other's.
+func (s *solver) exchange(f *pas) {
+	for other := f.rival; other != f; other = other.rival {
+		first, second := f, other // first has more reason to leave side 0
+		if first.offset < second.offset {
+			first, second = second, first
+		}
+		if first.offset == second.offset {
+			continue
+		}
+		if amount := s.room(first, 0); amount > 0 {
+			amount = min(amount, s.room(second, 1))
+			s.move(first, amount)
+			s.move(second, -amount)
+		}
+	}
 }
 
 // move takes flow from a PAS's side 0 to side 1, or back if the amount is negative,
@@ -72,14 +94,12 @@ func (s *solver) move(f *pas, amount float64) (short float64) {
 	from, to := f.toward(amount)
 	want, moved := math.Abs(amount), 0.0
 	for range f.origins {
-		flow := s.bushes[f.origins[f.next]].flow
-		has := bottleneck(flow, from)
+		flow := &s.bushes[f.origins[f.next]].flow
+		has := flow.bottleneck(from)
 		enough := has > want-moved
 		if part := min(has, want-moved); part > 0 {
-			withdraw(flow, from, part)
-			for _, l := range to {
-				flow[l] += part
-			}
+			flow.withdraw(from, part)
+			flow.deposit(to, part)
 			moved += part
 		}
 		if enough {

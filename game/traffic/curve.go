@@ -7,37 +7,39 @@ import (
 	"github.com/tatonne/tatonne/param"
 )
 
-// quartic is the power of the Bureau of Public Roads, which most networks use.
-const quartic = 4
-
 // maxCost bounds what all trips can cost on one link, so that no sum overflows.
 const maxCost = 1e290
 
-// curves gives the links' costs: base + scale·(flow·unit)^power.
+// curves gives the links' times as drivers count them: base + scale·(flow·unit)^power.
+// Toward a system optimum those are marginal times, whose scale is power + 1 times the true one.
 type curves struct {
 	base, scale, unit, power []float64
 	quartic                  bool // every power is
 }
 
-// newCurves returns the curves of the links in the given order, none of which
+// newCurves returns the curves of the links in the order listed, none of which
 // will carry more than trips.
 func newCurves(spec *Spec, listed []int32, trips float64) (curves, error) {
 	n := len(listed)
 	c := curves{make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n), true}
 	for l, i := range listed {
+		if c.power[l] = UsualPower; int(i) >= len(spec.Links) || spec.Links[i].Closed {
+			continue
+		}
 		link := spec.Links[i]
-		c.base[l], c.power[l] = link.Time+spec.TollWeight*link.Toll+spec.DistanceWeight*link.Length, quartic
+		c.base[l] = link.Time
 		if scale := link.Time * link.B; link.Power == 0 {
 			c.base[l] += scale
 		} else if scale > 0 {
 			c.scale[l], c.unit[l], c.power[l] = scale, 1/link.Capacity, link.Power
 		}
-		c.quartic = c.quartic && c.power[l] == quartic
-		if c.base[l] < 0 {
-			return c, param.Errorf(entry("links", int(i))+".toll", "makes the link cost %g; a cost must be 0 or more", c.base[l])
+		if spec.System {
+			c.scale[l] *= c.power[l] + 1
 		}
+		c.quartic = c.quartic && c.power[l] == UsualPower
 		if cost, _ := c.at(int32(l), trips); !(max(trips, 1)*cost < maxCost) {
-			return c, param.Errorf(entry("links", int(i)), "the cost of link %d→%d overflows under the %g trips; check its capacity and power", link.From, link.To, trips)
+			return c, param.Errorf(entry("links", int(i)), "the cost of link %s→%s overflows under the %g trips; check its capacity and power",
+				spec.NodeName(link.From), spec.NodeName(link.To), trips)
 		}
 	}
 	return c, nil
@@ -46,7 +48,7 @@ func newCurves(spec *Spec, listed []int32, trips float64) (curves, error) {
 // delay returns what the flow adds to link l's cost.
 func (c *curves) delay(l int32, flow float64) float64 {
 	load := flow * c.unit[l]
-	if c.power[l] == quartic {
+	if c.power[l] == UsualPower {
 		return c.scale[l] * (load * load) * (load * load)
 	}
 	return c.scale[l] * math.Exp(c.power[l]*math.Log(load))

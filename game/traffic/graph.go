@@ -2,49 +2,77 @@ package traffic
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
 // A graph numbers vertices and links densely, whatever the nodes are called and
-// however the links were listed. A zone is two vertices, one that links only
-// leave and one that they only enter, so that no search can pass through it.
+// however the links were listed. A centroid is two vertices, one that links only
+// leave and one that they only enter, so that no search can pass through it. A zone
+// of several nodes is such a pair too, tied to them by connectors that cost nothing.
 type graph struct {
 	tail, head []int32 // each link's vertices; links are sorted by tail
-	listed     []int32 // each link's place in the spec
+	listed     []int32 // each link's place in the spec; connectors come after its last
 	firstOut   []int32 // links firstOut[v] to firstOut[v+1] − 1 leave v
 	firstIn    []int32 // in[firstIn[v]:firstIn[v+1]] enter v
 	in         []int32
-	nodes      map[int]ports
+	ends       map[int]ports // of the nodes or zones at which trips can begin and end
+	owner      []int         // the node or zone of each vertex that is in ends
 }
 
-// ports are the vertices at which routes leave and reach a node.
+// ports are the vertices at which routes leave and reach a node or a zone.
 type ports struct{ source, sink int32 }
 
-func newGraph(links []Link, firstThru int) graph {
-	ids := make([]int, 0, 2*len(links))
-	for _, l := range links {
+func newGraph(spec *Spec) graph {
+	ids := make([]int, 0, 2*len(spec.Links))
+	for _, l := range spec.Links {
 		ids = append(ids, l.From, l.To)
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
-	g := graph{nodes: make(map[int]ports, len(ids))}
-	vertices := int32(0)
+	centroids := slices.Sorted(slices.Values(spec.Centroids))
+	nodes, vertices := make(map[int]ports, len(ids)), int32(0)
 	for _, id := range ids {
 		p := ports{vertices, vertices}
-		if firstThru > 1 && id < firstThru {
+		if _, listed := slices.BinarySearch(centroids, id); listed || spec.FirstThruNode > 1 && id < spec.FirstThruNode {
 			p.sink++
 		}
-		g.nodes[id], vertices = p, p.sink+1
+		nodes[id], vertices = p, p.sink+1
+	}
+	arcs := make([]ports, len(spec.Links))
+	for i, l := range spec.Links {
+		arcs[i] = ports{nodes[l.From].source, nodes[l.To].sink}
 	}
 
-	g.listed = sortedIndices(len(links), func(a, b int32) int {
-		return cmp.Or(cmp.Compare(links[a].From, links[b].From), cmp.Compare(links[a].To, links[b].To))
-	})
-	g.tail, g.head = make([]int32, len(links)), make([]int32, len(links))
-	for l, i := range g.listed {
-		g.tail[l], g.head[l] = g.nodes[links[i].From].source, g.nodes[links[i].To].sink
+	g := graph{ends: nodes}
+	if spec.Zones != nil {
+		g.ends = make(map[int]ports, len(spec.Zones))
 	}
-	g.in = sortedIndices(len(links), func(a, b int32) int { return cmp.Compare(g.head[a], g.head[b]) })
+	taken := map[int]bool{} // the nodes that stand for a zone
+	for z, zone := range spec.Zones {
+		served := slices.DeleteFunc(slices.Clone(zone.Nodes), func(id int) bool { _, ok := nodes[id]; return !ok })
+		if len(served) == 1 && !taken[served[0]] {
+			g.ends[z], taken[served[0]] = nodes[served[0]], true
+		} else if len(served) > 0 {
+			for _, id := range served {
+				arcs = append(arcs, ports{vertices, nodes[id].source}, ports{nodes[id].sink, vertices + 1})
+			}
+			g.ends[z], vertices = ports{vertices, vertices + 1}, vertices+2
+		}
+	}
+	g.owner = make([]int, vertices)
+	for id, p := range g.ends {
+		g.owner[p.source], g.owner[p.sink] = id, id
+	}
+
+	g.listed = sortedIndices(len(arcs), func(a, b int32) int {
+		return cmp.Or(cmp.Compare(arcs[a].source, arcs[b].source), cmp.Compare(arcs[a].sink, arcs[b].sink))
+	})
+	g.tail, g.head = make([]int32, len(arcs)), make([]int32, len(arcs))
+	for l, i := range g.listed {
+		g.tail[l], g.head[l] = arcs[i].source, arcs[i].sink
+	}
+	g.in = sortedIndices(len(arcs), func(a, b int32) int { return cmp.Compare(g.head[a], g.head[b]) })
 	g.firstOut, g.firstIn = offsets(g.tail, vertices), offsets(g.head, vertices)
 	return g
 }
@@ -56,19 +84,19 @@ func (g *graph) vertices() int { return len(g.firstOut) - 1 }
 func (g *graph) into(v int32) []int32 { return g.in[g.firstIn[v]:g.firstIn[v+1]] }
 
 // heaviestInto returns the link that brings the most flow to v, or none.
-func (g *graph) heaviestInto(v int32, flow []float64) int32 {
+func (g *graph) heaviestInto(v int32, flow *pagedFlow) int32 {
 	best, most := none, 0.0
 	for _, l := range g.into(v) {
-		if flow[l] > most {
-			best, most = l, flow[l]
+		if x := flow.at(l); x > most {
+			best, most = l, x
 		}
 	}
 	return best
 }
 
-// reach sets bit k of from[v] if a route leads from the kth origin to v. It
-// takes up to 64 origins at once.
-func (g *graph) reach(from []uint64, origins []origin) {
+// reach sets bit k of from[v] if a route leads from the kth origin to v, over links
+// whose cost is finite. It takes up to 64 origins at once.
+func (g *graph) reach(from []uint64, origins []origin, cost []float64) {
 	clear(from)
 	waiting := make([]bool, len(from))
 	var queue []int32
@@ -78,7 +106,11 @@ func (g *graph) reach(from []uint64, origins []origin) {
 	for ; len(queue) > 0; queue = queue[1:] {
 		u := queue[0]
 		waiting[u] = false
-		for _, v := range g.head[g.firstOut[u]:g.firstOut[u+1]] {
+		for l := g.firstOut[u]; l < g.firstOut[u+1]; l++ {
+			if math.IsInf(cost[l], 1) {
+				continue
+			}
+			v := g.head[l]
 			if from[u]&^from[v] != 0 && !waiting[v] {
 				waiting[v], queue = true, append(queue, v)
 			}

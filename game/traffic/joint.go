@@ -1,6 +1,7 @@
 package traffic
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -18,12 +19,12 @@ type jointShift struct {
 }
 
 func (t *jointShift) weigh(cost []float64) {
-	t.pull = (sumOver(t.sides[0], cost) - sumOver(t.sides[1], cost)) / t.slope
+	t.pull = (sumOver(t.sides[0], cost) - sumOver(t.sides[1], cost) + t.offset) / t.slope
 }
 
 // jointStep takes Newton's step for all PASs together. One at a time, PASs that
 // trade flow across a steep link only creep, each undoing the other's step there.
-func (s *solver) jointStep() {
+func (s *solver) jointStep(ctx context.Context) {
 	const ample = 100 // a PAS with less room than this many of its own steps would stop the search at once
 	var shifts []jointShift
 	for _, f := range s.pasList.all {
@@ -32,7 +33,11 @@ func (s *solver) jointStep() {
 			shifts = append(shifts, t)
 		}
 	}
-	length := s.stepLength(s.plan(shifts))
+	change, fixed := s.plan(ctx, shifts), 0.0
+	for _, t := range shifts {
+		fixed -= t.amount * t.offset
+	}
+	length := s.stepLength(change, fixed)
 	for k := range shifts {
 		shifts[k].amount *= length
 	}
@@ -49,7 +54,7 @@ func (s *solver) jointStep() {
 // plan chooses the trades' amounts by conjugate gradients on the costs' tangents,
 // and returns the change in each link's flow. A shift that runs out of flow stops
 // there, and the search goes on without it.
-func (s *solver) plan(shifts []jointShift) (change []float64) {
+func (s *solver) plan(ctx context.Context, shifts []jointShift) (change []float64) {
 	const iterations = 100
 	change, way, cost := make([]float64, s.links()), make([]float64, s.links()), slices.Clone(s.cost)
 	first, last := 0.0, math.Inf(1)
@@ -60,7 +65,7 @@ func (s *solver) plan(shifts []jointShift) (change []float64) {
 			t.weigh(cost)
 			unbalance += t.pull * t.pull * t.slope
 		}
-		if first = max(first, unbalance); unbalance <= 1e-8*first {
+		if first = max(first, unbalance); unbalance <= 1e-8*first || ctx.Err() != nil {
 			break
 		}
 		clear(way)
@@ -98,11 +103,12 @@ func (s *solver) plan(shifts []jointShift) (change []float64) {
 }
 
 // stepLength returns a share of the change in flows along which the objective
-// really falls, since tangents understate what a nearly empty link will cost.
-func (s *solver) stepLength(change []float64) float64 {
-	fall := -kernel.Dot(change, s.cost)
+// really falls, since tangents understate what a nearly empty link will cost. The
+// whole change adds so much to the fixed costs.
+func (s *solver) stepLength(change []float64, fixed float64) float64 {
+	fall := -kernel.Dot(change, s.cost) - fixed
 	for length := 1.0; length > 1e-6 && fall > 0; length /= 2 {
-		rise := 0.0
+		rise := fixed
 		for l, d := range change {
 			if d != 0 {
 				cost, _ := s.curves.at(int32(l), s.flow[l]+length*d)
@@ -120,7 +126,7 @@ func (s *solver) stepLength(change []float64) float64 {
 func (s *solver) room(f *pas, side int) float64 {
 	sum := 0.0
 	for _, o := range f.origins {
-		sum += bottleneck(s.bushes[o].flow, f.sides[side])
+		sum += s.bushes[o].flow.bottleneck(f.sides[side])
 	}
 	return sum
 }

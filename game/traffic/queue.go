@@ -18,9 +18,8 @@ func density(cost []float64) float64 {
 	// The mean of the exponents is not swayed by a few jammed links.
 	exponents, count := 0, 1
 	for _, c := range cost {
-		if c > 0 {
-			_, e := math.Frexp(c)
-			exponents, count = exponents+e, count+1
+		if 0 < c && c <= math.MaxFloat64 {
+			exponents, count = exponents+int(math.Float64bits(c)>>52)-1022, count+1
 		}
 	}
 	return 4 * math.Exp2(-float64(exponents)/float64(count))

@@ -1,151 +1,134 @@
 package traffic
 
 import (
-	"context"
-	"math/rand/v2"
-	"slices"
+	"math"
 
-	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/set"
 )
 
-const (
-	// The routes alone admit a relative gap of routesGap, or of fairGap where that
-	// takes over fairPasses passes.
-	routesGap, fairGap, fairPasses = 1e-10, 1e-6, 15
-	// Pairs with majorShare of all trips get the shortest routes under several
-	// random views of the costs, each of which is up to viewSpread times too high.
-	majorShare, views, viewSpread = 1e-3, 4, 3
-)
+// home is the end of the route with no links: the trip is not made. It is open to a pair
+// under elastic demand, and while no other route is.
+const home int32 = 0
 
-// A trie holds an origin's routes. Those that begin alike share their steps.
-type trie struct {
-	steps  []step            // step 0 is the origin
-	newest []int32           // the last step added that ends at each vertex, or 0
-	flows  map[int32]float64 // at equilibrium, on the routes that end with these steps
+// A routeSet holds the routes that one class knows from one origin, and the flows on them.
+type routeSet struct {
+	*origin
+	trie
+	class, index int
+	scale        float64   // the class's vehicles for each of the origin's trips
+	trips        []float64 // of each pair, in vehicles
+	shape        set.Layout
+	ends         []int32   // each route's last step
+	flows        []float64 // in vehicles
+	behind       []int32   // the looks in a row at which it has seemed worse than another
+	learner      Learner
+	players      []int32 // the pairs that have a choice of routes, which are the learner's
+	choices      int     // their routes
+	heard        float64 // the reports that its class had heard at the last look
 }
 
-// A step is a route: a shorter one and a link.
-type step struct {
-	parent, link int32
-	older        int32 // the step before it that ends at the same vertex, or 0
+func newRouteSet(class, index int, o *origin, scale float64) routeSet {
+	r := routeSet{origin: o, trie: trie{make([]step, 1)}, class: class, index: index, scale: scale, shape: set.Even(len(o.sinks), 0)}
+	r.trips = make([]float64, len(o.sinks))
+	kernel.Affine(r.trips, scale, o.demand, 0)
+	return r
 }
 
-// generateRoutes finds each origin's routes: the shortest on the empty network,
-// those that carry the flow once the solver has converged, and some alternatives
-// that a driver might try. It returns nil if ctx ends.
-func (n *Network) generateRoutes(ctx context.Context, team game.Team) []trie {
-	s := newSolver(n, team)
-	tries := make([]trie, len(n.origins))
-	for o := range tries {
-		tries[o] = trie{make([]step, 1), make([]int32, n.vertices()), map[int32]float64{}}
-	}
-	addShortest := func(leastDemand float64) {
-		s.searcherPool.each(len(tries), func(w *searcher, o int) {
-			if origin := &n.origins[o]; slices.Max(origin.demand) >= leastDemand && ctx.Err() == nil {
-				tries[o].addShortest(w, &s.bushes[o].tree, origin, leastDemand)
-			}
-		})
-	}
-	s.price()
-	addShortest(0)
-
-	passes := 0
-	s.solve(ctx, func(gap float64) bool {
-		passes++
-		return gap <= routesGap || gap <= fairGap && passes > fairPasses
-	})
-	if ctx.Err() != nil {
-		return nil
-	}
-	s.searcherPool.each(len(tries), func(w *searcher, o int) { tries[o].addFlow(w, s.bushes[o].flow, &n.origins[o]) })
-
-	random := rand.New(rand.NewPCG(1, 2)) // routes belong to the game, not to a run's seed
-	for range views {
-		s.price()
-		for l := range s.cost {
-			s.cost[l] *= 1 + (viewSpread-1)*random.Float64()
+// decompose gives an empty set routes that carry its part of a bush's flow, which has no
+// cycles. The bush has weight cars for each trip, and made is nil unless those are elastic.
+func (r *routeSet) decompose(w *searcher, b *bush, weight float64, made []float64) {
+	flow := b.flow
+	flow.values = append(w.sums[:0], flow.values...) // other classes need it too
+	w.sums = flow.values
+	r.trie.index(w)
+	sizes := make([]int, len(r.sinks))
+	for k, sink := range r.sinks {
+		from, left := len(r.ends), b.demand[k]
+		if made != nil && left > 0 {
+			left = made[b.first+k]
 		}
-		addShortest(majorShare * n.trips)
-	}
-	return tries
-}
-
-// extend returns the step that follows parent by link l.
-func (t *trie) extend(g *graph, parent, l int32) int32 {
-	newest := &t.newest[g.head[l]]
-	for i := *newest; i != 0; i = t.steps[i].older {
-		if t.steps[i].parent == parent && t.steps[i].link == l {
-			return i
+		if stay := r.demand[k] - left; stay > 0 {
+			r.ends, r.flows = append(r.ends, home), append(r.flows, stay)
 		}
-	}
-	t.steps = append(t.steps, step{parent, l, *newest})
-	*newest = int32(len(t.steps) - 1)
-	return *newest
-}
-
-// add returns the last step of a route, whose links are given last first.
-func (t *trie) add(g *graph, route []int32) (end int32) {
-	for _, l := range slices.Backward(route) {
-		end = t.extend(g, end, l)
-	}
-	return end
-}
-
-// addShortest adds the shortest route of each pair that has enough demand.
-func (t *trie) addShortest(s *searcher, tree *tree, o *origin, leastDemand float64) {
-	s.search(tree, o)
-	for k, v := range o.sinks {
-		if o.demand[k] >= leastDemand {
-			for s.stack = s.stack[:0]; v != o.vertex; v = s.tail[tree.via[v]] {
-				s.stack = append(s.stack, tree.via[v])
-			}
-			t.add(s.graph, s.stack)
-		}
-	}
-}
-
-// addFlow adds routes that can carry an origin's flow, which it uses up. The flow
-// has no cycles.
-func (t *trie) addFlow(s *searcher, flow []float64, o *origin) {
-	for k, sink := range o.sinks {
-		end, left := t.newest[sink], o.demand[k]
-		for left > 1e-12*o.demand[k] {
-			route, v := s.stack[:0], sink
-			for l := s.heaviestInto(v, flow); l != none; l = s.heaviestInto(v, flow) {
-				route, v = append(route, l), s.tail[l]
-			}
-			if s.stack = route; v != o.vertex {
+		for left > 1e-9*r.demand[k] {
+			var whole bool
+			if w.stack, whole = w.heaviestRoute(w.stack[:0], &flow, r.vertex, sink); !whole {
 				break
 			}
-			amount := min(left, bottleneck(flow, route))
-			withdraw(flow, route, amount)
-			end, left = t.add(s.graph, route), left-amount
-			t.flows[end] += amount
+			cars := min(left*weight, flow.bottleneck(w.stack))
+			flow.withdraw(w.stack, cars)
+			r.ends, r.flows, left = append(r.ends, r.add(w, w.stack)), append(r.flows, cars/weight), left-cars/weight
 		}
-		t.flows[end] += left // only rounding
+		own := r.flows[from:]
+		kernel.Affine(own, r.trips[k]/kernel.Sum(own), own, 0)
+		sizes[k] = len(own)
+	}
+	r.shape, r.behind = set.Ragged(sizes), make([]int32, len(r.ends))
+}
+
+// load adds the vehicles to the links' flows, and notes the trips made unless that is nil.
+func (r *routeSet) load(w *searcher, flow, made []float64) {
+	r.trie.load(w, flow, r.ends, r.flows)
+	if made == nil {
+		return
+	}
+	for k := range r.sinks {
+		made[r.first+k] = r.made(k) / r.scale
 	}
 }
 
-// routesTo appends the steps that end at v, oldest first.
-func (t *trie) routesTo(routes []int32, v int32) []int32 {
-	from := len(routes)
-	for i := t.newest[v]; i != 0; i = t.steps[i].older {
-		routes = append(routes, i)
-	}
-	slices.Reverse(routes[from:])
-	return routes
-}
-
-// count adds to each vertex the number of routes to the sinks that visit it.
-func (t *trie) count(visits []float64, g *graph, sinks []int32) {
-	through := make([]float64, len(t.steps))
-	for _, sink := range sinks {
-		for i := t.newest[sink]; i != 0; i = t.steps[i].older {
-			through[i]++
+// made returns the trips that pair k makes.
+func (r *routeSet) made(k int) (trips float64) {
+	for j := r.shape.Offset(k); j < r.shape.Offset(k+1); j++ {
+		if r.ends[j] != home {
+			trips += r.flows[j]
 		}
 	}
-	for i := len(t.steps) - 1; i > 0; i-- {
-		through[t.steps[i].parent] += through[i]
-		visits[g.head[t.steps[i].link]] += through[i]
+	return trips
+}
+
+// homeCost returns the cost at which pair k would want just the trips that it makes, or
+// +Inf if it makes them at any cost. To keep gradients moderate, that is at most twice
+// the cost of a route.
+func (r *routeSet) homeCost(p *Play, k int, route float64) float64 {
+	g := p.gauge
+	if g.usual == nil {
+		return math.Inf(1)
+	}
+	usual := g.usual[g.demand.classes[r.class].commodity][r.first+k]
+	if usual == 0 || math.IsInf(usual, 1) {
+		return math.Inf(1)
+	}
+	return min(usual*math.Pow(r.trips[k]/r.made(k), 1/g.spec.Elasticity), 2*max(route, usual))
+}
+
+// learn passes the news on to the learner, as each route's saving on its pair's mean cost.
+func (r *routeSet) learn(w *searcher, p *Play, v *view, round int) {
+	if r.choices == 0 {
+		return
+	}
+	gradient, flows := resized(&w.gradient, r.choices), resized(&w.flows, r.choices)
+	clear(gradient)
+	if v.news.Count > 0 {
+		sums, rest := r.price(w, v.news.Sum), gradient
+		for _, k := range r.players {
+			lo, hi := r.shape.Offset(int(k)), r.shape.Offset(int(k)+1)
+			ends, paid := r.ends[lo:hi], 0.0
+			if ends[0] == home {
+				sums[home] = v.news.Count * r.homeCost(p, int(k), sums[ends[1]]/v.news.Count)
+			}
+			for j, end := range ends {
+				paid += r.flows[lo+j] * sums[end]
+			}
+			for j, end := range ends {
+				rest[j] = paid/r.trips[k] - sums[end]
+			}
+			rest = rest[len(ends):]
+		}
+	}
+	r.learner.Learn(round, flows, gradient, v.news)
+	for _, k := range r.players {
+		flows = flows[copy(r.shape.Of(r.flows, int(k)), flows):]
 	}
 }

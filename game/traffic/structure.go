@@ -5,10 +5,13 @@ import (
 	"slices"
 )
 
-// Weights returns weights under which the game is stable, and why. It builds no routes.
+// Weights returns weights under which the game is stable, and why: each class's car equivalents.
 func (g *Game) Weights() (weights []float64, reason string) {
-	return slices.Repeat([]float64{1}, g.network.Pairs()),
-		"Minus Beckmann's objective is a concave potential, so equal weights pass (Example 3.3). The equilibria form a convex set."
+	for _, class := range g.network.demand.classes {
+		weights = append(weights, class.pce)
+	}
+	return weights,
+		"Minus Beckmann's objective is a concave potential, so weighing vehicles by their car equivalents passes (Example 3.3). The equilibria form a convex set."
 }
 
 // Lipschitz reports whether the links' costs have bounded slopes, which a power
@@ -19,9 +22,9 @@ func (g *Game) Lipschitz() bool {
 
 // Outcome returns the link flows of the profile x.
 func (g *Game) Outcome(x []float64) []float64 {
-	f := g.field(nil, nil)
-	f.Combine(x, 0)
-	return g.network.asListed(f.flow)
+	flow := make([]float64, g.network.links())
+	totalFlow(flow, g.network.loadsOf(x))
+	return g.network.asListed(flow)
 }
 
 // EquilibriumOutcome returns the link flows at equilibrium.

@@ -6,34 +6,57 @@ import (
 	"sync/atomic"
 
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 // none stands for no link.
 const none int32 = -1
 
-// A tree holds the shortest routes from an origin. It is kept between searches,
-// since most of it stays right when costs change a little.
-type tree struct {
-	via   []int32 // the last link of the route to each vertex, or none
-	order []int32 // the vertices that have such a link, parents before children
+// A tree holds the shortest routes from an origin: the last link of the route to each
+// vertex, parents before children. It is kept between searches, since most of it stays
+// right when costs change a little. It must be dropped when a link opens or closes.
+type tree []int32
+
+// A metric gives the costs by which one class compares routes. A link that it cannot
+// use costs +Inf.
+type metric struct {
+	cost    []float64
+	density float64 // for the queue
+}
+
+// set makes the costs the sums of times and fixed costs.
+func (m *metric) set(times, fixed []float64) {
+	if m.cost == nil {
+		m.cost = make([]float64, len(times))
+	}
+	kernel.Add(m.cost, times, fixed)
+	m.density = density(m.cost)
 }
 
 // A searcher is one thread's workspace for walks over a graph.
 type searcher struct {
 	*graph
-	cost    []float64 // of each link
 	dist    []float64 // from the origin last searched
+	via     []int32   // the last link of the shortest route to each vertex that it reaches
 	queue   queue
 	waiting []bool  // has links that must be looked at
 	scratch []int32 // an entry for each vertex
 	stack   []int32
+	fresh   tree
 	mark    []int // what the walk of this number noted at each vertex
 	walks   int
+
+	// For route sets.
+	sums, gradient, flows []float64
+	entry, other          []int32
+	older                 []int32
+	candidates            []candidate
+	sizes                 []int
 }
 
 func newSearcher(g *graph) *searcher {
 	n := g.vertices()
-	return &searcher{graph: g, dist: make([]float64, n), scratch: make([]int32, n), waiting: make([]bool, n), mark: make([]int, n)}
+	return &searcher{graph: g, dist: make([]float64, n), via: make([]int32, n), scratch: make([]int32, n), waiting: make([]bool, n), mark: make([]int, n), entry: make([]int32, n)}
 }
 
 // newMark returns a number that is nowhere in s.mark.
@@ -42,29 +65,35 @@ func (s *searcher) newMark() int {
 	return s.walks
 }
 
-// search makes t, which may be empty, the tree of shortest routes from o. It
-// leaves their costs in s.dist, and returns what o's trips would pay on them.
-func (s *searcher) search(t *tree, o *origin) float64 {
-	dist, tail, cost := s.dist, s.tail, s.cost
-	for v := range dist {
-		dist[v] = math.Inf(1)
+// search makes t, which may be empty, the tree of shortest routes from root. It leaves
+// them in s.via, and their costs in s.dist.
+func (s *searcher) search(t *tree, root int32, m *metric) {
+	dist, via, cost := s.dist, s.via, m.cost
+	tail, head := s.tail[:len(cost)], s.head[:len(cost)]
+	kernel.Fill(dist, math.Inf(1))
+	dist[root], via[root] = 0, none
+	for _, l := range *t {
+		v := head[l]
+		dist[v], via[v] = dist[tail[l]]+cost[l], l
 	}
-	dist[o.vertex] = 0
-	if t.via == nil {
-		t.via = slices.Repeat([]int32{none}, len(dist))
-	}
-	for _, v := range t.order {
-		l := t.via[v]
-		dist[v] = dist[tail[l]] + cost[l]
-	}
-	if s.correct(t.via, cost) {
+	if s.queue.density = m.density; s.correct(via, cost) {
 		s.reorder(t)
 	}
-	sum := 0.0
-	for k, sink := range o.sinks {
-		sum += o.demand[k] * dist[sink]
+}
+
+// searchAfresh is search from no tree. The one that it returns lasts until the next call.
+func (s *searcher) searchAfresh(root int32, m *metric) tree {
+	s.fresh = s.fresh[:0]
+	s.search(&s.fresh, root, m)
+	return s.fresh
+}
+
+// routeTo returns, in s.stack, the links of the shortest route to v that the last search found, last first.
+func (s *searcher) routeTo(v int32) []int32 {
+	for s.stack = s.stack[:0]; s.via[v] != none; v = s.tail[s.via[v]] {
+		s.stack = append(s.stack, s.via[v])
 	}
-	return sum
+	return s.stack
 }
 
 // correct lowers s.dist until no link is a short cut, and reports whether any was.
@@ -104,50 +133,59 @@ func (s *searcher) correct(via []int32, cost []float64) bool {
 
 // reorder puts parents before children again.
 func (s *searcher) reorder(t *tree) {
-	old := s.scratch[:copy(s.scratch, t.order)]
+	old := s.scratch[:0]
+	for _, l := range *t {
+		old = append(old, s.head[l])
+	}
 	if len(old) == 0 {
-		for v, l := range t.via {
-			if l != none {
+		for v, d := range s.dist {
+			if !math.IsInf(d, 1) {
 				old = append(old, int32(v))
 			}
 		}
-		t.order = make([]int32, len(old))
 	}
-	order, mark, placed := t.order[:0], s.mark, s.newMark()
+	order, via, mark, placed := slices.Grow((*t)[:0], len(old)), s.via, s.mark, s.newMark()
 	for _, v := range old {
 		from := len(order)
-		for mark[v] != placed && t.via[v] != none {
-			order, mark[v] = append(order, v), placed
-			v = s.tail[t.via[v]]
+		for mark[v] != placed && via[v] != none {
+			order, mark[v] = append(order, via[v]), placed
+			v = s.tail[via[v]]
 		}
 		slices.Reverse(order[from:])
 	}
+	*t = order
 }
 
-// load adds o's trips to flow along the tree. It overwrites s.dist.
-func (s *searcher) load(flow []float64, t *tree, o *origin) {
+// load returns the flow of o's trips, times a weight, along the tree. It overwrites s.dist.
+func (s *searcher) load(t tree, o *origin, weight float64) pagedFlow {
 	bound := s.dist // the trips to each vertex and beyond
 	clear(bound)
 	for k, sink := range o.sinks {
-		bound[sink] = o.demand[k]
+		bound[sink] = weight * o.demand[k]
 	}
-	for _, v := range slices.Backward(t.order) {
-		l := t.via[v]
-		flow[l] += bound[v]
-		bound[s.tail[l]] += bound[v]
+	used := s.scratch[:0]
+	for _, l := range slices.Backward(t) {
+		if x := bound[s.head[l]]; x > 0 {
+			bound[s.tail[l]] += x
+			used = append(used, l)
+		}
 	}
+	flow := newPagedFlow(s.links(), used)
+	for _, l := range used {
+		*flow.ref(l) = bound[s.head[l]]
+	}
+	return flow
 }
 
 // A searcherPool lends searchers to the threads of a team.
 type searcherPool struct {
 	graph     *graph
-	cost      []float64 // of each link, which may change between calls of each
 	team      game.Team
 	searchers [64]*searcher // made when first needed
 }
 
-func newSearcherPool(g *graph, cost []float64, team game.Team) *searcherPool {
-	return &searcherPool{graph: g, cost: cost, team: orSolo(team)}
+func newSearcherPool(g *graph, team game.Team) *searcherPool {
+	return &searcherPool{graph: g, team: orSolo(team)}
 }
 
 func orSolo(team game.Team) game.Team {
@@ -164,7 +202,6 @@ func (c *searcherPool) each(n int, task func(s *searcher, i int)) {
 	if n*c.graph.links() < worthSharing {
 		team = game.Solo{}
 	}
-	density := density(c.cost)
 	var next, hired atomic.Int64
 	take := func() int { return int(next.Add(1)) - 1 }
 	team.Do(min(n, len(c.searchers)), func(int) {
@@ -176,7 +213,6 @@ func (c *searcherPool) each(n int, task func(s *searcher, i int)) {
 		if *s == nil {
 			*s = newSearcher(c.graph)
 		}
-		(*s).cost, (*s).queue.density = c.cost, density
 		for ; i < n; i = take() {
 			task(*s, i)
 		}

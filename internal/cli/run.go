@@ -59,9 +59,6 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	defer files.discard()
-	if err := prepareRoutes(cmd.Context(), s); err != nil {
-		return err
-	}
 	if o.figures.wanted() {
 		recorder = figure.Record(cmd.Context(), s)
 		s.Config.Observers = append(s.Config.Observers, recorder)
@@ -91,6 +88,9 @@ func play(ctx context.Context, s *scenario.Scenario) (*report.Result, int, error
 	if s.Fleet != nil {
 		return playFleet(ctx, s)
 	}
+	if g, ok := s.Game.(*traffic.Game); ok {
+		return playTraffic(ctx, s, g)
+	}
 	return playGame(ctx, s)
 }
 
@@ -117,10 +117,6 @@ func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, e
 	r.Fact("played", "%s, seed %d", report.Count(end.Rounds, "round"), s.Config.Seed)
 	at := solve.Point{Actions: end.Actions, Prices: end.Prices, Round: max(end.Rounds-1, 0)}
 	r.Point = at
-	if g, ok := s.Game.(*traffic.Game); ok {
-		assessRoutes(r, s, g, end.Actions)
-		return r, end.Rounds, nil
-	}
 	judge, err := solve.NewJudge(s.Game)
 	if err != nil {
 		return nil, 0, err

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/scenario"
 )
@@ -33,10 +34,12 @@ func (o *traceOptions) opener(s *scenario.Scenario) opener {
 		if err != nil {
 			return err
 		}
-		if err := prepareRoutes(cmd.Context(), s); err != nil { // they are the coordinates
-			return err
+		var trace report.Trace
+		if g, ok := s.Game.(*traffic.Game); ok {
+			trace, err = report.NewRouteTrace(w, o.path, o.every, g.Network())
+		} else {
+			trace, err = report.NewTrace(w, o.path, o.every, layouts(s))
 		}
-		trace, err := report.NewTrace(w, o.path, o.every, layouts(s))
 		if err != nil {
 			return usagef("--trace %w", err)
 		}

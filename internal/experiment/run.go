@@ -30,7 +30,8 @@ type Run struct {
 }
 
 // metricNames lists the metrics in the order of a table's columns.
-var metricNames = []string{"gap", "relative_gap", "distance", "settled", "regret", "violations", "min_slack"}
+var metricNames = []string{"gap", "relative_gap", "distance", "settled", "regret", "violations", "min_slack",
+	"settled_since", "time_lost", "total_cost", "total_time", "total_distance", "revenue", "trips"}
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
@@ -57,7 +58,7 @@ func dryRun(s *scenario.Scenario) (size int, err error) {
 	case nil:
 		size = s.Fleet.Loss.Agents() * s.Fleet.Loss.Size() * len(s.Fleet.Matrix)
 		_, err = sim.RunFleet(over, s.Fleet, s.Learner, s.Config)
-	case *traffic.Game: // its routes take long to build, and any learner suits them
+	case *traffic.Game: // its start may take long, and any learner suits it
 		size, err = 100*len(g.Network().Links()), s.Config.Check()
 	default:
 		size = g.Sets().Size()
@@ -155,11 +156,27 @@ func (t *prepared) evaluate(ctx context.Context, end *sim.Result, tolerance floa
 	if c.Settled(tolerance) {
 		run.measure("settled", 1)
 	}
+	if end.Days != nil {
+		run.measureDays(end.Days, tolerance)
+	}
 	if end.Safety != nil {
 		run.measure("violations", float64(end.Safety.Violations))
 		run.measure("min_slack", end.Safety.MinSlack)
 	}
 	return nil
+}
+
+// measureDays adds what is particular to traffic.
+func (r *Run) measureDays(d *sim.Days, tolerance float64) {
+	r.measure("settled", 0)
+	if since, settled := d.SettledSince(tolerance); settled {
+		r.measure("settled", 1)
+		r.measure("settled_since", float64(since))
+	}
+	r.measure("time_lost", d.TimeLost)
+	for _, output := range d.Assignment.Outputs() {
+		r.measure(output.Name, output.Values[0])
+	}
 }
 
 // A curveRecorder draws a run's curve, through six rounds in each power of ten.

@@ -3,7 +3,7 @@ package tntp
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"maps"
 	"strconv"
 	"strings"
 
@@ -14,8 +14,9 @@ import (
 // Data is a spec whose parts may come from files, each read at most once.
 type Data struct {
 	traffic.Spec
-	links, trips, nodes source
-	factors             map[string]factor // by tag
+	// Places says, by the key of a list such as "links", where its entries were read.
+	Places  map[string]func(i int) string
+	factors map[string]factor // by tag
 }
 
 // A factor is a tag that either the network or the trips may carry.
@@ -58,22 +59,42 @@ func (d *Data) applyFactors(s *scanner) {
 	}
 }
 
-// CheckTolls refuses tolls unless a file has said what they weigh. It is for
-// callers that have no weight of their own.
-func (d *Data) CheckTolls() error {
-	i := slices.IndexFunc(d.Links, func(l traffic.Link) bool { return l.Toll != 0 })
-	if _, weighed := d.factors[tollFactor]; weighed || i < 0 {
-		return nil
+// Weights returns those that a file has stated, or nil.
+func (d *Data) Weights() (toll, distance *float64) {
+	if f, ok := d.factors[tollFactor]; ok {
+		toll = &f.value
 	}
-	return param.Errorf("toll_weight", "missing, though the link from %d to %d has a toll of %g; give the time that a unit of toll is worth, or 0 if drivers ignore tolls",
-		d.Links[i].From, d.Links[i].To, d.Links[i].Toll)
+	if f, ok := d.factors[distanceFactor]; ok {
+		distance = &f.value
+	}
+	return toll, distance
 }
 
-// A source says where the entries of a list were read.
+// ForClass returns where to read the trips of one class, whose weights may differ from the network's.
+func (d *Data) ForClass() *Data {
+	factors := maps.Clone(d.factors)
+	delete(factors, tollFactor)
+	delete(factors, distanceFactor)
+	return &Data{factors: factors}
+}
+
+// Locate notes where the entries of a list were read, unless place is nil.
+func (d *Data) Locate(list string, place func(i int) string) {
+	if d.Places == nil {
+		d.Places = map[string]func(int) string{}
+	}
+	if place != nil {
+		d.Places[list] = place
+	}
+}
+
+// A source holds the lines of a file's entries.
 type source struct {
 	name  string
 	lines []int32
 }
+
+func (s *source) place(i int) string { return fmt.Sprintf("%s:%d", s.name, s.lines[i]) }
 
 // Network builds the network. If a file is at fault, the error is a [param.Error]
 // that has the list as its key, and names the file and the line.
@@ -83,15 +104,12 @@ func (d *Data) Network() (*traffic.Network, error) {
 	if !ok {
 		return n, err
 	}
-	list, rest, _ := strings.Cut(fault.Key, ".")
-	from := map[string]source{"links": d.links, "trips": d.trips, "nodes": d.nodes}[list]
-	if from.name == "" {
-		return nil, err
+	for list, place := range d.Places {
+		rest, within := strings.CutPrefix(fault.Key, list+".")
+		index, field, _ := strings.Cut(rest, ".")
+		if i, err := strconv.Atoi(index); within && err == nil {
+			return nil, param.Errorf(list, "%s %w", strings.TrimSpace(place(i)+": "+field), fault.Err)
+		}
 	}
-	place := from.name + ":"
-	index, field, _ := strings.Cut(rest, ".")
-	if i, err := strconv.Atoi(index); err == nil {
-		place = fmt.Sprintf("%s%d:", place, from.lines[i])
-	}
-	return nil, param.Errorf(list, "%s %w", strings.TrimSpace(place+" "+field), fault.Err)
+	return nil, err
 }

@@ -9,18 +9,14 @@ import (
 	"github.com/tatonne/tatonne/game/traffic"
 )
 
-// WriteFlows writes each link's ends, flow and cost in full precision, under a
-// header. A tab as the separator gives a TNTP flow file, and a comma gives CSV.
-func WriteFlows(w io.Writer, links []traffic.Link, a *traffic.Assignment, separator string) error {
-	header := []string{"From", "To", "Volume", "Cost"}
-	if separator == "," {
-		header = []string{"from", "to", "flow", "cost"}
-	}
-	_, err := fmt.Fprintln(w, strings.Join(header, separator))
+// WriteFlows writes each link's ends, flow and cost in full precision, under a header.
+func WriteFlows(w io.Writer, n *traffic.Network, a *traffic.Assignment) error {
+	_, err := fmt.Fprintln(w, "From\tTo\tVolume\tCost")
 	full := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-	for i := 0; i < len(links) && err == nil; i++ {
-		row := []string{strconv.Itoa(links[i].From), strconv.Itoa(links[i].To), full(a.Flows[i]), full(a.Costs[i])}
-		_, err = fmt.Fprintln(w, strings.Join(row, separator))
+	name := func(node int) string { return strings.Join(strings.Fields(n.NodeName(node)), "_") }
+	for i := 0; i < len(a.Flows) && err == nil; i++ {
+		l := n.Links()[i]
+		_, err = fmt.Fprintf(w, "%s\t%s\t%s\t%s\n", name(l.From), name(l.To), full(a.Flows[i]), full(a.Costs[i]))
 	}
 	return err
 }

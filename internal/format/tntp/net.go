@@ -41,7 +41,9 @@ func (d *Data) ReadNetwork(f File) error {
 	if err := memory.Check("reading "+f.Name, perLink*float64(links)); err != nil {
 		return err
 	}
-	d.links.name = f.Name
+	read := &source{name: f.Name}
+	d.Locate("links", read.place)
+	d.Links = slices.Grow(d.Links, links)
 	var columns layout
 	var rows shape
 	for s.next() {
@@ -54,7 +56,7 @@ func (d *Data) ReadNetwork(f File) error {
 		if columns.at == nil {
 			columns = layoutOf(s.header)
 		}
-		d.Links, d.links.lines = append(d.Links, readLink(s, columns)), append(d.links.lines, int32(s.line))
+		d.Links, read.lines = append(d.Links, readLink(s, columns)), append(read.lines, int32(s.line))
 	}
 	if t, ok := s.tags["NUMBER OF LINKS"]; ok && s.tagged("NUMBER OF LINKS") != float64(len(d.Links)) {
 		s.failAt(t.line, "<NUMBER OF LINKS> is %s, but the file has %d; if it is whole, correct the tag", t.value, len(d.Links))

@@ -155,8 +155,14 @@ func TestSwappedFiles(t *testing.T) {
 func TestFlowsComeBackExactly(t *testing.T) {
 	links := slices.Concat(clean().Links, clean().Links[:1])
 	a := &traffic.Assignment{Flows: []float64{1.0 / 3, 1e-30, 0, 2e22}, Costs: make([]float64, 4)}
+	spec := clean()
+	spec.Links = links
+	n, err := traffic.NewNetwork(spec)
+	if err != nil {
+		t.Fatal(err)
+	}
 	var out bytes.Buffer
-	if err := tntp.WriteFlows(&out, links, a, "\t"); err != nil {
+	if err := tntp.WriteFlows(&out, n, a); err != nil {
 		t.Fatal(err)
 	}
 	if got := readFlows(t, out.Bytes(), links); !slices.Equal(got, a.Flows) {

@@ -18,7 +18,9 @@ func (d *Data) ReadTrips(f File) error {
 	if err := memory.Check("reading "+f.Name, 48*float64(entries)); err != nil {
 		return err
 	}
-	d.Trips, d.trips = make([]traffic.Trip, 0, entries), source{f.Name, make([]int32, 0, entries)}
+	read := &source{f.Name, make([]int32, 0, entries)}
+	d.Trips = make([]traffic.Trip, 0, entries)
+	d.Locate("trips", read.place)
 	origin, begun, total := 0, false, 0.0
 	for s.next() {
 		if strings.Contains(s.row, ",") {
@@ -44,7 +46,7 @@ func (d *Data) ReadTrips(f File) error {
 			}
 			trip := traffic.Trip{From: origin, To: s.node("the destination", fields[0]), Flow: s.number("the flow", fields[2])}
 			if trip.Flow != 0 {
-				d.Trips, d.trips.lines = append(d.Trips, trip), append(d.trips.lines, int32(s.line))
+				d.Trips, read.lines = append(d.Trips, trip), append(read.lines, int32(s.line))
 				total += math.Abs(trip.Flow)
 			}
 		}

@@ -34,20 +34,19 @@ func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	if s.Fleet != nil {
 		return newFleetRecorder(s)
 	}
+	if g, ok := s.Game.(*traffic.Game); ok {
+		return newDaysRecorder(ctx, s, g)
+	}
 	p := problem.Of(s.Game)
-	located, certified, observed := p.Locate != nil, p.Gap != nil, p.Observed != nil
+	located, certified := p.Locate != nil, p.Gap != nil
 	rounds, size := s.Config.Rounds, s.Game.Sets().Size()
 	r := &gameRecorder{Scenario: s, plainGap: !located && !certified && size > mostSearched}
 	r.gapRounds = measurementRounds(rounds, size, located || certified || r.plainGap)
 	// A game that the solver cannot handle still has its other figures.
 	r.judge, _ = solve.NewJudge(s.Game) // a game that has none cannot be played either
 	r.ruler, _ = solve.NewRuler(ctx, s.Game, rounds-1)
-	if direct := located || observed || r.ruler.Unique(); direct || size <= mostSearched {
+	if direct := located || r.ruler.Unique(); direct || size <= mostSearched {
 		r.distanceRounds = measurementRounds(rounds, size, direct)
-	}
-	if g, ok := s.Game.(*traffic.Game); ok {
-		r.roads = &linkFlows{game: g}
-		return r
 	}
 	r.actions, r.actionRounds = newActions(s.Game), newSchedule(rounds, 900).opening(orbitRounds)
 	r.weights = weights(ctx, s.Game, r.ruler)
@@ -77,7 +76,6 @@ type gameRecorder struct {
 	blocks  []set.Block
 
 	actions            *actions
-	roads              *linkFlows // in place of actions
 	gap, relativeGap   chart.Series
 	distance, coupling chart.Series
 	plainGap           bool // the relative gap is measured only at the end
@@ -92,9 +90,7 @@ func (r *gameRecorder) Observe(f *sim.Frame) error {
 	if r.blocks == nil {
 		r.blocks = slices.Clone(f.Blocks)
 	}
-	if r.actions != nil {
-		r.actions.add(f.Round, f.Actions)
-	}
+	r.actions.add(f.Round, f.Actions)
 	at := solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}
 	if r.gapRounds.has(f.Round) {
 		r.measureGaps(at)
@@ -109,11 +105,7 @@ func (r *gameRecorder) Observe(f *sim.Frame) error {
 }
 
 func (r *gameRecorder) measureGaps(at solve.Point) {
-	if r.roads != nil {
-		a := r.roads.game.Assess(at.Actions, nil)
-		r.roads.add(at.Round, a.Flows)
-		r.addGaps(at.Round, a.Gap, a.RelativeGap)
-	} else if r.plainGap {
+	if r.plainGap {
 		r.gap.Add(float64(at.Round), solve.Gap(r.Game, at))
 	} else if c, err := r.judge.Certify(context.Background(), solve.Play{End: at, Noisy: r.Config.Noisy()}); err == nil { // play may pass through points where the gap is undefined
 		r.addGaps(at.Round, c.Gap, c.Relative)
@@ -125,17 +117,13 @@ func (r *gameRecorder) addGaps(played int, gap, relative float64) {
 	r.relativeGap.Add(float64(played), max(relative, 0))
 }
 
-// measureDistance returns the nearest equilibrium, if one is known. In traffic none
-// is: only the link flows are unique.
+// measureDistance returns the nearest equilibrium, if one is known.
 func (r *gameRecorder) measureDistance(played int, at solve.Point) (nearest []float64) {
-	switch {
-	case r.ruler == nil:
-	case r.roads != nil:
-		r.distance.Add(float64(played), r.ruler.Distance(at))
-	default:
-		if nearest = r.ruler.Nearest(at); nearest != nil {
-			r.distance.Add(float64(played), solve.Distance(at.Actions, nearest))
-		}
+	if r.ruler == nil {
+		return nil
+	}
+	if nearest = r.ruler.Nearest(at); nearest != nil {
+		r.distance.Add(float64(played), solve.Distance(at.Actions, nearest))
 	}
 	return nearest
 }
@@ -171,15 +159,9 @@ func (r *gameRecorder) Figures(end *report.Result) []Figure {
 	if r.distanceRounds != nil {
 		nearest = r.measureDistance(rounds, end.Point)
 	}
-	figures := []Figure{r.gapFigure(), r.distanceFigure()}
-	if r.roads != nil {
-		r.roads.add(rounds, end.Roads.Flows)
-		figures = slices.Concat(roadFigures(end.Roads), figures, []Figure{r.roads.figure()})
-	} else {
-		r.actions.add(rounds, end.Point.Actions)
-		figures = append(figures, r.couplingFigure(), r.actions.figure(nearest), r.actions.orbit(nearest))
-	}
-	return drawable(append(figures, delays(r.Config, r.blocks))...)
+	r.actions.add(rounds, end.Point.Actions)
+	distance := r.distanceFigure("From the actions played to the nearest equilibrium that the solver finds, over its size.")
+	return drawable(r.gapFigure(), distance, r.couplingFigure(), r.actions.figure(nearest), r.actions.orbit(nearest), delays(r.Config, r.blocks))
 }
 
 func (r *gameRecorder) gapFigure() Figure {
@@ -195,11 +177,7 @@ func (r *gameRecorder) gapFigure() Figure {
 	return overTime("gap", "Gap", caption, logarithmic("gap"), r.gap, r.relativeGap, tolerance)
 }
 
-func (r *gameRecorder) distanceFigure() Figure {
-	caption := "From the actions played to the nearest equilibrium that the solver finds, over its size."
-	if r.roads != nil {
-		caption = "From the link flows to those of the equilibrium, over their size."
-	}
+func (r *gameRecorder) distanceFigure(caption string) Figure {
 	if problem.Of(r.Game).Varies {
 		caption += " The game changes, and this is the equilibrium of its last round."
 	}

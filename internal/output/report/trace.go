@@ -16,12 +16,22 @@ import (
 
 // A Trace is a [sim.Observer] that streams the actions played to a table, in
 // memory that does not grow with the run.
-type Trace struct {
-	shapes []set.Layout
-	every  int
-	rows   []traceRow
-	sink   traceSink
+type Trace interface {
+	sim.Observer
+	// Close writes the end of the table. It does not close the writer.
+	Close() error
 }
+
+type trace[R row] struct {
+	every int
+	list  func(f *sim.Frame, add func(R) bool)
+	rows  []R
+	sink  traceSink[R]
+}
+
+type row interface{ appendCSV(b []byte) []byte }
+
+const traceHeader = "round,agent,coordinate,action"
 
 type traceRow struct {
 	Round      int64   `parquet:"round,delta"`
@@ -30,54 +40,68 @@ type traceRow struct {
 	Action     float64 `parquet:"action"`
 }
 
-type traceSink interface {
-	Write(rows []traceRow) (int, error)
+func (row traceRow) appendCSV(b []byte) []byte {
+	b = append(strconv.AppendInt(b, row.Round, 10), ',')
+	b = append(strconv.AppendInt(b, row.Agent, 10), ',')
+	b = append(strconv.AppendInt(b, row.Coordinate, 10), ',')
+	return appendFloat(b, row.Action)
+}
+
+type traceSink[R row] interface {
+	Write(rows []R) (int, error)
 	Close() error
 }
 
 // NewTrace returns a trace of rounds 0, every, 2·every and so on, for agents laid
 // out as shapes say. The extension of name chooses CSV or Parquet.
-func NewTrace(w io.Writer, name string, every int, shapes []set.Layout) (*Trace, error) {
+func NewTrace(w io.Writer, name string, every int, shapes []set.Layout) (Trace, error) {
+	return newTrace(w, name, every, traceHeader, func(f *sim.Frame, add func(traceRow) bool) {
+		x, agent := f.Actions, int64(0)
+		for _, shape := range shapes {
+			for i := range shape.Players() {
+				for k, action := range shape.Of(x, i) {
+					if !add(traceRow{int64(f.Round), agent, int64(k), action}) {
+						return
+					}
+				}
+				agent++
+			}
+			x = x[shape.Size():]
+		}
+	})
+}
+
+func newTrace[R row](w io.Writer, name string, every int, header string, list func(*sim.Frame, func(R) bool)) (Trace, error) {
 	const batchRows, groupRows = 1 << 15, 1 << 19
-	t := &Trace{shapes: shapes, every: every, rows: make([]traceRow, 0, batchRows)}
+	t := &trace[R]{list: list, every: every, rows: make([]R, 0, batchRows)}
 	switch strings.ToLower(filepath.Ext(name)) {
 	case ".csv", "": // a pipe has no extension
-		t.sink = &csvSink{w: w}
-		_, err := io.WriteString(w, "round,agent,coordinate,action\n")
+		t.sink = &csvSink[R]{w: w}
+		_, err := io.WriteString(w, header+"\n")
 		return t, err
 	case ".parquet":
-		t.sink = parquet.NewGenericWriter[traceRow](w, parquet.MaxRowsPerRowGroup(groupRows), parquet.Compression(&parquet.Snappy))
+		t.sink = parquet.NewGenericWriter[R](w, parquet.MaxRowsPerRowGroup(groupRows), parquet.Compression(&parquet.Snappy))
 		return t, nil
 	default:
 		return nil, fmt.Errorf("%s: the name must end in .csv or .parquet", name)
 	}
 }
 
-// Next implements [sim.Observer].
-func (t *Trace) Next(round int) int {
+func (t *trace[R]) Next(round int) int {
 	return round + min((t.every-round%t.every)%t.every, math.MaxInt-round)
 }
 
-// Observe implements [sim.Observer].
-func (t *Trace) Observe(f *sim.Frame) error {
-	x, agent := f.Actions, int64(0)
-	for _, shape := range t.shapes {
-		for i := range shape.Players() {
-			for k, action := range shape.Of(x, i) {
-				if t.rows = append(t.rows, traceRow{int64(f.Round), agent, int64(k), action}); len(t.rows) == cap(t.rows) {
-					if err := t.flush(); err != nil {
-						return err
-					}
-				}
-			}
-			agent++
+func (t *trace[R]) Observe(f *sim.Frame) (err error) {
+	t.list(f, func(row R) bool {
+		if t.rows = append(t.rows, row); len(t.rows) == cap(t.rows) {
+			err = t.flush()
 		}
-		x = x[shape.Size():]
-	}
-	return nil
+		return err == nil
+	})
+	return err
 }
 
-func (t *Trace) flush() error {
+func (t *trace[R]) flush() error {
 	_, err := t.sink.Write(t.rows)
 	if t.rows = t.rows[:0]; err != nil {
 		return fmt.Errorf("writing the trace: %w", err)
@@ -85,27 +109,20 @@ func (t *Trace) flush() error {
 	return nil
 }
 
-// Close writes the end of the table. It does not close the writer.
-func (t *Trace) Close() error {
+func (t *trace[R]) Close() error {
 	if err := t.flush(); err != nil {
 		return err
 	}
 	return t.sink.Close()
 }
 
-type csvSink struct {
+type csvSink[R row] struct {
 	w io.Writer
 	formatter
 }
 
-func (s *csvSink) Write(rows []traceRow) (int, error) {
-	return len(rows), s.format(s.w, len(rows), 1, func(b []byte, i int) []byte {
-		row := &rows[i]
-		b = append(strconv.AppendInt(b, row.Round, 10), ',')
-		b = append(strconv.AppendInt(b, row.Agent, 10), ',')
-		b = append(strconv.AppendInt(b, row.Coordinate, 10), ',')
-		return append(appendFloat(b, row.Action), '\n')
-	})
+func (s *csvSink[R]) Write(rows []R) (int, error) {
+	return len(rows), s.format(s.w, len(rows), 1, func(b []byte, i int) []byte { return append(rows[i].appendCSV(b), '\n') })
 }
 
-func (*csvSink) Close() error { return nil }
+func (*csvSink[R]) Close() error { return nil }

@@ -29,15 +29,20 @@ func (r *Result) Judge(gap, relativeGap, tolerance float64) {
 	r.Set("tolerance", tolerance)
 }
 
-// Certify gives the verdict on a game, and what it rests on.
-func (r *Result) Certify(g game.Game, c solve.Certificate, tolerance float64) {
-	r.Judge(c.Gap, c.Relative, tolerance)
-	if c.Final < c.Relative {
-		r.Set("final_relative_gap", c.Final)
-		if !r.Good && c.Final <= tolerance {
-			r.Verdict += fmt.Sprintf("\nThat is the worst in the last tenth of play. The last round alone, at %.3g, would pass.", c.Final)
+// judgeStretch is Judge by the worst relative gap in the last stretch of play.
+func (r *Result) judgeStretch(gap, worst, final, tolerance float64) {
+	r.Judge(gap, worst, tolerance)
+	if final < worst {
+		r.Set("final_relative_gap", final)
+		if !r.Good && final <= tolerance {
+			r.Verdict += fmt.Sprintf("\nThat is the worst in the last tenth of play. The last round alone, at %.3g, would pass.", final)
 		}
 	}
+}
+
+// Certify gives the verdict on a game, and what it rests on.
+func (r *Result) Certify(g game.Game, c solve.Certificate, tolerance float64) {
+	r.judgeStretch(c.Gap, c.Relative, c.Final, tolerance)
 	if c.Reason != "" && !r.Good {
 		r.Set("reason", c.Reason)
 		r.prose = append(r.prose, "Why the distance from equilibrium is in doubt: "+c.Reason+".")

@@ -1,0 +1,206 @@
+package traffic
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tatonne/tatonne/set"
+)
+
+const (
+	lookEvery = 5    // the rounds between an origin's looks for better routes
+	noticed   = 1e-7 // a smaller share of a route's cost is no saving: a solver may leave as much
+	disused   = 1e-4 // a route with a smaller share of its pair's trips is out of use
+
+	// Interior learners can never empty a route. So once one has seemed worse for patience
+	// rounds, its drivers leave for the best: in each round, its excess cost times
+	// leaving/(the reports heard), as shares. That fades as the belief's lag grows.
+	patience, leaving = 100, 30
+)
+
+// A candidate is a route that a pair may keep.
+type candidate struct {
+	end, was, behind int32 // was is its coordinate until now, or −1 if the learner must place it afresh
+	flow, cost       float64
+}
+
+// sole is the coordinate of a pair's only route, which the learner does not have.
+const sole = -2
+
+func isNew(c candidate) bool { return c.was == -1 }
+
+// revise moves the drivers whose routes have closed to the best that they can think of.
+// In a look, they also take up a route that seems better than all they know, and drop
+// those that they no longer use.
+func (r *routeSet) revise(w *searcher, p *Play, v *view, look bool) error {
+	if look {
+		r.heard = v.heard
+	}
+	w.searchAfresh(r.vertex, &v.metric)
+	costs := r.price(w, v.metric.cost)
+	r.trie.index(w)
+	list, sizes, changed := w.candidates[:0], resized(&w.sizes, len(r.sinks)), r.learner == nil
+	coordinate := int32(0)
+	for k, sink := range r.sinks {
+		from, known := len(list), r.shape.Offset(k+1)-r.shape.Offset(k)
+		for j := r.shape.Offset(k); j < r.shape.Offset(k+1); j++ {
+			route := candidate{r.ends[j], sole, r.behind[j], r.flows[j], costs[r.ends[j]]}
+			if known > 1 {
+				route.was, coordinate = coordinate, coordinate+1
+			}
+			list = append(list, route)
+		}
+		if sizes[k] = known; known == 1 && list[from].cost == w.dist[sink] && p.gauge.usual == nil && !math.IsInf(w.dist[sink], 1) && list[from].end != home {
+			continue // most pairs have the one route that they need
+		}
+		c := choice{r, w, v, sink, r.trips[k], r.homeCost(p, k, w.dist[sink]), list[from:]}
+		c.revise(look)
+		list, sizes[k] = append(list[:from], c.routes...), len(c.routes)
+		changed = changed || len(c.routes) != known || slices.ContainsFunc(c.routes, isNew)
+	}
+	w.candidates, r.behind = list, resized(&r.behind, len(list))
+	for j, c := range list {
+		r.behind[j] = c.behind
+	}
+	if !changed {
+		return nil
+	}
+	if r.learner == nil {
+		r.learner = v.NewLearner()
+	}
+	return r.adopt(w, list, sizes)
+}
+
+// adopt makes the candidates the set's routes, and tells the learner. It follows a search.
+func (r *routeSet) adopt(w *searcher, list []candidate, sizes []int) error {
+	r.shape, r.ends, r.flows = set.Ragged(sizes), resized(&r.ends, len(list)), resized(&r.flows, len(list))
+	for j, c := range list {
+		r.ends[j], r.flows[j] = c.end, c.flow
+	}
+	r.keep(w, r.ends)
+
+	var totals []float64
+	next, choices := Revision{Flows: w.flows[:0], Was: w.stack[:0], Stiffness: make([]float64, 0, r.choices)}, sizes[:0]
+	r.players = r.players[:0]
+	for k, size := range sizes {
+		if size < 2 {
+			continue
+		}
+		r.players, choices, totals = append(r.players, int32(k)), append(choices, size), append(totals, r.trips[k])
+		for _, c := range list[r.shape.Offset(k):][:size] {
+			next.Flows, next.Was = append(next.Flows, c.flow), append(next.Was, max(c.was, -1))
+			next.Stiffness = append(next.Stiffness, w.dist[r.sinks[k]]/r.trips[k])
+		}
+	}
+	if w.flows, w.stack, r.choices = next.Flows, next.Was, len(next.Was); r.choices == 0 {
+		return nil
+	}
+	next.Sets = set.Simplices{Shape: set.Ragged(choices), Total: totals}
+	return r.learner.Reshape(next)
+}
+
+// A choice is one pair's routes while they are revised, after a search from its origin.
+type choice struct {
+	set    *routeSet
+	w      *searcher
+	view   *view
+	sink   int32
+	trips  float64
+	stay   float64 // the cost of staying at home
+	routes []candidate
+}
+
+func (c *choice) revise(look bool) {
+	shortest := c.w.dist[c.sink]
+	if math.IsInf(shortest, 1) {
+		if len(c.routes) != 1 || c.routes[0].end != home {
+			c.routes = append(c.routes[:0], candidate{end: home, was: -1, flow: c.trips})
+		}
+		return
+	}
+	known := len(c.routes)
+	best, stranded := c.dropClosed()
+	switch {
+	case stranded > disused*c.trips || best.end == home:
+		if shortest < best.cost {
+			best = candidate{end: c.set.add(c.w, c.w.routeTo(c.sink))}
+			c.routes = append(c.routes, best)
+		}
+		for j := range c.routes { // what the learner knew is of another network
+			c.routes[j].was = -1
+		}
+	case look:
+		c.dropDisused(best.cost)
+		c.discover(best, shortest)
+	}
+	if len(c.routes) == known && !slices.ContainsFunc(c.routes, isNew) {
+		return
+	}
+	// Those who have left a route take the best, and all make room for those who try a new one.
+	sum := 0.0
+	for _, route := range c.routes {
+		sum += route.flow
+	}
+	for j := range c.routes {
+		if route := &c.routes[j]; sum > c.trips {
+			route.flow *= c.trips / sum
+		} else if route.end == best.end {
+			route.flow += c.trips - sum
+		}
+	}
+}
+
+// dropClosed returns the best route that is left, other than home, and the trips that have none.
+func (c *choice) dropClosed() (best candidate, stranded float64) {
+	best, stranded = candidate{cost: math.Inf(1)}, c.trips
+	open := c.routes[:0]
+	for _, route := range c.routes {
+		if route.end == home {
+			route.cost = c.stay
+		} else if route.cost < best.cost {
+			best = route
+		}
+		if !math.IsInf(route.cost, 1) {
+			open, stranded = append(open, route), stranded-route.flow
+		}
+	}
+	c.routes = open
+	return best, stranded
+}
+
+func (c *choice) dropDisused(best float64) {
+	kept := c.routes[:0]
+	for _, route := range c.routes {
+		excess := 1 - best/route.cost
+		if route.behind++; !(excess > noticed) {
+			route.behind = 0
+		}
+		if c.view.Interior && route.behind*lookEvery > patience {
+			route.flow, route.was = max(route.flow-c.trips*excess*lookEvery*leaving/max(c.view.heard, patience), 0), -1
+		}
+		if route.behind < 2 || route.flow >= disused*c.trips {
+			kept = append(kept, route)
+		}
+	}
+	c.routes = kept
+}
+
+// discover adds the shortest route, or staying at home, if that seems better than the best.
+func (c *choice) discover(best candidate, shortest float64) {
+	// The learner decides how many take it. An interior one cannot start from none.
+	tried := func(saving float64) float64 {
+		if c.view.Interior {
+			return saving * c.trips
+		}
+		return 0
+	}
+	if w := c.w; shortest < best.cost*(1-noticed) {
+		w.other = c.set.route(w.other[:0], best.end)
+		if saving := 1 - (shortest+c.view.margin(w, w.routeTo(c.sink), w.other))/best.cost; saving > noticed {
+			c.routes = append(c.routes, candidate{end: c.set.add(w, w.stack), was: -1, flow: tried(saving)})
+		}
+	}
+	if saving := 1 - c.stay/best.cost; saving > noticed && c.routes[0].end != home {
+		c.routes = slices.Insert(c.routes, 0, candidate{end: home, was: -1, flow: tried(saving)})
+	}
+}
