@@ -2,11 +2,14 @@ package game_test
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/set"
+	"github.com/tatonne/tatonne/solve"
 )
 
 func taxedMarket(t *testing.T, vary []string, tax, limit float64, emits ...float64) *game.Formula {
@@ -51,5 +54,23 @@ func TestWithParamsIsTheGameWrittenWithThem(t *testing.T) {
 		if _, err := g.WithParams(values...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestVariedParamsMoveBoundsTotalsAndOwnConstraints(t *testing.T) {
+	g := must(must(game.NewFormula(game.FormulaSpec{
+		Params: map[string]param.Array{"cap": {Values: []float64{1, 2}}},
+		Vary:   []string{"cap"},
+		Players: []game.FormulaPlayer{
+			{Name: "x", Count: 2, Set: boxSpec(param.All(0), param.Vector{}), SetFormulas: game.SetFormulas{Upper: "2 * cap[i]"}, Maximize: "x[i]"},
+			{
+				Name: "y", Size: 2, Set: set.Spec{Type: "budget"}, SetFormulas: game.SetFormulas{Total: "sum(cap)"}, Maximize: "2 * y[0] + y[1]",
+				Constraints: []game.Definition{{Formula: "y[0]^2 <= cap[0]"}},
+			},
+		},
+	})).WithParams(4, 5))
+	found := must(solve.Equilibrium(t.Context(), g, solve.Options{}))
+	if want := []float64{8, 10, 2, 7}; !slices.EqualFunc(found.Actions, want, agree) {
+		t.Errorf("got %v, want %v", found.Actions, want)
 	}
 }

@@ -41,11 +41,13 @@ func (s *Scope) Direction(text string, family int) (e Expr, err error) {
 // spread binds a formula for one player's coordinates, or for those of all players.
 func (b *binder) spread(src *syntax, player, coordinate *node) *node {
 	v, count, size := b.bind(src), max(player.extent, 1), max(coordinate.extent, 1)
-	if len(v.shape) == 0 || slices.Equal(v.shape, []int{size}) {
+	vector, personal := slices.Equal(v.shape, []int{size}), b.entries(v).node.has(player)
+	switch {
+	case vector && count == size && !personal && b.bound:
+		fail(src.offset, "these %d entries may be one for each player or one for each coordinate; write v[i] for the first, or [v] for the second", size)
+	case vector || len(v.shape) == 0:
 		return b.entry(v, coordinate, nil)
-	}
-	rows := b.entries(v).node
-	if v.length(0) == count && v.length(1) == size && !rows.has(player) {
+	case v.length(1) == size && (v.length(0) == 1 || v.length(0) == count && !personal):
 		return b.entry(v, player, coordinate)
 	}
 	want := newValue([]int{size}, nil).String()
