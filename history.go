@@ -12,7 +12,8 @@ import (
 
 // History gives the agent a warm start from a log, in order of time. Each sample has
 // its Action, and its Readings if the agent has limits. If samples also have gradients
-// or payoffs, the learner goes on from the best of them. An error, which is a
+// or payoffs, the learner goes on from the best of them, and payoffs join its fitted
+// model. An error, which is a
 // [param.Error], changes nothing.
 func (a *Agent) History(samples []Feedback) error {
 	a.mu.Lock()
@@ -36,12 +37,24 @@ func (a *Agent) History(samples []Feedback) error {
 			return param.At("samples", err)
 		}
 	}
+	a.recallPayoffs(samples)
 	best := a.best(samples)
 	if best == nil {
 		return nil
 	}
 	a.set.Project(best, best)
 	return param.At("samples", a.stages.Restart(best))
+}
+
+func (a *Agent) recallPayoffs(samples []Feedback) {
+	var actions [][]float64
+	var payoffs []float64
+	for _, f := range samples {
+		if f.Payoff != nil {
+			actions, payoffs = append(actions, f.Action), append(payoffs, *f.Payoff)
+		}
+	}
+	a.stages.Recall(actions, payoffs)
 }
 
 // best returns the action with the best payoff, or whose gradient leaves the least to

@@ -58,7 +58,7 @@ func migrate(body []byte) (state.Fields, error) {
 		fields["learner.longest"] = longest
 	}
 	if payoff {
-		fields["center"] = parts["center"]
+		fields["center"], fields["search.0.over"] = parts["center"], binary.LittleEndian.AppendUint64(nil, 1)
 		split("prober", func(s *state.Splitter) {
 			s.Take(c.Size, "spsa.", "radii sizes")
 			s.Take(1, "spsa.", "means counts")

@@ -2,6 +2,7 @@ package anchored
 
 import (
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -111,6 +112,24 @@ func (l *Learner) Act(x []float64) { copy(x, l.x) }
 // as coordinate k moves by 1. It keeps the slice.
 func (l *Learner) Restrain(stiffness []float64) { l.stiffness = stiffness }
 
+// Resume puts a player at x, with the step that suits a payoff of the given curvature
+// along each coordinate after so many rounds of noisy feedback. A curvature of 0 is
+// unknown.
+func (l *Learner) Resume(player int, x, curvature []float64, rounds int) {
+	first := l.players.Offset(player)
+	for i := l.shape.Owner(first); i < len(l.units) && l.units[i].player == player; i++ {
+		u, lo, hi := &l.units[i], l.shape.Offset(i)-first, l.shape.Offset(i+1)-first
+		copy(l.shape.Of(l.slow, i), x[lo:hi])
+		l.widen(i)
+		u.horizon = max(period, float64(rounds)/10) // about as if it had played them itself
+		if gain := 2 * u.horizon / float64(rounds) / largest(curvature[lo:hi]); gain > 0 && finite(gain) {
+			u.gain, u.reach = gain, 4*l.rule.Stride*u.width
+		}
+		l.place(i, x[lo:hi])
+	}
+	l.unopened = slices.DeleteFunc(l.unopened, func(i int) bool { return l.units[i].gain > 0 })
+}
+
 // Learn ends round t with the sums of the gradients that arrived in it, and each
 // player's count of them and their summed delays.
 func (l *Learner) Learn(t int, sum, count, age []float64) {
@@ -128,7 +147,7 @@ func (l *Learner) Learn(t int, sum, count, age []float64) {
 	}
 	l.x, l.next = l.next, l.x
 	if (t+1)%period == 0 {
-		l.review(sum, count)
+		l.review(sum)
 	}
 }
 
@@ -151,9 +170,6 @@ func (l *Learner) open(sum, count, age []float64) {
 // scale sets unit i's gain from the size of one gradient, if that says anything.
 func (l *Learner) scale(i int, gradient float64) {
 	u := &l.units[i]
-	if gradient == 0 && u.offset == 0 {
-		l.search(i)
-	}
 	l.widen(i)
 	stride := l.rule.Stride * u.width
 	if u.offset != 0 { // play may have begun at an equilibrium, and must stay there

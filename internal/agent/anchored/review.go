@@ -13,15 +13,15 @@ type motion struct {
 	trend  float64 // ⟨action − mean, mean − slow⟩/2
 }
 
-// review ends a period. Sum and count are those of its last round.
-func (l *Learner) review(sum, count []float64) {
+// review ends a period. Sum is that of its last round.
+func (l *Learner) review(sum []float64) {
 	const lagMemory = 16 // the arrivals over which the delay is averaged
 	for i := range l.units {
 		u := &l.units[i]
 		heard := l.count[u.player]
 		u.lag += (l.age[u.player] - heard*u.lag) / larger(heard, lagMemory)
 		switch {
-		case l.lost(i, heard > 0, sum, count[u.player]):
+		case heard > 0 && l.lost(i, sum):
 			l.search(i)
 		case u.gain > 0 && u.offset == 0:
 			if m := l.follow(i); !m.held {

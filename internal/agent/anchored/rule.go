@@ -34,7 +34,7 @@ var Default = Rule{
 	Anchor: 1, Delays: 0.6,
 	Noise: 0.75, GainRate: 2.5, Threshold: 0.06,
 	HorizonRate: 0.45, Trend: 1.45, Toss: 0.08, Swing: 6, Alarm: 8,
-	Stride: 0.08, Trust: 0.8, Search: 3,
+	Stride: 0.12, Trust: 0.8, Search: 3,
 }
 
 // period is the rounds between reviews. It is odd, so that they see a step that is

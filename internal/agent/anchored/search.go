@@ -6,25 +6,27 @@ import (
 	"github.com/tatonne/tatonne/set"
 )
 
-// lost reports whether unit i has heard in this period, but nothing that says which
-// way to go: its gradient is undefined, or too small to move it. If it has heard more,
-// its search ends. Sum and count are those of the period's last round.
-func (l *Learner) lost(i int, heard bool, sum []float64, count float64) bool {
+// lost reports whether unit i, which has heard in this period, has heard nothing that
+// says which way to go: its gradient is undefined, or has long been too small to move
+// it. If it has heard more, its search ends. Sum is that of the period's last round.
+func (l *Learner) lost(i int, sum []float64) bool {
+	// A gradient may be 0 now and then, as that of a rare event is.
+	const patience, rest = 4 * period, 1e-3
 	u := &l.units[i]
-	if u.wait -= period; !heard {
-		return false
-	}
-	if u.gain == 0 || u.undefined > 0 {
+	if u.wait -= period; u.undefined > 0 {
 		return true
+	} else if u.gain == 0 {
+		return u.offset != 0 || u.wait < -patience
 	}
 	lo, hi := l.shape.Offset(i), l.shape.Offset(i+1)
 	if u.offset == 0 {
 		for k := lo; k < hi; k++ {
-			if l.x[k]+l.step[k]*sum[k] != l.x[k] {
+			x := l.x[k]
+			if x+l.step[k]*sum[k] != x || l.scores[k] != x || (x-l.fast[k])*(x-l.fast[k]) > rest*rest*u.noise+tiny && x != l.next[k] {
 				return false
 			}
 		}
-		return count > 0
+		return true
 	}
 	for k := lo; k < hi; k++ {
 		if math.Abs(l.scores[k]-l.mean[k]) > resolution/100*math.Abs(l.mean[k]) {

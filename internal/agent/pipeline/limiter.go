@@ -81,6 +81,10 @@ func (b *Block) Restart(x []float64) error {
 	learner, err := b.config.Method.New(b.config.Sets, x)
 	if err == nil {
 		b.learner, b.learned = learner, true
+		b.remember(x)
+		if b.searches != nil && b.searches[0] != nil {
+			b.searches[0].Move(x)
+		}
 	}
 	return err
 }

@@ -2,7 +2,8 @@
 // simulator drives it in blocks of players, and a live agent is a block of one.
 //
 // An action passes through up to three stages. The learner proposes a point. If the
-// feedback is payoffs, SPSA perturbs that point. If there are limits, the player's
+// feedback is payoffs, SPSA perturbs that point, after a search of a fitted quadratic has
+// opened play. If there are limits, the player's
 // [safe.Member] replaces it with the nearest safe action. Feedback passes back through
 // the same stages.
 package pipeline
@@ -10,6 +11,7 @@ package pipeline
 import (
 	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/spsa"
+	"github.com/tatonne/tatonne/internal/agent/surrogate"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/learn"
@@ -54,10 +56,17 @@ type Block struct {
 	limiter *limiter        // which may then stand in for them
 	box     bounds.Box      // the bounds of the next round
 
+	// Players who are told payoffs may open with a search. When one ends it is nil, and
+	// trials has the rounds that it took.
+	searches []*surrogate.Search
+	trials   []int
+
 	round   int            // the last played
 	learned bool           // Learn has ended that round
 	queue   learn.Arrivals // what Observe has gathered in it
 	center  []float64      // the learner's point, if the players probe about it
+	point   []float64      // its last, if it cannot be saved
+	opaque  bool           // that is, it is not Stateful
 	work    []float64
 }
 
@@ -67,15 +76,13 @@ func New(c Config) (b *Block, err error) {
 		c.Sets, c.Start = optimisticSets(c.Members)
 	}
 	b = &Block{config: c, shape: c.Sets.Layout(), members: c.Members, learned: true}
-	if c.Payoff {
-		seeds := make([]uint64, b.shape.Players())
-		for i := range seeds {
-			seeds[i] = Seed(c.Seed, c.First+i)
-		}
-		b.spsa, b.center = spsa.New(c.Sets, seeds), make([]float64, b.shape.Size())
-	}
 	if _, adaptive := c.Method.(learn.Adaptive); c.Members == nil || c.Payoff || !adaptive && c.Method != nil {
 		b.learner, err = c.Method.New(c.Sets, c.Start)
+	}
+	_, stateful := b.learner.(learn.Stateful)
+	b.opaque = !stateful
+	if c.Payoff && err == nil {
+		b.startProbes()
 	}
 	return b, err
 }
@@ -101,11 +108,11 @@ func (b *Block) Act(x []float64, t int) {
 			clear(b.queue.Age)
 		}
 		b.learner.Act(x)
+		b.remember(x)
 	}
 	b.round, b.learned = t, false
 	if b.spsa != nil {
-		copy(b.center, x)
-		b.spsa.Perturb(x, b.center, t)
+		b.probe(x, t)
 	}
 	for i, m := range b.members {
 		if b.learner != nil {
@@ -117,6 +124,7 @@ func (b *Block) Act(x []float64, t int) {
 		b.limiter.apply(x, b.box, t)
 	}
 	b.box = bounds.Box{}
+	b.recordTrials(x)
 }
 
 // Center writes to x the last actions without their probes. Players with limits who
@@ -129,6 +137,8 @@ func (b *Block) Center(x []float64) {
 		}
 	case b.spsa != nil:
 		copy(x, b.center)
+	case b.point != nil:
+		copy(x, b.point)
 	default:
 		b.learner.Act(x)
 	}
@@ -155,10 +165,10 @@ func (b *Block) Observe(player, round int, r Report) error {
 			return err
 		}
 	}
-	if b.spsa != nil {
-		b.spsa.Estimate(gradient, player, round, b.sign()*r.Value[0])
-	} else {
+	if b.spsa == nil {
 		kernel.Affine(gradient, b.sign(), r.Value, 0)
+	} else if !b.estimate(gradient, player, round, r) {
+		return nil
 	}
 	if b.limiter != nil {
 		b.limiter.deflect(gradient)

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/tatonne/tatonne/internal/agent/state"
 	"github.com/tatonne/tatonne/learn"
 )
@@ -20,8 +22,7 @@ func (b *Block) State(c *state.Codec, rounds int) {
 	c.Floats("arrivals.count", b.queue.Count)
 	c.Floats("arrivals.age", b.queue.Age)
 	if b.spsa != nil {
-		b.spsa.State(c)
-		c.Floats("center", b.center)
+		b.probeState(c)
 	}
 	defer c.Leave(c.Enter("learner"))
 	if stateful, ok := b.learner.(learn.Stateful); ok {
@@ -29,10 +30,21 @@ func (b *Block) State(c *state.Codec, rounds int) {
 		return
 	}
 	// A learner that keeps its memory to itself starts afresh from its point.
-	b.learner.Act(b.work)
-	if c.Floats("point", b.work); c.Loaded() {
-		learner, err := b.config.Method.New(b.config.Sets, append([]float64{}, b.work...))
-		c.Check("point", err == nil)
+	if c.List("point", &b.point, len(b.work)); c.Loaded() && len(b.point) > 0 {
+		learner, err := b.config.Method.New(b.config.Sets, slices.Clone(b.point[:len(b.work)]))
+		if c.Check("point", err == nil); err == nil && !b.learned {
+			learner.Act(b.work) // its calls begin with this
+		}
 		b.learner = learner
+	} else if c.Loaded() {
+		b.point = nil
+	}
+}
+
+// remember keeps the point of a learner that cannot be saved. Asking it again might
+// change its course.
+func (b *Block) remember(x []float64) {
+	if b.opaque {
+		b.point = append(b.point[:0], x...)
 	}
 }

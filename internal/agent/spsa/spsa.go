@@ -26,6 +26,7 @@ type Estimator struct {
 	radii         []float64 // for each coordinate, the size of its latest move
 	sizes         []float64 // for each coordinate, the recent size of the action
 	means, counts []float64 // for each player, the running mean of its payoffs
+	spreads       []float64 // and of their distances from it
 	boxes         bool      // each coordinate has a scale of its own
 }
 
@@ -41,6 +42,7 @@ const (
 	sizeMemory  = 32    // in round t, the size is a mean over about t/sizeMemory rounds
 
 	payoffMemory = 8 // the payoffs over which the running mean is taken
+	outlying     = 8 // mean distances from it, beyond which a payoff is cut short
 )
 
 // New returns the estimator for a family's players. Each player has a seed, and those who
@@ -48,7 +50,7 @@ const (
 func New(sets set.Family, seeds []uint64) *Estimator {
 	shape := sets.Layout()
 	p := &Estimator{sets: sets, shape: shape, seeds: seeds, widths: make([]float64, shape.Size())}
-	dense.Allocate(dense.Of(&p.radii, shape.Size()), dense.Of(&p.sizes, shape.Size()), dense.Of(&p.means, shape.Players()), dense.Of(&p.counts, shape.Players()))
+	dense.Allocate(dense.Of(&p.radii, shape.Size()), dense.Of(&p.sizes, shape.Size()), dense.Of(&p.means, shape.Players()), dense.Of(&p.counts, shape.Players()), dense.Of(&p.spreads, shape.Players()))
 	if boxes, ok := sets.(set.Boxes); ok {
 		p.boxes = true
 		for k := range p.widths {
@@ -72,6 +74,7 @@ func (p *Estimator) State(c *state.Codec) {
 	c.Floats("radii", p.radii)
 	c.Floats("sizes", p.sizes)
 	c.Floats("means", p.means)
+	c.Floats("spreads", p.spreads)
 	c.Floats("counts", p.counts)
 }
 
@@ -94,7 +97,8 @@ func (p *Estimator) Perturb(play, center []float64, t int) {
 				size = math.Abs(center[k])
 			}
 			p.sizes[k] += rate * (size - p.sizes[k])
-			p.radii[k] = share * min(p.widths[k], max(widestScale*p.sizes[k], least*p.widths[k]))
+			width := p.width(k, p.sizes[k])
+			p.radii[k] = share * min(width, max(widestScale*p.sizes[k], least*width))
 			play[k] = center[k] + p.radii[k]*coins.toss()
 		}
 	}
@@ -102,16 +106,14 @@ func (p *Estimator) Perturb(play, center []float64, t int) {
 }
 
 // Estimate writes to gradient what a player learns from its payoff in an earlier
-// round. Each round may be answered once, in any order. A payoff that is not finite
-// gives a gradient that is not, and is otherwise ignored.
-func (p *Estimator) Estimate(gradient []float64, player, round int, payoff float64) {
-	mean, count := &p.means[player], &p.counts[player]
-	excess := payoff - *mean
-	if excess*0 == 0 {
-		*count = min(*count+1, payoffMemory)
-		*mean += excess / *count
-		if *count == 1 {
-			excess = 0 // there was nothing to compare it with
+// round, and reports whether it learns anything. Each round may be answered once, in any
+// order. A payoff that is not finite gives a gradient that is not, and is otherwise ignored.
+func (p *Estimator) Estimate(gradient []float64, player, round int, payoff float64) bool {
+	excess := payoff
+	if payoff*0 == 0 {
+		var known bool
+		if excess, known = p.excess(player, payoff); !known {
+			return false
 		}
 	}
 	coins := p.coins(player, round)
@@ -121,6 +123,57 @@ func (p *Estimator) Estimate(gradient []float64, player, round int, payoff float
 			gradient[k] /= radius
 		}
 	}
+	return true
+}
+
+// excess returns by how much a payoff exceeds a player's running mean, but no more than
+// a few times the usual, so that an outlier does no harm. A lasting change soon
+// becomes the usual. The first three payoffs only give the mean and the spread.
+func (p *Estimator) excess(player int, payoff float64) (excess float64, known bool) {
+	mean, spread, count := &p.means[player], &p.spreads[player], &p.counts[player]
+	switch *count = min(*count+1, payoffMemory); *count {
+	case 1:
+		*mean = payoff
+		return 0, false
+	case 2:
+		*spread = payoff
+		return 0, false
+	case 3: // one of the three may be an outlier
+		low, high := min(*mean, *spread, payoff), max(*mean, *spread, payoff)
+		*mean = max(min(*mean, *spread), min(max(*mean, *spread), payoff))
+		*spread = min(*mean-low, high-*mean)
+		return 0, false
+	}
+	if excess = payoff - *mean; *spread > 0 {
+		excess = max(-outlying**spread, min(excess, outlying**spread))
+	}
+	*mean += excess / *count
+	*spread += (math.Abs(excess) - *spread) / *count
+	return excess, true
+}
+
+// Scales returns how far each coordinate of a starting point is likely to range.
+func (p *Estimator) Scales(start []float64) []float64 {
+	scales := make([]float64, len(start))
+	for i := range p.means {
+		for k := p.shape.Offset(i); k < p.shape.Offset(i+1); k++ {
+			size := math.Abs(start[k])
+			if !p.boxes {
+				size = dense.Norm(p.shape.Of(start, i))
+			}
+			scales[k] = p.width(k, size)
+		}
+	}
+	return scales
+}
+
+// width returns how far coordinate k can range or, if that has no bound, the size of
+// the action.
+func (p *Estimator) width(k int, size float64) float64 {
+	if math.IsInf(p.widths[k], 1) {
+		return max(size, 1)
+	}
+	return p.widths[k]
 }
 
 // coins yields the signs of one player's moves in one round.

@@ -48,8 +48,9 @@ func TestEstimatesAreUnbiasedInAnyOrder(t *testing.T) {
 			payoffs[k] = 1e6 + floats.Dot(slope, play)
 		}
 		for k, payoff := range slices.Backward(payoffs[:]) {
-			p.Estimate(estimate, 0, b*batch+k, payoff)
-			floats.AddScaled(mean, 1.0/(batches*batch), estimate)
+			if p.Estimate(estimate, 0, b*batch+k, payoff) {
+				floats.AddScaled(mean, 1.0/(batches*batch), estimate)
+			}
 		}
 	}
 	if floats.Distance(mean, slope, 2) > 0.1 {
@@ -68,5 +69,21 @@ func TestAnUndefinedPayoffLeavesNoTrace(t *testing.T) {
 	before := saved()
 	if p.Estimate(x, 0, 0, math.NaN()); !math.IsNaN(x[0]) || !slices.Equal(saved(), before) {
 		t.Errorf("estimated %v, and the state went from %v to %v", x, before, saved())
+	}
+}
+
+func TestAnOutlierInAnyRoundIsCutShort(t *testing.T) {
+	for failed := range 8 {
+		p, x := spsa.New(set.Repeat(set.Box{Lower: []float64{0}, Upper: []float64{1}}, 1), []uint64{1}), []float64{0}
+		for round := range 30 {
+			p.Perturb(x, []float64{0.5}, round)
+			payoff := x[0] + 0.01*math.Sin(float64(round))
+			if round == failed {
+				payoff = 1e19
+			}
+			if p.Estimate(x, 0, round, payoff) && math.Abs(x[0]) > 30 {
+				t.Errorf("after an outlier in round %d, round %d gives a slope of %g for 1", failed, round, x[0])
+			}
+		}
 	}
 }
