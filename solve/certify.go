@@ -12,6 +12,7 @@ import (
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/system/memory"
 	"github.com/tatonne/tatonne/set"
 )
 
@@ -228,8 +229,11 @@ func read(g game.Game) (*problem.Problem, error) {
 		return nil, errNoPlayers
 	}
 	p := problem.Of(g)
-	_, err := p.Constraints()
-	return p, err
+	if _, err := p.Constraints(); err != nil || p.Gap != nil {
+		return p, err
+	}
+	const vectors = 14 // that a point and its certificate take, whatever the method
+	return p, memory.Check("testing a point of this game", 8*vectors*float64(g.Sets().Size()))
 }
 
 // undefined returns the error for a field v that is not finite.
