@@ -84,14 +84,19 @@ func (p *inequality) vector() []float64 { return make([]float64, p.size) }
 // field writes to v the players' gradients net of prices, and then by how much
 // each constraint is exceeded. It reports whether they are all finite.
 func (p *inequality) field(v, x []float64) bool {
+	p.net(v, x)
+	p.rows.Excesses(v[p.actions:], x)
+	return kernel.Finite(v)
+}
+
+// net writes the players' part of the field alone, and reports whether it is finite.
+func (p *inequality) net(v, x []float64) bool {
 	n := p.actions
 	p.gradient(v[:n], x[:n], p.round)
 	p.effort += 30
 	p.rows.MoveTo(x)
 	p.rows.Charge(v[:n], x[n:p.size])
-	p.rows.Mul(v[n:], x)
-	kernel.Sub(v[n:p.size], v[n:], p.rows.Upper)
-	return kernel.Finite(v)
+	return kernel.Finite(v[:n])
 }
 
 // locates reports whether the game can locate the equilibria itself.

@@ -82,7 +82,7 @@ func (k *krylov) raise(v, x, h []float64, parity int) bool {
 			}
 		}
 	}
-	return k.field(v, k.probe)
+	return k.net(v, k.probe)
 }
 
 // multiply writes to dst the slope of the residual along u.

@@ -119,6 +119,9 @@ func (p *inequality) charges(dst, x []float64) {
 	clear(dst)
 	p.rows.MoveTo(x)
 	for k, price := range x[p.actions:p.size] {
+		if price == 0 {
+			continue
+		}
 		row := p.rows.Paid(k)
 		for e, j := range row.Index {
 			dst[j] += math.Abs(row.Values[e] * price)

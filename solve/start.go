@@ -47,7 +47,7 @@ func (p *inequality) shrinkToScale(x, v []float64) {
 	p.sets.Project(base, base)
 	kernel.Sub(way, x, base)
 	radius, atBase := dense.Norm(way), p.vector()
-	defined := p.field(atBase, base)
+	defined := p.net(atBase, base)
 	var level []float64
 	for k := range 30 {
 		radius /= 10
@@ -57,15 +57,17 @@ func (p *inequality) shrinkToScale(x, v []float64) {
 				kernel.Add(trial[lo:hi], base[lo:], drawn[lo:])
 			}
 		}
-		if !p.field(v, trial) {
+		if !p.net(v, trial) {
 			return
 		}
-		if kernel.Dot(v, drawn) > 0 {
+		if kernel.Dot(v[:p.actions], drawn) > 0 {
 			copy(x, trial)
 			return
 		}
-		if level == nil && defined && k > 1 && separation(v[:p.actions], atBase) < dense.Norm(atBase[:p.actions]) {
-			level = slices.Clone(trial)
+		if level == nil && defined && separation(v[:p.actions], atBase) < dense.Norm(atBase[:p.actions]) {
+			if level = slices.Clone(trial); k < 3 { // the bounds are not loose
+				level = slices.Clone(x)
+			}
 		}
 	}
 	copy(x, level)

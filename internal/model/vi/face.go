@@ -3,6 +3,7 @@ package vi
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -18,9 +19,10 @@ import (
 // counts. It lasts until its program is next used.
 type Face struct {
 	*Program
-	weights []float64 // of the game's rows: rate/damping, or 0 where the price is held
-	bends   []float64 // the stiffness that each ball's edge adds
-	w, u    []float64 // scratch: for the program's rows, and for a profile
+	weights  []float64 // of the game's rows: rate/damping, or 0 where the price is held
+	factored []float64 // the diagonal that the factors have, if they are a face's
+	bends    []float64 // the stiffness that each ball's edge adds
+	w, u     []float64 // scratch: for the program's rows, and for a profile
 }
 
 // leastDamping is what a factorisation without pivoting can bear.
@@ -61,14 +63,20 @@ func (p *Program) Face(ctx context.Context, y, z, unit, rate []float64, damping 
 		above, below := p.sides[k].of(f.weights)
 		p.diagonal[n+k] = 1 / (above + below)
 	}
-	return f, p.factor(ctx, crew, p.diagonal)
+	// The last factors will do, once refined, if the same things bind.
+	alike := func(a, b float64) bool { return a <= 2*b && b <= 2*a }
+	if p.equations != nil && !p.stale && slices.EqualFunc(p.diagonal, f.factored, alike) {
+		return f, nil
+	}
+	if err := p.factor(ctx, crew, p.diagonal); err != nil {
+		return nil, err
+	}
+	p.diagonal, f.factored = f.factored, p.diagonal
+	return f, nil
 }
 
 func resize(x []float64, n int) []float64 {
-	if len(x) != n {
-		return make([]float64, n)
-	}
-	return x
+	return slices.Grow(x[:0], n)[:n]
 }
 
 // of returns the entries of x for the two sides, or 0 for one that is missing.

@@ -231,6 +231,7 @@ func (p *Program) newCrew() *team.Team {
 
 // factor factorises the equations at the last point differentiated at.
 func (p *Program) factor(ctx context.Context, crew *team.Team, diagonal []float64) error {
+	p.face.factored = p.face.factored[:0]
 	if p.equations == nil && p.failure == nil {
 		var err error
 		if p.equations, err = kkt.New(ctx, crew, p.blocks(), p.workLimit()); ctx.Err() != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/numeric/sparse"
 )
 
@@ -142,6 +143,24 @@ func (l *Linearization) MoveTo(x []float64) {
 
 // Excess returns by how much x exceeds row k.
 func (l *Linearization) Excess(k int, x []float64) float64 { return l.Dot(k, x) - l.Upper[k] }
+
+// Excesses writes by how much x exceeds each row.
+func (l *Linearization) Excesses(dst, x []float64) {
+	const worthSharing = 8 // entries in the mean row
+	opposite := l.system.Opposite
+	if opposite == nil || len(l.Index) < worthSharing*l.Rows() {
+		l.Mul(dst, x)
+	} else {
+		for k, other := range opposite {
+			if 0 <= other && int(other) < k {
+				dst[k] = -dst[other]
+			} else {
+				dst[k] = l.Dot(k, x)
+			}
+		}
+	}
+	kernel.Sub(dst[:l.Rows()], dst, l.Upper)
+}
 
 // Opposite returns the row whose slopes are minus those of row k, or −1. Unless the
 // system says, it looks only at the rows beside it.

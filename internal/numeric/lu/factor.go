@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -252,11 +251,12 @@ func (b *block) substitute(x []float64, transposed bool) {
 			x[index[e]] -= lower[e] * scaled
 		}
 	}
-	for k, r := range slices.Backward(reciprocal) {
+	for rest := len(reciprocal); rest > 0; rest-- {
+		k := rest - 1
 		sum := x[k]
 		for e := start[k+1] - 1; e >= start[k]; e-- {
 			sum -= upper[e] * x[index[e]]
 		}
-		x[k] = sum * r
+		x[k] = sum * reciprocal[k]
 	}
 }

@@ -99,6 +99,9 @@ func (s *shape) eachUpdate(parent []int32, visit func(row int32, u update)) {
 			visit(k+1, update{lo, k + 1, int32(len(row))})
 			continue
 		}
+		if int(k)+1 < s.size() && slices.Equal(row, s.row(k+1)) {
+			continue // like rows that do not meet
+		}
 		for e, column := range row {
 			visit(column, update{lo, k + 1, int32(len(row) - e)})
 		}
