@@ -5,7 +5,8 @@
 //
 // TATONNE_PYTHON names a Python that has the peers' packages; without it,
 // micromamba makes one. Road networks race only if TATONNE_TAPB names a build of
-// tap-b and TATONNE_SHARED the folder with data/tntp.
+// tap-b and TATONNE_SHARED the folder with data/tntp. The power markets need
+// its data/pglib.
 package main
 
 import (
@@ -29,6 +30,7 @@ type race struct {
 	name  string
 	args  []string
 	peers []peer
+	check func(result []byte) error // of what the command prints, unless it is nil
 }
 
 // A peer does the work and returns the seconds that count.
@@ -65,9 +67,14 @@ func run(runs int, only []string) error {
 		return err
 	}
 
+	models, err := py.modelRaces(scratch, only)
+	if err != nil {
+		return err
+	}
+
 	fmt.Printf("%d cores, %s kernels, %s; %s\n\n", runtime.NumCPU(), kernel.Name(), runtime.Version(), py.versions)
 	fmt.Println("| work | tatonne | fastest peer | its time | ratio |\n|---|--:|---|--:|--:|")
-	for _, r := range append(py.races(), roads...) {
+	for _, r := range slices.Concat(py.races(), models, roads) {
 		if len(only) > 0 && !slices.Contains(only, r.name) {
 			continue
 		}
@@ -80,6 +87,15 @@ func run(runs int, only []string) error {
 
 // run takes turns between the sides, so that both meet the same machine.
 func (r race) run(command string, runs int) error {
+	if r.check != nil {
+		result, err := output(exec.Command(command, r.args...))
+		if err == nil {
+			err = r.check(result)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	ours, theirs, fastest := math.Inf(1), math.Inf(1), ""
 	for range runs {
 		seconds, err := wallTime(exec.Command(command, r.args...))

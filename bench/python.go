@@ -25,7 +25,7 @@ func findPython() (python, error) {
 		if _, err := os.Stat(path); err != nil {
 			log.Printf("installing the peers in %s", home)
 			if _, err := output(exec.Command("micromamba", "create", "-y", "-p", home, "-c", "conda-forge",
-				"python=3.12", "numpy", "scipy", "numba", "jax", "clarabel", "pyyaml")); err != nil {
+				"python=3.12", "numpy", "scipy", "numba", "jax", "clarabel", "cvxpy", "pyyaml")); err != nil {
 				return python{}, fmt.Errorf("install micromamba, or set TATONNE_PYTHON: %w", err)
 			}
 		}
@@ -66,8 +66,8 @@ func (py python) races() []race {
 		market("kelly-entropic", "kelly-entropic", both, "run"),
 		market("kelly-euclidean", "kelly-euclidean", both, "run"),
 		{
-			"fleet", []string{"run", "--threads", "1", scenario("fleet")},
-			[]peer{py.peer("Clarabel", "safe.py", "time", scenario("fleet"))},
+			name: "fleet", args: []string{"run", "--threads", "1", scenario("fleet")},
+			peers: []peer{py.peer("Clarabel", "safe.py", "time", scenario("fleet"))},
 		},
 	}
 }

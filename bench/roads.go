@@ -48,7 +48,7 @@ func roadRaces(scratch string) ([]race, error) {
 			cmd.Dir = dir
 			return wallTime(cmd)
 		}}
-		races = append(races, race{n.name, []string{"solve", filepath.Join(dir, "scenario.yaml")}, []peer{solver}})
+		races = append(races, race{name: n.name, args: []string{"solve", filepath.Join(dir, "scenario.yaml")}, peers: []peer{solver}})
 	}
 	return races, nil
 }

@@ -1,6 +1,7 @@
 package solve_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -101,6 +102,21 @@ func TestManyDenseRowsOfWhichFewBind(t *testing.T) {
 	near(t, solved(t, g).Actions, g.matrix[0], 1e-12)
 }
 
+func TestRedundantConstraintsLeaveTheirPricesOpen(t *testing.T) {
+	for name, d := range trials(20) {
+		t.Run(name, func(t *testing.T) {
+			// Each further row is a sum of the first two, so all bind together.
+			g, want := cyclic(6)
+			for range 50 {
+				a, b := d.scale(2), d.scale(2)
+				g.matrix = append(g.matrix, fill(6, func(j int) float64 { return a*g.matrix[0][j] + b*g.matrix[1][j] }))
+				g.upper = append(g.upper, a*g.upper[0]+b*g.upper[1])
+			}
+			near(t, solved(t, g).Actions, want, 1e-10)
+		})
+	}
+}
+
 func TestThreadsChangeNoBit(t *testing.T) {
 	g := fleet(t, 700, 1, 1.6)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
@@ -139,6 +155,32 @@ func TestImpossibleModelsSayWhy(t *testing.T) {
 		if s.Settled(1e-2) || !errors.Is(s.Obstacle, c.kind) || !strings.Contains(text, c.named) || strings.Contains(text, c.unnamed) {
 			t.Errorf("got %q at a relative gap of %g; want %q for %s", text, s.Relative, c.kind, c.named)
 		}
+	}
+}
+
+// A counting game ends a context after so many gradients, and counts on.
+type counting struct {
+	custom
+	left   *int
+	cancel context.CancelFunc
+}
+
+func (g counting) Gradient(v, x []float64, t int) {
+	if *g.left--; *g.left == 0 {
+		g.cancel()
+	}
+	g.custom.Gradient(v, x, t)
+}
+
+func TestEveryPhaseStopsWithItsContext(t *testing.T) {
+	g, _ := cyclic(300)
+	for _, after := range []int{1, 20, 200, 350, 400} {
+		ctx, cancel := context.WithCancel(t.Context())
+		left := after
+		if s := must(solve.Equilibrium(ctx, counting{g, &left, cancel}, solve.Options{})); left < -100 {
+			t.Errorf("%d gradients followed a stop after %d, to a gap of %g", -left, after, s.Relative)
+		}
+		cancel()
 	}
 }
 

@@ -134,7 +134,7 @@ func (e *examination) measure(ctx context.Context, c *Certificate, x, v []float6
 	}
 	for k := e.actions; k < e.size; k++ {
 		if owner := e.rows.Owner(k - e.actions); owner.Hi-owner.Lo == e.actions {
-			relative = max(relative, math.Abs(x[k]-found.z[k])/max(x[k], found.newton.unit[k]))
+			relative = max(relative, (math.Abs(x[k]-found.z[k])-found.newton.drift(k))/max(x[k], found.newton.unit[k]))
 		}
 	}
 	// Where payoffs are flat, this is the cruder estimate, so it only overrules a gross error.

@@ -182,8 +182,7 @@ func (n *newton) prox(ctx context.Context) (left float64, ok bool) {
 func (n *newton) stepLength() float64 {
 	moved := n.trial.residual
 	n.face.apply(moved, n.step)
-	kernel.Div(moved, moved, n.unit)
-	linear := dense.Norm(moved)
+	linear := n.length(moved)
 	kernel.Add(n.trial.y, n.now.y, n.step)
 	n.sets.Project(n.trial.z, n.trial.y)
 	return max(linear, n.distanceInUnits(n.trial.z, n.now.z))
@@ -193,8 +192,20 @@ func (n *newton) stepLength() float64 {
 func (n *newton) distanceInUnits(a, b []float64) float64 {
 	difference := n.trial.residual
 	kernel.Sub(difference, a, b)
-	kernel.Div(difference, difference, n.unit)
-	return dense.Norm(difference)
+	return n.length(difference)
+}
+
+// length returns the length of a move in units, and spoils it. Constraints that bind
+// together may not determine their prices, which then drift by the rounding of their
+// excesses over the damping. So under weak damping a price counts by the excess that moves it.
+func (n *newton) length(move []float64) float64 {
+	kernel.Div(move, move, n.unit)
+	return math.Hypot(dense.Norm(move[:n.actions]), min(100*n.damping, 1)*dense.Norm(move[n.actions:]))
+}
+
+// drift returns how far rounding alone may have moved entry j, which is a price.
+func (n *newton) drift(j int) float64 {
+	return 16 * epsilon / weakDamping * max(n.unit[j], n.center[j])
 }
 
 // rounded reports whether rounding can account for the whole residual.
