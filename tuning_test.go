@@ -60,11 +60,11 @@ func (c tuning) run(t *testing.T, seed uint64, rounds int) (since int) {
 	return since
 }
 
-func (c tuning) median(t *testing.T, rounds int) int {
+func (c tuning) median(t *testing.T) int {
 	t.Helper()
 	var needed []int
 	for seed := range uint64(9) {
-		needed = append(needed, c.run(t, seed, rounds))
+		needed = append(needed, c.run(t, seed, 400))
 	}
 	slices.Sort(needed)
 	return needed[4]
@@ -72,7 +72,7 @@ func (c tuning) median(t *testing.T, rounds int) int {
 
 func TestTuningTakesFewRounds(t *testing.T) {
 	for knobs, most := range map[int]int{2: 25, 5: 30, 10: 85} {
-		if got := (tuning{knobs: knobs, shape: square}).median(t, 400); got > most {
+		if got := (tuning{knobs: knobs, shape: square}).median(t); got > most {
 			t.Errorf("%d knobs took %d rounds, more than %d", knobs, got, most)
 		}
 	}
@@ -81,7 +81,7 @@ func TestTuningTakesFewRounds(t *testing.T) {
 		"rounded": {knobs: 5, shape: func(z float64) float64 { return math.Hypot(z, 0.3) - 0.3 }},
 		"late":    {knobs: 5, shape: square, late: 20},
 	} {
-		if got := c.median(t, 400); got > 80 {
+		if got := c.median(t); got > 80 {
 			t.Errorf("%s: took %d rounds", name, got)
 		}
 	}
@@ -90,9 +90,9 @@ func TestTuningTakesFewRounds(t *testing.T) {
 // Tuners report a failed trial as a huge cost. The first here meets the fit, and the
 // second the probes.
 func TestAFailedTrialDoesNotDerailTuning(t *testing.T) {
-	clean := tuning{knobs: 5, shape: square}.median(t, 400)
+	clean := tuning{knobs: 5, shape: square}.median(t)
 	for _, first := range []int{0, 1, 5} {
-		if got := (tuning{knobs: 5, shape: square, outlier: 1e19, first: first}).median(t, 400); got > 2*clean {
+		if got := (tuning{knobs: 5, shape: square, outlier: 1e19, first: first}).median(t); got > 2*clean {
 			t.Errorf("it took %d rounds with an outlier in round %d, and %d without", got, first, clean)
 		}
 	}

@@ -23,7 +23,7 @@ type Learner struct {
 	// Running means of the actions, over the shortest horizon, the horizon, and twice that.
 	fast, mean, slow []float64
 
-	count, age []float64 // for each player, of its arrivals since the last review
+	count, age []float64 // for each player, of a sample of its arrivals since the last review
 	stiffness  []float64 // for each coordinate, or nil if unknown
 
 	// What a round needs of the above, for each coordinate.
@@ -51,8 +51,10 @@ type unit struct {
 	offset    float64 // of the search's present try, or 0 outside a search
 	wait      float64 // the rounds until the next try
 
-	player    int
-	unbounded bool
+	quick float64 // 1 over the shortest horizon
+
+	unbounded      bool
+	player, lo, hi int32 // its coordinates are lo to hi − 1
 }
 
 // New returns a learner for a family of players, who begin at start, or in the
@@ -77,7 +79,8 @@ func (r Rule) New(sets set.Family, start []float64) *Learner {
 	}
 	l.units = make([]unit, 0, l.shape.Players())
 	add := func(player int, diameter float64) {
-		u := unit{horizon: period, width: diameter, player: player}
+		u := unit{horizon: period, width: diameter, player: int32(player)}
+		u.lo, u.hi = int32(l.shape.Offset(len(l.units))), int32(l.shape.Offset(len(l.units)+1))
 		if u.unbounded = math.IsInf(diameter, 1); u.unbounded {
 			u.width = 1
 		}
@@ -117,7 +120,7 @@ func (l *Learner) Restrain(stiffness []float64) { l.stiffness = stiffness }
 // unknown.
 func (l *Learner) Resume(player int, x, curvature []float64, rounds int) {
 	first := l.players.Offset(player)
-	for i := l.shape.Owner(first); i < len(l.units) && l.units[i].player == player; i++ {
+	for i := l.shape.Owner(first); i < len(l.units) && int(l.units[i].player) == player; i++ {
 		u, lo, hi := &l.units[i], l.shape.Offset(i)-first, l.shape.Offset(i+1)-first
 		copy(l.shape.Of(l.slow, i), x[lo:hi])
 		l.widen(i)
@@ -133,12 +136,29 @@ func (l *Learner) Resume(player int, x, curvature []float64, rounds int) {
 // Learn ends round t with the sums of the gradients that arrived in it, and each
 // player's count of them and their summed delays.
 func (l *Learner) Learn(t int, sum, count, age []float64) {
-	kernel.Add(l.count, l.count, count)
-	kernel.Add(l.age, l.age, age)
+	// One round in four is enough for the delays. The golden ratio picks them, so that
+	// they fall in step with no timetable of feedback.
+	if uint32(t)*0x9e3779b9>>30 == 0 {
+		kernel.Add(l.count, l.count, count)
+		kernel.Add(l.age, l.age, age)
+	}
 	if len(l.unopened) > 0 {
 		l.open(sum, count, age)
 	}
-	if size := kernel.Pull(l.scores, l.step, sum, l.pull, l.anchor, l.x); !finite(size) {
+	if l.members != nil {
+		l.move(sum, kernel.Pull(l.scores, l.step, sum, l.pull, l.anchor, l.x))
+	} else if left := kernel.PullWithin(l.scores, l.step, sum, l.pull, l.anchor, l.x, l.boxes.Lower, l.boxes.Upper, l.limit); left != 0 {
+		l.move(sum, left)
+	}
+	if (t+1)%period == 0 {
+		l.review(sum)
+	}
+}
+
+// move takes the actions to the projection of the scores, or as near as it trusts. The
+// check is not finite if some score is undefined or huge.
+func (l *Learner) move(sum []float64, check float64) {
+	if !finite(check) {
 		l.repair(sum)
 	}
 	l.sets.Project(l.next, l.scores)
@@ -146,9 +166,6 @@ func (l *Learner) Learn(t int, sum, count, age []float64) {
 		l.shorten()
 	}
 	l.x, l.next = l.next, l.x
-	if (t+1)%period == 0 {
-		l.review(sum)
-	}
 }
 
 // open gives a gain to the units whose first useful gradient has arrived.
@@ -199,14 +216,23 @@ func (l *Learner) restrain(i int) {
 // shortest is the least horizon: long enough for a unit to see its own effect.
 func (l *Learner) shortest(u *unit) float64 { return period + l.rule.Delays*u.lag }
 
-// derive works out what the rounds until the next review need of unit i. Two anchors
-// pull as one, at their weighted mean.
+// derive works out what the rounds until the next review need of unit i.
 func (l *Learner) derive(i int) {
-	u := &l.units[i]
-	quick, steady := 1/l.shortest(u), 1/u.horizon
-	step, pull, share, limit := u.gain*steady, l.rule.Anchor*(quick+steady), steady/(quick+steady), u.limit(quick)
-	for k, end := l.shape.Offset(i), l.shape.Offset(i+1); k < end; k++ {
-		l.step[k], l.pull[k], l.anchor[k], l.limit[k] = step, pull, l.fast[k]+share*(l.mean[k]-l.fast[k]), limit
+	l.units[i].quick = 1 / l.shortest(&l.units[i])
+	l.deriveUnits(l.units[i : i+1])
+}
+
+func (l *Learner) deriveUnits(units []unit) {
+	fast := l.fast
+	mean, steps, pulls, anchors, limits := l.mean[:len(fast)], l.step[:len(fast)], l.pull[:len(fast)], l.anchor[:len(fast)], l.limit[:len(fast)]
+	for i := range units {
+		// Two anchors pull as one, at their weighted mean.
+		u := &units[i]
+		steady, limit := 1/u.horizon, u.limit()
+		step, pull, share := u.gain*steady, l.rule.Anchor*(u.quick+steady), 1/(1+u.quick*u.horizon)
+		for k := u.lo; k < u.hi; k++ {
+			steps[k], pulls[k], anchors[k], limits[k] = step, pull, fast[k]+share*(mean[k]-fast[k]), limit
+		}
 	}
 }
 

@@ -8,97 +8,132 @@ type motion struct {
 	quick  float64 // |action − fast|²
 	recent float64 // |action − mean|²
 	older  float64 // |mean − slow|²/4, which equals recent in steady travel
-	held   bool    // the set stops it where it is, which says nothing of the step
-	size   float64 // the largest coordinate
 	trend  float64 // ⟨action − mean, mean − slow⟩/2
+	size   float64 // |action|²
+
+	telling bool // it says something of the step
 }
 
 // review ends a period. Sum is that of its last round.
+//
+// This is most of the learner's cost. Each stage runs over a batch of units, so that
+// their divisions overlap, and what noise decides is not left to branches.
 func (l *Learner) review(sum []float64) {
-	const lagMemory = 16 // the arrivals over which the delay is averaged
-	for i := range l.units {
-		u := &l.units[i]
-		heard := l.count[u.player]
-		u.lag += (l.age[u.player] - heard*u.lag) / larger(heard, lagMemory)
-		switch {
-		case heard > 0 && l.lost(i, sum):
-			l.search(i)
-		case u.gain > 0 && u.offset == 0:
-			if m := l.follow(i); !m.held {
-				l.tune(u, m)
+	var motions [32]motion
+	for first := 0; first < len(l.units); first += len(motions) {
+		units := l.units[first:min(first+len(motions), len(l.units))]
+		l.listen(first, units, motions[:len(units)], sum)
+		l.follow(units, motions[:len(units)])
+		l.tune(units, motions[:len(units)])
+		for i := range units {
+			if units[i].unbounded || l.stiffness != nil {
+				l.widen(first + i)
+				l.restrain(first + i)
 			}
-			l.widen(i)
-			l.restrain(i)
 		}
-		l.derive(i)
+		l.deriveUnits(units)
 	}
 	clear(l.count)
 	clear(l.age)
 }
 
-// follow measures unit i's motion, and draws its means after it.
-func (l *Learner) follow(i int) (m motion) {
-	u := &l.units[i]
-	quick, steady, excess := period/l.shortest(u), period/u.horizon, 0.0
-	lo, hi, moved := l.shape.Offset(i), l.shape.Offset(i+1), false
-	for k := lo; k < hi; k++ {
-		x := l.x[k]
-		v, a, b := x-l.fast[k], x-l.mean[k], (l.mean[k]-l.slow[k])/2
-		m.quick, m.recent, m.older, m.trend = m.quick+v*v, m.recent+a*a, m.older+b*b, m.trend+a*b
-		m.size = larger(m.size, math.Abs(x))
-		l.fast[k] += quick*v + tiny
-		l.mean[k] += steady*a + tiny
-		l.slow[k] += steady * b
-		excess, moved = larger(excess, math.Abs(l.scores[k]-x)), moved || x != l.next[k]
-	}
-	m.held = excess > 0 && !moved
-	// Scores beyond the set keep noise from lifting play off a bound. They fade with
-	// the horizon, and stay within a width, so that play wakes when the game changes.
-	if keep := 1 - steady; excess > 0 {
-		if keep*excess > u.width {
-			keep = u.width / excess
+// listen updates the delays of the units from the first on, and lets those search that are lost.
+func (l *Learner) listen(first int, units []unit, motions []motion, sum []float64) {
+	const lagMemory = 6 // the arrivals in the sample over which the delay is averaged
+	for i := range units {
+		u := &units[i]
+		heard, k := l.count[u.player], u.lo
+		u.lag += (l.age[u.player] - heard*u.lag) / larger(heard, lagMemory)
+		u.quick = 1 / l.shortest(u)
+		active := u.gain > 0 && u.offset == 0
+		moving := active && u.undefined == 0 && l.x[k]+l.step[k]*sum[k] != l.x[k]
+		if !moving && heard > 0 && l.lost(first+i, sum) {
+			l.search(first + i)
+			active = false
 		}
-		for k := lo; k < hi; k++ {
-			l.scores[k] = l.x[k] + keep*(l.scores[k]-l.x[k])
-		}
+		motions[i].telling = active
 	}
-	return m
 }
 
-// tune sets the gain and the horizon. The trend is the part of the motion that has
+// follow measures each unit's motion, and draws its means after it.
+func (l *Learner) follow(units []unit, motions []motion) {
+	xs := l.x
+	fast, mean, slow, scores, last := l.fast[:len(xs)], l.mean[:len(xs)], l.slow[:len(xs)], l.scores[:len(xs)], l.next[:len(xs)]
+	if l.members == nil {
+		last = xs // a coordinate that a box stops has not moved
+	}
+	for i := range units {
+		u := &units[i]
+		if !motions[i].telling {
+			continue
+		}
+		quick, steady := period*u.quick, period/u.horizon
+		var near, recent, older, trend, size, moved, excess float64
+		for k := u.lo; k < u.hi; k++ {
+			x := xs[k]
+			v, a, b, beyond := x-fast[k], x-mean[k], (mean[k]-slow[k])/2, scores[k]-x
+			near, recent, older, trend = near+v*v, recent+a*a, older+b*b, trend+a*b
+			size, moved, excess = size+x*x, moved+math.Abs(x-last[k]), excess+beyond*beyond
+			fast[k] += quick*v + tiny
+			mean[k] += steady*a + tiny
+			slow[k] += steady * b
+			// Scores beyond the set keep noise from lifting play off a bound. They fade
+			// with the horizon, so that play wakes when the game changes.
+			scores[k] -= steady * beyond
+		}
+		if excess > u.width*u.width*float64(u.hi-u.lo) {
+			for k := u.lo; k < u.hi; k++ {
+				scores[k] = xs[k] + (scores[k]-xs[k])*(u.width/math.Sqrt(excess))
+			}
+		}
+		// That the set holds a unit where it is says nothing of its step.
+		motions[i] = motion{near, recent, older, trend, size, moved > 0 || excess == 0}
+	}
+}
+
+// tune sets the gains and the horizons. The trend is the part of the motion that has
 // kept its way. It equals the scatter in steady travel, is a small share of it in a
 // random walk, and vanishes where steps are so long that they toss play about a point.
-func (l *Learner) tune(u *unit, m motion) {
-	r, shortest, share := &l.rule, l.shortest(u), period/u.horizon
-	noise := m.quick / shortest
-	scatter := m.recent + r.Noise*noise*u.horizon
-	energy := scatter + m.older
-	u.noise += share / 2 * (noise - u.noise)
-	surge := 1.0
-	if energy > u.energy && m.trend < 0 && u.energy > 0 { // a swing wider than the last
-		surge -= smaller(2*shortest/u.horizon, 1) * smaller(1-math.Sqrt(u.energy/energy), 0.5)
-	}
-	u.energy = larger(energy, u.energy+share/2*(energy-u.energy))
+func (l *Learner) tune(units []unit, motions []motion) {
+	r := &l.rule
+	for i := range units {
+		u, m := &units[i], &motions[i]
+		if !m.telling {
+			continue
+		}
+		horizon, share := u.horizon, period/u.horizon
+		noise := m.quick * u.quick
+		scatter := m.recent + r.Noise*noise*horizon
+		energy, peak := scatter+m.older, u.energy
+		u.noise += share / 2 * (noise - u.noise)
+		u.energy = peak + share/2*(energy-peak) + (1-share/2)*positive(energy-peak)
 
-	growth := surge * factor(r.GainRate*share*(m.trend-r.Threshold*scatter)/(u.energy+tiny))
-	if rounding := resolution * larger(m.size, resolution*u.width); growth > 1 || energy > 100*rounding*rounding {
+		growth := factor(r.GainRate*share*(m.trend-r.Threshold*scatter), u.energy)
+		if positive(energy-peak)*positive(-m.trend) > 0 && peak > 0 { // a swing wider than the last
+			growth *= 1 - smaller(2/(horizon*u.quick), 1)*smaller(1-math.Sqrt(peak/energy), 0.5)
+		}
+		const rounding = 100 * resolution * resolution
+		if energy < rounding*(m.size+resolution*resolution*u.width*u.width) {
+			growth = larger(growth, 1) // a shorter step could never move it again
+		}
 		u.gain = smaller(u.gain*growth, math.MaxFloat64)
-	}
-	u.reach = smaller(u.reach*larger(growth, 1), r.Trust*u.width)
+		u.reach = smaller(u.reach*(1+positive(growth-1)), r.Trust*u.width)
 
-	wander := u.noise * u.horizon
-	change := (m.recent - r.Trend*m.trend - r.Toss*wander) / (m.recent + m.older + r.Noise*wander + tiny)
-	u.horizon *= factor(share * (r.HorizonRate*change + r.Swing*m.recent/(u.width*u.width)))
-	if m.recent > r.Alarm*wander {
-		u.horizon /= 2
+		wander := u.noise * horizon
+		scale := m.recent + m.older + r.Noise*wander
+		change := r.HorizonRate*(m.recent-r.Trend*m.trend-r.Toss*wander) + r.Swing*m.recent/(u.width*u.width)*scale
+		if horizon *= factor(share*change, scale); m.recent > r.Alarm*wander {
+			horizon /= 2
+		}
+		shortest := l.shortest(u)
+		u.horizon = shortest + positive(horizon-shortest)
 	}
-	u.horizon = larger(u.horizon, shortest)
 }
 
-// factor is near exp(x), and cheaper.
-func factor(x float64) float64 {
-	if x > 0 {
-		return 1 + x
-	}
-	return 1 / (1 - x)
+// factor is near exp(x/scale), and cheaper.
+func factor(x, scale float64) float64 {
+	return (scale + tiny + positive(x)) / (scale + tiny + positive(-x))
 }
+
+// positive is max(x, 0).
+func positive(x float64) float64 { return (x + math.Abs(x)) / 2 }

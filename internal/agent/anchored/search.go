@@ -22,7 +22,7 @@ func (l *Learner) lost(i int, sum []float64) bool {
 	if u.offset == 0 {
 		for k := lo; k < hi; k++ {
 			x := l.x[k]
-			if x+l.step[k]*sum[k] != x || l.scores[k] != x || (x-l.fast[k])*(x-l.fast[k]) > rest*rest*u.noise+tiny && x != l.next[k] {
+			if x+l.step[k]*sum[k] != x || l.scores[k] != x || (x-l.fast[k])*(x-l.fast[k]) > rest*rest*u.noise+resolution*resolution*x*x+tiny {
 				return false
 			}
 		}

@@ -2,50 +2,58 @@ package anchored
 
 import "math"
 
-// limit returns the longest move of a coordinate that shorten need not look at. Quick
-// is 1 over the shortest horizon.
-func (u *unit) limit(quick float64) float64 {
+// limit returns the longest move of a coordinate that shorten need not look at.
+func (u *unit) limit() float64 {
 	if u.gain == 0 {
 		return math.Inf(1) // only the search moves it
 	}
 	if u.energy == 0 {
-		return u.reach * quick
+		return u.reach * u.quick
 	}
-	return smaller(u.reach*quick, math.Sqrt(u.energy))
+	return min(u.reach*u.quick, math.Sqrt(u.energy))
 }
 
 // shorten cuts the moves that leave the trust region, and halves the gains that made
 // them. No move may exceed the reach. One that turns back may not exceed the recent
 // motion either, which stops a step that has grown too long before play is thrown far.
 func (l *Learner) shorten() {
-	for i := range l.units {
-		u, lo, hi := &l.units[i], l.shape.Offset(i), l.shape.Offset(i+1)
-		var length, onward, along float64
-		for k := lo; k < hi; k++ {
-			move := l.next[k] - l.x[k]
-			length, onward, along = larger(length, math.Abs(move)), onward+move*(l.x[k]-l.fast[k]), along+move*(l.x[k]-l.slow[k])
+	x, limit := l.x[:len(l.next)], l.limit[:len(l.next)]
+	for k := 0; k < len(x); k++ {
+		if math.Abs(l.next[k]-x[k]) > limit[k] {
+			i := k
+			if l.members != nil {
+				i = l.shape.Owner(k)
+			}
+			l.shortenUnit(i)
+			k = int(l.units[i].hi) - 1
 		}
-		allowed := l.limit[lo]
-		if length <= allowed {
-			continue
-		}
-		reach := u.reach / l.shortest(u)
-		if onward >= 0 {
-			allowed = reach
-		}
-		if length <= allowed || length <= resolution*largest(l.x[lo:hi]) {
-			continue
-		}
-		for k := lo; k < hi; k++ {
-			l.next[k] = l.x[k] + allowed/length*(l.next[k]-l.x[k])
-		}
-		l.set(i).Project(l.next[lo:hi], l.next[lo:hi]) // constraints may have cut a set that is not convex
-		copy(l.scores[lo:hi], l.next[lo:hi])
-		if u.gain = larger(u.gain/2, math.SmallestNonzeroFloat64); along < 0 && length > reach {
-			u.reach *= 1 - 1.0/period // so that play closes in on what it keeps leaping over
-		}
-		l.derive(i)
 	}
+}
+
+func (l *Learner) shortenUnit(i int) {
+	u := &l.units[i]
+	x, next, fast, slow := l.x[u.lo:u.hi], l.next[u.lo:u.hi], l.fast[u.lo:u.hi], l.slow[u.lo:u.hi]
+	var length, onward, along float64
+	for k := range x {
+		move := next[k] - x[k]
+		length, onward, along = larger(length, math.Abs(move)), onward+move*(x[k]-fast[k]), along+move*(x[k]-slow[k])
+	}
+	allowed, reach := l.limit[u.lo], u.reach*u.quick
+	if onward >= 0 {
+		allowed = reach
+	}
+	if length <= allowed || length <= resolution*largest(x) {
+		return
+	}
+	for k := range x {
+		next[k] = x[k] + allowed/length*(next[k]-x[k])
+	}
+	l.set(i).Project(next, next) // constraints may have cut a set that is not convex
+	copy(l.scores[u.lo:u.hi], next)
+	if u.gain = larger(u.gain/2, math.SmallestNonzeroFloat64); along < 0 && length > reach {
+		u.reach *= 1 - 1.0/period // so that play closes in on what it keeps leaping over
+	}
+	l.derive(i)
 }
 
 // repair mends the scores that are undefined, or too large to project.

@@ -289,6 +289,17 @@ func pullTowardAVX512(y, step, push, pull, anchor, x []float64) float64
 var _ func(y, step, push, pull, anchor, x []float64) float64 = pullTowardGo // the assembly jumps to it
 
 //go:noescape
+func pullWithin(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64
+
+//go:noescape
+func pullWithinAVX2(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64
+
+//go:noescape
+func pullWithinAVX512(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64
+
+var _ func(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64 = pullWithinGo // the assembly jumps to it
+
+//go:noescape
 func rotate(x, y []float64, c, s float64)
 
 //go:noescape

@@ -64,6 +64,10 @@ func pullToward(y, step, push, pull, anchor, x []float64) float64 {
 	return pullTowardGo(y, step, push, pull, anchor, x)
 }
 
+func pullWithin(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64 {
+	return pullWithinGo(y, step, push, pull, anchor, x, lower, upper, limit)
+}
+
 func rotate(x, y []float64, c, s float64) { rotateGo(x, y, c, s) }
 
 func rowSums(dst, x []float64, width int, offsets []int) { rowSumsGo(dst, x, width, offsets) }

@@ -33,11 +33,11 @@ TEXT ·pullTowardAVX2(SB), NOSPLIT, $0-152
 	JGE          l2
 
 l1:
-	VMOVUPD     (BX)(R9*8), Y4
-	VMOVUPD     (SI)(R9*8), Y5
-	VMOVUPD     (DI)(R9*8), Y6
-	VSUBPD      Y6, Y5, Y5
-	VMULPD      Y5, Y4, Y4
+	VMOVUPD     (DI)(R9*8), Y4
+	VMOVUPD     (BX)(R9*8), Y5
+	VMOVUPD     (SI)(R9*8), Y6
+	VSUBPD      Y4, Y6, Y4
+	VMULPD      Y4, Y5, Y4
 	VMOVUPD     (AX)(R9*8), Y5
 	VMOVUPD     (CX)(R9*8), Y6
 	VMOVUPD     (DX)(R9*8), Y10
@@ -48,11 +48,11 @@ l1:
 	VMOVAPD     Y0, Y0
 	VFMADD231PD Y4, Y4, Y0
 	VMOVAPD     Y0, Y0
-	VMOVUPD     32(BX)(R9*8), Y4
-	VMOVUPD     32(SI)(R9*8), Y5
-	VMOVUPD     32(DI)(R9*8), Y6
-	VSUBPD      Y6, Y5, Y5
-	VMULPD      Y5, Y4, Y4
+	VMOVUPD     32(DI)(R9*8), Y4
+	VMOVUPD     32(BX)(R9*8), Y5
+	VMOVUPD     32(SI)(R9*8), Y6
+	VSUBPD      Y4, Y6, Y4
+	VMULPD      Y4, Y5, Y4
 	VMOVUPD     32(AX)(R9*8), Y5
 	VMOVUPD     32(CX)(R9*8), Y6
 	VMOVUPD     32(DX)(R9*8), Y10
@@ -63,11 +63,11 @@ l1:
 	VMOVAPD     Y1, Y1
 	VFMADD231PD Y4, Y4, Y1
 	VMOVAPD     Y1, Y1
-	VMOVUPD     64(BX)(R9*8), Y4
-	VMOVUPD     64(SI)(R9*8), Y5
-	VMOVUPD     64(DI)(R9*8), Y6
-	VSUBPD      Y6, Y5, Y5
-	VMULPD      Y5, Y4, Y4
+	VMOVUPD     64(DI)(R9*8), Y4
+	VMOVUPD     64(BX)(R9*8), Y5
+	VMOVUPD     64(SI)(R9*8), Y6
+	VSUBPD      Y4, Y6, Y4
+	VMULPD      Y4, Y5, Y4
 	VMOVUPD     64(AX)(R9*8), Y5
 	VMOVUPD     64(CX)(R9*8), Y6
 	VMOVUPD     64(DX)(R9*8), Y10
@@ -78,11 +78,11 @@ l1:
 	VMOVAPD     Y2, Y2
 	VFMADD231PD Y4, Y4, Y2
 	VMOVAPD     Y2, Y2
-	VMOVUPD     96(BX)(R9*8), Y4
-	VMOVUPD     96(SI)(R9*8), Y5
-	VMOVUPD     96(DI)(R9*8), Y6
-	VSUBPD      Y6, Y5, Y5
-	VMULPD      Y5, Y4, Y4
+	VMOVUPD     96(DI)(R9*8), Y4
+	VMOVUPD     96(BX)(R9*8), Y5
+	VMOVUPD     96(SI)(R9*8), Y6
+	VSUBPD      Y4, Y6, Y4
+	VMULPD      Y4, Y5, Y4
 	VMOVUPD     96(AX)(R9*8), Y5
 	VMOVUPD     96(CX)(R9*8), Y6
 	VMOVUPD     96(DX)(R9*8), Y10
@@ -103,11 +103,11 @@ l2:
 	JGE  l4
 
 l3:
-	VMOVUPD     (BX)(R9*8), Y4
-	VMOVUPD     (SI)(R9*8), Y5
-	VMOVUPD     (DI)(R9*8), Y6
-	VSUBPD      Y6, Y5, Y5
-	VMULPD      Y5, Y4, Y4
+	VMOVUPD     (DI)(R9*8), Y4
+	VMOVUPD     (BX)(R9*8), Y5
+	VMOVUPD     (SI)(R9*8), Y6
+	VSUBPD      Y4, Y6, Y4
+	VMULPD      Y4, Y5, Y4
 	VMOVUPD     (AX)(R9*8), Y5
 	VMOVUPD     (CX)(R9*8), Y6
 	VMOVUPD     (DX)(R9*8), Y10
@@ -125,11 +125,11 @@ l3:
 l4:
 	TESTQ       $0x00000002, R8
 	JZ          l5
-	VMOVUPD     (BX)(R9*8), X7
-	VMOVUPD     (SI)(R9*8), X8
-	VMOVUPD     (DI)(R9*8), X9
-	VSUBPD      Y9, Y8, Y4
-	VMULPD      Y4, Y7, Y4
+	VMOVUPD     (DI)(R9*8), X7
+	VMOVUPD     (BX)(R9*8), X8
+	VMOVUPD     (SI)(R9*8), X9
+	VSUBPD      Y7, Y9, Y4
+	VMULPD      Y4, Y8, Y4
 	VMOVUPD     (AX)(R9*8), X7
 	VMOVUPD     (CX)(R9*8), X8
 	VMOVUPD     (DX)(R9*8), X9
@@ -145,11 +145,11 @@ l4:
 l5:
 	TESTQ       $0x00000001, R8
 	JZ          l6
-	VMOVSD      (BX)(R9*8), X7
-	VMOVSD      (SI)(R9*8), X8
-	VMOVSD      (DI)(R9*8), X9
-	VSUBPD      Y9, Y8, Y4
-	VMULPD      Y4, Y7, Y4
+	VMOVSD      (DI)(R9*8), X7
+	VMOVSD      (BX)(R9*8), X8
+	VMOVSD      (SI)(R9*8), X9
+	VSUBPD      Y7, Y9, Y4
+	VMULPD      Y4, Y8, Y4
 	VMOVSD      (AX)(R9*8), X7
 	VMOVSD      (CX)(R9*8), X8
 	VMOVSD      (DX)(R9*8), X9
@@ -194,11 +194,11 @@ TEXT ·pullTowardAVX512(SB), NOSPLIT, $0-152
 	JGE          l8
 
 l7:
-	VMOVUPD     (BX)(R9*8), Z4
-	VMOVUPD     (SI)(R9*8), Z5
-	VMOVUPD     (DI)(R9*8), Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z5, Z4, Z4
+	VMOVUPD     (DI)(R9*8), Z4
+	VMOVUPD     (BX)(R9*8), Z5
+	VMOVUPD     (SI)(R9*8), Z6
+	VSUBPD      Z4, Z6, Z4
+	VMULPD      Z4, Z5, Z4
 	VMOVUPD     (AX)(R9*8), Z5
 	VMOVUPD     (CX)(R9*8), Z6
 	VMOVUPD     (DX)(R9*8), Z13
@@ -209,11 +209,11 @@ l7:
 	VMOVAPD     Z0, Z0
 	VFMADD231PD Z4, Z4, Z0
 	VMOVAPD     Z0, Z0
-	VMOVUPD     64(BX)(R9*8), Z4
-	VMOVUPD     64(SI)(R9*8), Z5
-	VMOVUPD     64(DI)(R9*8), Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z5, Z4, Z4
+	VMOVUPD     64(DI)(R9*8), Z4
+	VMOVUPD     64(BX)(R9*8), Z5
+	VMOVUPD     64(SI)(R9*8), Z6
+	VSUBPD      Z4, Z6, Z4
+	VMULPD      Z4, Z5, Z4
 	VMOVUPD     64(AX)(R9*8), Z5
 	VMOVUPD     64(CX)(R9*8), Z6
 	VMOVUPD     64(DX)(R9*8), Z13
@@ -224,11 +224,11 @@ l7:
 	VMOVAPD     Z1, Z1
 	VFMADD231PD Z4, Z4, Z1
 	VMOVAPD     Z1, Z1
-	VMOVUPD     128(BX)(R9*8), Z4
-	VMOVUPD     128(SI)(R9*8), Z5
-	VMOVUPD     128(DI)(R9*8), Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z5, Z4, Z4
+	VMOVUPD     128(DI)(R9*8), Z4
+	VMOVUPD     128(BX)(R9*8), Z5
+	VMOVUPD     128(SI)(R9*8), Z6
+	VSUBPD      Z4, Z6, Z4
+	VMULPD      Z4, Z5, Z4
 	VMOVUPD     128(AX)(R9*8), Z5
 	VMOVUPD     128(CX)(R9*8), Z6
 	VMOVUPD     128(DX)(R9*8), Z13
@@ -239,11 +239,11 @@ l7:
 	VMOVAPD     Z2, Z2
 	VFMADD231PD Z4, Z4, Z2
 	VMOVAPD     Z2, Z2
-	VMOVUPD     192(BX)(R9*8), Z4
-	VMOVUPD     192(SI)(R9*8), Z5
-	VMOVUPD     192(DI)(R9*8), Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z5, Z4, Z4
+	VMOVUPD     192(DI)(R9*8), Z4
+	VMOVUPD     192(BX)(R9*8), Z5
+	VMOVUPD     192(SI)(R9*8), Z6
+	VSUBPD      Z4, Z6, Z4
+	VMULPD      Z4, Z5, Z4
 	VMOVUPD     192(AX)(R9*8), Z5
 	VMOVUPD     192(CX)(R9*8), Z6
 	VMOVUPD     192(DX)(R9*8), Z13
@@ -264,11 +264,11 @@ l8:
 	JGE  l10
 
 l9:
-	VMOVUPD     (BX)(R9*8), Z4
-	VMOVUPD     (SI)(R9*8), Z5
-	VMOVUPD     (DI)(R9*8), Z6
-	VSUBPD      Z6, Z5, Z5
-	VMULPD      Z5, Z4, Z4
+	VMOVUPD     (DI)(R9*8), Z4
+	VMOVUPD     (BX)(R9*8), Z5
+	VMOVUPD     (SI)(R9*8), Z6
+	VSUBPD      Z4, Z6, Z4
+	VMULPD      Z4, Z5, Z4
 	VMOVUPD     (AX)(R9*8), Z5
 	VMOVUPD     (CX)(R9*8), Z6
 	VMOVUPD     (DX)(R9*8), Z13
@@ -286,11 +286,11 @@ l9:
 l10:
 	TESTQ       $0x00000004, R8
 	JZ          l11
-	VMOVUPD     (BX)(R9*8), Y7
-	VMOVUPD     (SI)(R9*8), Y8
-	VMOVUPD     (DI)(R9*8), Y9
-	VSUBPD      Z9, Z8, Z4
-	VMULPD      Z4, Z7, Z4
+	VMOVUPD     (DI)(R9*8), Y7
+	VMOVUPD     (BX)(R9*8), Y8
+	VMOVUPD     (SI)(R9*8), Y9
+	VSUBPD      Z7, Z9, Z4
+	VMULPD      Z4, Z8, Z4
 	VMOVUPD     (AX)(R9*8), Y7
 	VMOVUPD     (CX)(R9*8), Y8
 	VMOVUPD     (DX)(R9*8), Y9
@@ -306,11 +306,11 @@ l10:
 l11:
 	TESTQ       $0x00000002, R8
 	JZ          l12
-	VMOVUPD     (BX)(R9*8), X10
-	VMOVUPD     (SI)(R9*8), X11
-	VMOVUPD     (DI)(R9*8), X12
-	VSUBPD      Z12, Z11, Z4
-	VMULPD      Z4, Z10, Z4
+	VMOVUPD     (DI)(R9*8), X10
+	VMOVUPD     (BX)(R9*8), X11
+	VMOVUPD     (SI)(R9*8), X12
+	VSUBPD      Z10, Z12, Z4
+	VMULPD      Z4, Z11, Z4
 	VMOVUPD     (AX)(R9*8), X10
 	VMOVUPD     (CX)(R9*8), X11
 	VMOVUPD     (DX)(R9*8), X12
@@ -326,11 +326,11 @@ l11:
 l12:
 	TESTQ       $0x00000001, R8
 	JZ          l13
-	VMOVSD      (BX)(R9*8), X10
-	VMOVSD      (SI)(R9*8), X11
-	VMOVSD      (DI)(R9*8), X12
-	VSUBPD      Z12, Z11, Z4
-	VMULPD      Z4, Z10, Z4
+	VMOVSD      (DI)(R9*8), X10
+	VMOVSD      (BX)(R9*8), X11
+	VMOVSD      (SI)(R9*8), X12
+	VSUBPD      Z10, Z12, Z4
+	VMULPD      Z4, Z11, Z4
 	VMOVSD      (AX)(R9*8), X10
 	VMOVSD      (CX)(R9*8), X11
 	VMOVSD      (DX)(R9*8), X12

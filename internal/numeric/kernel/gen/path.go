@@ -9,11 +9,24 @@ func init() {
 	define("pullToward", "func(y, step, push, pull, anchor, x []float64) float64", func(e *emitter) {
 		y, step, push, pull, anchor, x := e.slice("y"), e.slice("step"), e.slice("push"), e.slice("pull"), e.slice("anchor"), e.slice("x")
 		e.result(e.total(e.length("y"), func(squares vec) vec {
-			back := e.mul(e.load(pull), e.sub(e.load(anchor), e.load(x)))
-			to := e.add(e.load(y), e.fma(e.load(step), e.load(push), back))
-			e.store(y, to)
+			to := e.pull(y, step, push, pull, anchor, e.load(x))
 			return e.fma(to, to, squares)
 		}))
+	})
+
+	define("pullWithin", "func(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64", func(e *emitter) {
+		y, step, push, pull, anchor, x := e.slice("y"), e.slice("step"), e.slice("push"), e.slice("pull"), e.slice("anchor"), e.slice("x")
+		lower, upper, limit, zero, one := e.slice("lower"), e.slice("upper"), e.slice("limit"), e.number(0), e.number(1)
+		left := e.number(0)
+		e.loop(e.length("y"), func() {
+			from := e.load(x)
+			score := e.pull(y, step, push, pull, anchor, from)
+			to := e.max(e.load(lower), e.min(e.load(upper), score))
+			near := e.compare(e.abs(e.sub(to, from)), lessOrEqual, e.load(limit))
+			e.store(x, e.choose(near, to, from))
+			e.set(left, e.add(left, e.fma(e.mul(score, score), zero, e.choose(near, zero, one))))
+		})
+		e.result(e.fold(left, e.add))
 	})
 
 	define("overshoot", "func(x, y, limit []float64) float64", func(e *emitter) {
@@ -22,4 +35,12 @@ func init() {
 			return e.add(count, e.keep(e.compare(e.abs(e.sub(e.load(x), e.load(y))), greater, e.load(limit)), one))
 		}))
 	})
+}
+
+// pull adds step·push + pull·(anchor − x) to y, and returns the sum.
+func (e *emitter) pull(y, step, push, pull, anchor integer, x vec) vec {
+	back := e.mul(e.load(pull), e.sub(e.load(anchor), x))
+	to := e.add(e.load(y), e.fma(e.load(step), e.load(push), back))
+	e.store(y, to)
+	return to
 }
