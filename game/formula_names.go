@@ -10,6 +10,9 @@ import (
 // for a family.
 func (g *Formula) Names() []string { return g.names() }
 
+// Entry returns the name that the formulas give to a family.
+func (g *Formula) Entry(family int) string { return g.players[family].Name }
+
 func (g *Formula) listNames() []string {
 	names := make([]string, 0, g.sets.Players())
 	var name []byte

@@ -3,6 +3,7 @@ package scenario
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 
 	"github.com/tatonne/tatonne/internal/system/memory"
@@ -36,13 +37,38 @@ func (f *fleetScenario) build(s *Scenario) (err error) {
 }
 
 type fleetSection struct {
-	Agents int           `json:"agents" doc:"the number of agents"`
-	Size   int           `json:"size" doc:"the coordinates of an action"`
-	Graph  graphSection  `json:"graph,omitzero" doc:"who talks to whom; a ring by default"`
-	Links  linksSection  `json:"links,omitzero" doc:"what happens to messages between neighbours"`
-	Set    *set.Spec     `json:"set,omitempty" doc:"what the agents know to hold besides the limits"`
-	Loss   lossSpec      `json:"loss" doc:"each agent's loss"`
-	Limits limitsSection `json:"limits" doc:"the limits matrix·x + offset ≤ upper, and what the agents know of them"`
+	Agents int          `json:"agents" doc:"the number of agents"`
+	Size   int          `json:"size" doc:"the coordinates of an action"`
+	Graph  graphSection `json:"graph,omitzero" doc:"who talks to whom; a ring by default"`
+	Links  linksSection `json:"links,omitzero" doc:"what happens to messages between neighbours"`
+	Set    *set.Spec    `json:"set,omitempty" doc:"what the agents know to hold besides the limits"`
+	Loss   lossSpec     `json:"loss" doc:"each agent's loss"`
+	Limits fleetLimits  `json:"limits" doc:"the true readings, their limits, and what the agents know of them"`
+
+	MaxStep param.Vector `json:"max_step,omitzero" doc:"the most that each coordinate may move in a round"`
+}
+
+type fleetLimits struct {
+	limitsSection
+	Params params `json:"params,omitempty" doc:"numbers, vectors and matrices that the readings can name, besides those of a formula loss"`
+}
+
+// build gives a fleet its limits. Their readings may name the params of its loss.
+func (l *fleetLimits) build(f *sim.Fleet, size int, ofLoss params) (err error) {
+	readings := 0
+	if l.Readings != nil {
+		named := ofLoss.arrays()
+		maps.Copy(named, l.Params.arrays())
+		if f.Readings, err = sim.ParseReadings(l.Readings, named, size); err != nil {
+			return err
+		}
+		readings = f.Readings.Len()
+	} else if l.Params != nil {
+		return param.Errorf("params", "are for readings; remove them, or give readings in place of the matrix")
+	}
+	own, err := l.limitsSection.build(size, readings)
+	f.Limits, f.Matrix, f.Offset, f.TrueNoises = own.Limits, own.Matrix, own.Offset, own.TrueNoises
+	return err
 }
 
 func (f *fleetSection) build() (*sim.Fleet, error) {
@@ -55,16 +81,16 @@ func (f *fleetSection) build() (*sim.Fleet, error) {
 		return nil, param.Errorf("agents", "%d agents of size %d are past the limit of %d action coordinates", f.Agents, f.Size, param.MaxCoordinates)
 	}
 	// The run checks again, but the graph and the loss already grow with the agents.
-	err := memory.Check("the fleet", float64(f.Agents)*safe.MemberBytes(f.Size, len(f.Limits.Matrix), f.Graph.MeanDegree(f.Agents)))
+	err := memory.Check("the fleet", float64(f.Agents)*safe.MemberBytes(f.Size, max(len(f.Limits.Matrix), len(f.Limits.Readings)), f.Graph.MeanDegree(f.Agents)))
 	if err != nil {
 		return nil, param.At("agents", err)
 	}
-	fleet := &sim.Fleet{Links: f.Links.Links}
-	if err := f.Limits.build(fleet, f.Size); err != nil {
+	fleet := &sim.Fleet{MaxStep: f.MaxStep}
+	if err := f.Limits.build(fleet, f.Size, f.Loss.Params); err != nil {
 		return nil, param.At("limits", err)
 	}
-	if fleet.Links.Delay, err = f.Links.Delay.resolve(); err != nil {
-		return nil, param.At("links.delay", err)
+	if fleet.Links, err = f.Links.build(); err != nil {
+		return nil, param.At("links", err)
 	}
 	if fleet.Graph, err = f.Graph.build(f.Agents); err != nil {
 		return nil, param.At("graph", err)
@@ -81,6 +107,12 @@ func (f *fleetSection) build() (*sim.Fleet, error) {
 type linksSection struct {
 	sim.Links
 	Delay delay `json:"delay,omitzero" doc:"by how many rounds messages are late"`
+}
+
+func (l linksSection) build() (links sim.Links, err error) {
+	links = l.Links
+	links.Delay, err = l.Delay.resolve()
+	return links, param.At("delay", err)
 }
 
 // A graphSection is a [network.Spec] whose edges may come from a file.
@@ -130,36 +162,4 @@ func readEdges(f file, agents int) ([][]int, error) {
 		}
 	}
 	return edges, nil
-}
-
-// A limitsSection is what the agents are told, with the truth beside it.
-type limitsSection struct {
-	safe.LimitsSpec
-	Upper     param.Vector `json:"upper" doc:"the most that each reading may be"`
-	Matrix    param.Matrix `json:"matrix" doc:"the true rows, which only the simulator sees"`
-	Offset    param.Vector `json:"offset,omitzero" doc:"added to each true reading; 0 by default"`
-	Risk      *float64     `json:"risk,omitempty" doc:"the chance that any action is ever unsafe; 0.01 by default"`
-	TrueNoise *float64     `json:"true_noise,omitempty" doc:"the noise to simulate, if not the declared one"`
-}
-
-func (l *limitsSection) build(f *sim.Fleet, size int) (err error) {
-	if len(l.Matrix) == 0 {
-		return param.Errorf("matrix", "has no rows; give one for each limit")
-	}
-	if len(l.Matrix[0]) != size {
-		return param.Errorf("matrix", "row 0 has %d entries, but size is %d", len(l.Matrix[0]), size)
-	}
-	l.LimitsSpec.Upper = make([]*float64, len(l.Matrix))
-	f.Limits, f.Matrix, f.TrueNoise = l.Build(), l.Matrix, l.TrueNoise
-	if f.Limits.Risk = valueOr(l.Risk, 0); l.Risk != nil && *l.Risk == 0 {
-		return param.Errorf("risk", "must be a number above 0; noisy readings cannot rule out all risk")
-	}
-	if n := l.Upper.Len(); n > 0 && n != len(l.Matrix) {
-		return param.Errorf("upper", "has %d entries, but the matrix has %d rows", n, len(l.Matrix))
-	}
-	if f.Limits.Upper, err = l.Upper.Expand("upper", len(l.Matrix), param.Finite); err != nil {
-		return err
-	}
-	f.Offset, err = l.Offset.Or(0).Expand("offset", len(l.Matrix), param.Finite)
-	return err
 }

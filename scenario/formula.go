@@ -17,6 +17,7 @@ type formulaGame struct {
 	Players []formulaPlayer `json:"players"`
 	Shared  constraints     `json:"shared,omitempty" doc:"constraints that tie the players at one price, such as sum(q) <= 60; a list, or by name"`
 	Outputs definitions     `json:"outputs,omitempty" doc:"named formulas to report"`
+	plantSection
 }
 
 type formulaPlayer struct {
@@ -25,7 +26,8 @@ type formulaPlayer struct {
 	Size        *int           `json:"size,omitempty" doc:"the count of numbers in one action; default 1"`
 	Set         familySet      `json:"set" doc:"where an action lies"`
 	Start       flatVector     `json:"start,omitzero" doc:"the first action, or a row for each player"`
-	Limits      *limitsSection `json:"limits,omitempty" doc:"limits on each player's own action, which it must learn without crossing"`
+	Limits      *limitsSection `json:"limits,omitempty" doc:"limits that each player must learn without crossing; only a baseline for a member of a shared plant that has no sensor"`
+	MaxStep     param.Vector   `json:"max_step,omitzero" doc:"with limits, the most that each coordinate may move in a round"`
 	Constraints constraints    `json:"constraints,omitempty" doc:"each player's own, which may depend on rivals; a list, or by name"`
 	cohort
 }
@@ -64,7 +66,7 @@ func (f *formulaGame) build(s *Scenario) error {
 	if err != nil {
 		return err
 	}
-	s.Game, err = f.limit(g)
+	s.Game, err = f.limit(g, s.Config.Rounds)
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/tatonne/tatonne/internal/format/document"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/sim"
 )
 
 // gameTypes lists the values of game.type. Each has a file of its own, whose
@@ -46,8 +47,13 @@ func (g *gameScenario) build(s *Scenario) error {
 	}
 	s.MethodName = cmp.Or(g.Learner.Method, "adaptive")
 	var err error
-	s.Method, err = g.Learner.Build()
-	return param.At("learner", err)
+	if s.Method, err = g.Learner.Build(); err != nil {
+		return param.At("learner", err)
+	}
+	if limited, ok := s.Game.(*sim.Limited); ok {
+		return limited.Check(s.Method, s.Config)
+	}
+	return nil
 }
 
 // A sized description can make a large game from a few lines.

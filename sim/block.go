@@ -32,11 +32,11 @@ func newBlock(span set.Block, start []float64, line transport.Line, m learn.Meth
 	_, b.tolerant = m.(learn.Tolerant)
 	var truth *plant
 	if f := cfg.limited.family(span.Family); f != nil {
-		if b.members, err = f.members(span.Player, shape.Players(), cfg.Seed); err != nil {
+		if b.members, err = cfg.limited.members(f, span.Player, shape.Players(), cfg.Seed); err != nil {
 			return b, err
 		}
 		// No block has this number, so the readings' noise is a stream of its own.
-		truth = newPlant(&f.truth, transport.Line{Seed: cfg.Seed, Block: ^line.Block})
+		truth = newPlant(f.truth, f.sensor(span.Player, cfg.gauged), transport.Line{Seed: cfg.Seed, Block: ^line.Block})
 	}
 	b.agents, err = pipeline.New(pipeline.Config{
 		Sets: span.Sets, Start: start, Method: m, Payoff: payoff, Seed: cfg.Seed, First: span.Player, Members: b.members,

@@ -26,8 +26,9 @@ type Config struct {
 	// from the rest in method or feedback.
 	Cohorts map[int]Cohort
 
-	limited *Limited // the game as it was given, if its players have limits
-	seeds   int      // how many the game has copies for, if it is played in a batch
+	limited *Limited  // the game as it was given, if its players have limits
+	gauged  []float64 // this round's true readings, of those players whose limits have formulas
+	seeds   int       // how many the game has copies for, if it is played in a batch
 }
 
 // Check returns an error that names the first setting at fault.
@@ -65,6 +66,8 @@ type Frame struct {
 
 	// In a fleet, the score up to and including this round.
 	Fleet *Score
+	// Tracking is nil unless limits have readings. It includes this round.
+	Tracking *Tracking
 }
 
 // A Result says where a game's play ended.

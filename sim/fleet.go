@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/loss"
@@ -18,26 +15,29 @@ import (
 	"github.com/tatonne/tatonne/solve"
 )
 
-// A Fleet is agents who minimise the sum of their losses under the limits
-// Matrix·x + Offset ≤ Limits.Upper. It holds both what they know and the truth.
+// A Fleet is agents who minimise the sum of their losses while their readings stay
+// within Limits.Lower and Limits.Upper. It holds both what they know and the truth.
 type Fleet struct {
 	Loss  loss.Loss
 	Graph *network.Graph // nil for a lone agent
 	Links Links
 	Set   set.Set // what the agents know to hold besides the limits, or nil
 
-	// Limits is what the agents are told. Unless it has a Margin, they are told the
-	// baseline's true readings too.
-	Limits safe.Limits
+	// Limits is what the agents are told. Unless it has a margin, they are told the
+	// baseline's true readings too or, if those drift, its least slack in the run.
+	Limits  safe.Limits
+	MaxStep param.Vector // if given, the most that each coordinate may move in a round
 
-	// The truth, which only the simulator sees.
-	Matrix    [][]float64
-	Offset    []float64 // nil for zeros
-	TrueNoise *float64  // nil for the declared noise
-	// Distort, if not nil, changes the true readings of the action x in round t, to
-	// try out limits that bend, drift or are steeper than declared. It is called
-	// concurrently. Violations then count against the distorted readings, and regret
-	// still against the optimum under Matrix.
+	// The truth, which only the simulator sees. The readings of an action x are
+	// Matrix·x + Offset, or else those of Readings.
+	Matrix     [][]float64
+	Offset     []float64 // nil for zeros
+	Readings   *Readings
+	TrueNoise  *float64  // nil for the declared noise
+	TrueNoises []float64 // in its place, one for each reading
+	// Distort, if not nil, changes the true readings of the action x in round t, as a
+	// fault would. It is called concurrently. Violations then count against the
+	// distorted readings, and regret still against the optimum without it.
 	Distort func(readings, x []float64, t int)
 }
 
@@ -49,6 +49,9 @@ type Links struct {
 	Duplicate float64        `json:"duplicate,omitempty" doc:"the chance that a message arrives twice"`
 }
 
+// IsZero reports whether nothing is said of the links.
+func (l Links) IsZero() bool { return l.Delay.Type == "" && l.Loss == 0 && l.Duplicate == 0 }
+
 func (l Links) model() feedback.Model {
 	return feedback.Model{Delay: l.Delay, Loss: l.Loss, Duplicate: l.Duplicate}
 }
@@ -56,114 +59,142 @@ func (l Links) model() feedback.Model {
 // Plan checks the fleet, and returns what its members know. Errors are
 // [param.Error]s whose keys are those of a scenario.
 func (f *Fleet) Plan(learner safe.Learner, cfg Config) (*safe.Plan, error) {
+	_, plan, err := f.plan(learner, cfg)
+	return plan, err
+}
+
+func (f *Fleet) plan(learner safe.Learner, cfg Config) (*fleetTruth, *safe.Plan, error) {
 	if err := cfg.Check(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if cfg.Feedback.Kind == feedback.Payoff {
-		return nil, param.Errorf("feedback.kind", "a fleet learns from gradients; remove this")
+		return nil, nil, param.Errorf("feedback.kind", "a fleet learns from gradients; remove this")
 	}
-	limits, err := f.told()
+	t, err := f.truth(cfg.Rounds)
 	if err != nil {
-		return nil, param.At("fleet", err)
+		return nil, nil, param.At("fleet", err)
 	}
 	plan, err := safe.NewPlan(safe.Config{
-		Size: f.Loss.Size(), Set: f.Set, Limits: limits, Learner: learner, Graph: f.Graph,
+		Size: f.Loss.Size(), Set: f.Set, Limits: t.told, MaxStep: f.MaxStep, Learner: learner, Graph: f.Graph,
 		Seed: cfg.Seed, Rounds: cfg.Rounds, NonConvex: !loss.Convex(f.Loss),
 	})
 	if e, ok := errors.AsType[*param.Error](err); ok && !strings.HasPrefix(e.Key, "learner") && e.Key != "rounds" {
 		err = param.At("fleet", err)
 	}
-	return plan, err
+	return t, plan, err
 }
 
-// told checks the declaration against the truth, and completes it.
-func (f *Fleet) told() (safe.Limits, error) {
+// A fleetTruth is a fleet that has been checked.
+type fleetTruth struct {
+	*truth
+	fleet  *Fleet
+	told   safe.Limits
+	gauges *gauges // nil for a matrix
+}
+
+// truth checks the declaration against the truth of so many rounds, and completes it.
+func (f *Fleet) truth(rounds int) (*fleetTruth, error) {
 	if f == nil || f.Loss == nil {
-		return safe.Limits{}, param.Errorf("loss", "missing")
+		return nil, param.Errorf("loss", "missing")
 	}
 	agents := 1
 	if f.Graph != nil {
 		agents = f.Graph.Agents()
 	}
 	if agents != f.Loss.Agents() {
-		return f.Limits, param.Errorf("agents", "the graph has %d agents, but the loss has %d", agents, f.Loss.Agents())
+		return nil, param.Errorf("agents", "the graph has %d agents, but the loss has %d", agents, f.Loss.Agents())
 	}
 	if f.Loss.Size() < 1 {
-		return f.Limits, param.Errorf("size", "must be 1 or more, not %d", f.Loss.Size())
+		return nil, param.Errorf("size", "must be 1 or more, not %d", f.Loss.Size())
 	}
 	if err := f.Links.model().Check(); err != nil {
-		return f.Limits, param.At("links", err)
+		return nil, param.At("links", err)
 	}
-	limits, err := f.toldLimits(f.Loss.Size())
-	return limits, param.At("limits", err)
+	t := &fleetTruth{fleet: f}
+	return t, param.At("limits", t.checkLimits(rounds))
 }
 
-func (f *Fleet) toldLimits(size int) (safe.Limits, error) {
-	l, rows := f.Limits, len(f.Matrix)
-	baseline, err := l.Baseline.Expand("baseline", size, param.Finite)
+func (t *fleetTruth) checkLimits(rounds int) (err error) {
+	f, readings := t.fleet, 0
+	size, r := f.Loss.Size(), f.Readings
 	switch {
-	case err != nil:
-		return l, err
-	case len(l.Upper) != rows:
-		return l, param.Errorf("upper", "has %d entries, but the matrix has %d rows", len(l.Upper), rows)
-	case f.Offset != nil && len(f.Offset) != rows:
-		return l, param.Errorf("offset", "has %d entries, but the matrix has %d rows", len(f.Offset), rows)
-	case l.BaselineReadings != nil:
-		return l, param.Errorf("baseline_readings", "in a simulation these follow from the matrix; remove them")
+	case r == nil && len(f.Matrix) == 0:
+		return param.Errorf("matrix", "missing; give the truth as a row for each limit, or as readings")
+	case r == nil:
+	case r.read == nil:
+		return param.Errorf("readings", "has no function; make it with ReadingsOf or ParseReadings")
+	case r.forms != nil && r.size != size:
+		return param.Errorf("readings", "are of an action of size %d, but size is %d", r.size, size)
+	default:
+		readings = cmp.Or(r.Len(), f.Limits.Sensors(), 1)
 	}
-	if err := cmp.Or(
-		param.Finite.Check("offset", f.Offset...), param.Positive.Check("row_norm", l.RowNorm),
-		param.NonNegative.Check("noise", l.Noise), param.NonNegative.Check("true_noise", f.noise()),
-	); err != nil {
-		return l, err
+	own := OwnLimits{Limits: f.Limits, Matrix: f.Matrix, Offset: f.Offset, TrueNoise: f.TrueNoise, TrueNoises: f.TrueNoises}
+	if t.truth, err = newTruth(own, readings, size); err != nil {
+		return err
 	}
-	readings, longest := make([]float64, rows), l.RowNorm
-	copy(readings, f.Offset)
-	for k, row := range f.Matrix {
-		key := "matrix." + strconv.Itoa(k)
-		if len(row) != size {
-			return l, param.Errorf(key, "row %d has %d entries, but size is %d", k, len(row), size)
-		}
-		if err := param.Finite.Check(key, row...); err != nil {
-			return l, err
-		}
-		// A row that is too long only by the rounding of its digits raises row_norm.
-		length := floats.Norm(row, 2)
-		if longest = max(longest, length); length > l.RowNorm*(1+1e-6) {
-			return l, param.Errorf(key, "row %d has length %.7g, above the row_norm of %v; raise row_norm", k, length, l.RowNorm)
-		}
-		readings[k] += floats.Dot(row, baseline)
-		if slack := l.Upper[k] - readings[k]; l.Margin > 0 && slack < l.Margin*(1-1e-12) {
-			return l, param.Errorf("margin", "the baseline's slack in row %d is only %v", k, slack)
-		}
+	if r == nil {
+		t.told, err = t.tellMatrix(true)
+		return err
 	}
-	l.RowNorm = longest
-	if l.Margin == 0 {
-		l.BaselineReadings = readings
+	if r.forms == nil {
+		r = r.differenced(readings, size, t.region().Radius)
 	}
-	return l, nil
+	list := make([]gauge, readings)
+	for k := range list {
+		list[k] = gauge{truth: t.truth, k: k, form: k, key: "limits"}
+	}
+	t.gauges = newGauges(r, list, t.baseline, rounds)
+	found := t.gauges.tightest()
+	t.told, err = t.tell(f.Limits, !r.varies, func(k int) tightest { return found[k] })
+	return err
 }
 
-func (f *Fleet) noise() float64 {
-	if f.TrueNoise != nil {
-		return *f.TrueNoise
-	}
-	return f.Limits.Noise
-}
-
-// Region returns the true safe set, for [solve.NewOptimizer].
+// Region returns the true safe set, for [solve.NewOptimizer]. Limits that have readings are
+// no part of it; see [Fleet.Slack] and [Fleet.Optimum].
 func (f *Fleet) Region() (solve.Region, error) {
-	limits, err := f.told()
+	t, err := f.truth(1)
 	if err != nil {
 		return solve.Region{}, param.At("fleet", err)
 	}
-	r := solve.Region{Matrix: f.Matrix, Upper: slices.Clone(limits.Upper), Known: f.Set, Radius: limits.Radius}
-	if f.Offset != nil {
-		floats.Sub(r.Upper, f.Offset)
+	return t.region(), nil
+}
+
+func (t *fleetTruth) region() solve.Region {
+	r := solve.Region{Known: t.fleet.Set, Inside: t.baseline, Radius: t.limits.Radius}
+	if r.Matrix, r.Upper = t.halfspaces(); r.Radius == 0 && r.Known != nil {
+		r.Radius = r.Known.Diameter()
 	}
-	if r.Radius == 0 && f.Set != nil {
-		r.Radius = f.Set.Diameter()
+	return r
+}
+
+// Slack returns the room that the action x leaves to the limits on each reading in a round.
+// The fleet must be one that has a [Fleet.Plan].
+func (f *Fleet) Slack(x []float64, round int) []float64 {
+	slack := make([]float64, f.Limits.Sensors())
+	if f.Readings != nil {
+		f.Readings.read(slack, x, round)
+	} else {
+		linear(slices.Concat(f.Matrix...), f.Offset)(slack, x, 0, round)
 	}
-	r.Inside, err = limits.Baseline.Expand("baseline", f.Loss.Size(), param.Finite)
-	return r, err
+	var t truth
+	t.bound(f.Limits)
+	for k, y := range slack {
+		slack[k] = t.slack(k, y)
+	}
+	return slack
+}
+
+// sensor returns the true readings of the fleet's agents.
+func (t *fleetTruth) sensor() sensor {
+	f, read := t.fleet, linear(slices.Concat(t.matrix...), t.offset)
+	if f.Readings != nil {
+		read = func(y, x []float64, _, round int) { f.Readings.read(y, x, round) }
+	}
+	if f.Distort == nil {
+		return read
+	}
+	return func(y, x []float64, agent, round int) {
+		read(y, x, agent, round)
+		f.Distort(y, x, round)
+	}
 }

@@ -228,7 +228,7 @@ func TestFleetsFollowLimitsThatMove(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		distort func(readings, x []float64, t int)
-		share   float64     // of actions that may be unsafe before the readings show it
+		share   float64 // of actions that may be unsafe before the readings show it
 	}{
 		"drift":   {func(y, _ []float64, t int) { y[0] += float64(t) / 10_000 }, 0.1},
 		"jump":    {func(y, _ []float64, t int) { y[0] += 0.3 * float64(t/2000) }, 0.001},

@@ -34,12 +34,13 @@ type fleetBlock struct {
 	err       error
 }
 
-func newFleetBlock(f *Fleet, first int, members []*safe.Member, cfg Config) (*fleetBlock, error) {
+func newFleetBlock(t *fleetTruth, first int, members []*safe.Member, cfg Config) (*fleetBlock, error) {
+	f := t.fleet
 	count, size := min(f.blockSize(), len(members)-first), f.Loss.Size()
 	agents, err := pipeline.New(pipeline.Config{Members: members[first:][:count], Minimize: true})
 	s := &fleetBlock{
 		first: first, count: count, mean: loss.NewMean(f.Loss), agents: agents, gradients: make([]float64, count*size),
-		plant: newPlant(f, f.line(cfg, first, 1)), links: newLinks(f, first, count, cfg),
+		plant: newPlant(t.truth, t.sensor(), f.line(cfg, first, 1)), links: newLinks(f.Graph, f.Links, f.line(cfg, first, 2), count, cfg.Rounds),
 	}
 	s.reports = newReports(agents, set.Even(count, size), s.plant, f.line(cfg, first, 0), cfg)
 	return s, err

@@ -1,12 +1,12 @@
 package sim
 
 import (
-	"cmp"
-	"fmt"
+	"context"
 	"slices"
 
 	"github.com/tatonne/tatonne/feedback"
 	"github.com/tatonne/tatonne/loss"
+	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
 	"github.com/tatonne/tatonne/solve"
 )
@@ -18,6 +18,11 @@ func (f *Fleet) Stability() *solve.Verdict {
 			"The loss is not known to be convex, so the agents may end at a local minimum.",
 		}}
 	}
+	if t, err := f.truth(1); err == nil && t.gauges != nil && !t.gauges.convex() {
+		return &solve.Verdict{Stability: solve.Unknown, Reasons: []string{
+			"The safe actions are not known to form a convex set, so the agents may end at a local minimum.",
+		}}
+	}
 	return &solve.Verdict{
 		Stability: solve.Proved, Weights: slices.Repeat([]float64{1}, f.Loss.Agents()),
 		Reasons: []string{"The agents share one convex loss, so every stationary point is an optimum."},
@@ -27,18 +32,26 @@ func (f *Fleet) Stability() *solve.Verdict {
 // Guarantee returns what is proved of the fleet's safety and regret under a
 // learner, or "" if nothing is, and remarks on what is not.
 func (f *Fleet) Guarantee(learner safe.Learner, cfg Config) (guarantee string, remarks []string) {
-	if f.noise() > f.Limits.Noise {
-		return "", []string{fmt.Sprintf("The readings' noise of %v is above the declared %v, which voids the promise of safety. "+
-			"The agents will retreat once they notice; raise fleet.limits.noise instead.", f.noise(), f.Limits.Noise)}
+	t, err := f.truth(cfg.Rounds)
+	if err != nil {
+		return "", []string{param.At("fleet", err).Error() + "."}
 	}
 	if f.Distort != nil {
-		return "", []string{"The limits are distorted, and the promise of safety needs them linear and constant."}
+		return "", []string{"The limits are distorted, and nothing can be promised of that. Give them as Readings, with their drift and curvature."}
 	}
-	guarantee = fmt.Sprintf("With probability at least %.10g, no action of any agent in any round is unsafe. "+
-		"That rests on limits that are linear and constant, noise that is sub-Gaussian at the declared level, "+
-		"and losses and delays of messages that do not depend on their noise.", 1-cmp.Or(f.Limits.Risk, safe.DefaultRisk))
-	if learner.Method != safe.OGD {
-		return guarantee, []string{"Nothing is proved of this learner's regret; there is only evidence. For a bound, set learner.method to safe-ogd."}
+	p := promise{truths: []*truth{t.truth}, assumed: learner.Method == safe.OGD}
+	if t.gauges != nil {
+		o, err := t.optimizer()
+		if err != nil {
+			return "", []string{err.Error() + "."}
+		}
+		p.follower = &o.follower
+	}
+	guarantee, remarks = p.state(context.Background())
+	if guarantee == "" {
+		return "", remarks
+	} else if learner.Method != safe.OGD {
+		return guarantee, append(remarks, "Nothing is proved of this learner's regret; there is only evidence. For a bound under linear limits, set learner.method to safe-ogd.")
 	}
 	for _, needs := range []struct {
 		met  bool
@@ -48,7 +61,7 @@ func (f *Fleet) Guarantee(learner safe.Learner, cfg Config) (guarantee string, r
 		{exact(cfg.Feedback), "exact gradients on time; remove feedback"},
 		{exact(f.Links.model()), "neighbours who hear each other in every round; remove fleet.links"},
 		{learner.Explore == 0 && learner.Step == nil, "T^(2/3) rounds of exploration and a step of order T^(-1/3); remove learner.explore and learner.step"},
-		{f.Limits.Margin == 0, "the baseline's readings to be known; remove fleet.limits.margin"},
+		{t.margin == nil, "the baseline's readings to be known; remove fleet.limits.margin"},
 	} {
 		if !needs.met {
 			remarks = append(remarks, "The bound on regret needs "+needs.what+".")

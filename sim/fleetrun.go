@@ -3,8 +3,10 @@ package sim
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/tatonne/tatonne/internal/agent/transport"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -29,6 +31,8 @@ type Score struct {
 	Excess       []float64 // for each agent, the mean loss at its action less the optimum's
 	Slack        []float64 // for each limit, the least room that any agent left
 	Disagreement float64   // the largest distance of an action from the mean action
+
+	Tracking *Tracking // nil unless the fleet has Readings
 
 	// Members give their Status and Region, and must not be changed.
 	Members []*safe.Member
@@ -56,7 +60,7 @@ func RunFleet(ctx context.Context, f *Fleet, learner safe.Learner, cfg Config) (
 	play := func(s int) { r.blocks[s].play(r) }
 	listen := func(s int) { r.blocks[s].listen(r) }
 	for ; r.Round < cfg.Rounds && ctx.Err() == nil; r.Round++ {
-		if err := r.findOptimum(); err != nil {
+		if err := r.findOptimum(ctx); err != nil {
 			return nil, err
 		}
 		r.team.Do(len(r.blocks), play)
@@ -66,6 +70,9 @@ func RunFleet(ctx context.Context, f *Fleet, learner safe.Learner, cfg Config) (
 				return nil, s.err
 			}
 		}
+		if r.Tracking != nil {
+			r.track(r.Round >= cfg.Rounds-stretchLength(cfg.Rounds))
+		}
 		if r.Round >= observers.next {
 			r.tally()
 			if err := observers.show(&r.Frame); err != nil {
@@ -73,7 +80,9 @@ func RunFleet(ctx context.Context, f *Fleet, learner safe.Learner, cfg Config) (
 			}
 		}
 	}
-	r.tally()
+	if r.tally(); r.Tracking != nil {
+		r.Tracking.Unsolved, r.Tracking.Untrue = r.optimizer.unsolved, r.optimizer.audit.remarks()
+	}
 	for i, m := range r.Fleet.Members {
 		m.Act(r.action(i))
 		m.Center(r.action(i))
@@ -87,33 +96,33 @@ type fleetRun struct {
 	fleet     *Fleet
 	plan      *safe.Plan
 	size      int
-	optimizer *solve.Optimizer
+	truth     *fleetTruth
+	optimizer *optimizer
 	blocks    []*fleetBlock
 	sent      []*safe.Message // by each member, in this round
 	team      *team.Team
 }
 
 func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) {
-	plan, err := f.Plan(learner, cfg)
+	truth, plan, err := f.plan(learner, cfg)
 	if err != nil {
 		return nil, err
 	}
-	agents, size, rows := f.Loss.Agents(), f.Loss.Size(), len(f.Matrix)
+	agents, size, rows := f.Loss.Agents(), f.Loss.Size(), f.Limits.Sensors()
 	if err := memory.Check("the run, with its messages in flight,", f.bytes(cfg)); err != nil {
 		return nil, param.At("fleet", err)
 	}
-	r := &fleetRun{fleet: f, plan: plan, size: size, sent: make([]*safe.Message, agents)}
-	region, err := f.Region()
-	if err != nil {
+	r := &fleetRun{fleet: f, truth: truth, plan: plan, size: size, sent: make([]*safe.Message, agents)}
+	if r.optimizer, err = truth.optimizer(); err != nil {
 		return nil, err
 	}
-	if r.optimizer, err = solve.NewOptimizer(f.Loss, region); err != nil {
-		return nil, param.At("fleet", err)
+	if truth.gauges != nil {
+		r.Tracking = &Tracking{Gauges: truth.gauges.display()}
 	}
 	r.Actions = make([]float64, agents*size)
 	r.Fleet = &Score{
 		Regret: make([]float64, agents), Excess: make([]float64, agents), Slack: make([]float64, rows),
-		Members: make([]*safe.Member, agents),
+		Members: make([]*safe.Member, agents), Tracking: r.Tracking,
 	}
 	for i := range agents {
 		if r.Fleet.Members[i], err = plan.Member(i); err != nil {
@@ -121,7 +130,7 @@ func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) 
 		}
 	}
 	for first := 0; first < agents; first += f.blockSize() {
-		block, err := newFleetBlock(f, first, r.Fleet.Members, cfg)
+		block, err := newFleetBlock(truth, first, r.Fleet.Members, cfg)
 		if err != nil {
 			return nil, err
 		}
@@ -135,9 +144,9 @@ func newFleetRun(f *Fleet, learner safe.Learner, cfg Config) (*fleetRun, error) 
 
 // bytes estimates the memory of a run.
 func (f *Fleet) bytes(cfg Config) float64 {
-	agents, size, rows, links := f.Loss.Agents(), f.Loss.Size(), len(f.Matrix), 0
+	agents, size, rows, links := f.Loss.Agents(), f.Loss.Size(), f.Limits.Sensors(), 0
 	for i := range agents {
-		links += len(f.neighbours(i))
+		links += len(neighbours(f.Graph, i))
 	}
 	bytes := float64(agents) * (safe.MemberBytes(size, rows, float64(links)/float64(agents)) + fleetBlockBytes/float64(f.blockSize()))
 	if f.Links.Delay.Type != "" {
@@ -146,19 +155,12 @@ func (f *Fleet) bytes(cfg Config) float64 {
 	return bytes + transport.Memory(cfg.Feedback, agents, agents*(2*size+rows), cfg.Rounds)
 }
 
-func (f *Fleet) neighbours(i int) []int {
-	if f.Graph == nil {
-		return nil
-	}
-	return f.Graph.Neighbours(i)
-}
-
 func (r *fleetRun) action(i int) []float64 { return r.Actions[i*r.size : (i+1)*r.size] }
 
-func (r *fleetRun) findOptimum() error {
-	best, err := r.optimizer.At(r.Round)
+func (r *fleetRun) findOptimum(ctx context.Context) error {
+	best, err := r.optimizer.at(ctx, r.Round)
 	if err != nil {
-		return param.At("fleet", err)
+		return err
 	}
 	kept := r.Fleet.Optimum.Action
 	if kept != nil {
@@ -169,6 +171,23 @@ func (r *fleetRun) findOptimum() error {
 	return nil
 }
 
+// track compares the round with its optimum. The verdict rests on those that are judged.
+func (r *fleetRun) track(judged bool) {
+	best := r.Fleet.Optimum.Value
+	r.Tracking.note(best+stat.Mean(r.Fleet.Excess, nil), best, r.optimizer.mean.Eval(nil, r.truth.baseline, r.Round), -1)
+	if excess := slices.Max(r.Fleet.Excess); judged && excess > 0 {
+		mean := r.Tracking.Regret / float64(r.Round+1)
+		r.Tracking.Worst = max(r.Tracking.Worst, excess/max(r.Tracking.Baseline-best, mean, excess))
+	}
+	for k := range r.Tracking.Gauges {
+		g := &r.Tracking.Gauges[k]
+		g.Least, g.Most = math.Inf(1), math.Inf(-1)
+		for _, s := range r.blocks {
+			g.Least, g.Most = min(g.Least, s.plant.least[k]), max(g.Most, s.plant.most[k])
+		}
+	}
+}
+
 // tally completes the score from what the blocks have counted.
 func (r *fleetRun) tally() {
 	score := r.Fleet
@@ -176,8 +195,8 @@ func (r *fleetRun) tally() {
 	kernel.Fill(score.Slack, math.Inf(1))
 	for _, s := range r.blocks {
 		score.Violations, score.MinSlack = score.Violations+s.plant.violations, min(score.MinSlack, s.plant.minSlack)
-		for k, slack := range s.plant.slack {
-			score.Slack[k] = min(score.Slack[k], slack)
+		for k, least := range s.plant.least {
+			score.Slack[k] = min(score.Slack[k], r.truth.slack(k, least), r.truth.slack(k, s.plant.most[k]))
 		}
 	}
 	mean := r.blocks[0].gradients[:r.size]

@@ -4,12 +4,13 @@ import (
 	"container/heap"
 
 	"github.com/tatonne/tatonne/internal/agent/transport"
+	"github.com/tatonne/tatonne/network"
 	"github.com/tatonne/tatonne/safe"
 )
 
 // links carries the messages that are addressed to a block.
 type links struct {
-	fleet   *Fleet
+	graph   *network.Graph
 	first   int
 	rounds  int
 	transit *transport.Transit
@@ -25,12 +26,20 @@ type lateMessage struct {
 	message         safe.Message
 }
 
-func newLinks(f *Fleet, first, count int, cfg Config) links {
-	line := f.line(cfg, first, 2)
+// newLinks returns the links to so many members, from the line's first on.
+func newLinks(graph *network.Graph, model Links, line transport.Line, count, rounds int) links {
 	for i := range count {
-		line.Players += len(f.neighbours(first + i))
+		line.Players += len(neighbours(graph, line.First+i))
 	}
-	return links{fleet: f, first: first, rounds: cfg.Rounds, transit: transport.NewTransit(f.Links.model(), line)}
+	return links{graph: graph, first: line.First, rounds: rounds, transit: transport.NewTransit(model.model(), line)}
+}
+
+// neighbours returns those of agent i in a graph, which is nil for a lone agent.
+func neighbours(graph *network.Graph, i int) []int {
+	if graph == nil {
+		return nil
+	}
+	return graph.Neighbours(i)
 }
 
 // carry posts what was sent in round t, and delivers what is due then.
@@ -49,7 +58,7 @@ func (l *links) carry(t int, sent []*safe.Message, members []*safe.Member, scrat
 	delays, repeats := l.transit.Draw(t, scratch)
 	for _, delays := range [...][]float64{delays, repeats} {
 		for to := l.first; len(delays) > 0; to++ {
-			neighbours := l.fleet.neighbours(to)
+			neighbours := l.graph.Neighbours(to)
 			for k, from := range neighbours {
 				if delay := delays[k]; delay == 0 {
 					if err := members[to].Receive(sent[from]); err != nil {

@@ -10,56 +10,90 @@ import (
 	"github.com/tatonne/tatonne/safe"
 )
 
+// A sensor writes to y the true readings of the action x, which an agent of a block plays
+// in round t.
+type sensor func(y, x []float64, agent, t int)
+
+// linear returns the sensor of a flat matrix, and an offset that may be nil.
+func linear(matrix, offset []float64) sensor {
+	return func(y, x []float64, _, _ int) {
+		if kernel.MatVec(y, matrix, x); offset != nil {
+			kernel.Add(y, y, offset)
+		}
+	}
+}
+
 // A plant is the truth behind the limits of a block of agents. It gives them their
 // readings, and scores their actions.
 type plant struct {
-	truth  *Fleet
-	matrix []float64 // flat
+	truth  *truth
+	sensor sensor
 	noiser *transport.Noiser
+	mixed  bool // the readings differ in noise, so the noiser's has a level of 1
 
-	violations int
-	minSlack   float64
-	slack      []float64 // the least to each limit, in the last round
-	readings   []float64
+	violations      int
+	minSlack        float64
+	least, most     []float64 // of each true reading, in the last round
+	readings, draws []float64
 }
 
-func newPlant(truth *Fleet, line transport.Line) *plant {
-	return &plant{
-		truth: truth, matrix: slices.Concat(truth.Matrix...), minSlack: math.Inf(1), slack: make([]float64, len(truth.Matrix)),
-		noiser: transport.NewNoiser(feedback.Noise{Type: "gaussian", Sigma: truth.noise()}, line),
+func newPlant(t *truth, read sensor, line transport.Line) *plant {
+	p := &plant{truth: t, sensor: read, minSlack: math.Inf(1), least: make([]float64, t.sensors()), most: make([]float64, t.sensors())}
+	level := 1.0
+	if p.mixed = slices.ContainsFunc(t.trueNoise, func(sigma float64) bool { return sigma != t.trueNoise[0] }); !p.mixed && t.sensors() > 0 {
+		level = t.trueNoise[0]
 	}
+	p.noiser = transport.NewNoiser(feedback.Noise{Type: "gaussian", Sigma: level}, line)
+	return p
 }
 
 // read scores the actions x of round t, and returns their noisy readings, which last
 // until the next call.
 func (p *plant) read(x []float64, t int, scratch *transport.Scratch) []float64 {
-	f, rows := p.truth, len(p.slack)
-	kernel.Fill(p.slack, math.Inf(1))
-	p.readings = p.readings[:0]
-	for action := range slices.Chunk(x, len(f.Matrix[0])) {
-		p.readings = append(p.readings, p.slack...)
-		readings := p.readings[len(p.readings)-rows:]
-		if kernel.MatVec(readings, p.matrix, action); f.Offset != nil {
-			kernel.Add(readings, readings, f.Offset)
-		}
-		if f.Distort != nil {
-			f.Distort(readings, action, t)
-		}
+	size, rows := len(p.truth.baseline), p.truth.sensors()
+	if rows == 0 {
+		return nil
+	}
+	kernel.Fill(p.least, math.Inf(1))
+	kernel.Fill(p.most, math.Inf(-1))
+	p.readings = slices.Grow(p.readings[:0], len(x)/size*rows)[:len(x)/size*rows]
+	for i := range len(x) / size {
+		readings := p.readings[i*rows:][:rows]
+		p.sensor(readings, x[i*size:][:size], i, t)
 		p.score(readings)
 	}
-	p.noiser.Add(p.readings, scratch)
+	if !p.mixed {
+		p.noiser.Add(p.readings, scratch)
+		return p.readings
+	}
+	p.draws = append(p.draws[:0], p.readings...)
+	clear(p.draws)
+	p.noiser.Add(p.draws, scratch)
+	for n, draw := range p.draws {
+		p.readings[n] += draw * p.truth.trueNoise[n%rows]
+	}
 	return p.readings
 }
 
-// score counts the true readings of one action against the limits.
+// score counts the true readings of one action against the limits. One that is undefined
+// or off any scale is unsafe, and its sensor does not answer.
 func (p *plant) score(readings []float64) {
-	least := math.Inf(1)
-	for k, upper := range p.truth.Limits.Upper {
-		slack := upper - readings[k]
-		if slack < p.slack[k] {
-			p.slack[k] = slack
+	least, lower, upper := math.Inf(1), p.truth.lower[:len(readings)], p.truth.upper[:len(readings)]
+	for k, y := range readings {
+		if !(math.Abs(y) < 1e99) {
+			least, readings[k], p.least[k], p.most[k] = math.Inf(-1), math.NaN(), math.Inf(-1), math.Inf(1)
+			continue
 		}
-		if slack < least {
+		if y < p.least[k] {
+			p.least[k] = y
+		}
+		if y > p.most[k] {
+			p.most[k] = y
+		}
+		if slack := upper[k] - y; slack < least {
+			least = slack
+		}
+		if slack := y - lower[k]; slack < least {
 			least = slack
 		}
 	}
@@ -73,6 +107,7 @@ type Safety struct {
 	Violations int            // the actions played outside the true limits
 	MinSlack   float64        // the least slack of any action played
 	Members    []*safe.Member // what each player with limits has learned of them
+	Tracking   *Tracking      // nil unless some limits have readings
 }
 
 // safety adds up the blocks' scores.

@@ -32,7 +32,7 @@ func newReports(agents *pipeline.Block, shape set.Layout, truth *plant, line tra
 		r.value = 1
 	}
 	if truth != nil {
-		r.action, r.readings = shape.Width(), len(truth.slack)
+		r.action, r.readings = shape.Width(), truth.truth.sensors()
 		model.Duplicate = 0 // a repeat would count as fresh evidence, so a host drops it
 	}
 	r.channel = transport.NewChannel(model, line, set.Even(shape.Players(), r.value+r.action+r.readings), cfg.Rounds)
@@ -55,7 +55,10 @@ func (r *reports) pass(t int, x, values []float64, scratch *transport.Scratch) (
 	}
 	r.channel.Send(t, values, scratch)
 	r.channel.Deliver(t, func(player, round int, message []float64) {
-		report := pipeline.Report{Value: message[:r.value], Action: message[r.value:][:r.action], Readings: message[r.value+r.action:]}
+		report := pipeline.Report{Value: message[:r.value], Action: message[r.value:][:r.action]}
+		if r.readings > 0 {
+			report.Readings = message[r.value+r.action:]
+		}
 		if refusal := r.agents.Observe(player, round, report); refusal != nil && err == nil {
 			err = fmt.Errorf("agent %d, round %d: %w", r.first+player, round, refusal)
 		}

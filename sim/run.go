@@ -34,8 +34,13 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 	if roads, ok := p.Game.(interface{ Roads() *traffic.Game }); ok {
 		return runDays(ctx, roads.Roads(), m, cfg)
 	}
-	if limited, ok := g.(interface{ limits() *Limited }); ok { // also through a struct that embeds it
-		cfg.limited = limited.limits()
+	if limited, ok := g.(interface{ plant() *Limited }); ok { // also through a struct that embeds it
+		cfg.limited = limited.plant()
+		if err := cfg.limited.Check(m, cfg); err != nil {
+			return nil, err
+		} else if cfg.limited.constraints != nil {
+			return rehearse(ctx, g, m, cfg)
+		}
 	}
 	if p.Constrained() {
 		return runConstrained(ctx, p, m, cfg)
@@ -75,6 +80,11 @@ func Run(ctx context.Context, g game.Game, m learn.Method, cfg Config) (*Result,
 		r.team.Each(len(r.blocks), play)
 		if r.failed.Load() {
 			return nil, r.failure()
+		}
+		if r.exchange != nil {
+			if err := r.confer(); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if err := r.finish(); err != nil {
@@ -119,6 +129,7 @@ type run struct {
 	team       *team.Team
 	workspaces []*workspace // one for each member of the team
 	failed     atomic.Bool
+	exchange   *exchange // nil unless players share a plant
 
 	tolerant  bool // some learners back away from undefined feedback
 	fallback  fallback
@@ -169,6 +180,7 @@ func newRun(g *problem.Problem, m learn.Method, cfg Config) (*run, error) {
 	for range r.team.Size() {
 		r.workspaces = append(r.workspaces, &workspace{gradient: make([]float64, largest)})
 	}
+	r.exchange = newExchange(r, cfg)
 	r.field = g.Split(r.Blocks, r.team)
 	for b, block := range r.blocks {
 		r.field.Gather(b, block.x)
@@ -231,7 +243,9 @@ func (r *run) report(b *block, values []float64, w *workspace) {
 	if b.err = b.reports.pass(r.Round, b.x, values, &w.scratch); b.err != nil {
 		r.failed.Store(true)
 	}
-	b.agents.Act(b.x, r.Round+1)
+	if r.exchange == nil || b.members == nil { // members act once they have conferred
+		b.agents.Act(b.x, r.Round+1)
+	}
 }
 
 // tolerate reports whether block b can learn from feedback that is not finite, and

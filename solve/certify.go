@@ -129,6 +129,13 @@ func (j *Judge) Certify(ctx context.Context, play Play) (Certificate, error) {
 	}
 	ctx, release := linger(ctx)
 	defer release()
+	if g, ok := j.game.Game.(drifting); ok && g.InRound(0) != nil {
+		return certifyDrifting(ctx, g, play)
+	}
+	return j.certify(ctx, play)
+}
+
+func (j *Judge) certify(ctx context.Context, play Play) (Certificate, error) {
 	if j.game.Gap != nil {
 		return j.ownGap(ctx, play), nil
 	}

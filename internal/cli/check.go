@@ -51,14 +51,14 @@ func check(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
 		return nil, err
 	}
 	guarantee, obstacles := solve.Guarantee(s.Game, verdict.Stability, s.Method, s.Config.Feedback)
-	if _, limited := s.Game.(*sim.Limited); limited {
-		guarantee, obstacles = "", append(obstacles, "Nothing is proved of where players who learn their own limits end up. "+
-			"Their safety is promised as a fleet's is: for limits that are linear and constant, noise that is sub-Gaussian "+
-			"at the declared level, and losses and delays that do not depend on that noise.")
-	}
 	if len(s.Cohorts) > 0 {
 		guarantee, obstacles = "", append(obstacles, "The theorems need one learner and one model of feedback for all players; "+
 			"remove those of "+s.Cohorts[0].Name+" and of any other entry.")
+	}
+	if limited, ok := s.Game.(*sim.Limited); ok {
+		// What can be promised of these players is their safety.
+		guarantee, obstacles = limited.Guarantee(ctx)
+		obstacles = append(obstacles, "Nothing is proved of where players who learn their limits end up.")
 	}
 	r.Fact("game", "%s", s.Type)
 	r.Fact("learner", "%s", s.MethodName)

@@ -27,7 +27,7 @@ func playFleet(ctx context.Context, s *scenario.Scenario) (*report.Result, int, 
 		return nil, 0, ctx.Err()
 	}
 	r := new(report.Result)
-	r.Fact("fleet", "%s, %s", report.Count(f.Loss.Agents(), "agent"), report.Count(len(f.Matrix), "limit"))
+	r.Fact("fleet", "%s, %s", report.Count(f.Loss.Agents(), "agent"), report.Count(f.Limits.Sensors(), "limit"))
 	r.Set("method", end.Learner.Method)
 	learner := end.Learner.Method
 	if learner == safe.OGD {

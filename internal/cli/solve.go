@@ -11,6 +11,7 @@ import (
 	"github.com/tatonne/tatonne/internal/output/figure"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/solve"
 )
 
@@ -84,7 +85,7 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 // answer solves the scenario. The result is Good if it met the tolerance.
 func answer(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
 	if s.Fleet != nil {
-		return solveFleet(s)
+		return solveFleet(ctx, s)
 	}
 	if g, ok := s.Game.(*traffic.Game); ok {
 		return solveTraffic(ctx, s, g.Network())
@@ -93,7 +94,11 @@ func answer(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
 }
 
 func solveGame(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
-	found, err := solve.Equilibrium(ctx, s.Game, solve.Options{Tolerance: s.Tolerance, Round: max(s.Config.Rounds-1, 0)})
+	options := solve.Options{Tolerance: s.Tolerance, Round: max(s.Config.Rounds-1, 0)}
+	if limited, ok := s.Game.(*sim.Limited); ok {
+		options.Start = limited.Approach(ctx)
+	}
+	found, err := solve.Equilibrium(ctx, s.Game, options)
 	if err != nil {
 		return nil, err
 	}

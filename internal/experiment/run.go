@@ -56,7 +56,7 @@ func dryRun(s *scenario.Scenario) (size int, err error) {
 	cancel()
 	switch g := s.Game.(type) {
 	case nil:
-		size = s.Fleet.Loss.Agents() * s.Fleet.Loss.Size() * len(s.Fleet.Matrix)
+		size = s.Fleet.Loss.Agents() * s.Fleet.Loss.Size() * s.Fleet.Limits.Sensors()
 		_, err = sim.RunFleet(over, s.Fleet, s.Learner, s.Config)
 	case *traffic.Game: // its start may take long, and any learner suits it
 		size, err = 100*len(g.Network().Links()), s.Config.Check()

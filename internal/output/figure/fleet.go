@@ -25,14 +25,18 @@ type fleetRecorder struct {
 	slack                            [][]float64 // by round watched, and limit
 	phases                           [len(phases)]chart.Series
 	trajectory                       *trajectory // in two dimensions
+	tracking                         *tracking   // if the limits have readings
 }
 
 func newFleetRecorder(s *scenario.Scenario) *fleetRecorder {
 	const most, slacksKept = 400, 1 << 20
-	count := min(most, slacksKept/(len(s.Fleet.Matrix)+1)+10)
+	count := min(most, slacksKept/(s.Fleet.Limits.Sensors()+1)+10)
 	r := &fleetRecorder{fleet: s.Fleet, watched: newSchedule(s.Config.Rounds, count)}
 	for k, color := range [...]string{chart.Orange, chart.Pink, chart.Blue} {
 		r.phases[k] = chart.Series{Name: string(phases[k]), Mark: chart.Stack, Color: color}
+	}
+	if s.Fleet.Readings != nil {
+		r.tracking = newTracking(s.Config.Rounds)
 	}
 	if s.Fleet.Loss.Size() == 2 {
 		r.trajectory = &trajectory{rounds: s.Config.Rounds}
@@ -40,9 +44,20 @@ func newFleetRecorder(s *scenario.Scenario) *fleetRecorder {
 	return r
 }
 
-func (r *fleetRecorder) Next(t int) int { return r.watched.next(t) }
+func (r *fleetRecorder) Next(t int) int {
+	if r.tracking != nil {
+		return t
+	}
+	return r.watched.next(t)
+}
 
 func (r *fleetRecorder) Observe(f *sim.Frame) error {
+	if r.tracking != nil {
+		r.tracking.add(f)
+	}
+	if !r.watched.has(f.Round) {
+		return nil
+	}
 	score, played := f.Fleet, float64(f.Round+1)
 	r.regret.AddRange(played, stat.Mean(score.Regret, nil), slices.Min(score.Regret), slices.Max(score.Regret))
 	r.slack = append(r.slack, slices.Clone(score.Slack))
@@ -63,6 +78,9 @@ func (r *fleetRecorder) Observe(f *sim.Frame) error {
 
 func (r *fleetRecorder) Figures(*report.Result) []Figure {
 	var figures []Figure
+	if r.tracking != nil {
+		figures = r.tracking.figures("mean loss", "safe optimum")
+	}
 	if r.trajectory != nil {
 		figures = append(figures, r.trajectory.figure(r.fleet))
 	}
@@ -83,7 +101,7 @@ func limitName(k int) string { return fmt.Sprint("limit ", k) }
 
 func (r *fleetRecorder) slackFigure() Figure {
 	const shown = chart.Colors - 2
-	all, least := make([]chart.Series, len(r.fleet.Matrix)), make([]float64, len(r.fleet.Matrix))
+	all, least := make([]chart.Series, r.fleet.Limits.Sensors()), make([]float64, r.fleet.Limits.Sensors())
 	for k := range all {
 		all[k], least[k] = chart.Series{Name: limitName(k), X: r.regret.X, Width: 1.1}, math.Inf(1)
 		for _, slack := range r.slack {

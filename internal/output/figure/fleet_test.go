@@ -31,8 +31,8 @@ func TestTrueRegionHasItsArea(t *testing.T) {
 		"fleet.set={type: ball, radius: 0.5}":          math.Pi / 4,
 		"fleet.limits.matrix=[[0.1, 0]]":               math.Pi * 2.25, // only the radius bounds it
 	} {
-		truth := must(build(square, override).Fleet.Region())
-		if got := area(plane(truth, "").Series[0]); math.Abs(got-want) > 1e-3 {
+		fleet := build(square, override).Fleet
+		if got := area(plane(fleet, must(fleet.Region()), 0, "").Series[0]); math.Abs(got-want) > 1e-3 {
 			t.Errorf("with %s the area is %v, want %v", override, got, want)
 		}
 	}

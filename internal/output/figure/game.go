@@ -37,6 +37,9 @@ func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	if g, ok := s.Game.(*traffic.Game); ok {
 		return newDaysRecorder(ctx, s, g)
 	}
+	if limited, ok := s.Game.(*sim.Limited); ok && limited.Gauged() {
+		return &plantRecorder{newTracking(s.Config.Rounds), newActions(s.Game)}
+	}
 	p := problem.Of(s.Game)
 	located, certified := p.Locate != nil, p.Gap != nil
 	rounds, size := s.Config.Rounds, s.Game.Sets().Size()

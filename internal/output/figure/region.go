@@ -36,7 +36,7 @@ func (j *trajectory) figure(fleet *sim.Fleet) Figure {
 	if err != nil {
 		return Figure{}
 	}
-	f := plane(truth, "The true region, which the agents never see; what agent 0 learned to be safe; and its actions in a sample of the rounds.")
+	f := plane(fleet, truth, j.rounds-1, "The true region, which the agents never see; what agent 0 learned to be safe; and its actions in a sample of the rounds.")
 	learned := func(rounds int, region safe.Region, mark chart.Mark, color string) {
 		s := outline(truth, region.Reach)
 		s.Name, s.Mark, s.Color = "learned in "+report.Count(rounds, "round"), mark, color
@@ -56,9 +56,15 @@ func (j *trajectory) figure(fleet *sim.Fleet) Figure {
 	return f
 }
 
-// plane returns a figure of the true region.
-func plane(truth solve.Region, caption string) Figure {
+// plane returns a figure of the true region in a round.
+func plane(fleet *sim.Fleet, truth solve.Region, round int, caption string) Figure {
+	if fleet.Readings != nil {
+		caption += " The region is that of the last round."
+	}
 	limits := func(direction []float64) float64 {
+		if fleet.Readings != nil {
+			return firstUnsafe(fleet, truth, direction, round)
+		}
 		reach := math.Inf(1)
 		for k, row := range truth.Matrix {
 			if slope := floats.Dot(row, direction); slope > 0 {
@@ -81,6 +87,22 @@ func plane(truth solve.Region, caption string) Figure {
 	return Figure{Name: "region", Caption: caption, Chart: chart.Chart{
 		Title: "Safe region", X: chart.Axis{Label: "x[0]"}, Y: chart.Axis{Label: "x[1]"}, Layout: chart.Plane, Series: []chart.Series{shape},
 	}}
+}
+
+// firstUnsafe returns how far from the baseline the readings first pass a limit, in a direction.
+func firstUnsafe(fleet *sim.Fleet, truth solve.Region, direction []float64, round int) float64 {
+	const strides, refinements = 16, 5
+	x, reach, stride := make([]float64, 2), 0.0, truth.Radius
+	for range refinements {
+		stride /= strides
+		for range strides {
+			if slices.Min(fleet.Slack(floats.AddScaledTo(x, truth.Inside, reach+stride, direction), round)) < 0 || reach >= truth.Radius {
+				break
+			}
+			reach += stride
+		}
+	}
+	return reach
 }
 
 func baselineAndOptimum(truth solve.Region, x, y float64) []chart.Series {

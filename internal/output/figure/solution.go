@@ -18,7 +18,7 @@ func Solution(s *scenario.Scenario, found *report.Result) []Figure {
 	case found.Roads != nil:
 		return drawable(roadFigures(found.Roads)...)
 	case s.Fleet != nil:
-		return drawable(optimum(s.Fleet, found.Point.Actions, found.Slack)...)
+		return drawable(optimum(s.Fleet, found.Point, found.Slack)...)
 	default:
 		return drawable(equilibrium(s.Game, found.Point)...)
 	}
@@ -35,14 +35,15 @@ func equilibrium(g game.Game, at solve.Point) []Figure {
 	return figures
 }
 
-func optimum(fleet *sim.Fleet, x, slack []float64) []Figure {
+func optimum(fleet *sim.Fleet, at solve.Point, slack []float64) []Figure {
+	x := at.Actions
 	truth, err := fleet.Region()
 	if err != nil {
 		return nil
 	}
 	first := amounts("action", "Action", "value", "coordinates", x, func(j int) string { return fmt.Sprintf("x[%d]", j) })
 	if len(x) == 2 {
-		first = plane(truth, "The actions that obey every limit, and the best of them.")
+		first = plane(fleet, truth, at.Round, "The actions that obey every limit, and the best of them.")
 		first.Series = append(first.Series, baselineAndOptimum(truth, x[0], x[1])...)
 	}
 	second := amounts("slack", "Slack to the limits", "slack", "limits", slack, limitName)

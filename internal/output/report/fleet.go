@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -25,7 +26,12 @@ func (r *Result) Fleet(end *sim.FleetResult, start, tolerance float64) {
 		relative = gap / max(start-end.Optimum.Value, slices.Max(end.Regret)/float64(agents*end.Rounds), gap)
 	}
 	// A run is no surer of having arrived than the search is of where.
-	r.Judge(gap, max(relative, end.Optimum.Relative), tolerance)
+	relative = max(relative, end.Optimum.Relative)
+	worst := relative
+	if end.Tracking != nil {
+		worst = max(worst, end.Tracking.Worst)
+	}
+	r.judgeStretch(gap, worst, relative, tolerance)
 	r.Good = r.Good && end.Violations == 0 && status.Doubts == 0
 	r.Verdict = safetyVerdict(end, status) + "\n" + r.Verdict
 	r.Fact("regret", "%s", Spread(end.Regret))
@@ -44,11 +50,14 @@ func (r *Result) Fleet(end *sim.FleetResult, start, tolerance float64) {
 	r.Set("contradicted", status.Doubts != 0)
 	r.Set("retreat", status.Retreat)
 
+	r.tracking(end.Tracking, "optimum")
 	r.Notes = append(r.Notes, status.Warnings()...)
 	if !end.Optimum.Settled(tolerance) {
 		r.Notes = append(r.Notes, "The search for the optimum did not settle, so the gap and the regret may be too low.")
 	}
-	if end.Optimum.BestFound {
+	if end.Optimum.BestFound && end.Tracking != nil {
+		r.Notes = append(r.Notes, localOptimum)
+	} else if end.Optimum.BestFound {
 		r.Notes = append(r.Notes, "The loss is not known to be convex, so the optimum is only the best found, and regret is measured against that.")
 	}
 
@@ -71,7 +80,8 @@ func worstStatus(members []*safe.Member) safe.Status {
 			worst.Phase = s.Phase
 		}
 		worst.Doubts |= s.Doubts
-		worst.Spikes += s.Spikes
+		worst.Spikes, worst.Moving = worst.Spikes+s.Spikes, worst.Moving || s.Moving
+		worst.Silence, worst.Unordered, worst.Trouble = max(worst.Silence, s.Silence), max(worst.Unordered, s.Unordered), cmp.Or(worst.Trouble, s.Trouble)
 		worst.Noise, worst.Retreat = max(worst.Noise, s.Noise), max(worst.Retreat, s.Retreat)
 	}
 	return worst

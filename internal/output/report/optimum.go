@@ -6,14 +6,17 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tatonne/tatonne/loss"
+	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/solve"
 )
 
+const localOptimum = "The loss and the safe set are not both known to be convex, so the optimum is the one reached from the baseline:\na better action may exist."
+
 // Optimum gives the verdict on a fleet's safe optimum in a round, and the limits
 // that it rests on.
-func (r *Result) Optimum(l loss.Loss, region solve.Region, best solve.Optimum, round int, tolerance float64) {
-	r.Fact("fleet", "%s, %s", Count(l.Agents(), "agent"), Count(len(region.Upper), "limit"))
-	if loss.Period(l) != 1 {
+func (r *Result) Optimum(f *sim.Fleet, region solve.Region, best solve.Optimum, round int, tolerance float64) {
+	r.Fact("fleet", "%s, %s", Count(f.Loss.Agents(), "agent"), Count(f.Limits.Sensors(), "limit"))
+	if loss.Period(f.Loss) != 1 || f.Readings != nil {
 		r.Fact("round", "%d, the last", round)
 		r.Set("round", round)
 	}
@@ -23,11 +26,10 @@ func (r *Result) Optimum(l loss.Loss, region solve.Region, best solve.Optimum, r
 	r.Set("optimum", best.Value)
 	r.Set("action", best.Action)
 
-	slack, binding := make([]float64, len(region.Upper)), []float64{}
+	slack, binding := f.Slack(best.Action, round), []float64{}
 	r.Slack = make([]float64, len(slack))
-	for k, row := range region.Matrix {
-		slack[k] = region.Upper[k] - floats.Dot(row, best.Action)
-		if atBaseline := region.Upper[k] - floats.Dot(row, region.Inside); slack[k] <= 1e-9*atBaseline {
+	for k, atBaseline := range f.Slack(region.Inside, round) {
+		if slack[k]/atBaseline <= 1e-9 {
 			binding = append(binding, float64(k))
 		} else {
 			r.Slack[k] = slack[k]
@@ -42,6 +44,10 @@ func (r *Result) Optimum(l loss.Loss, region solve.Region, best solve.Optimum, r
 	}
 	if best.BestFound {
 		r.Set("best_found", true)
+	}
+	if best.BestFound && f.Readings != nil {
+		r.Notes = append(r.Notes, localOptimum)
+	} else if best.BestFound {
 		r.Notes = append(r.Notes, "The loss is not known to be convex, so this is only the best found from many starts:\na better action may exist.")
 	}
 }
