@@ -47,13 +47,25 @@ func Record(ctx context.Context, s *scenario.Scenario) Recorder {
 	r.gapRounds = measurementRounds(rounds, size, located || certified || r.plainGap)
 	// A game that the solver cannot handle still has its other figures.
 	r.judge, _ = solve.NewJudge(s.Game) // a game that has none cannot be played either
-	r.ruler, _ = solve.NewRuler(ctx, s.Game, rounds-1)
+	if !hardToSolve(p) {
+		r.ruler, _ = solve.NewRuler(ctx, s.Game, rounds-1)
+	}
 	if direct := located || r.ruler.Unique(); direct || size <= mostSearched {
 		r.distanceRounds = measurementRounds(rounds, size, direct)
 	}
 	r.actions, r.actionRounds = newActions(s.Game), newSchedule(rounds, 900).opening(orbitRounds)
 	r.weights = weights(ctx, s.Game, r.ruler)
 	return r
+}
+
+// hardToSolve reports a finite game whose mixed equilibrium takes far longer to find than a run.
+func hardToSolve(p *problem.Problem) bool {
+	const mostStrategies = 128
+	if p.Finite == nil || p.Sets().Size() <= mostStrategies {
+		return false
+	}
+	rest, kept := p.Finite.Undominated()
+	return len(kept) > mostStrategies && rest.PureEquilibrium() == nil
 }
 
 // weights returns the λ of the stability test, or nil.

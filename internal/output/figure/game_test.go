@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"encoding/json"
 	"math"
 	"slices"
 	"sync"
@@ -37,6 +38,24 @@ func TestCurvesFollowTheClosedForm(t *testing.T) {
 			if want := c.at(math.Exp2(-played)); math.Abs(s.Y[i]-want) > 1e-12 {
 				t.Errorf("%s after %v rounds is %v, want %v", c.figure, played, s.Y[i], want)
 			}
+		}
+	}
+}
+
+func TestALargeMixedGameIsNotSolvedForItsReport(t *testing.T) {
+	pennies := func(n int, sign float64) (table [][]float64) {
+		for i := range n {
+			table = append(table, make([]float64, n))
+			table[i][i] = sign * float64(1+i%3)
+		}
+		return table
+	}
+	for n, want := range map[int]bool{5: true, 70: false} {
+		payoffs := must(json.Marshal([][][]float64{pennies(n, 1), pennies(n, -1)}))
+		figures := draw(t, build(`{rounds: 20, game: {type: finite, payoffs: `+string(payoffs)+`}}`))
+		find(t, figures, "gap", "relative gap")
+		if got := slices.ContainsFunc(figures, func(f Figure) bool { return f.Name == "distance" }); got != want {
+			t.Errorf("with %d strategies each, the distance is drawn: %v", n, got)
 		}
 	}
 }

@@ -36,24 +36,23 @@ type operation func(*live) error
 type live struct {
 	agent *tatonne.Agent // nil if there is none of this name
 	fleet *tatonne.Fleet // without its graph
-	bytes int            // about what the agent takes
+	edges int            // about how many that has
+	bytes int            // the footprint, if the snapshot may understate it
 	saved []byte         // the agent's snapshot, as the store holds it
 }
 
 func (l *live) set(agent *tatonne.Agent) {
 	l.agent = agent
-	if f, degree := l.weigh().Fleet, len(agent.Neighbours()); degree > 0 {
-		l.fleet, l.bytes = &tatonne.Fleet{Name: f.Name, ID: f.ID}, l.bytes+32*f.Agents*degree
+	if degree := len(agent.Neighbours()); degree > 0 {
+		f := agent.Config().Fleet
+		l.fleet, l.edges = &tatonne.Fleet{Name: f.Name, ID: f.ID}, f.Agents*degree
 	}
 }
 
-func (l *live) weigh() tatonne.Config {
-	config := l.agent.Config()
-	l.bytes = max(l.bytes, int(footprint(&config)))
-	return config
-}
+// smallSnapshot is the size up to which an agent holds no matrix that matters.
+const smallSnapshot = 4096
 
-func (l *live) weight() int { return 1024 + max(3*len(l.saved), l.bytes+len(l.saved)) }
+func (l *live) weight() int { return 1024 + max(3*len(l.saved), l.bytes+len(l.saved)) + 32*l.edges }
 
 var errUnreadable = errors.New("the stored agent cannot be read")
 
@@ -199,6 +198,8 @@ func (h *host) try(name string, l *live, calls []*call) (err error) {
 	}
 	if l.saved = h.store.Get(name).Value; !bytes.Equal(l.saved, *buffer) {
 		*l = live{} // another server has moved it on already
+	} else if l.bytes == 0 && len(l.saved) > smallSnapshot {
+		l.bytes = int(footprint(new(l.agent.Config())))
 	}
 	return nil
 }

@@ -44,7 +44,7 @@ func (s *Server) change(ctx context.Context, in *changeRequest) (*reply[State], 
 			return err
 		}
 		err := l.agent.ChangeContext(ctx, change)
-		l.weigh()
+		l.bytes = 0 // to be measured again
 		out.Body.Status = l.agent.Status()
 		return err
 	})
