@@ -50,7 +50,7 @@ func (m *Model) System(params []float64) (*constraint.System, error) {
 		return nil, err
 	}
 	program.Run(excess, origin)
-	slopes, rows := flatten(aggregated), m.layOut(s)
+	slopes, rows := aggregated.Flatten(), m.layOut(s)
 	if err := m.checkRows(rows, &slopes, excess); err != nil {
 		return nil, err
 	}
@@ -108,13 +108,6 @@ func (m *Model) curvature(params []float64) func() (constraint.Hessian, error) {
 			return evaluate(at)
 		}, nil
 	}
-}
-
-func flatten(a *sparse.Aggregated) sparse.Matrix {
-	if a.Aggregates.Rows() == 0 {
-		return a.Direct
-	}
-	return a.Flatten()
 }
 
 // layOut lists the system's rows, and gives it their owners and opposites.
@@ -210,21 +203,26 @@ func makeNonlinear(s *constraint.System, program *Program, jacobian *Jacobian, r
 	type workspace struct {
 		excess []float64
 		slopes func(Point) *sparse.Aggregated
+		flat   func() sparse.Matrix // of the last slopes
 	}
-	pool := sync.Pool{New: func() any { return &workspace{make([]float64, program.Size()), jacobian.Evaluator(nil)} }}
+	pool := sync.Pool{New: func() any {
+		slopes := jacobian.Evaluator(nil)
+		return &workspace{make([]float64, program.Size()), slopes, slopes(origin).Flattener()}
+	}}
 	s.Nonlinear = func(value, slopes, x []float64) {
 		w, at := pool.Get().(*workspace), origin
 		defer pool.Put(w)
 		at.Profile = x
 		program.Run(w.excess, at)
-		flat := flatten(w.slopes(at))
+		w.slopes(at)
+		flat := w.flat()
 		for k, r := range rows {
 			_, row := flat.Row(int(r.slopes))
 			kernel.Affine(slopes[:len(row)], float64(r.slopeSign), row, 0)
 			value[k], slopes = float64(r.sign)*w.excess[r.excess]+s.Upper[k], slopes[len(row):]
 		}
 	}
-	pattern := flatten(jacobian.Evaluator(nil)(origin))
+	pattern := jacobian.Evaluator(nil)(origin).Flatten()
 	for _, r := range rows {
 		s.Jacobian.Append(pattern.Row(int(r.slopes)))
 	}

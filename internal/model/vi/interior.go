@@ -49,13 +49,17 @@ func (p *Program) run(ctx context.Context, crew *team.Team, x []float64) (*path,
 		case err == nil, ctx.Err() != nil:
 			return m, err
 		case errors.Is(err, errRows), m.admitBroken():
-		case errors.Is(err, ErrStalled) && m.begun && restarts < mostRestarts && kernel.Finite(m.now.w):
-			// The units of a distant start may have misled it.
+		case errors.Is(err, ErrStalled) && restarts < mostRestarts && m.misled():
 			x, restarts = m.now.w, restarts+1
 		default:
 			return m, err
 		}
 	}
+}
+
+// misled reports whether a path that has stalled might not, had it begun where it is.
+func (m *path) misled() bool {
+	return m.begun && kernel.Finite(m.now.w) && (!m.game.Affine || !m.linear() || m.typical != m.first)
 }
 
 // A path is the interior-point method's state. Its vectors have an entry for each

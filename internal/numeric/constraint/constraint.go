@@ -80,6 +80,7 @@ type Linearization struct {
 	sparse.Matrix
 	Upper  []float64
 	system *System
+	at     []float64 // the profile that it was last moved to
 	paid   []float64 // Values, with 0 for what a row's owner does not pay; nil unless Players is needed
 }
 
@@ -129,9 +130,10 @@ func (l *Linearization) Exact() bool { return l.system.Nonlinear == nil }
 
 // MoveTo takes the tangent at the profile that x begins with.
 func (l *Linearization) MoveTo(x []float64) {
-	if l.Exact() {
+	if l.Exact() || slices.Equal(l.at, x[:l.Columns]) {
 		return
 	}
+	l.at = append(l.at[:0], x[:l.Columns]...)
 	l.system.Nonlinear(l.Upper, l.Values, x[:l.Columns])
 	for k, value := range l.Upper {
 		l.Upper[k] = l.system.Upper[k] - value + l.Dot(k, x)

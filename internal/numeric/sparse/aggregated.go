@@ -63,44 +63,68 @@ func (a *Aggregated) MulT(dst, y []float64) {
 }
 
 // Flatten returns the same matrix without aggregates, which may be much larger:
-// [Aggregated.FlatEntries] says how large. Its pattern depends only on a's.
-func (a *Aggregated) Flatten() Matrix {
+// [Aggregated.FlatEntries] says how large. Its pattern depends only on a's. If a
+// has no aggregates, they share their entries.
+func (a *Aggregated) Flatten() Matrix { return a.Flattener()() }
+
+// Flattener returns a function that flattens a as its values then stand, into the same
+// matrix each time.
+func (a *Aggregated) Flattener() func() Matrix {
+	if a.Aggregates.Rows() == 0 {
+		return func() Matrix { return a.Direct }
+	}
 	n := a.Columns()
-	sums, flat := Matrix{Columns: n}, Matrix{Columns: n}
-	var (
-		row, used = make([]float64, n), make([]bool, n)
-		index     []int32
-		values    []float64
-	)
-	add := func(j int32, value float64) {
-		if row[j] += value; !used[j] {
-			index, used[j] = append(index, j), true
-		}
+	sums, flat, row := Matrix{Columns: n}, Matrix{Columns: n}, make([]float64, n)
+	substitutePattern(&sums, &a.Aggregates, &sums)
+	substitutePattern(&flat, &a.Direct, &sums)
+	return func() Matrix {
+		substitute(&sums, &a.Aggregates, &sums, row)
+		substitute(&flat, &a.Direct, &sums, row)
+		return flat
 	}
-	substitute := func(dst, src *Matrix) {
-		for i := range src.Rows() {
-			for e := src.Start[i]; e < src.Start[i+1]; e++ {
-				j, value := src.Index[e], src.Values[e]
-				if int(j) < n {
-					add(j, value)
-					continue
-				}
-				columns, terms := sums.Row(int(j) - n)
-				for k, column := range columns {
-					add(column, value*terms[k])
+}
+
+// substitutePattern gives dst the pattern of src with the rows of sums in place of its aggregates.
+func substitutePattern(dst, src, sums *Matrix) {
+	used := make([]bool, dst.Columns)
+	var index []int32
+	for i := range src.Rows() {
+		for e := src.Start[i]; e < src.Start[i+1]; e++ {
+			columns := src.Index[e : e+1]
+			if k := int(columns[0]) - dst.Columns; k >= 0 {
+				columns = sums.Index[sums.Start[k]:sums.Start[k+1]]
+			}
+			for _, j := range columns {
+				if !used[j] {
+					index, used[j] = append(index, j), true
 				}
 			}
-			slices.Sort(index)
-			for _, j := range index {
-				values, row[j], used[j] = append(values, row[j]), 0, false
+		}
+		slices.Sort(index)
+		for _, j := range index {
+			used[j] = false
+		}
+		dst.Append(index, nil)
+		index = index[:0]
+	}
+	dst.Values = make([]float64, len(dst.Index))
+}
+
+// substitute fills in that pattern, using a row of zeros that it leaves so.
+func substitute(dst, src, sums *Matrix, row []float64) {
+	for i := range src.Rows() {
+		for e := src.Start[i]; e < src.Start[i+1]; e++ {
+			if j := int(src.Index[e]); j < len(row) {
+				row[j] += src.Values[e]
+			} else {
+				sums.AddRow(row, src.Values[e], j-len(row))
 			}
-			dst.Append(index, values)
-			index, values = index[:0], values[:0]
+		}
+		index, values := dst.Row(i)
+		for e, j := range index {
+			values[e], row[j] = row[j], 0
 		}
 	}
-	substitute(&sums, &a.Aggregates)
-	substitute(&flat, &a.Direct)
-	return flat
 }
 
 // FlatEntries bounds the number of entries that [Aggregated.Flatten] stores.
