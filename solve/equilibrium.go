@@ -103,7 +103,7 @@ func (s *searcher) first(ctx context.Context, start, v []float64) bool {
 func (p *inequality) settle(ctx context.Context, x, v []float64, damping, tolerance float64) bool {
 	n, first := newNewton(p, x, v), dense.Norm(x[:p.actions])
 	goal, shortest, idle := tolerance/1000*math.Sqrt(float64(p.size)), math.Inf(1), 0
-	_, origin := p.origin()
+	origin := p.origin()
 	vanished := func() bool { return origin && dense.Norm(x[:p.actions]) <= 1e-13*first }
 	arrived := n.descend(ctx, damping, 200, func(s proximalStep) bool {
 		way := s.taken + s.left

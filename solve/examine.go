@@ -23,8 +23,6 @@ type examination struct {
 	profile  int           // the length of the players' part of a point
 	replies  *reply.Search // nil unless better replies are to be sought by the payoffs
 	noisy    bool
-
-	reluctance []float64 // see [examination.spareSmallPlayers]
 }
 
 func (j *Judge) examine(round int) (*examination, error) {
@@ -93,7 +91,7 @@ func (e *examination) certify(ctx context.Context, x []float64) (Certificate, *s
 	c := Certificate{Relative: math.NaN(), Final: math.NaN()}
 	if ctx.Err() != nil {
 		c.Gap, c.Reason = e.gapAt(x, v, nil), stopped
-		return c, nil, nil
+		return c, nil, nil //nolint:nilerr // to be stopped is a verdict, not a failure
 	}
 	found, failure := e.nearest(ctx, x)
 	if found != nil {

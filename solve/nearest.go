@@ -53,10 +53,8 @@ func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, 
 			return nil, err.Error()
 		}
 		found = &stationary{z: z, left: e.residual(z)}
-	case e.replies != nil && (e.game.Kinked || e.game.Formulas == nil):
-		found = e.betweenJumps(ctx, x, weakDamping)
 	default:
-		found = e.approach(ctx, e.inequality, x, weakDamping)
+		found = e.descendFrom(ctx, x)
 	}
 	// Within a difference step of a kink, Newton's method takes the jump for a slope.
 	if e.game.Kinked && !e.lifted && !e.locates() && (found == nil ||
@@ -65,85 +63,43 @@ func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, 
 			found = &stationary{z: z, left: signAccuracy}
 		}
 	}
+	if found == nil && e.actions > e.profile && e.size <= largestRefitted {
+		found = e.descendFrom(ctx, e.refit(x, e.inequality))
+	}
 	if found == nil {
 		return nil, "Newton's method reaches no equilibrium from here"
 	}
 	found.sizes = e.sizes(found.z)
-	return e.spareSmallPlayers(ctx, x, found), ""
+	return e.nearestOfSet(ctx, x, found), ""
 }
 
-// spareSmallPlayers returns the nearer of a stationary point and one in which small players
-// move less. Where equilibria form a set, Newton's method has all move alike, and would
-// charge a small player with the error of a large one.
-func (e *examination) spareSmallPlayers(ctx context.Context, x []float64, found *stationary) *stationary {
-	const largestGame, mostReluctant = 5000, 1e4
-	if found.newton == nil || e.size > largestGame {
-		return found
+func (e *examination) descendFrom(ctx context.Context, x []float64) *stationary {
+	if e.replies != nil && (e.game.Kinked || e.game.Formulas == nil) {
+		return e.betweenJumps(ctx, x, weakDamping)
 	}
-	distance, largest := found.distance(x), slices.Max(found.sizes)
-	if distance < 1e-12 || distance < 2*e.relative(x[:e.profile], found.z) {
-		return found
-	}
-	p := found.newton.inequality
-	e.reluctance = make([]float64, e.profile)
-	for j, size := range found.sizes {
-		e.reluctance[j] = min(largest/size, mostReluctant)
-	}
-	other := e.approach(ctx, p, x, weakDamping)
-	if e.reluctance = nil; other != nil {
-		if other.sizes, other.left = found.sizes, found.left; other.distance(x) < 0.9*distance {
-			return other
-		}
-	}
-	return found
-}
-
-// reluctant is a linearizer that overstates each coordinate's stiffness by a factor, so that
-// a proximal step moves it less.
-type reluctant struct {
-	linearizer
-	stiffness, factors []float64
-}
-
-func (r reluctant) measure(x, v []float64) {
-	r.linearizer.measure(x, v)
-	kernel.Mul(r.stiffness[:len(r.factors)], r.stiffness, r.factors)
+	return e.approach(ctx, x, weakDamping, nil)
 }
 
 // approach moves from x to a stationary point of p, which is the game or a part of it,
-// within a bounded effort. It returns nil if it does not arrive.
-func (e *examination) approach(ctx context.Context, p *inequality, x []float64, damping float64) *stationary {
+// within a bounded effort. It returns nil if it does not arrive. Reluctance may be nil.
+func (p *inequality) approach(ctx context.Context, x []float64, damping float64, reluctance []float64) *stationary {
 	limit := p.maxEffort
 	defer func() { p.maxEffort = limit }()
 	p.limitEffort()
 	p.maxEffort += p.effort
 
-	var found *stationary
-	z, v, distance := slices.Clone(x), p.vector(), math.Inf(1)
-	// Where equilibria form a set, a change of weights costs a move along it. So go
-	// again from the same profile with the new weights, for as long as that ends nearer.
-	for range 60 {
-		p.sets.Project(z, z)
-		if !p.field(v, z) {
-			break
-		}
-		n := newNewton(p, z, v)
-		if e.reluctance != nil {
-			n.linear = reluctant{n.linear, n.rate, e.reluctance}
-		}
-		if !n.arrive(ctx, damping) {
-			break
-		}
-		way := separation(x[:e.profile], z[:e.profile])
-		if way < distance {
-			found = &stationary{z: z, newton: n}
-		}
-		if e.actions == e.profile || damping > weakDamping || way > 0.95*distance || way <= 1e-14*dense.Norm(x[:e.profile]) {
-			break
-		}
-		z, v, distance = slices.Concat(x[:e.profile], z[e.profile:]), p.vector(), way
+	z, v := slices.Clone(x), p.vector()
+	if p.sets.Project(z, z); !p.field(v, z) {
+		return nil
 	}
-	return found
+	n := newNewton(p, z, v)
+	if reluctance != nil {
+		n.linear = reluctant{n.linear, n.rate, reluctance}
+	}
+	if !n.arrive(ctx, damping) {
+		return nil
+	}
+	return &stationary{z: z, newton: n}
 }
 
 // arrive descends until the steps are down to rounding, and reports whether they came so
@@ -151,7 +107,7 @@ func (e *examination) approach(ctx context.Context, p *inequality, x []float64, 
 // direction in which the payoffs are nearly flat.
 func (n *newton) arrive(ctx context.Context, damping float64) bool {
 	first, shortest, idle, travelled := dense.Norm(n.center[:n.actions]), math.Inf(1), 0, 0.0
-	_, origin := n.origin()
+	origin := n.origin()
 	vanished := func() bool { return origin && dense.Norm(n.center[:n.actions]) <= 1e-6*first }
 	arrived := n.descend(ctx, damping, min(max(1e6/n.size, 20), 200), func(s proximalStep) bool {
 		way := s.taken + s.left
@@ -181,7 +137,7 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 		}
 		if !held {
 			if found == nil {
-				found = e.approach(ctx, e.inequality, x, damping)
+				found = e.approach(ctx, x, damping, nil)
 			}
 			return found
 		}
@@ -190,7 +146,7 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 			return nil
 		}
 		// An edge can move with the rivals, so look for it again where they end.
-		next, step := e.approach(ctx, p, from, damping), math.Inf(1)
+		next, step := p.approach(ctx, from, damping, nil), math.Inf(1)
 		if next == nil {
 			return nil
 		}
@@ -210,7 +166,7 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 // grows as the damping falls lies along a set of equilibria, and is no error.
 func (s *stationary) uncertainty(ctx context.Context) float64 {
 	const largest = 50_000
-	n, damping := s.newton, 1e-14
+	n, damping := s.newton, 2e-15
 	if n.size > largest {
 		return 0
 	}
@@ -237,7 +193,7 @@ func (s *stationary) uncertainty(ctx context.Context) float64 {
 		return worst
 	}
 	doubt := response(damping)
-	if doubt > DefaultTolerance/100 && !(doubt < 3*response(10*damping)) {
+	if doubt > DefaultTolerance/100 && !(doubt < 4*response(10*damping)) {
 		return 0
 	}
 	return doubt

@@ -27,11 +27,10 @@ func (p *inequality) relative(x, z []float64) float64 {
 	return ratio(separation(x, z), max(dense.Norm(x), dense.Norm(z)))
 }
 
-// origin returns the field at 0, and reports whether 0 is an equilibrium.
-func (p *inequality) origin() (v []float64, ok bool) {
+// origin reports whether 0 is an equilibrium.
+func (p *inequality) origin() bool {
 	zero, v := p.vector(), p.vector()
 	p.sets.Project(zero, zero)
-	ok = dense.Norm(zero) == 0 && p.field(v, zero) && p.gap(v, zero) == 0 &&
+	return dense.Norm(zero) == 0 && p.field(v, zero) && p.gap(v, zero) == 0 &&
 		!slices.ContainsFunc(v[p.actions:], func(excess float64) bool { return excess > 0 })
-	return v, ok
 }

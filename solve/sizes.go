@@ -11,7 +11,7 @@ import (
 // The least size of a coordinate, as a share of how far the other actions move its best
 // reply. A firm at or near zero output has no size of its own by which noise could be small.
 const (
-	leastShare       = 1e-3
+	leastShare       = 1e-5
 	leastShareAtRest = 0.1 // on a bound, or under noise
 )
 

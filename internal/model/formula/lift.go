@@ -122,7 +122,9 @@ func (l *lifter) rewrite(n *node) *node {
 		}
 		return l.add(b, l.mul(l.weight(n, l.number(0), l.sub(a, b)), l.sub(a, b)))
 	}
-	l.smooth = l.smooth && !(nonsmooth(n) && (own || n.op == opFloor || n.op == opMod))
+	if nonsmooth(n) && (own || n.op == opFloor || n.op == opMod) {
+		l.smooth = false
+	}
 	args := n.args
 	for k, arg := range args {
 		args[k] = l.lift(arg)

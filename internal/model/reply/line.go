@@ -170,7 +170,8 @@ func (p *player) ascend(l line, value float64) (place, payoff float64) {
 func (l line) hair(t float64) float64 { return 1e-7*l.size + 16*epsilon*math.Abs(t) }
 
 // ledge climbs from y along coordinate k. If the climb ends where the payoff drops at
-// once, it returns that place and the way to the drop, ±1. Otherwise the way is 0.
+// once, it returns the way to the drop, ±1, and a place so far short of it that other
+// rounding would not fall over. Otherwise the way is 0.
 func (p *player) ledge(here point, k int) (place, way float64) {
 	l := p.axis(here.y, k)
 	if !(l.lo < l.hi) {
@@ -181,8 +182,8 @@ func (p *player) ledge(here point, k int) (place, way float64) {
 		// Beyond a jump, a step a hundred times as long loses hardly any more.
 		step := way * l.hair(t)
 		near, far := top-p.at(l, t+step/100), top-p.at(l, t+step)
-		if near > far/2 && near > 1e3*epsilon*math.Abs(top) && near > 10*math.Abs(top-p.at(l, t-step)) && !math.IsInf(near, 1) {
-			return t, way
+		if near > far/2 && near > 1e-7*p.stake+1e3*epsilon*math.Abs(top) && near > 10*math.Abs(top-p.at(l, t-step)) && !math.IsInf(near, 1) {
+			return min(max(t-way*(1e-13*l.size+4*epsilon*math.Abs(t)), l.lo), l.hi), way
 		}
 	}
 	return 0, 0

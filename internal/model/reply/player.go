@@ -23,6 +23,7 @@ type player struct {
 
 	effort  int // the evaluations that are left
 	stopped <-chan struct{}
+	stake   float64 // see [player.measureStake]
 	best    point
 	curved  bool // the payoff was seen not to be concave
 	trial   []float64
@@ -68,9 +69,9 @@ func (p *player) pointAt(y []float64) point {
 	return point{y, p.evaluate(y)}
 }
 
-// stake returns how much the payoff typically changes when a coordinate moves by its
+// measureStake returns how much the payoff typically changes when a coordinate moves by its
 // size. It is a median, so that one ruinous action does not set the scale.
-func (p *player) stake(here point) float64 {
+func (p *player) measureStake(here point) float64 {
 	var changes []float64
 	for k := 0; k < len(here.y); k += 1 + len(here.y)/8 {
 		for _, share := range [...]float64{-1, -0.5, 0.5, 1} {
@@ -110,7 +111,6 @@ func (p *player) explore(here point) {
 			p.climb(p.sample(random), samples/4+16, random)
 		}
 	}
-	p.polish()
 }
 
 // sample returns the best of a few random actions, from the whole set or from where
@@ -160,6 +160,9 @@ func (p *player) climb(at point, samples int, random *rand.Rand) {
 func (p *player) polish() {
 	for k := range min(len(p.action), 16) {
 		at := point{slices.Clone(p.best.y), p.best.value}
-		p.ascend(p.axis(at.y, k), at.value)
+		if place, way := p.ledge(at, k); way != 0 {
+			at.y[k] = place
+			p.best = p.pointAt(at.y)
+		}
 	}
 }

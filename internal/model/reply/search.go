@@ -106,7 +106,7 @@ func (p *Profile) Best(ctx context.Context, i int) Reply {
 
 	r := Reply{Row: p.players[i][0].number, Coordinates: coordinates}
 	here := me.stand()
-	stake := me.stake(here)
+	stake := me.stake
 	if me.enclose != nil && n <= fewCoordinates {
 		// A cell takes two evaluations, and intervals that cost ten times as much.
 		r.Proved = me.branchAndBound(1e-10*stake, min(max(budget/3, 50), 2000))
@@ -119,10 +119,12 @@ func (p *Profile) Best(ctx context.Context, i int) Reply {
 	better := func() bool {
 		return me.best.value-here.value > 1e-9*stake+32*epsilon*math.Abs(me.best.value)
 	}
-	if r.Curved = me.curved; !better() {
+	if r.Curved = me.curved; me.best.value > here.value {
+		me.polish()
+	}
+	if !better() {
 		return r
 	}
-	me.polish()
 	gain := me.best.value - here.value
 	if r.Action = slices.Clone(me.best.y); p.doubt(i, here.y, r.Action, gain) >= gain {
 		return r
@@ -267,5 +269,7 @@ func (p *player) stand() point {
 	if !kernel.Finite([]float64{p.best.value}) {
 		p.best.value = math.Inf(-1)
 	}
-	return point{p.action, p.best.value}
+	here := point{p.action, p.best.value}
+	p.stake = p.measureStake(here)
+	return here
 }

@@ -1,0 +1,143 @@
+package solve_test
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"testing"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/set"
+	"github.com/tatonne/tatonne/solve"
+)
+
+func judge(t *testing.T, g game.Game, noisy bool, end []float64, before ...[]float64) solve.Certificate {
+	t.Helper()
+	play := solve.Play{End: solve.Point{Actions: end}, Noisy: noisy}
+	for _, x := range before {
+		play.Stretch = append(play.Stretch, solve.Point{Actions: x})
+	}
+	return must(must(solve.NewJudge(g)).Certify(t.Context(), play))
+}
+
+// duopoly has two firms that sell from 0 to 100 of so many goods.
+func duopoly(t *testing.T, size int, payoff string) game.Game {
+	t.Helper()
+	return fromYAML(t, "players:", fmt.Sprintf(`- {name: q, count: 2, size: %d, set: {type: box, lower: 0, upper: 100}, maximize: %q}`, size, payoff))
+}
+
+func TestOneLuckyRoundDoesNotDecide(t *testing.T) {
+	c := judge(t, trio(1, 1, 50), false, []float64{30, 20, 10}, []float64{30, 20, 10.1}, []float64{30, 22, 10})
+	between(t, "the relative gap", c.Relative, 0.0999, 0.1001)
+	between(t, "that of the end", c.Final, 0, 1e-14)
+
+	line := linear([]float64{-1, 1}, []float64{1, -1})
+	between(t, "drift along a set of equilibria", judge(t, line, false, []float64{0.5, 0.5}, []float64{0.9, 0.9}).Relative, 0, 1e-12)
+}
+
+func TestASmallBidderCountsInItsOwnTerms(t *testing.T) {
+	g := must(game.NewKelly(game.KellySpec{
+		Gain: param.List(1000, 1000, 505, 510), Budget: param.All(1000), Supply: param.List(1), Barrier: param.All(0.1),
+	}))
+	x := solved(t, g).Actions
+	x[3] *= 0.88
+	between(t, "under exact feedback", judge(t, g, false, x).Relative, 0.119, 0.121)
+	between(t, "under noise", judge(t, g, true, x).Relative, 0.02, 0.121)
+}
+
+func TestARuinousStrategySetsNoScale(t *testing.T) {
+	g := must(game.NewBimatrix([][]float64{{3, 0, 3}, {5, 1, 5}, {-1e6, -1e6, -1e6}}, [][]float64{{3, 5, -1e6}, {0, 1, -1e6}, {3, 5, -1e6}}))
+	between(t, "the relative gap", relative(t, g, 0.49, 0.51, 0, 0.49, 0.51, 0), 0.4899, 0.4901)
+}
+
+func TestNoAccuracyIsClaimedBeyondTheConditioning(t *testing.T) {
+	for flatness, least := range map[float64]float64{1e-12: 1e-6, 1e-8: 1e-10, 1e-3: 0, 0: 0} {
+		g := duopoly(t, 1, fmt.Sprintf("-(q[0] - q[1])^2 + (%v) * q[i] * (6 - q[i])", flatness))
+		c := judge(t, g, false, []float64{3, 3})
+		if between(t, fmt.Sprint("at a flatness of ", flatness), c.Relative, least, max(1e3*least, 1e-11)); (c.Reason != "") != (least > 0) {
+			t.Errorf("at %v the reason is %q", flatness, c.Reason)
+		}
+	}
+}
+
+func TestWhatWasNotMeasuredIsUnknown(t *testing.T) {
+	stopped, cancel := context.WithCancel(t.Context())
+	cancel()
+	if s := must(solve.Equilibrium(stopped, contest(3, 1), solve.Options{})); !math.IsNaN(s.Relative) || s.Reason == "" {
+		t.Errorf("got %+v", s.Certificate)
+	}
+}
+
+func TestConcavityIsClaimedOnlyWhereItHolds(t *testing.T) {
+	for payoff, want := range map[string]bool{
+		"sum(q[i] * (100 - q[0] - q[1]))":                 true,
+		"sum(q[i] * min(40, 100 - q[0] - q[1]))":          true,
+		"sum(log(1 + q[i]) - q[i]^3) - max(q[i])":         true,
+		"sum(q[i] * q[1-i]^2) - abs(q[i][0] - q[i][1])":   true,
+		"1.9 * q[i][0] * q[i][1] - sum(q[i]^2)":           true,
+		"2.1 * q[i][0] * q[i][1] - sum(q[i]^2)":           false,
+		"q[i][0] * (100 - q[i][1])":                       false,
+		"sum(q[i] * max(40, 100 - q[0] - q[1]))":          false,
+		"sum((q[i] - 50) * min(40, 100 - q[0] - q[1]))":   false,
+		"sum((q[1-i] - 50) * q[i]^2)":                     false,
+		"q[1-i][0] * q[i][0] * q[i][1] - sum(q[i]^2)":     false,
+		"-sum((q[i] - 50)^3)":                             false,
+		"sum(q[i] * (100 - q[0] - q[1]) - floor(q[i]))":   false,
+		"sum(q[i] * (100 - q[0] - q[1])) + 9 * max(q[i])": false,
+	} {
+		if c := judge(t, duopoly(t, 2, payoff), false, []float64{1, 2, 3, 4}); (c.Basis == solve.Concave) != want {
+			t.Errorf("%s: the basis is %s", payoff, c.Basis)
+		}
+	}
+}
+
+func TestKinksThatTieCoordinatesAreSolvedExactly(t *testing.T) {
+	for payoff, want := range map[string]float64{
+		"sum(q[i] * ([110, 100] - q[0] - q[1])) - 30 * max(q[i])":               30,
+		"sum(q[i] * ([110, 100] - q[0] - q[1])) - 50 * abs(q[i][0] - q[i][1])":  35,
+		"60 * min(q[i]) - sum(q[i] * (q[0] + q[1]))":                            10,
+		"sum(q[i] * (100 - q[0] - q[1])) - max(0, 900 * (sum(q[i]) - 40), -50)": 20,
+	} {
+		near(t, solved(t, duopoly(t, 2, payoff)).Actions, []float64{want, want, want, want}, 1e-12)
+	}
+	// At a price cap each firm has its own subgradient, so any split near the middle will do.
+	capped := duopoly(t, 1, "q[i] * (min(40, 100 - sum(q)) - 25)")
+	between(t, "on the cap", relative(t, capped, 42, 18), 0, 1e-9)
+	between(t, "beyond its end", relative(t, capped, 50, 10), 0.05, 1)
+}
+
+func TestANarrowPeakDoesNotEscapeFormulas(t *testing.T) {
+	c := judge(t, duopoly(t, 1, "q[i] * (90 - sum(q)) + 5000 * max(0, 1 - 1e6 * abs(q[i] - 61.3))"), false, []float64{30, 30})
+	if c.Settled(0.01) || c.Deviation == nil || math.Abs(c.Deviation.Gain-4020.31) > 1e-3 {
+		t.Errorf("got %+v and %+v", c, c.Deviation)
+	}
+}
+
+// startUp is a Go game of two firms, who pay to produce at all, and do not say that.
+type startUp struct {
+	slopes custom
+	cost   float64
+}
+
+func (g startUp) Sets() set.Product              { return g.slopes.sets }
+func (g startUp) Gradient(v, x []float64, _ int) { g.slopes.gradient(v, x) }
+
+func (g startUp) Payoffs(u, x []float64, _ int) {
+	for i, q := range x {
+		u[i] = q*(90-sum(x)) - g.cost*math.Ceil(q/100)
+	}
+}
+
+func TestAGoGameIsJudgedByItsPayoffs(t *testing.T) {
+	slopes := custom{sets: intervals(2, 0, 100), gradient: func(v, x []float64) { v[0], v[1] = 90-sum(x)-x[0], 90-sum(x)-x[1] }}
+	if c := judge(t, startUp{slopes, 800}, false, []float64{30, 30}); !c.Settled(1e-10) {
+		t.Errorf("each earns 100, yet %+v", c)
+	}
+	if c := judge(t, startUp{slopes, 1000}, false, []float64{30, 30}); c.Settled(0.01) || c.Deviation == nil || c.Deviation.Gain != 100 {
+		t.Errorf("each loses 100, yet %+v", c)
+	}
+	if x := solved(t, startUp{slopes, 1000}).Actions; math.Abs(math.Abs(x[0]-x[1])-45) > 1e-9 {
+		t.Errorf("%v is no monopoly", x)
+	}
+}
