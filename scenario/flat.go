@@ -14,7 +14,7 @@ type flatVector struct {
 }
 
 func (v *flatVector) decode(d *decoder, n *document.Node) (err error) {
-	if rank(n) < 2 {
+	if d.rank(n) < 2 {
 		v.Vector, err = d.vector(n)
 		return err
 	}
@@ -24,7 +24,7 @@ func (v *flatVector) decode(d *decoder, n *document.Node) (err error) {
 	}
 	v.Vector = param.List(slices.Concat(rows...)...)
 	// A file's only row or column is a plain list, whichever way it was saved.
-	if n.Kind == document.List || len(rows) > 1 && len(rows[0]) > 1 {
+	if n.Kind == document.List || namesArray(n) || len(rows) > 1 && len(rows[0]) > 1 {
 		v.rows = rows
 	}
 	return nil

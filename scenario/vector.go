@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tatonne/tatonne/internal/format/document"
+	"github.com/tatonne/tatonne/internal/format/npy"
 	"github.com/tatonne/tatonne/internal/format/table"
 	"github.com/tatonne/tatonne/param"
 )
@@ -63,6 +64,8 @@ func (d *decoder) vector(n *document.Node) (param.Vector, error) {
 // list decodes a vector whose length nothing implies. A number is a list of one.
 func (d *decoder) list(n *document.Node) ([]float64, error) {
 	switch {
+	case namesArray(n):
+		return readArray(d, n, flat((*npy.Array).Numbers))
 	case namesFile(n):
 		return d.fileList(n)
 	case n.Kind == document.Map:
@@ -142,6 +145,9 @@ func (d *decoder) column(t *table.Table, heading string) (table.Column, error) {
 func (d *decoder) strings(n *document.Node) ([]string, error) {
 	switch n.Kind {
 	case document.Map:
+		if namesArray(n) {
+			return readArray(d, n, flat((*npy.Array).Strings))
+		}
 		t, heading, err := d.table(n)
 		if err != nil {
 			return nil, err
@@ -173,8 +179,11 @@ func (d *decoder) strings(n *document.Node) ([]string, error) {
 }
 
 // rank returns 0 for a number, 1 for a vector and 2 for a list of rows or a whole file.
-func rank(n *document.Node) int {
+func (d *decoder) rank(n *document.Node) int {
 	switch {
+	case namesArray(n):
+		rank, _ := readArray(d, n, arrayRank) // reading its entries gives the error
+		return rank
 	case namesFile(n) && n.Get("column") == nil:
 		return 2
 	case n.Kind == document.Map:
@@ -193,9 +202,12 @@ func rank(n *document.Node) int {
 
 // rows decodes a list of rows, one row or a file. Even rows all have one length.
 func (d *decoder) rows(n *document.Node, even bool) ([][]float64, error) {
-	if rank(n) < 2 {
+	if d.rank(n) < 2 {
 		row, err := d.list(n)
 		return [][]float64{row}, err
+	}
+	if namesArray(n) {
+		return readArray(d, n, arrayRows)
 	}
 	if n.Kind == document.Map {
 		t, _, err := d.table(n)
@@ -235,7 +247,7 @@ type numbers struct {
 }
 
 func (x *numbers) decode(d *decoder, n *document.Node) (err error) {
-	x.Rank = rank(n)
+	x.Rank = d.rank(n)
 	x.Rows, err = d.rows(n, true)
 	return err
 }

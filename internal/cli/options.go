@@ -20,6 +20,7 @@ import (
 // options holds the flags of every command that takes a scenario.
 type options struct {
 	json      bool
+	summary   bool
 	overrides []string
 	threads   int
 }
@@ -28,6 +29,8 @@ type options struct {
 func (o *options) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&o.json, "json", false, "print the whole result as JSON")
+	flags.BoolVar(&o.summary, "summary", false, "print the text after the JSON, as the Python package needs")
+	flags.Lookup("summary").Hidden = true
 	flags.StringArrayVar(&o.overrides, "set", nil, "change the scenario: `KEY=VALUE`, a dotted path and a YAML value (repeatable)")
 	flags.IntVar(&o.threads, "threads", 0, "use at most `N` threads (default: one for each processor)")
 	cmd.Args = func(_ *cobra.Command, args []string) error {
@@ -99,7 +102,9 @@ func (o *options) print(cmd *cobra.Command, result *report.Result) error {
 
 func (o *options) write(out io.Writer, result *report.Result) error {
 	if o.json {
-		return result.WriteJSON(out)
+		if err := result.WriteJSON(out); err != nil || !o.summary {
+			return err
+		}
 	}
 	return result.WriteText(out, isTerminal(out) && os.Getenv("NO_COLOR") == "" && runtime.GOOS != "windows")
 }

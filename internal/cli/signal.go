@@ -4,11 +4,17 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/tatonne/tatonne/internal/system/outfile"
 )
+
+// parentVariable may hold the id of the process that started the command. Its end then
+// counts as Ctrl-C, so a program that is killed leaves no work behind.
+const parentVariable = "TATONNE_PARENT"
 
 // untilSignal returns a context that ends at the first Ctrl-C, which lets a command
 // finish with what it has. A second ends the process.
@@ -17,6 +23,12 @@ func untilSignal() context.Context {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		signal.Notify(signals, syscall.SIGHUP)
+	}
+	if parent, err := strconv.Atoi(os.Getenv(parentVariable)); err == nil {
+		go func() {
+			awaitParent(parent)
+			signals <- syscall.SIGHUP
+		}()
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
@@ -30,4 +42,14 @@ func untilSignal() context.Context {
 		os.Exit(statusInterrupted)
 	}()
 	return ctx
+}
+
+func awaitParent(id int) {
+	if runtime.GOOS != "windows" {
+		for os.Getppid() == id { // an orphan gets another
+			time.Sleep(100 * time.Millisecond)
+		}
+	} else if parent, err := os.FindProcess(id); err == nil {
+		_, _ = parent.Wait() // only Windows can wait for a process that is not a child
+	}
 }

@@ -29,7 +29,7 @@ type State struct {
 
 // with runs an operation on an agent that must exist.
 func (s *Server) with(name string, op operation) error {
-	return s.host.do(name, func(l *live) error {
+	return s.do(name, func(l *live) error {
 		if l.agent == nil {
 			return fmt.Errorf("%w %q; create it with PUT", errNoAgent, name)
 		}

@@ -19,10 +19,22 @@ import (
 	"github.com/tatonne/tatonne/safe"
 )
 
-const healthPath = "/healthz"
+const agentPath, healthPath = "/v1/agents/{name}", "/healthz"
 
 // routes returns the API, with its OpenAPI document and metrics.
 func (s *Server) routes() http.Handler {
+	mux, api := s.agentRoutes(s.create)
+	route(s, api, "delete", http.MethodDelete, agentPath, "Delete an agent", s.remove)
+	route(s, api, "list", http.MethodGet, "/v1/agents", "List the agents", s.list)
+	route(s, api, "health", http.MethodGet, healthPath, "Say whether changes can be stored", s.health)
+	api.OpenAPI().Paths[healthPath].Get.Security = []map[string][]string{{}}
+	standardize(api.OpenAPI())
+	mux.Handle("GET /metrics", s.metrics.handler())
+	return mux
+}
+
+// agentRoutes returns the part of the API that needs no store.
+func (s *Server) agentRoutes(create func(context.Context, *createRequest) (*reply[State], error)) (*http.ServeMux, huma.API) {
 	config := huma.DefaultConfig("Tatonne", s.config.Version)
 	config.Info.Description = "Live agents that learn by acting. Whatever is acknowledged is on disk."
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // the docs page would load scripts from a CDN
@@ -42,30 +54,23 @@ func (s *Server) routes() http.Handler {
 
 	mux := http.NewServeMux()
 	api := humago.New(mux, config)
-	const agent = "/v1/agents/{name}"
-	route(s, api, "create", http.MethodPut, agent, "Create an agent; repeating the request changes nothing", s.create)
-	route(s, api, "act", http.MethodPost, agent+"/act", "Apply the feedback that has come, and play a round", s.act)
-	route(s, api, "feedback", http.MethodPost, agent+"/feedback", "Queue the feedback on a round", s.observe)
-	route(s, api, "history", http.MethodPost, agent+"/history", "Learn from a log", s.history)
-	route(s, api, "change", http.MethodPatch, agent, "Change settings, and keep what was learned", s.change)
-	route(s, api, "get", http.MethodGet, agent, "Say how an agent is doing", s.get)
-	route(s, api, "delete", http.MethodDelete, agent, "Delete an agent", s.remove)
-	route(s, api, "list", http.MethodGet, "/v1/agents", "List the agents", s.list)
-	route(s, api, "health", http.MethodGet, healthPath, "Say whether changes can be stored", s.health)
-	api.OpenAPI().Paths[healthPath].Get.Security = []map[string][]string{{}}
+	route(s, api, "create", http.MethodPut, agentPath, "Create an agent; repeating the request changes nothing", create)
+	route(s, api, "act", http.MethodPost, agentPath+"/act", "Apply the feedback that has come, and play a round", s.act)
+	route(s, api, "feedback", http.MethodPost, agentPath+"/feedback", "Queue the feedback on a round", s.observe)
+	route(s, api, "history", http.MethodPost, agentPath+"/history", "Learn from a log", s.history)
+	route(s, api, "change", http.MethodPatch, agentPath, "Change settings, and keep what was learned", s.change)
+	route(s, api, "get", http.MethodGet, agentPath, "Say how an agent is doing", s.get)
 	// In Go a risk of 0 stands for the default, which one who writes 0 does not want.
 	risk := config.Components.Schemas.Map()["Limits"].Properties["risk"]
 	risk.ExclusiveMinimum = new(0.0)
 	risk.PrecomputeMessages()
-	standardize(api.OpenAPI())
-	mux.Handle("GET /metrics", s.metrics.handler())
-	return mux
+	return mux, api
 }
 
 func route[In, Out any](s *Server, api huma.API, id, method, path, summary string, handle func(context.Context, *In) (*Out, error)) {
-	operation := huma.Operation{
-		OperationID: id, Method: method, Path: path, Summary: summary,
-		MaxBodyBytes: maxBody, BodyReadTimeout: time.Minute, Middlewares: huma.Middlewares{s.measure(id)},
+	operation := huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: -1, BodyReadTimeout: -1}
+	if s.listener != nil {
+		operation.MaxBodyBytes, operation.BodyReadTimeout, operation.Middlewares = maxBody, time.Minute, huma.Middlewares{s.measure(id)}
 	}
 	huma.Register(api, operation, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)

@@ -50,6 +50,7 @@ type Server struct {
 	conn     *nats.Conn
 	store    *store.Store
 	host     *host
+	do       func(name string, op operation) error // the host's, or that of local agents
 	gossip   *gossip
 	metrics  *metrics
 	seats    atomic.Int64 // agents that are being created
@@ -84,6 +85,7 @@ func (s *Server) open(ctx context.Context) (err error) {
 		return err
 	}
 	s.host, s.metrics = newHost(s.store, c.Log), newMetrics(s.store)
+	s.do = s.host.do
 	s.gossip = &gossip{conn: s.conn, log: c.Log, holds: s.holds, inboxes: map[string]*inbox{}}
 	return nil
 }
