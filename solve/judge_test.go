@@ -52,10 +52,10 @@ func TestARuinousStrategySetsNoScale(t *testing.T) {
 }
 
 func TestNoAccuracyIsClaimedBeyondTheConditioning(t *testing.T) {
-	for flatness, least := range map[float64]float64{1e-12: 1e-6, 1e-8: 1e-10, 1e-3: 0, 0: 0} {
+	for flatness, least := range map[float64]float64{1e-12: 2e-4, 1e-8: 2e-8, 1e-3: 0, 0: 0} {
 		g := duopoly(t, 1, fmt.Sprintf("-(q[0] - q[1])^2 + (%v) * q[i] * (6 - q[i])", flatness))
 		c := judge(t, g, false, []float64{3, 3})
-		if between(t, fmt.Sprint("at a flatness of ", flatness), c.Relative, least, max(1e3*least, 1e-11)); (c.Reason != "") != (least > 0) {
+		if between(t, fmt.Sprint("at a flatness of ", flatness), c.Relative, least, max(100*least, 1e-11)); (c.Reason != "") != (least > 0) {
 			t.Errorf("at %v the reason is %q", flatness, c.Reason)
 		}
 	}

@@ -174,10 +174,13 @@ func (s *stationary) uncertainty(ctx context.Context) float64 {
 		damping = 1e-9 // differences have fewer digits
 	}
 	random, at := newRandom(), n.now
-	for j := range at.residual {
-		at.residual[j] = random.NormFloat64() * n.noise[j] / 8 / n.unit[j]
+	draw := func(share float64) {
+		for j := range at.residual {
+			at.residual[j] = random.NormFloat64() * share * n.noise[j] / n.unit[j]
+		}
+		at.norm = dense.Norm(at.residual)
 	}
-	if at.norm = dense.Norm(at.residual); at.norm == 0 {
+	if draw(1.0 / 8); at.norm == 0 { // typical rounding is that far below its bound
 		return 0
 	}
 	n.face.moveTo(at.y, at.z, n.unit)
@@ -195,6 +198,11 @@ func (s *stationary) uncertainty(ctx context.Context) float64 {
 	doubt := response(damping)
 	if doubt > DefaultTolerance/100 && !(doubt < 4*response(10*damping)) {
 		return 0
+	}
+	// Where it matters, allow for the worst, which one draw can fall far short of.
+	for k := 0; k < 4 && doubt > DefaultTolerance; k++ {
+		draw(1)
+		doubt = max(doubt, response(damping))
 	}
 	return doubt
 }

@@ -116,7 +116,7 @@ func (e *examination) solve(ctx context.Context, start Point, tolerance float64)
 		} else if err == nil && found.betterThan(best, tolerance) {
 			best = found
 		}
-		illConditioned := failure == nil && e.prices() == 0 && best.Reason != "" && !math.IsNaN(best.Relative)
+		illConditioned := failure == nil && e.concave && e.prices() == 0 && best.Reason != "" && !math.IsNaN(best.Relative)
 		return failure != nil || illConditioned || best.Settled(tolerance)
 	}
 	random, tries := newRandom(), 0
