@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,6 +41,9 @@ standard error.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := o.complete(cmd); err != nil {
 				return err
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(70) // the heap is mostly snapshots, which cost the collector little
 			}
 			s, err := server.Open(cmd.Context(), o.Config)
 			if errors.Is(err, context.Canceled) {

@@ -14,7 +14,7 @@ import (
 )
 
 // grace is how long a command has, after Ctrl-C or its --timeout, to finish with what it has.
-const grace = 600 * time.Millisecond
+const grace = 500 * time.Millisecond
 
 // A watchdog ends a command that outlasts its grace, whatever it is doing. So a phase
 // need look at its context only if it has something to give when cut short.
