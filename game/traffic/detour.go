@@ -1,9 +1,11 @@
 package traffic
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"math"
+	"slices"
 	"sync/atomic"
 )
 
@@ -11,18 +13,34 @@ import (
 // and then their links, last link first.
 type detours []int32
 
-// findDetours appends a detour for each link off the tree that carries the
-// origin's flow. It follows a search of that tree.
-func (s *searcher) findDetours(list detours, b *bush) detours {
-	b.merges = b.merges[:0]
-	via := s.via
+// findDetours appends a detour for each link off the tree that carries the origin's flow.
+// It follows a search of that tree at these costs. Far from equilibrium there may be so
+// many that their PASs would take more memory than the flows; it then takes the costliest.
+func (s *searcher) findDetours(list detours, b *bush, cost []float64) detours {
+	links, via := s.stack[:0], s.via
 	for first, flows := range b.flow.runs() {
 		for k, v := range s.head[first:][:len(flows)] {
 			// One test that seldom passes is cheaper than two that often do.
 			if l := first + int32(k); math.Float64bits(flows[k])&differ(via[v], l) != 0 {
-				list, b.merges = s.trace(list, b, l), append(b.merges, v)
+				links = append(links, l)
 			}
 		}
+	}
+	s.stack, b.merges = links, resized(&b.merges, len(links))
+	for k, l := range links {
+		b.merges[k] = s.head[l]
+	}
+	const fewest, bytesForEach = 128, 1 << 10
+	if most := max(fewest, int(b.flow.bytes())/bytesForEach); len(links) > most {
+		waste := resized(&s.sums, len(cost))
+		for _, l := range links {
+			waste[l] = b.flow.at(l) * (s.dist[s.tail[l]] + cost[l] - s.dist[s.head[l]])
+		}
+		slices.SortFunc(links, func(l, m int32) int { return cmp.Or(cmp.Compare(waste[m], waste[l]), cmp.Compare(l, m)) })
+		links = links[:most]
+	}
+	for _, l := range links {
+		list = s.trace(list, b, l)
 	}
 	return list
 }

@@ -159,6 +159,19 @@ func TestOneLuckyRoundIsNotSettled(t *testing.T) {
 	}
 }
 
+// The third road is the quickest on no day, as one of the others is always nearly empty.
+func TestSwingingDriversFindTheSteadyRoad(t *testing.T) {
+	road := func(time, capacity float64) traffic.Link {
+		return traffic.Link{From: 1, To: 2, Time: time, Capacity: capacity, B: 0.15, Power: 4}
+	}
+	spec := traffic.Spec{Links: []traffic.Link{road(10, 600), road(12, 1200), road(15, 1500)}, Trips: []traffic.Trip{{From: 1, To: 2, Flow: 2000}}}
+	third := 0.0
+	end := play(t, spec, learn.OMD{Step: learn.Step{Scale: 17.8}}, sim.Config{Rounds: 421, Feedback: late(7)}, func(f *sim.Frame) { third += f.Actions[2] / 421 })
+	if _, settled := end.Days.SettledSince(1e-3); settled || third < 100 {
+		t.Errorf("settled is %t, and the third road carries %g a day", settled, third)
+	}
+}
+
 func TestClassesHaveTheirOwnNews(t *testing.T) {
 	spec := threeRoads()
 	spec.Classes = []traffic.Class{{Name: "live", Share: 0.2}, {Name: "deaf", Share: 0.8}, {Name: "absent"}}

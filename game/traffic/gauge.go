@@ -55,7 +55,7 @@ func (g *gauge) survey(ctx context.Context, loads []load) error {
 				return
 			}
 			if g.trees == nil {
-				s.searchAfresh(origins[o].vertex, &g.metrics[c])
+				s.search(nil, origins[o].vertex, &g.metrics[c])
 			} else {
 				s.search(&g.trees[c][o], origins[o].vertex, &g.metrics[c])
 			}

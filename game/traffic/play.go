@@ -104,7 +104,7 @@ func (g *Game) Begin(ctx context.Context, drivers []Drivers, team game.Team) (*P
 		p.views = append(p.views, newView(drivers[k], p.gauge.metrics[class.commodity].cost, n.start() == Equilibrium))
 		p.views[k].see(n, class)
 	}
-	return p, p.eachSet(ctx, func(w *searcher, r *routeSet, v *view) error { return r.revise(w, p, v, true) })
+	return p, p.eachSet(ctx, func(w *searcher, r *routeSet, v *view) error { return r.revise(w, p, v, closure) })
 }
 
 func (n *Network) start() Start {
@@ -231,10 +231,17 @@ func (p *Play) Advance(ctx context.Context, last bool) error {
 	p.round++
 	return p.eachSet(ctx, func(w *searcher, r *routeSet, v *view) error {
 		r.learn(w, p, v, t)
-		if look := (t+r.index)%lookEvery == 0 && r.heard < v.heard && !last; look || turn {
+		switch day := t + r.index; {
+		case day%lookEvery == 0 && r.heard < v.heard && !last:
+			r.heard = v.heard
 			return r.revise(w, p, v, look)
+		case turn:
+			return r.revise(w, p, v, closure)
+		case day%reviewEvery == lookEvery/2 && v.calm < v.heard/2 && !last: // after a long calm, the two views agree
+			return r.revise(w, p, v, review)
+		default:
+			return nil
 		}
-		return nil
 	})
 }
 

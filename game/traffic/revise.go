@@ -8,14 +8,24 @@ import (
 )
 
 const (
-	lookEvery = 5    // the rounds between an origin's looks for better routes
-	noticed   = 1e-7 // a smaller share of a route's cost is no saving: a solver may leave as much
-	disused   = 1e-4 // a route with a smaller share of its pair's trips is out of use
+	lookEvery   = 7    // the rounds between an origin's looks for better routes
+	reviewEvery = 28   // and between its reviews, which come halfway between two looks
+	noticed     = 1e-7 // a smaller share of a route's cost is no saving: a solver may leave as much
+	disused     = 1e-4 // a route with a smaller share of its pair's trips is out of use
 
 	// Interior learners can never empty a route. So once one has seemed worse for patience
 	// rounds, its drivers leave for the best: in each round, its excess cost times
 	// leaving/(the reports heard), as shares. That fades as the belief's lag grows.
-	patience, leaving = 100, 30
+	patience, leaving = 100, 40
+)
+
+// An occasion says why an origin's routes are revised.
+type occasion int
+
+const (
+	closure occasion = iota // the network has changed: drivers whose routes have closed take the best that they can think of
+	look                    // they also take up a route that seems better than all they know, and drop those out of use
+	review                  // they take up one that is better in the long run
 )
 
 // A candidate is a route that a pair may keep.
@@ -29,15 +39,13 @@ const sole = -2
 
 func isNew(c candidate) bool { return c.was == -1 }
 
-// revise moves the drivers whose routes have closed to the best that they can think of.
-// In a look, they also take up a route that seems better than all they know, and drop
-// those that they no longer use.
-func (r *routeSet) revise(w *searcher, p *Play, v *view, look bool) error {
-	if look {
-		r.heard = v.heard
+func (r *routeSet) revise(w *searcher, p *Play, v *view, why occasion) error {
+	m := &v.now
+	if why == review {
+		m = &v.longRun
 	}
-	w.searchAfresh(r.vertex, &v.metric)
-	costs := r.price(w, v.metric.cost)
+	w.search(nil, r.vertex, m)
+	costs := r.price(w, m.cost)
 	r.trie.index(w)
 	list, sizes, changed := w.candidates[:0], resized(&w.sizes, len(r.sinks)), r.learner == nil
 	coordinate := int32(0)
@@ -54,7 +62,7 @@ func (r *routeSet) revise(w *searcher, p *Play, v *view, look bool) error {
 			continue // most pairs have the one route that they need
 		}
 		c := choice{r, w, v, sink, r.trips[k], r.homeCost(p, k, w.dist[sink]), list[from:]}
-		c.revise(look)
+		c.revise(why)
 		list, sizes[k] = append(list[:from], c.routes...), len(c.routes)
 		changed = changed || len(c.routes) != known || slices.ContainsFunc(c.routes, isNew)
 	}
@@ -110,7 +118,7 @@ type choice struct {
 	routes []candidate
 }
 
-func (c *choice) revise(look bool) {
+func (c *choice) revise(why occasion) {
 	shortest := c.w.dist[c.sink]
 	if math.IsInf(shortest, 1) {
 		if len(c.routes) != 1 || c.routes[0].end != home {
@@ -129,8 +137,10 @@ func (c *choice) revise(look bool) {
 		for j := range c.routes { // what the learner knew is of another network
 			c.routes[j].was = -1
 		}
-	case look:
-		c.dropDisused(best.cost)
+	case why != closure:
+		if why == look {
+			c.dropDisused(best.cost)
+		}
 		c.discover(best, shortest)
 	}
 	if len(c.routes) == known && !slices.ContainsFunc(c.routes, isNew) {
@@ -169,7 +179,10 @@ func (c *choice) dropClosed() (best candidate, stranded float64) {
 }
 
 func (c *choice) dropDisused(best float64) {
-	kept := c.routes[:0]
+	kept, mean := c.routes[:0], 0.0
+	for _, route := range c.routes {
+		mean += route.cost * route.flow / c.trips
+	}
 	for _, route := range c.routes {
 		excess := 1 - best/route.cost
 		if route.behind++; !(excess > noticed) {
@@ -178,7 +191,7 @@ func (c *choice) dropDisused(best float64) {
 		if c.view.Interior && route.behind*lookEvery > patience {
 			route.flow, route.was = max(route.flow-c.trips*excess*lookEvery*leaving/max(c.view.heard, patience), 0), -1
 		}
-		if route.behind < 2 || route.flow >= disused*c.trips {
+		if route.behind < 2 || route.flow >= disused*c.trips || route.cost < mean {
 			kept = append(kept, route)
 		}
 	}

@@ -38,7 +38,9 @@ func (n *Network) Skims(ctx context.Context, a *Assignment, team game.Team, yiel
 		for first := 0; first < len(zones); first += len(rows) {
 			batch := rows[:min(len(rows), len(zones)-first)]
 			pool.each(len(batch), func(s *searcher, i int) {
-				sums[i] = n.sumAlong(sums[i], s.searchAfresh(n.ends[zones[first+i]].source, &m), a)
+				var t tree
+				s.search(&t, n.ends[zones[first+i]].source, &m)
+				sums[i] = n.sumAlong(sums[i], t, a)
 				batch[i] = batch[i][:0]
 				for z, zone := range zones {
 					if v := n.ends[zone].sink; z != first+i && !math.IsInf(s.dist[v], 1) {

@@ -157,7 +157,7 @@ func (s *solver) start(ctx context.Context) error {
 			s.bushes[o].flow.addTo(s.flow)
 			bytes += s.bushes[o].flow.bytes() + float64(4*len(s.bushes[o].tree))
 		}
-		const growth = 1.5 // for the PASs, the links that come into use, and garbage
+		const growth = 1.8 // for the PASs, the links that come into use, and garbage
 		if b == 0 {
 			if err := memory.Check("solving this network", growth*bytes/float64(size)*float64(len(s.bushes))); err != nil {
 				return err
@@ -196,7 +196,7 @@ func (s *solver) scan(ctx context.Context) (*Assignment, error) {
 				usual = s.usual[b.commodity]
 			}
 			w.search(&b.tree, b.vertex, &s.metrics[b.commodity])
-			b.bill, s.detours[i] = s.bill(b.origin, w.dist, s.made[b.commodity], usual), w.findDetours(s.detours[i][:0], b)
+			b.bill, s.detours[i] = s.bill(b.origin, w.dist, s.made[b.commodity], usual), w.findDetours(s.detours[i][:0], b, s.metrics[b.commodity].cost)
 		})
 		for i, b := range batch {
 			bills[b.commodity].add(b.bill)

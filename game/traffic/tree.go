@@ -42,7 +42,6 @@ type searcher struct {
 	waiting []bool  // has links that must be looked at
 	scratch []int32 // an entry for each vertex
 	stack   []int32
-	fresh   tree
 	mark    []int // what the walk of this number noted at each vertex
 	walks   int
 
@@ -66,26 +65,23 @@ func (s *searcher) newMark() int {
 }
 
 // search makes t, which may be empty, the tree of shortest routes from root. It leaves
-// them in s.via, and their costs in s.dist.
+// them in s.via, and their costs in s.dist. If those are enough, t may be nil.
 func (s *searcher) search(t *tree, root int32, m *metric) {
 	dist, via, cost := s.dist, s.via, m.cost
 	tail, head := s.tail[:len(cost)], s.head[:len(cost)]
 	kernel.Fill(dist, math.Inf(1))
 	dist[root], via[root] = 0, none
+	if s.queue.density = m.density; t == nil {
+		s.correct(via, cost)
+		return
+	}
 	for _, l := range *t {
 		v := head[l]
 		dist[v], via[v] = dist[tail[l]]+cost[l], l
 	}
-	if s.queue.density = m.density; s.correct(via, cost) {
+	if s.correct(via, cost) {
 		s.reorder(t)
 	}
-}
-
-// searchAfresh is search from no tree. The one that it returns lasts until the next call.
-func (s *searcher) searchAfresh(root int32, m *metric) tree {
-	s.fresh = s.fresh[:0]
-	s.search(&s.fresh, root, m)
-	return s.fresh
 }
 
 // routeTo returns, in s.stack, the links of the shortest route to v that the last search found, last first.

@@ -18,19 +18,23 @@ const (
 // drivers meet the barrier; all else, reopenings too, comes from its news.
 type view struct {
 	Drivers
-	news   News      // of this round; a link reported closed counts as it is believed
-	belief []float64 // each link's cost when it is open: a running mean of the reports
-	shut   []bool    // the latest news had the link closed
-	calm   float64   // the reports since the last surprise
-	heard  float64   // and in all
-	doubt  float64   // the variance of the belief, in units of one report's
-	metric metric    // by which it looks for routes
+	news  News    // of this round; a link reported closed counts as it is believed
+	shut  []bool  // the latest news had the link closed
+	calm  float64 // the reports since the last surprise
+	heard float64 // and in all
+	doubt float64 // the variance of the belief, in units of one report's
+
+	// Each link's cost when it is open: a running mean of the reports since the last
+	// surprise, and one of all. Where traffic swings, a route may be the best in the
+	// long run and yet on no single day.
+	belief, usual []float64
+	now, longRun  metric // by which it looks for routes
 }
 
 // newView returns the view of drivers who know the given costs, and may have known them for long.
 func newView(d Drivers, costs []float64, settled bool) view {
-	v := view{Drivers: d, belief: slices.Clone(costs), shut: make([]bool, len(costs))}
-	v.news.Sum, v.metric.cost = make([]float64, len(costs)), make([]float64, len(costs))
+	v := view{Drivers: d, belief: slices.Clone(costs), usual: slices.Clone(costs), shut: make([]bool, len(costs))}
+	v.news.Sum, v.now.cost, v.longRun.cost = make([]float64, len(costs)), make([]float64, len(costs)), make([]float64, len(costs))
 	for l, cost := range costs {
 		v.shut[l] = math.IsInf(cost, 1)
 	}
@@ -52,19 +56,21 @@ func (v *view) hear(news News) {
 			continue
 		}
 		if math.IsInf(v.belief[l], 1) {
-			v.belief[l] = mean
+			v.belief[l], v.usual[l] = mean, mean
 		}
 		if off := math.Abs(mean - v.belief[l]); off > limit && !v.Relative || off > limit*math.Abs(v.belief[l]) && v.Relative {
 			v.calm = 0
 		}
 	}
 	rate := news.Count / (news.Count + v.calm/recall)
+	slowly := news.Count / (news.Count + v.heard/2)
 	v.doubt = (1-rate)*(1-rate)*v.doubt + rate*rate/news.Count
 	for l, total := range news.Sum {
 		if v.shut[l] {
 			total = news.Count * v.belief[l]
 		} else {
 			v.belief[l] += rate * (total/news.Count - v.belief[l])
+			v.usual[l] += slowly * (total/news.Count - v.usual[l])
 		}
 		if sum[l] = total; math.IsInf(total, 1) {
 			sum[l] = 0
@@ -88,7 +94,7 @@ func (v *view) margin(w *searcher, route, other []int32) float64 {
 			switch {
 			case w.mark[w.head[l]] == shared && w.entry[w.head[l]] == l:
 			case v.Relative:
-				variance += v.metric.cost[l] * v.metric.cost[l]
+				variance += v.now.cost[l] * v.now.cost[l]
 			default:
 				variance++
 			}
@@ -101,13 +107,19 @@ func (v *view) margin(w *searcher, route, other []int32) float64 {
 // see sets the costs by which the class looks for routes on a network. A link that has
 // reopened unheard is a last resort.
 func (v *view) see(n *Network, c class) {
-	fixed, cost := n.demand.commodities[c.commodity].fixed, v.metric.cost
-	for l, believed := range v.belief {
+	fixed := n.demand.commodities[c.commodity].fixed
+	v.weigh(&v.now, v.belief, fixed)
+	v.weigh(&v.longRun, v.usual, fixed)
+}
+
+func (v *view) weigh(m *metric, belief, fixed []float64) {
+	cost := m.cost
+	for l, believed := range belief {
 		if cost[l] = max(believed, 0); v.shut[l] {
 			cost[l] = 0
 		}
 	}
-	v.metric.density = density(cost)
+	m.density = density(cost)
 	lastResort := 1 + kernel.Sum(cost)
 	for l := range cost {
 		if math.IsInf(fixed[l], 1) {

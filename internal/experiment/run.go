@@ -173,6 +173,7 @@ func (r *Run) measureDays(d *sim.Days, tolerance float64) {
 		r.measure("settled", 1)
 		r.measure("settled_since", float64(since))
 	}
+	r.measure("relative_gap", d.Worst())
 	r.measure("time_lost", d.TimeLost)
 	for _, output := range d.Assignment.Outputs() {
 		r.measure(output.Name, output.Values[0])

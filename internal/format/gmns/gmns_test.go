@@ -1,0 +1,123 @@
+package gmns_test
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/format/gmns"
+	"github.com/tatonne/tatonne/internal/format/table"
+)
+
+const (
+	links = "link_id,from_node_id,to_node_id,length,free_speed,lanes,capacity\n7,1,2,3,45,2,900\n"
+	nodes = "node_id,zone_id,x_coord,y_coord\n1,10,0,0\n2,20,1,1\n3,,2,2\n"
+	trips = "o_zone_id,d_zone_id,volume\n10,20,5\n"
+)
+
+// read takes no table of units if config is empty.
+func read(links, nodes, trips, config string, o gmns.Options) (spec traffic.Spec, network *gmns.Network, err error) {
+	var tables [4]*table.Table
+	for k, text := range []string{links, nodes, trips, config} {
+		if k < 3 || text != "" {
+			if tables[k], err = table.Parse([]string{"links", "nodes", "trips", "config"}[k], []byte(text)); err != nil {
+				return spec, nil, err
+			}
+		}
+	}
+	if network, err = gmns.ReadLinks(&spec, tables[0], tables[3], o); err != nil {
+		return spec, nil, err
+	}
+	if err = network.ReadZones(tables[1]); err != nil {
+		return spec, nil, err
+	}
+	if _, err = network.ReadNodes(tables[1]); err != nil {
+		return spec, nil, err
+	}
+	listed, err := network.ReadTrips(tables[2])
+	spec.Trips = listed.List
+	return spec, network, err
+}
+
+func TestUnits(t *testing.T) {
+	for config, minutes := range map[string]float64{
+		"":                                   4,
+		"long_length,speed\nkilometer,kph":   4,
+		"name,long_length\nx,km":             4,
+		"long_length,speed\nmile,kph":        4 * 1.609344,
+		"long_length,speed\nMeters,km/h":     0.004,
+		"long_length,speed\nfoot,mph":        4.0 / 5280,
+		"long_length,speed,crs\nmeter,m/s,1": 3.0 / 45 / 60,
+	} {
+		spec, _, err := read(links, nodes, trips, config, gmns.Options{})
+		if err != nil || math.Abs(spec.Links[0].Time/minutes-1) > 1e-12 || spec.Links[0].Capacity != 1800 {
+			t.Errorf("%q: got %+v, %v", config, spec.Links, err)
+		}
+	}
+}
+
+func TestCurveColumnsWin(t *testing.T) {
+	own := strings.NewReplacer("capacity", "capacity,VDF_fftt1,VDF_cap1,VDF_alpha1,VDF_beta1", "900\n", "900,9,1000,0.5,2\n8,2,1,3,45,2,900,,,,\n").Replace(links)
+	want := []traffic.Link{
+		{ID: "7", From: 1, To: 2, Time: 9, Capacity: 1000, B: 0.5, Power: 2, Length: 3},
+		{ID: "8", From: 2, To: 1, Time: 4, Capacity: 1800, B: 0.15, Power: 4, Length: 3},
+	}
+	if spec, _, err := read(own, nodes, trips, "", gmns.Options{}); err != nil || !slices.Equal(spec.Links, want) {
+		t.Errorf("got %+v, %v", spec.Links, err)
+	}
+}
+
+func TestIDsAreText(t *testing.T) {
+	spec, _, err := read(strings.Replace(links, "7,1,2", "7,1,01", 1), "node_id,zone_id\n1,10.0\n01,20.0\n", trips, "", gmns.Options{})
+	if _, invalid := traffic.NewNetwork(spec); err != nil || invalid != nil || !slices.Equal(spec.NodeNames, []string{"1", "01"}) {
+		t.Errorf("got %+v, %v, %v", spec, err, invalid)
+	}
+}
+
+func TestAllowedUses(t *testing.T) {
+	text := "from_node_id,to_node_id,VDF_fftt1,capacity,allowed_uses\n"
+	for _, uses := range []string{"", "AUTO", "truck", "car;bike", "walk"} {
+		text += "1,2,1,1," + uses + "\n"
+	}
+	spec, network, err := read(text, nodes, trips, "", gmns.Options{Classes: []string{"car", "truck"}})
+	if err != nil || !slices.Equal(network.Banned[0], []int{2, 4}) || !slices.Equal(network.Banned[1], []int{3, 4}) || !spec.Links[4].Closed || spec.Links[2].Closed {
+		t.Errorf("got %+v, %+v, %v", spec.Links, network, err)
+	}
+}
+
+func TestFaultsNameTheirPlace(t *testing.T) {
+	for want, edit := range map[string][]string{
+		`links, row 2: unknown node 9`:                   {"7,1,2", "7,1,9"},
+		`links, row 3: link 7 is also at links, row 2`:   {"900\n", "900\n7,2,1,3,45,2,900\n"},
+		`links, row 2: the link has no free_speed`:       {",45,", ",,"},
+		`links, row 2, column "length"`:                  {",3,", ",far,"},
+		`links, row 2: the link has neither a time nor`:  {",3,", ",,"},
+		`trips has no column "flow"`:                     {"volume", "people"},
+		`config, row 2, column "speed": unknown unit`:    {"mph", "knots"},
+		`the header above has zone "30", but no row has`: {trips, ",10,30\n10,0,1\n20,1,0\n"},
+	} {
+		apply := strings.NewReplacer(edit...).Replace
+		if _, _, err := read(apply(links), nodes, apply(trips), apply("long_length,speed\nmile,mph"), gmns.Options{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+// Whatever is read can be solved or is refused.
+func FuzzRead(f *testing.F) {
+	f.Add(links, nodes, trips, "long_length,speed\nmile,mph")
+	f.Add("from,to,time,capacity,directed\na,b,1,,no\n", "node_id,node_type\na,centroid\nb,\n", ",a,b\na,0,1\nb,2,\n", "")
+	f.Fuzz(func(t *testing.T, links, nodes, trips, config string) {
+		spec, _, err := read(links, nodes, trips, config, gmns.Options{})
+		if err != nil {
+			return
+		}
+		if n, err := traffic.NewNetwork(spec); err == nil {
+			if a, err := n.Solve(t.Context(), 1e-6, nil); err != nil || math.IsNaN(a.RelativeGap) {
+				t.Errorf("got %+v, %v", a, err)
+			}
+		}
+	})
+}
