@@ -29,7 +29,8 @@ type Revision struct {
 	// Was gives each route's coordinate until now, or −1 if it is new. A player whose
 	// routes are all new should start afresh.
 	Was []int32
-	// Stiffness is, for each route, a scale of cost per trip that its drivers can know.
+	// Stiffness is, for each route, how much its drivers believe that it would slow if its
+	// traffic grew in step with theirs, for each of their trips. It is at least the trip's cost over those.
 	Stiffness []float64
 }
 

@@ -16,7 +16,7 @@ const (
 	// Interior learners can never empty a route. So once one has seemed worse for patience
 	// rounds, its drivers leave for the best: in each round, its excess cost times
 	// leaving/(the reports heard), as shares. That fades as the belief's lag grows.
-	patience, leaving = 100, 40
+	patience, leaving = 100, 22
 )
 
 // An occasion says why an origin's routes are revised.
@@ -76,11 +76,11 @@ func (r *routeSet) revise(w *searcher, p *Play, v *view, why occasion) error {
 	if r.learner == nil {
 		r.learner = v.NewLearner()
 	}
-	return r.adopt(w, list, sizes)
+	return r.adopt(w, v, list, sizes)
 }
 
 // adopt makes the candidates the set's routes, and tells the learner. It follows a search.
-func (r *routeSet) adopt(w *searcher, list []candidate, sizes []int) error {
+func (r *routeSet) adopt(w *searcher, v *view, list []candidate, sizes []int) error {
 	r.shape, r.ends, r.flows = set.Ragged(sizes), resized(&r.ends, len(list)), resized(&r.flows, len(list))
 	for j, c := range list {
 		r.ends[j], r.flows[j] = c.end, c.flow
@@ -88,6 +88,7 @@ func (r *routeSet) adopt(w *searcher, list []candidate, sizes []int) error {
 	r.keep(w, r.ends)
 
 	var totals []float64
+	steepness := r.price(w, v.steepness)
 	next, choices := Revision{Flows: w.flows[:0], Was: w.stack[:0], Stiffness: make([]float64, 0, r.choices)}, sizes[:0]
 	r.players = r.players[:0]
 	for k, size := range sizes {
@@ -95,9 +96,9 @@ func (r *routeSet) adopt(w *searcher, list []candidate, sizes []int) error {
 			continue
 		}
 		r.players, choices, totals = append(r.players, int32(k)), append(choices, size), append(totals, r.trips[k])
-		for _, c := range list[r.shape.Offset(k):][:size] {
+		for j, c := range list[r.shape.Offset(k):][:size] {
 			next.Flows, next.Was = append(next.Flows, c.flow), append(next.Was, max(c.was, -1))
-			next.Stiffness = append(next.Stiffness, w.dist[r.sinks[k]]/r.trips[k])
+			next.Stiffness = append(next.Stiffness, max(w.dist[r.sinks[k]], steepness[r.ends[r.shape.Offset(k)+j]])/r.trips[k])
 		}
 	}
 	if w.flows, w.stack, r.choices = next.Flows, next.Was, len(next.Was); r.choices == 0 {

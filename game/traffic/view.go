@@ -28,7 +28,8 @@ type view struct {
 	// surprise, and one of all. Where traffic swings, a route may be the best in the
 	// long run and yet on no single day.
 	belief, usual []float64
-	now, longRun  metric // by which it looks for routes
+	steepness     []float64 // how fast it believes each cost to rise, times the flow
+	now, longRun  metric    // by which it looks for routes
 }
 
 // newView returns the view of drivers who know the given costs, and may have known them for long.
@@ -108,6 +109,12 @@ func (v *view) margin(w *searcher, route, other []int32) float64 {
 // reopened unheard is a last resort.
 func (v *view) see(n *Network, c class) {
 	fixed := n.demand.commodities[c.commodity].fixed
+	for l := range resized(&v.steepness, len(fixed)) {
+		v.steepness[l] = 0
+		if delay := v.belief[l] - fixed[l] - n.curves.base[l]; 0 < delay && delay <= math.MaxFloat64 && n.curves.scale[l] > 0 {
+			v.steepness[l] = n.curves.power[l] * delay
+		}
+	}
 	v.weigh(&v.now, v.belief, fixed)
 	v.weigh(&v.longRun, v.usual, fixed)
 }
