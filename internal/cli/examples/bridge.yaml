@@ -40,4 +40,4 @@ game:
     - {id: 9, x: 7, y: 2}
 feedback:
   delay: {type: fixed, value: 7}
-rounds: 1000
+rounds: 1500

@@ -153,6 +153,9 @@ func (t *linkTable) freeTime(i int, length float64) float64 {
 	if time, given := t.number(i, t.time); given {
 		return time
 	}
+	if t.time != nil && t.speed == nil && t.Speed == 0 {
+		t.id(t.time, i) // nothing else could give the time
+	}
 	if t.text(t.length, i) == "" && t.err == nil {
 		t.fail(fmt.Errorf("%s: the link has neither a time nor a length", t.from.Row(i)))
 	}
