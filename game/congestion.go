@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/tatonne/tatonne/internal/system/spelling"
@@ -31,6 +32,7 @@ type CongestionPlayer struct {
 type Congestion struct {
 	wardrop bool
 	costs   []polynomial // of each resource, in the order of their names
+	names   []string
 	loads   set.Simplices
 
 	// A use is one player's use of one resource, on however many of its routes.
@@ -51,6 +53,7 @@ func NewCongestion(s CongestionSpec) (*Congestion, error) {
 	}
 	g := &Congestion{wardrop: s.Model == "wardrop", firstUse: []int{0}}
 	names := slices.Sorted(maps.Keys(s.Resources))
+	g.names = names
 	for _, name := range names {
 		cost := s.Resources[name]
 		if len(cost) == 0 {
@@ -102,6 +105,19 @@ func (g *Congestion) addPlayer(player CongestionPlayer, names []string, uses map
 
 // Sets implements [Game].
 func (g *Congestion) Sets() set.Product { return set.Product{g.loads} }
+
+// Routes returns a label for each coordinate: its route's resources, joined by " + ".
+func (g *Congestion) Routes() []string {
+	labels := make([]string, len(g.routes))
+	for k, route := range g.routes {
+		names := make([]string, len(route))
+		for step, use := range route {
+			names[step] = g.names[g.resource[use]]
+		}
+		labels[k] = cmp.Or(strings.Join(names, " + "), "none")
+	}
+	return labels
+}
 
 // Gradient implements [Game].
 func (g *Congestion) Gradient(v, x []float64, t int) { Evaluator(g)(v, x, t) }

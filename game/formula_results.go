@@ -15,13 +15,6 @@ func (g *Formula) Shared() (matrix [][]float64, upper []float64) { return g.matr
 // constraints as they were written: an equation has one, of either sign.
 func (g *Formula) NetPrices(prices []float64) []float64 { return g.model.NetPrices(nil, prices) }
 
-// A Quantity is a named number, or an array of them.
-type Quantity struct {
-	Name   string
-	Shape  []int     // the extent of each index; empty for a number
-	Values []float64 // the last index varies fastest
-}
-
 // Outputs returns the spec's outputs at the profile x in round t.
 func (g *Formula) Outputs(x []float64, t int) []Quantity {
 	outputs := make([]Quantity, len(g.model.Outputs))
@@ -40,9 +33,10 @@ func (g *Formula) Outputs(x []float64, t int) []Quantity {
 // the constraint is a family's own; then those of its ranges; then those of its value.
 type Prices struct {
 	Quantity
-	Player string // the name of the entry whose own constraint it is, or "" if it is shared
-	Side   string // in a <= f <= b, "lower" or "upper"
-	First  []int  // the first value of each index
+	Player string   // the name of the entry whose own constraint it is, or "" if it is shared
+	Side   string   // in a <= f <= b, "lower" or "upper"
+	Rows   []string // the name of each row, if the first index is one
+	First  []int    // the first value of each index
 }
 
 // NamedPrices sorts the prices of the rows of [Formula.Shared] by constraint.
@@ -50,7 +44,9 @@ func (g *Formula) NamedPrices(prices []float64) []Prices {
 	net := g.NetPrices(prices)
 	named := make([]Prices, len(g.model.Constraints()))
 	for k, c := range g.model.Constraints() {
-		named[k] = g.describe(c)
+		if named[k] = g.describe(c); c.Family != formula.Shared && g.players[c.Family].Count > 0 {
+			named[k].Rows = g.Names()[g.sets[:c.Family].Players():][:g.players[c.Family].Count]
+		}
 		named[k].Values, net = net[:c.Excess.Size():c.Excess.Size()], net[c.Excess.Size():]
 	}
 	return named

@@ -8,8 +8,8 @@ import "github.com/tatonne/tatonne/set"
 // A Game says what players may do and how each would like to move. It never
 // changes, and is safe for concurrent use, so that many runs can share it.
 //
-// A game may also implement [Payer], [Starter], [Namer], [Constrained] and
-// [Splitter]. It must own up to these, where they apply:
+// A game may also implement [Payer], [Starter], [Namer], [Reporter], [Constrained]
+// and [Splitter]. It must own up to these, where they apply:
 //
 //	Smooth() bool    // false if the gradients may jump
 //	Varies() bool    // true if they depend on the round

@@ -23,7 +23,10 @@ func (r *Results) Done() int { return r.runs().Done() }
 // Metrics returns the names of the metrics that any run has, the main ones first.
 func (r *Results) Metrics() []string { return r.runs().Metrics() }
 
-// WriteCSV writes a row for each run done: its settings, seed, metrics and error.
+// Outputs returns the last of those: one for each number among the games' outputs.
+func (r *Results) Outputs() []string { return r.runs().Outputs() }
+
+// WriteCSV writes a row for each run done: its settings, seed, metrics, equilibrium and error.
 func (r *Results) WriteCSV(w io.Writer) error { return r.runs().WriteCSV(w) }
 
 // A Summary says how a cell did over its seeds.
@@ -34,9 +37,15 @@ type Summary struct {
 	// Failures gives the first few.
 	Failures []Failure           `json:"failures,omitempty"`
 	Metrics  map[string]Estimate `json:"metrics"`
+	// Equilibria are those that the runs settled at, in a game of at most 64 coordinates
+	// that is not known to have only one.
+	Equilibria []Equilibrium `json:"equilibria,omitempty"`
 	// Curve follows the relative gap of a game, or the regret of a fleet.
 	Curve []Point `json:"-"`
 }
+
+// An Equilibrium has the Actions of the whole profile, and the Seeds that reached it.
+type Equilibrium = experiment.Equilibrium
 
 // A Failure is a run that ended in an error.
 type Failure struct {
@@ -70,7 +79,7 @@ func (r *Results) Summaries() []Summary {
 	var summaries []Summary
 	var sorted []float64 // one for all, since a column may be as large as memory allows
 	for cell := range r.runs().Samples {
-		s := Summary{Settings: cell.Settings, Runs: cell.Done, Failed: len(cell.Failed), Metrics: map[string]Estimate{}}
+		s := Summary{Settings: cell.Settings, Runs: cell.Done, Failed: len(cell.Failed), Metrics: map[string]Estimate{}, Equilibria: cell.Equilibria}
 		for _, run := range cell.Failed[:min(s.Failed, shownFailures)] {
 			s.Failures = append(s.Failures, Failure{run.Seed, run.Error})
 		}

@@ -20,6 +20,7 @@ type runOptions struct {
 	trace     traceOptions
 	flows     flowsOption
 	figures   figureOptions
+	tables    tablesOption
 }
 
 func newRun() *cobra.Command {
@@ -42,6 +43,7 @@ Ctrl-C prints the result so far.`,
 	o.trace.bind(cmd)
 	o.flows.bind(cmd)
 	o.figures.bind(cmd)
+	o.tables.bind(cmd)
 	return cmd
 }
 
@@ -54,7 +56,7 @@ func (o *runOptions) run(cmd *cobra.Command, path string) error {
 
 	var recorder figure.Recorder
 	draw := func(r *report.Result) []figure.Figure { return recorder.Figures(r) }
-	files, err := openOutputs(cmd, s.Document, o.figures.opener(s.Document, draw), o.flows.opener(s), o.trace.opener(s))
+	files, err := openOutputs(cmd, s.Document, o.figures.opener(s.Document, draw), o.flows.opener(s), o.tables.open, o.trace.opener(s))
 	if err != nil {
 		return err
 	}
@@ -94,16 +96,12 @@ func play(ctx context.Context, s *scenario.Scenario) (*report.Result, int, error
 	return playGame(ctx, s)
 }
 
-// layouts says whose coordinates are whose in the frames of a run.
-func layouts(s *scenario.Scenario) []set.Layout {
+// names says whose coordinates are whose in the frames of a run.
+func names(s *scenario.Scenario) report.Names {
 	if s.Fleet != nil {
-		return []set.Layout{set.Even(s.Fleet.Loss.Agents(), s.Fleet.Loss.Size())}
+		return report.Names{Shapes: []set.Layout{set.Even(s.Fleet.Loss.Agents(), s.Fleet.Loss.Size())}}
 	}
-	var shapes []set.Layout
-	for _, family := range s.Game.Sets() {
-		shapes = append(shapes, family.Layout())
-	}
-	return shapes
+	return report.NamesOf(s.Game)
 }
 
 func playGame(ctx context.Context, s *scenario.Scenario) (*report.Result, int, error) {

@@ -21,6 +21,7 @@ type solveOptions struct {
 	timeout   time.Duration
 	flows     flowsOption
 	figures   figureOptions
+	tables    tablesOption
 }
 
 func newSolve() *cobra.Command {
@@ -41,6 +42,7 @@ misses the tolerance, the best answer is still printed and the exit status is 3.
 	o.tolerance.bind(cmd, "1e-10")
 	o.flows.bind(cmd)
 	o.figures.bind(cmd)
+	o.tables.bind(cmd)
 	cmd.Flags().DurationVar(&o.timeout, "timeout", 0, "stop after this `TIME`, such as 30s (default: no limit)")
 	return cmd
 }
@@ -57,7 +59,7 @@ func (o *solveOptions) run(cmd *cobra.Command, path string) error {
 	}
 	s.Tolerance = o.tolerance.or(solve.DefaultTolerance)
 	draw := func(r *report.Result) []figure.Figure { return figure.Solution(s, r) }
-	files, err := openOutputs(cmd, s.Document, o.figures.opener(s.Document, draw), o.flows.opener(s))
+	files, err := openOutputs(cmd, s.Document, o.figures.opener(s.Document, draw), o.flows.opener(s), o.tables.open)
 	if err != nil {
 		return err
 	}

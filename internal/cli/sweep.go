@@ -87,7 +87,7 @@ func (o *sweepOptions) run(cmd *cobra.Command, path string) error {
 		return err
 	}
 	results := (*sweep.Results)(s.Results)
-	draw := func(*report.Result) []figure.Figure { return figure.Sweep(results.Summaries()) }
+	draw := func(*report.Result) []figure.Figure { return figure.Sweep(results.Summaries(), results.Outputs()...) }
 	files, err := openOutputs(cmd, s.doc, o.claimFolder, o.figures.opener(s.doc, draw))
 	if err != nil {
 		return err

@@ -38,7 +38,7 @@ func (o *traceOptions) opener(s *scenario.Scenario) opener {
 		if g, ok := s.Game.(*traffic.Game); ok {
 			trace, err = report.NewRouteTrace(w, o.path, o.every, g.Network())
 		} else {
-			trace, err = report.NewTrace(w, o.path, o.every, layouts(s))
+			trace, err = report.NewTrace(w, o.path, o.every, names(s))
 		}
 		if err != nil {
 			return usagef("--trace %w", err)

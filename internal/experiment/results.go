@@ -16,11 +16,12 @@ import (
 type Results struct {
 	plan     *Plan
 	done     []bool
-	count    int
+	finished int
 	seeds    []uint64
 	metrics  map[string][]float64 // by run; NaN where there is none
 	curves   []map[int][]float64  // by cell, round and seed, likewise
 	failures map[int]string
+	reached  map[int]map[string]*tally // by cell, and by the text of an equilibrium
 }
 
 // NewResults returns the results of a plan before any run.
@@ -28,17 +29,18 @@ func NewResults(p *Plan) *Results {
 	return &Results{
 		plan: p, done: make([]bool, p.Runs()), seeds: make([]uint64, p.Runs()),
 		metrics: map[string][]float64{}, curves: make([]map[int][]float64, len(p.Cells)), failures: map[int]string{},
+		reached: map[int]map[string]*tally{},
 	}
 }
 
 // Done returns the number of runs done, failed ones included.
-func (r *Results) Done() int { return r.count }
+func (r *Results) Done() int { return r.finished }
 
 // Wants reports whether the run with this number is in the plan and not yet done.
 func (r *Results) Wants(index int) bool { return index >= 0 && index < len(r.done) && !r.done[index] }
 
 // Left returns the number of runs not yet done.
-func (r *Results) Left() int { return len(r.done) - r.count }
+func (r *Results) Left() int { return len(r.done) - r.finished }
 
 // NextBatch returns the first missing runs from start on that follow one another, up to a
 // limit. It takes fewer toward the end, so that so many workers finish together.
@@ -66,7 +68,7 @@ func (r *Results) checkRoom(run Run) error {
 	if cell := run.Index / r.plan.Seeds; run.Curve != nil && r.curves[cell] == nil {
 		const bytesPerPoint = 192 // in a cell's map and its summary
 		cells := len(r.plan.Cells) - cell
-		if cell%1024 != 0 && r.count > 0 {
+		if cell%1024 != 0 && r.finished > 0 {
 			cells = 1
 		}
 		bytes += float64(len(run.Curve)) * float64(cells) * float64(8*r.plan.Seeds+bytesPerPoint)
@@ -89,7 +91,7 @@ func (r *Results) Add(run Run) error {
 		return err
 	}
 	r.done[run.Index], r.seeds[run.Index] = true, run.Seed
-	r.count++
+	r.finished++
 	if run.Error != "" {
 		r.failures[run.Index] = run.Error
 	}
@@ -97,6 +99,9 @@ func (r *Results) Add(run Run) error {
 		column(r.metrics, name, len(r.done))[run.Index] = value
 	}
 	cell, seed := run.Index/r.plan.Seeds, run.Index%r.plan.Seeds
+	if run.Equilibrium != nil {
+		r.count(cell, run)
+	}
 	if run.Curve != nil && r.curves[cell] == nil {
 		r.curves[cell] = map[int][]float64{}
 	}
@@ -116,17 +121,19 @@ func column[K comparable](columns map[K][]float64, key K, length int) []float64 
 // A Sample holds the runs of one cell. Its lists have an entry for each seed, which
 // is NaN where a run has no such value, and must not be changed.
 type Sample struct {
-	Settings Settings
-	Done     int   // failed runs included
-	Failed   []Run // each with its seed and error
-	Metrics  map[string][]float64
-	Curve    map[int][]float64 // by round
+	Settings   Settings
+	Done       int   // failed runs included
+	Failed     []Run // each with its seed and error
+	Metrics    map[string][]float64
+	Curve      map[int][]float64 // by round
+	Equilibria []Equilibrium
 }
 
 // Samples yields the runs of each cell.
 func (r *Results) Samples(yield func(Sample) bool) {
 	for c, cell := range r.plan.Cells {
 		s := Sample{Settings: cell.Settings, Metrics: map[string][]float64{}, Curve: r.curves[c]}
+		s.Equilibria, _ = r.equilibria(c)
 		lo, hi := c*r.plan.Seeds, (c+1)*r.plan.Seeds
 		for index := lo; index < hi; index++ {
 			if r.done[index] {
@@ -147,10 +154,10 @@ func (r *Results) Samples(yield func(Sample) bool) {
 
 // Metrics returns the names of the metrics that any run has, the main ones first.
 func (r *Results) Metrics() []string {
-	return slices.DeleteFunc(slices.Clone(metricNames), func(name string) bool { return r.metrics[name] == nil })
+	return append(slices.DeleteFunc(slices.Clone(metricNames), func(name string) bool { return r.metrics[name] == nil }), r.Outputs()...)
 }
 
-// WriteCSV writes a row for each run done: its settings, seed, metrics and error.
+// WriteCSV writes a row for each run done: its settings, seed, metrics, equilibrium and error.
 func (r *Results) WriteCSV(w io.Writer) error {
 	var keys []string
 	for _, cell := range r.plan.Cells {
@@ -167,7 +174,11 @@ func (r *Results) WriteCSV(w io.Writer) error {
 		}
 		_ = out.Write(row) // out.Error keeps it
 	}
-	write(slices.Concat(keys, []string{"seed"}, names, []string{"error"}))
+	last := otherColumns[1:]
+	if len(r.reached) == 0 {
+		last = last[1:]
+	}
+	write(slices.Concat(keys, []string{"seed"}, names, last))
 	for c, cell := range r.plan.Cells {
 		settings := make([]string, len(keys))
 		for _, setting := range cell.Settings {
@@ -175,9 +186,10 @@ func (r *Results) WriteCSV(w io.Writer) error {
 				settings[k] = setting.Text()
 			}
 		}
+		_, reached := r.equilibria(c)
 		for index := c * r.plan.Seeds; index < (c+1)*r.plan.Seeds; index++ {
 			if r.done[index] {
-				write(r.appendRow(slices.Clone(settings), index, names))
+				write(r.appendRow(slices.Clone(settings), index, names, reached))
 			}
 		}
 	}
@@ -185,7 +197,7 @@ func (r *Results) WriteCSV(w io.Writer) error {
 	return out.Error()
 }
 
-func (r *Results) appendRow(row []string, index int, names []string) []string {
+func (r *Results) appendRow(row []string, index int, names []string, reached map[int]int) []string {
 	row = append(row, strconv.FormatUint(r.seeds[index], 10))
 	for _, name := range names {
 		text := ""
@@ -193,6 +205,11 @@ func (r *Results) appendRow(row []string, index int, names []string) []string {
 			text = strconv.FormatFloat(value, 'g', -1, 64)
 		}
 		row = append(row, text)
+	}
+	if number, ok := reached[index]; ok {
+		row = append(row, strconv.Itoa(number))
+	} else if len(r.reached) > 0 {
+		row = append(row, "")
 	}
 	return append(row, r.failures[index])
 }

@@ -10,7 +10,9 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/solve"
@@ -23,7 +25,10 @@ type Run struct {
 	Seed  uint64 `json:"seed"`
 	// Metrics has gap, relative_gap, distance and settled (1 or 0) for a game,
 	// regret (the agents' mean) for a fleet, and violations and min_slack under limits.
+	// The game's outputs are metrics too.
 	Metrics map[string]float64 `json:"metrics,omitempty"`
+	// Equilibrium is the one that the run settled at, in a small game that may have several.
+	Equilibrium []float64 `json:"equilibrium,omitempty"`
 	// Curve has pairs of the rounds played and the relative gap, or the regret.
 	Curve [][2]float64 `json:"curve,omitempty"`
 	Error string       `json:"error,omitempty"` // why the run failed; it then has nothing else
@@ -31,7 +36,7 @@ type Run struct {
 
 // metricNames lists the metrics in the order of a table's columns.
 var metricNames = []string{"gap", "relative_gap", "distance", "settled", "regret", "violations", "min_slack",
-	"settled_since", "time_lost", "total_cost", "total_time", "total_distance", "revenue", "trips"}
+	"settled_since", "time_lost"}
 
 func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
@@ -78,6 +83,7 @@ type prepared struct {
 	*scenario.Scenario
 	judge   *solve.Judge // nil for a fleet
 	ruler   *solve.Ruler // nil for a fleet, or a game that the solver cannot handle
+	several bool         // the game may have several equilibria, and is small enough to tell them apart
 	noRuler error        // why not
 }
 
@@ -91,7 +97,7 @@ func prepare(ctx context.Context, cell Cell) (*prepared, error) {
 		return t, err
 	}
 	if ruler, err := solve.NewRuler(ctx, s.Game, s.Config.Rounds-1); err == nil {
-		t.ruler = ruler
+		t.ruler, t.several = ruler, !ruler.Unique() && problem.Of(s.Game).Locate == nil && s.Game.Sets().Size() <= mostTold
 	} else {
 		t.noRuler = err
 	}
@@ -149,7 +155,13 @@ func (t *prepared) evaluate(ctx context.Context, end *sim.Result, tolerance floa
 	}
 	run.measure("gap", c.Gap)
 	run.measure("relative_gap", c.Relative)
-	if t.ruler != nil {
+	if t.several {
+		if nearest := t.ruler.Nearest(at); nearest != nil {
+			if run.measure("distance", solve.Distance(at.Actions, nearest)); c.Settled(tolerance) {
+				run.Equilibrium = rounded(nearest)
+			}
+		}
+	} else if t.ruler != nil {
 		run.measure("distance", t.ruler.Distance(at))
 	}
 	run.measure("settled", 0)
@@ -158,6 +170,8 @@ func (t *prepared) evaluate(ctx context.Context, end *sim.Result, tolerance floa
 	}
 	if end.Days != nil {
 		run.measureDays(end.Days, tolerance)
+	} else {
+		run.measureOutputs(game.Outputs(t.Game, at.Actions, at.Round))
 	}
 	if end.Safety != nil {
 		run.measure("violations", float64(end.Safety.Violations))
@@ -175,9 +189,7 @@ func (r *Run) measureDays(d *sim.Days, tolerance float64) {
 	}
 	r.measure("relative_gap", d.Worst())
 	r.measure("time_lost", d.TimeLost)
-	for _, output := range d.Assignment.Outputs() {
-		r.measure(output.Name, output.Values[0])
-	}
+	r.measureOutputs(d.Assignment.Outputs())
 }
 
 // A curveRecorder draws a run's curve, through six rounds in each power of ten.

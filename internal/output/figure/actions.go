@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
-	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/output/chart"
 	"github.com/tatonne/tatonne/internal/output/report"
 	"github.com/tatonne/tatonne/set"
@@ -24,39 +23,11 @@ type actions struct {
 
 func newActions(g game.Game) *actions {
 	a := &actions{sets: g.Sets(), coordinates: spread(g.Sets().Size(), chart.Colors)}
-	for _, name := range coordinateNames(g, a.coordinates) {
-		a.series = append(a.series, chart.Series{Name: name, Width: 1.3})
+	names := report.NamesOf(g)
+	for _, j := range a.coordinates {
+		a.series = append(a.series, chart.Series{Name: names.Coordinate(j), Width: 1.3})
 	}
 	return a
-}
-
-// coordinateNames names some coordinates of a profile, which are in order.
-func coordinateNames(g game.Game, coordinates []int) []string {
-	name := playerNames(g)
-	var names []string
-	player, base := 0, 0
-	for _, family := range g.Sets() {
-		shape := family.Layout()
-		for i := range shape.Players() {
-			lo, hi := base+shape.Offset(i), base+shape.Offset(i+1)
-			for ; len(coordinates) > 0 && coordinates[0] < hi; coordinates = coordinates[1:] {
-				text := name(player + i)
-				if hi-lo > 1 {
-					text += fmt.Sprintf(" [%d]", coordinates[0]-lo)
-				}
-				names = append(names, text)
-			}
-		}
-		player, base = player+shape.Players(), base+shape.Size()
-	}
-	return names
-}
-
-func playerNames(g game.Game) func(player int) string {
-	if names := problem.Of(g).Names(); names != nil {
-		return func(i int) string { return names[i] }
-	}
-	return func(i int) string { return fmt.Sprint("player ", i) }
 }
 
 func (a *actions) add(played int, x []float64) {

@@ -62,6 +62,7 @@ func (r *daysRecorder) Observe(f *sim.Frame) error {
 
 func (r *daysRecorder) add(played int, a *traffic.Assignment, withFlows bool) {
 	r.addGaps(played, a.Gap, a.RelativeGap)
+	r.outputs.add(float64(played), a.Outputs())
 	for k, c := range a.Classes {
 		if c.Trips > 0 {
 			r.times[k].Add(float64(played), c.TotalTime/c.Trips)
@@ -81,7 +82,7 @@ func (r *daysRecorder) Figures(end *report.Result) []Figure {
 	}
 	distance := r.distanceFigure("From the link flows to those of the equilibrium, over their size.")
 	times := overTime("times", "Time of a trip", "The mean over all trips of each class.", chart.Axis{Label: "time"}, r.times...)
-	figures := []Figure{times, r.gapFigure(), distance, r.flowFigure(end.Roads)}
+	figures := append([]Figure{times, r.gapFigure(), distance, r.flowFigure(end.Roads)}, r.outputs.overTime()...)
 	for k := range figures {
 		figures[k].X.Log = !r.game.Varies()
 	}

@@ -91,6 +91,7 @@ type gameRecorder struct {
 	blocks  []set.Block
 
 	actions            *actions
+	outputs            outputs
 	gap, relativeGap   chart.Series
 	distance, coupling chart.Series
 	plainGap           bool // the relative gap is measured only at the end
@@ -108,6 +109,7 @@ func (r *gameRecorder) Observe(f *sim.Frame) error {
 	r.actions.add(f.Round, f.Actions)
 	at := solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}
 	if r.gapRounds.has(f.Round) {
+		r.outputs.add(float64(f.Round), game.Outputs(r.Game, f.Actions, f.Round))
 		r.measureGaps(at)
 	}
 	if !r.distanceRounds.has(f.Round) {
@@ -176,7 +178,9 @@ func (r *gameRecorder) Figures(end *report.Result) []Figure {
 	}
 	r.actions.add(rounds, end.Point.Actions)
 	distance := r.distanceFigure("From the actions played to the nearest equilibrium that the solver finds, over its size.")
-	return drawable(r.gapFigure(), distance, r.couplingFigure(), r.actions.figure(nearest), r.actions.orbit(nearest), delays(r.Config, r.blocks))
+	r.outputs.add(float64(rounds), end.Outputs)
+	figures := []Figure{r.gapFigure(), distance, r.couplingFigure(), r.actions.figure(nearest), r.actions.orbit(nearest), delays(r.Config, r.blocks)}
+	return drawable(append(figures, r.outputs.overTime()...)...)
 }
 
 func (r *gameRecorder) gapFigure() Figure {

@@ -25,12 +25,12 @@ func Solution(s *scenario.Scenario, found *report.Result) []Figure {
 }
 
 func equilibrium(g game.Game, at solve.Point) []Figure {
-	name := func(j int) string { return coordinateNames(g, []int{j})[0] }
-	figures := []Figure{amounts("actions", "Actions", "action", "coordinates", at.Actions, name)}
+	names := report.NamesOf(g)
+	figures := []Figure{amounts("actions", "Actions", "action", "coordinates", at.Actions, names.Coordinate)}
 	if p := problem.Of(g); p.Payoffs != nil {
 		payoffs := make([]float64, g.Sets().Players())
 		p.RowPayoffs(payoffs, at.Actions, at.Round)
-		figures = append(figures, amounts("payoffs", "Payoffs", "payoff", "players", payoffs, playerNames(g)))
+		figures = append(figures, amounts("payoffs", "Payoffs", "payoff", "players", payoffs, names.Player))
 	}
 	return figures
 }

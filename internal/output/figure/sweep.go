@@ -18,8 +18,8 @@ import (
 
 const intervalsNote = "Means over the seeds, with 95% confidence intervals."
 
-// Sweep draws the intervals of each cell's main metrics, and then its curve.
-func Sweep(cells []sweep.Summary) []Figure {
+// Sweep draws the intervals of each cell's main metrics and of these outputs, and its curve.
+func Sweep(cells []sweep.Summary, outputs ...string) []Figure {
 	labels := newLabeler(cells[0].Settings)
 	figures := drawable(
 		intervals(cells, labels, "relative_gap", "Gap at the end", "relative gap"),
@@ -27,6 +27,11 @@ func Sweep(cells []sweep.Summary) []Figure {
 		intervals(cells, labels, "regret", "Regret at the end", "regret"),
 		intervals(cells, labels, "min_slack", "Least slack to a limit", "least slack"),
 	)
+	for k, name := range outputs[:min(len(outputs), mostOutputs)] {
+		f := intervals(cells, labels, name, name+" at the end", name)
+		f.Name, f.Y.Log, f.X.Log = outputName(k, name), false, false
+		figures = append(figures, drawable(f)...)
+	}
 	return append(curves(cells, labels), figures...)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/tatonne/tatonne/safe"
+	"github.com/tatonne/tatonne/set"
 	"github.com/tatonne/tatonne/sim"
 )
 
@@ -40,6 +41,7 @@ func (r *Result) Fleet(end *sim.FleetResult, start, tolerance float64) {
 	r.Fact("path length", "%s", Number(end.PathLength))
 
 	r.Set("actions", actions)
+	r.tabulateActions(Names{Shapes: []set.Layout{set.Even(agents, len(end.Actions)/agents)}}, end.Actions)
 	r.Set("regret", end.Regret)
 	r.Set("violations", end.Violations)
 	r.Set("min_slack", end.MinSlack)

@@ -13,19 +13,19 @@ import (
 // Game adds the profile x of round t: the actions, payoffs and names, and what is
 // particular to the game's type.
 func (r *Result) Game(g game.Game, x []float64, t int) {
-	var labels []string
+	names := NamesOf(g)
 	switch g := g.(type) {
 	case *game.Cournot:
-		r.Fact("price", "%s", Number(g.Price(x)))
 		r.Set("price", g.Price(x))
-		if !slices.Equal(g.Plants(), g.Names()) {
-			labels = r.label("plants", g, g.Plants())
-		}
+		r.label("plants", g, names.Labels)
 	case *game.Finite:
-		labels = r.label("strategies", g, g.Strategies())
+		r.label("strategies", g, names.Labels)
+	case *game.Congestion:
+		r.label("routes", g, names.Labels)
 	}
-	r.players(g, x, t, labels)
-	r.outputs(g, x, t)
+	r.players(g, x, t, names.Labels)
+	r.tabulateActions(names, x)
+	r.outputs(game.Outputs(g, x, t))
 }
 
 // Prices adds the prices of a game's shared constraints, if it has any.
@@ -42,6 +42,7 @@ func (r *Result) Prices(g game.Game, prices []float64) {
 	}
 	r.Fact("prices", "%s", Numbers(prices))
 	r.Set("prices", prices)
+	r.tabulate("prices", arrayRows(game.Quantity{Shape: []int{len(prices)}, Values: prices}, nil, "shared", "", ""))
 }
 
 // players adds every player's action to the JSON, and a few to the text.
@@ -80,7 +81,7 @@ func (r *Result) players(g game.Game, x []float64, t int, labels []string) {
 			row = append(row, Number(payoffs[i]))
 		}
 		if p.Owners != nil {
-			row = append(row, ownerOf(p.Owners, i))
+			row = append(row, Name(ownerOf(p.Owners, i)))
 		}
 		r.Table.Rows = append(r.Table.Rows, row)
 	}

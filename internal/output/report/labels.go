@@ -7,9 +7,9 @@ import (
 	"github.com/tatonne/tatonne/game"
 )
 
-// label adds the coordinates' labels to the JSON, in the shape of the actions,
-// and returns them. The game has one family.
-func (r *Result) label(key string, g game.Game, labels []string) []string {
+// label adds the coordinates' labels to the JSON, in the shape of the actions.
+// The game has one family.
+func (r *Result) label(key string, g game.Game, labels []string) {
 	if labels != nil {
 		r.Set(key, func() any {
 			shape := g.Sets()[0].Layout()
@@ -20,7 +20,6 @@ func (r *Result) label(key string, g game.Game, labels []string) []string {
 			return rows
 		})
 	}
-	return labels
 }
 
 // labelled formats as much of an action as fits a table's cell. Where there is

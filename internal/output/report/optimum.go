@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/tatonne/tatonne/loss"
+	"github.com/tatonne/tatonne/set"
 	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/solve"
 )
@@ -25,6 +26,7 @@ func (r *Result) Optimum(f *sim.Fleet, region solve.Region, best solve.Optimum, 
 	r.Fact("action", "%s", Numbers(best.Action))
 	r.Set("optimum", best.Value)
 	r.Set("action", best.Action)
+	r.tabulateActions(Names{Shapes: []set.Layout{set.Even(1, len(best.Action))}, Players: []string{"all"}}, best.Action)
 
 	slack, binding := f.Slack(best.Action, round), []float64{}
 	r.Slack = make([]float64, len(slack))

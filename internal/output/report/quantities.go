@@ -9,35 +9,50 @@ import (
 	"github.com/tatonne/tatonne/internal/model/problem"
 )
 
-// outputs adds the quantities that a game was asked to report.
-func (r *Result) outputs(g game.Game, x []float64, t int) {
-	source, ok := g.(interface {
-		Outputs(x []float64, t int) []game.Quantity
-	})
-	if !ok {
-		return
-	}
-	var all object
-	for _, q := range source.Outputs(x, t) {
-		all = append(all, field{q.Name, q})
-		switch len(q.Shape) {
-		case 0:
-			r.Fact(Name(q.Name), "%s", Number(q.Values[0]))
-		case 1:
-			r.Fact(Name(q.Name), "%s", Numbers(q.Values))
-		default:
-			r.Fact(Name(q.Name), "%d×%d values %s", q.Shape[0], q.Shape[1], Spread(q.Values))
+// outputs adds the quantities that a game reports, and the first few to the text.
+func (r *Result) outputs(outputs []game.Quantity) {
+	r.setOutputs(outputs)
+	for k, q := range outputs {
+		if k == 2*shownRows {
+			r.Fact("…", "--json lists all outputs")
+			break
 		}
+		r.Fact(Name(q.Name), "%s", summary(q))
 	}
-	if all != nil {
-		r.Set("outputs", all)
+}
+
+// setOutputs adds outputs to the JSON and the tables.
+func (r *Result) setOutputs(outputs []game.Quantity) {
+	r.Outputs = append(r.Outputs, outputs...)
+	r.Set("outputs", byName(r.Outputs))
+	for _, q := range outputs {
+		r.tabulate("outputs", arrayRows(q, nil, q.Name))
 	}
+}
+
+func byName(quantities []game.Quantity) (all object) {
+	for _, q := range quantities {
+		all = append(all, field{q.Name, q})
+	}
+	return all
+}
+
+// summary formats as much of a quantity as fits a table's cell.
+func summary(q game.Quantity) string {
+	if len(q.Shape) < 2 {
+		return Numbers(q.Values)
+	}
+	return fmt.Sprintf("%d×%d values %s", q.Shape[0], len(q.Values)/q.Shape[0], Spread(q.Values))
 }
 
 // payoffs adds each row's payoff, which it returns, and each owner's.
 func (r *Result) payoffs(p *problem.Problem, x []float64, t int) []float64 {
 	payoffs := make([]float64, p.Sets().Players())
 	r.Set("payoffs", payoffs)
+	names := p.Names()
+	r.tabulate("payoffs", block{values: payoffs, cells: func(b []byte, i int) []byte {
+		return appendCells(appendKey(b, names, i), ownerOf(p.Owners, i))
+	}})
 	if p.RowPayoffs(payoffs, x, t); p.Owners == nil {
 		return payoffs
 	}
@@ -59,10 +74,10 @@ func (r *Result) payoffs(p *problem.Problem, x []float64, t int) []float64 {
 const shownOwners = 4
 
 func ownerOf(o *game.Owners, row int) string {
-	if o.Of[row] < 0 {
+	if o == nil || o.Of[row] < 0 {
 		return ""
 	}
-	return Name(o.Names[o.Of[row]])
+	return o.Names[o.Of[row]]
 }
 
 // namedPrices lists the prices of the shared constraints, and those of all by name.
@@ -81,6 +96,7 @@ func (r *Result) namedPrices(named []game.Prices) {
 			o = append(o, field{"side", p.Side})
 		}
 		all = append(all, append(o, field{"prices", p.Quantity}))
+		r.tabulatePrices(p)
 	}
 	if shared != nil {
 		r.Set("prices", shared)
@@ -101,6 +117,19 @@ func (r *Result) namedPrices(named []game.Prices) {
 		}
 		r.Fact(Name(strings.TrimSpace(strings.TrimPrefix(p.Player+"."+p.Name, ".")+" "+p.Side)), "%s", priceSummary(p.Values))
 	}
+}
+
+// tabulatePrices gives the prices of a family's own constraint under each row's name.
+func (r *Result) tabulatePrices(p game.Prices) {
+	if p.Rows == nil {
+		r.tabulate("prices", arrayRows(p.Quantity, p.First, p.Name, p.Player, p.Side))
+		return
+	}
+	size := len(p.Values) / len(p.Rows)
+	row := arrayRows(game.Quantity{Shape: p.Shape[1:], Values: p.Values[:size]}, p.First[1:])
+	r.tabulate("prices", block{appendCells(nil, p.Name), func(b []byte, k int) []byte {
+		return row.cells(appendCells(b, p.Rows[k/size], p.Side), k%size)
+	}, row.rank, p.Values})
 }
 
 func priceSummary(prices []float64) string {

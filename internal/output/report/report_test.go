@@ -90,7 +90,7 @@ func TestTracesHoldWhatWasPlayed(t *testing.T) {
 			out       bytes.Buffer
 			got, want []traceRow
 		)
-		trace, err := NewTrace(&out, name, 3, shapes)
+		trace, err := NewTrace(&out, name, 3, Names{Shapes: shapes})
 		must(t, err)
 		round := 0
 		for actions := range slices.Chunk(x, 4) {

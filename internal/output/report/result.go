@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/solve"
 )
 
@@ -18,11 +19,13 @@ type Result struct {
 	Notes   []string // caveats, which the JSON has too
 
 	// For figures.
+	Outputs          []game.Quantity
 	Point            solve.Point // where play or the solver ended
 	Gap, RelativeGap float64
 	Roads            *Roads    // nil unless the game is traffic
 	Slack            []float64 // of a fleet's optimum to each limit; 0 where it binds
 
+	tables []*Tidy
 	prose  []string // paragraphs of the text alone
 	fields []field
 }

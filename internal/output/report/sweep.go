@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -15,6 +16,12 @@ func (r *Result) Sweep(results *sweep.Results, planned int) {
 	r.judgeSweep(cells, results.Done(), planned)
 
 	shown := slices.DeleteFunc(results.Metrics(), func(name string) bool { return name == "gap" })
+	const shownOutputs = 5
+	if more := len(results.Outputs()) - shownOutputs; more > 0 {
+		shown = shown[:len(shown)-more]
+		r.prose = append(r.prose, fmt.Sprintf("The outputs have %s more; --json and --out give them all.", Count(more, "number")))
+	}
+	r.reached(cells)
 	for _, setting := range cells[0].Settings {
 		r.Table.Header = append(r.Table.Header, setting.Key)
 	}
@@ -42,6 +49,26 @@ func (r *Result) Sweep(results *sweep.Results, planned int) {
 	r.Fact("shown", "means, ± their 95%% intervals")
 }
 
+// reached says which equilibria the seeds settled at, in the first cells that have several.
+func (r *Result) reached(cells []sweep.Summary) {
+	const few = 5
+	told := 0
+	for _, cell := range cells {
+		if len(cell.Equilibria) < 2 || told == few {
+			continue
+		}
+		text := "The seeds"
+		if told++; len(cell.Settings) > 0 {
+			text = fmt.Sprintf("With %v, the seeds", cell.Settings)
+		}
+		text += fmt.Sprintf(" reached %d equilibria:", len(cell.Equilibria))
+		for _, e := range cell.Equilibria[:min(len(cell.Equilibria), few)] {
+			text += fmt.Sprintf(" %d at (%s);", len(e.Seeds), Numbers(e.Actions))
+		}
+		r.prose = append(r.prose, text+" --json and --out say which seed reached which.")
+	}
+}
+
 // estimate formats a cell's metric for a table.
 func estimate(name string, cell sweep.Summary) string {
 	e, ok := cell.Metrics[name]
@@ -55,10 +82,18 @@ func estimate(name string, cell sweep.Summary) string {
 	case name == "min_slack":
 		return fmt.Sprintf("%.3g at least", e.Min)
 	case e.High == nil:
-		return fmt.Sprintf("%.3g", e.Mean)
+		return digits(e.Mean)
 	default:
-		return fmt.Sprintf("%.3g ± %.2g", e.Mean, *e.High-e.Mean)
+		return fmt.Sprintf("%s ± %.2g", digits(e.Mean), *e.High-e.Mean)
 	}
+}
+
+// digits gives three, or all of those before the point.
+func digits(x float64) string {
+	if size := math.Abs(x); size >= 999.5 && size < 1e9 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(x, 'g', 3, 64)
 }
 
 // total returns the sum of a metric that counts.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/tatonne/tatonne/set"
 	"github.com/tatonne/tatonne/sim"
 )
 
@@ -47,17 +46,28 @@ func (row traceRow) appendCSV(b []byte) []byte {
 	return appendFloat(b, row.Action)
 }
 
+// A namedRow is that of a game whose players or coordinates have names.
+type namedRow struct {
+	traceRow
+	Name  string `parquet:"name,dict"`
+	Label string `parquet:"label,dict"`
+}
+
+func (row namedRow) appendCSV(b []byte) []byte {
+	return appendCell(appendCells(append(row.traceRow.appendCSV(b), ','), row.Name), row.Label)
+}
+
 type traceSink[R row] interface {
 	Write(rows []R) (int, error)
 	Close() error
 }
 
 // NewTrace returns a trace of rounds 0, every, 2·every and so on, for agents laid
-// out as shapes say. The extension of name chooses CSV or Parquet.
-func NewTrace(w io.Writer, name string, every int, shapes []set.Layout) (Trace, error) {
-	return newTrace(w, name, every, traceHeader, func(f *sim.Frame, add func(traceRow) bool) {
+// out and called as n says. The extension of name chooses CSV or Parquet.
+func NewTrace(w io.Writer, name string, every int, n Names) (Trace, error) {
+	list := func(f *sim.Frame, add func(traceRow) bool) {
 		x, agent := f.Actions, int64(0)
-		for _, shape := range shapes {
+		for _, shape := range n.Shapes {
 			for i := range shape.Players() {
 				for k, action := range shape.Of(x, i) {
 					if !add(traceRow{int64(f.Round), agent, int64(k), action}) {
@@ -68,6 +78,23 @@ func NewTrace(w io.Writer, name string, every int, shapes []set.Layout) (Trace, 
 			}
 			x = x[shape.Size():]
 		}
+	}
+	if n.Players == nil && n.Labels == nil {
+		return newTrace(w, name, every, traceHeader, list)
+	}
+	return newTrace(w, name, every, traceHeader+",name,label", func(f *sim.Frame, add func(namedRow) bool) {
+		j := 0
+		list(f, func(row traceRow) bool {
+			named := namedRow{traceRow: row}
+			if n.Players != nil {
+				named.Name = n.Players[row.Agent]
+			}
+			if n.Labels != nil {
+				named.Label = n.Labels[j]
+			}
+			j++
+			return add(named)
+		})
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/sim"
 )
@@ -73,7 +74,8 @@ func (r *Result) traffic(n *traffic.Network, a *traffic.Assignment, worstGap, to
 	for _, f := range totals(a.Totals) {
 		r.Set(f.key, f.value)
 	}
-	r.Set("outputs", totals(a.Totals))
+	r.setOutputs(a.Outputs())
+	r.tabulateLinks()
 	r.Set("link_flows", a.Flows)
 	r.Set("link_costs", a.Costs)
 	r.Set("link_times", a.Times)
@@ -115,6 +117,24 @@ func (r *Result) vehicleClasses() {
 	if flows != nil {
 		r.Set("class_flows", flows)
 		r.Set("classes", sums)
+	}
+}
+
+// tabulateLinks gives each class's flow on each link as the actions.
+func (r *Result) tabulateLinks() {
+	roads := r.Roads
+	link := func(b []byte, i int) []byte {
+		if id := roads.Links()[i].ID; id != "" {
+			return appendCells(b, id)
+		}
+		return appendCells(b, roads.LinkName(i))
+	}
+	classes := roads.classes()
+	if classes == nil {
+		classes = []traffic.ClassAssignment{{Name: "all", Flows: roads.Flows}}
+	}
+	for _, c := range classes {
+		r.tabulate("actions", block{lead: appendCells(nil, c.Name), cells: link, values: c.Flows})
 	}
 }
 
@@ -173,7 +193,7 @@ func (r *Result) Before(before *traffic.Assignment) {
 func (r *Result) Anarchy(price float64) {
 	r.factBeforeLinks("anarchy", "drivers who choose for themselves cost %.6g times as much", price)
 	r.Set("price_of_anarchy", price)
-	r.Set("outputs", append(totals(r.Roads.Totals), field{"price_of_anarchy", price}))
+	r.setOutputs([]game.Quantity{{Name: "price_of_anarchy", Values: []float64{price}}})
 }
 
 // Days is Traffic after play. It judges by the last stretch, and says what the way there cost.
