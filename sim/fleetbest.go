@@ -54,7 +54,7 @@ func (t *fleetTruth) optimizer() (*optimizer, error) {
 	} else if math.IsInf(known.Diameter(), 1) {
 		base = within(region.Inside, region.Radius)
 	}
-	o := &optimizer{mean: loss.NewMean(l), convex: loss.Convex(l) && t.gauges.convex()}
+	o := &optimizer{mean: loss.NewMean(l), convex: loss.Convex(l) && t.gauges.convex}
 	constraints := t.gauges.constraints(base)
 	o.follower = newFollower(t.gauges, loss.Period(l) != 1, func(round int) game.Game {
 		return descent{o.mean, set.Product{set.Repeat(known, 1), coupling{system: constraints(round)}}, region.Inside}

@@ -18,7 +18,7 @@ func (f *Fleet) Stability() *solve.Verdict {
 			"The loss is not known to be convex, so the agents may end at a local minimum.",
 		}}
 	}
-	if t, err := f.truth(1); err == nil && t.gauges != nil && !t.gauges.convex() {
+	if t, err := f.truth(1); err == nil && t.gauges != nil && !t.gauges.convex {
 		return &solve.Verdict{Stability: solve.Unknown, Reasons: []string{
 			"The safe actions are not known to form a convex set, so the agents may end at a local minimum.",
 		}}

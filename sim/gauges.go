@@ -20,6 +20,7 @@ type gauges struct {
 	baseline []float64 // as long as the action or profile
 	rounds   int       // that will be played
 	rows     []limitRow
+	convex   bool // the safe set is known to be, in every round
 }
 
 // A gauge is reading k of one agent.
@@ -55,6 +56,10 @@ func newGauges(r *Readings, list []gauge, baseline []float64, rounds int) *gauge
 			}
 		}
 	}
+	g.convex = r.forms != nil && !slices.ContainsFunc(g.rows, func(row limitRow) bool {
+		form := r.forms[list[row.gauge].form]
+		return row.sign > 0 && !form.Convex || row.sign < 0 && !form.Concave
+	})
 	return g
 }
 
@@ -92,7 +97,10 @@ func (g *gauges) scanned(yield func(int) bool) {
 		yield(0)
 		return
 	}
-	for t, stride := 0, g.rounds>>20+1; t < g.rounds && yield(t); t += stride { //nolint:revive // yield is the body
+	for t := 0; t < g.rounds; t += g.rounds>>20 + 1 {
+		if !yield(t) {
+			return
+		}
 	}
 }
 
@@ -110,14 +118,6 @@ func (g *gauges) tightest() []tightest {
 		}
 	}
 	return found
-}
-
-// convex reports whether the safe set is known to be convex in every round.
-func (g *gauges) convex() bool {
-	return g.forms != nil && !slices.ContainsFunc(g.rows, func(row limitRow) bool {
-		form := g.forms[g.list[row.gauge].form]
-		return row.sign > 0 && !form.Convex || row.sign < 0 && !form.Concave
-	})
 }
 
 // constraints returns a function that gives, for each round, the rows of base followed by
@@ -169,10 +169,31 @@ func (g *gauges) linearize(value, slopes, x []float64, t int) {
 	y, all := work[:len(g.list)], work[len(g.list):]
 	g.read(y, x, t)
 	g.slopes(all, x, t)
+	if !g.convex {
+		g.barPoles(y, x, t)
+	}
 	for n, row := range g.rows {
 		own := all[g.pattern.Start[row.gauge]:g.pattern.Start[row.gauge+1]]
 		kernel.Affine(slopes[:len(own)], row.sign, own, 0)
 		value[n], slopes = row.sign*y[row.gauge], slopes[len(own):]
+	}
+}
+
+// barPoles mends the readings y of x that seem safe only because x lies past a pole, such as
+// that of a queue's latency. Each becomes the worst on the way from the baseline, if that is
+// farther outside its limits than the baseline is inside.
+func (g *gauges) barPoles(y, x []float64, t int) {
+	const points = 16
+	base, met, between := g.at(g.baseline, t), make([]float64, len(y)), make([]float64, len(x))
+	for k := 1.0; k < points; k++ {
+		kernel.Affine(between, k/points, x, 0)
+		kernel.Axpy(between, 1-k/points, g.baseline)
+		g.read(met, between, t)
+		for n, e := range g.list {
+			if e.slack(e.k, met[n]) < min(e.slack(e.k, y[n]), -e.slack(e.k, base[n])) && !math.IsNaN(met[n]) {
+				y[n] = met[n]
+			}
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/solve"
 )
 
 // rehearse plays a game whose limits have readings. The players get the game without them.
@@ -75,6 +76,7 @@ func (r *rehearsal) Observe(f *Frame) error {
 		copy(r.profile[family.action:][:family.known.Layout().Size()], g.baseline[family.action:])
 	}
 	r.tracking.note(r.total(f.Actions, t), r.total(best.Actions, t), r.total(r.profile, t), 1)
+	r.tracking.Distance += (solve.Distance(f.Actions, best.Actions) - r.tracking.Distance) / float64(t+1)
 	if t < r.observers.next {
 		return nil
 	}

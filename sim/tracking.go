@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -23,6 +21,8 @@ type Tracking struct {
 
 	// Regret sums by how much Value was worse than Best, and Gain by how much Baseline was.
 	Regret, Gain float64
+	// Distance is, in a game, the mean over rounds of the [solve.Distance] from the equilibrium.
+	Distance float64
 	// Worst is the largest share of a round's gain that an agent of a fleet lost, in the last
 	// tenth of the run.
 	Worst float64
@@ -116,7 +116,7 @@ func (f *follower) checkBaseline(t int) error {
 func (f *follower) find(ctx context.Context, g game.Game, t int) (*solve.Solution, error) {
 	if f.found != nil {
 		// The run is over once ctx ends, but this round is still played and scored.
-		if next, ok := solve.Follow(context.WithoutCancel(ctx), g, f.found.Point, t); ok && f.gauges.reaches(next.Actions, t) {
+		if next, ok := solve.Follow(context.WithoutCancel(ctx), g, f.found.Point, t); ok {
 			return &solve.Solution{Point: next}, nil
 		}
 	}
@@ -124,8 +124,8 @@ func (f *follower) find(ctx context.Context, g game.Game, t int) (*solve.Solutio
 }
 
 // approach follows the equilibrium of a game while its limits move out from the baseline's
-// readings to their true places. A leap could pass a pole, such as that of a queue's latency,
-// beyond which a formula seems safe again. The point has no actions if no step arrived.
+// readings to their true places, so that it is the one that play can reach. The point has no
+// actions if no step arrived.
 func (g *gauges) approach(ctx context.Context, under game.Game, t int) (reached solve.Point) {
 	sets := slices.Clone(under.Sets())
 	last := len(sets) - 1
@@ -137,7 +137,7 @@ func (g *gauges) approach(ctx context.Context, under game.Game, t int) (reached 
 		for n, row := range g.rows {
 			upper[n] = share*row.upper + (1-share)*row.sign*y[row.gauge]
 		}
-		if next, arrived := solve.Follow(ctx, tightened{under, sets}, at, t); arrived && g.reaches(next.Actions, t) {
+		if next, arrived := solve.Follow(ctx, tightened{under, sets}, at, t); arrived {
 			at, reached = next, next
 		}
 	}
@@ -152,24 +152,3 @@ type tightened struct {
 
 func (g tightened) Sets() set.Product              { return g.sets }
 func (g tightened) Gradient(v, x []float64, t int) { g.game.Gradient(v, x, t) }
-
-// reaches reports whether the way from the baseline to x seems to have no pole in round t.
-// It may leave a safe set that is not convex, but not by more than the baseline's slack.
-func (g *gauges) reaches(x []float64, t int) bool {
-	if g.convex() {
-		return true
-	}
-	const points = 16
-	base, y, between := g.at(g.baseline, t), make([]float64, len(g.list)), make([]float64, len(x))
-	for k := 1.0; k < points; k++ {
-		floats.ScaleTo(between, k/points, x)
-		floats.AddScaled(between, 1-k/points, g.baseline)
-		g.read(y, between, t)
-		for n, e := range g.list {
-			if e.slack(e.k, y[n]) < -e.slack(e.k, base[n]) {
-				return false
-			}
-		}
-	}
-	return true
-}

@@ -28,6 +28,9 @@ const scenarios = "bench/fleets/scenarios"
 
 var methods = []string{safe.Adaptive, safe.OGD}
 
+// constant declares the limits to be linear and constant.
+var constant = []string{"fleet.limits.drift=0", "fleet.limits.curvature=0"}
+
 func main() {
 	log.SetFlags(0)
 	seeds := flag.Int("seeds", 1000, "the `runs` of each method in the safety study")
@@ -59,13 +62,17 @@ func printRegret() error {
 			paths = append(paths, filepath.Join(shared, "workloads", "fleets", grid+".yaml"))
 		}
 	}
-	fmt.Println("| scenario | adaptive's regret | optimum |\n|---|--:|--:|")
+	fmt.Println("| scenario | adaptive's regret | with both bounds 0 | optimum |\n|---|--:|--:|--:|")
 	for _, path := range paths {
 		end, err := play(path)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.0f | %.7g |\n", filepath.Base(path), stat.Mean(end.Regret, nil), end.Optimum.Value)
+		declared, err := play(path, constant...)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %.0f | %.0f | %.7g |\n", filepath.Base(path), stat.Mean(end.Regret, nil), stat.Mean(declared.Regret, nil), end.Optimum.Value)
 	}
 	return nil
 }
@@ -73,12 +80,15 @@ func printRegret() error {
 func printGrowth(longest int) error {
 	fmt.Println("| scenario | method | regret at 10³, 10⁴, … rounds | exponent |\n|---|---|---|--:|")
 	for _, name := range []string{"polytope-5", "drifting", "nonconvex"} {
-		for _, method := range methods {
-			regrets, exponent, err := growth(filepath.Join(scenarios, name+".yaml"), method, 1000, longest)
+		for _, c := range []struct {
+			label, method string
+			overrides     []string
+		}{{safe.Adaptive, safe.Adaptive, nil}, {"adaptive, both bounds 0", safe.Adaptive, constant}, {safe.OGD, safe.OGD, nil}} {
+			regrets, exponent, err := growth(filepath.Join(scenarios, name+".yaml"), c.method, 1000, longest, c.overrides...)
 			if err != nil {
 				return err
 			}
-			fmt.Printf("| %s | %s | %.0f | %.2f |\n", name, method, regrets, exponent)
+			fmt.Printf("| %s | %s | %.0f | %.2f |\n", name, c.label, regrets, exponent)
 		}
 	}
 	return nil
@@ -86,10 +96,10 @@ func printGrowth(longest int) error {
 
 // growth returns the mean regret of runs that are each ten times longer, and the
 // slope of its logarithm against theirs.
-func growth(path, method string, shortest, longest int) (regrets []float64, exponent float64, err error) {
+func growth(path, method string, shortest, longest int, overrides ...string) (regrets []float64, exponent float64, err error) {
 	var x, y []float64
 	for rounds := shortest; rounds <= longest; rounds *= 10 {
-		end, err := play(path, "learner.method="+method, "rounds="+strconv.Itoa(rounds))
+		end, err := play(path, append([]string{"learner.method=" + method, "rounds=" + strconv.Itoa(rounds)}, overrides...)...)
 		if err != nil {
 			return nil, 0, err
 		}

@@ -42,8 +42,9 @@ func (j *trajectory) figure(fleet *sim.Fleet) Figure {
 		s.Name, s.Mark, s.Color = "learned in "+report.Count(rounds, "round"), mark, color
 		f.Series = append(f.Series, s)
 	}
-	learned(j.rounds, j.last, chart.Shape, chart.Sky)
-	if j.earlyRounds > 0 {
+	if fleet.Readings != nil { // agents learn only the tangents of such limits, where they play
+		f.Caption = "The true region of the last round, which the agents never see, and the actions of agent 0 in a sample of the rounds."
+	} else if learned(j.rounds, j.last, chart.Shape, chart.Sky); j.earlyRounds > 0 {
 		learned(j.earlyRounds, j.early, chart.Dashed, chart.Blue)
 	}
 	j.path.Name, j.path.Color, j.path.Width = "path", chart.Red, 0.7

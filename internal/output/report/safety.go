@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/tatonne/tatonne/sim"
 )
@@ -18,8 +17,10 @@ func (r *Result) Safety(s *sim.Safety) {
 	r.Set("min_slack", s.MinSlack)
 	r.Set("contradicted", status.Doubts != 0)
 	r.Fact("limits", "%s crossed one; the least slack was %s", Count(s.Violations, "action"), Number(s.MinSlack))
-	if t := s.Tracking; t != nil && !math.IsNaN(t.Regret) {
+	if t := s.Tracking; t != nil {
 		r.Set("regret", t.Regret)
+		r.Set("mean_distance", t.Distance)
+		r.Fact("distance", "%.3g from each round's equilibrium, on average", t.Distance)
 	}
 	r.tracking(s.Tracking, "equilibrium")
 	r.Notes = append(r.Notes, status.Warnings()...)
@@ -35,7 +36,9 @@ func (r *Result) tracking(t *sim.Tracking, best string) {
 	if t == nil {
 		return
 	}
-	if r.Set("lost", t.Lost()); !math.IsNaN(t.Lost()) {
+	if r.Set("lost", t.Lost()); t.Lost() < 0 {
+		r.Fact("lost", "nothing: play did better in total than each round's %s, by %.3g%% of its gain", best, -100*t.Lost())
+	} else if t.Lost() >= 0 {
 		r.Fact("lost", "%.3g%% of what each round's %s gains over the baseline", 100*t.Lost(), best)
 	}
 	r.Notes = append(r.Notes, t.Untrue...)
