@@ -66,6 +66,9 @@ func TestSchemaAgreesWithTheDecoder(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
+	if err := validate("drifting", "fleet.limits.upper=[90, null]", "fleet.limits.lower=[null, 1]", "fleet.limits.true_noise=[1, 2]"); err != nil {
+		t.Error(err)
+	}
 	for _, mistake := range []string{"game.slop=1", "game.type=market", "game.cost=x", "rounds=1.5", "feedback.delay.mean=1", "feedback.delay={type: fixed}", "learner.method=x"} {
 		if validate("cournot", mistake) == nil {
 			t.Errorf("%s passes", mistake)
