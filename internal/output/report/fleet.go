@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -92,6 +93,8 @@ func worstStatus(members []*safe.Member) safe.Status {
 func safetyVerdict(end *sim.FleetResult, status safe.Status) string {
 	played := Count(end.Rounds*len(end.Members), "action")
 	switch {
+	case math.IsInf(end.MinSlack, -1):
+		return fmt.Sprintf("Unsafe: %d of %s crossed a limit, or left a reading undefined.", end.Violations, played)
 	case end.Violations > 0:
 		return fmt.Sprintf("Unsafe: %d of %s crossed a limit, by up to %.3g.", end.Violations, played, -end.MinSlack)
 	case status.Doubts != 0:
