@@ -77,10 +77,7 @@ func TestIDsAreText(t *testing.T) {
 }
 
 func TestAllowedUses(t *testing.T) {
-	text := "from_node_id,to_node_id,VDF_fftt1,capacity,allowed_uses\n"
-	for _, uses := range []string{"", "AUTO", "truck", "car;bike", "walk"} {
-		text += "1,2,1,1," + uses + "\n"
-	}
+	text := "from_node_id,to_node_id,VDF_fftt1,capacity,allowed_uses\n1,2,1,1,\n1,2,1,1,AUTO\n1,2,1,1,truck\n1,2,1,1,car;bike\n1,2,1,1,walk\n"
 	spec, network, err := read(text, nodes, trips, "", gmns.Options{Classes: []string{"car", "truck"}})
 	if err != nil || !slices.Equal(network.Banned[0], []int{2, 4}) || !slices.Equal(network.Banned[1], []int{3, 4}) || !spec.Links[4].Closed || spec.Links[2].Closed {
 		t.Errorf("got %+v, %+v, %v", spec.Links, network, err)
