@@ -48,7 +48,15 @@ func (q *quota) count(place uint64, m message) {
 func (s *stream) askAccount(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, tryTimeout)
 	defer cancel()
+	before, err := s.js.Stream(ctx, s.name)
+	if err != nil {
+		return err
+	}
 	info, err := s.js.AccountInfo(ctx)
+	if err != nil {
+		return err
+	}
+	after, err := s.js.Stream(ctx, s.name)
 	if err != nil {
 		return err
 	}
@@ -57,8 +65,15 @@ func (s *stream) askAccount(ctx context.Context) error {
 	if tier, ok := info.Tiers[fmt.Sprint("R", replicas)]; ok {
 		used, limit = int64(tier.Store)/replicas, tier.Limits.MaxStore // which counts one replica
 	}
+	// The account counts this stream at some moment in between. Taking its bytes for
+	// another's would refuse agents that fit, so the count errs the other way.
+	first, last := before.CachedInfo().State, after.CachedInfo().State
+	own := int64(last.Bytes)
+	if first.FirstSeq != last.FirstSeq { // a checkpoint has replaced the log
+		own += int64(first.Bytes)
+	}
 	if limit > 0 {
-		s.account.Store(limit - max(used-s.held.Load(), 0))
+		s.account.Store(limit - max(used-own, 0))
 	} else {
 		s.account.Store(unlimited)
 	}
