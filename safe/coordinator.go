@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	probeHold   = 4    // the rounds for which a probe is kept, so that it shows though a member's count is a little off
+	probeHold   = 3    // the rounds for which a probe is kept, so that it shows though a member's count is a little off
 	errorMemory = 0.98 // what is left in the next round of the room that was made for an order not followed
 	catchUp     = 8    // the most rounds to order at once; beyond that they are skipped
 )

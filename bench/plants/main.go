@@ -2,6 +2,7 @@
 // docs/plants.md reports. No figure depends on the machine.
 //
 //	go run ./bench/plants [-seeds N] [PLANT...]
+//	go run ./bench/plants -adversaries N
 //
 // The feeders need TATONNE_SHARED to name the folder with data/feeders.
 package main
@@ -32,9 +33,10 @@ func studies() ([]study, error) {
 		{name: "faulty", plant: compressor(6, true)},
 	}
 	shared := []study{{name: "chargers", plant: chargers(12, 0, 5)}}
+	var branches []branch
 	if folder := os.Getenv("TATONNE_SHARED"); folder != "" {
-		branches, err := readFeeder(filepath.Join(folder, "data", "feeders", "case33bw.csv"), 12.66)
-		if err != nil {
+		var err error
+		if branches, err = readFeeder(filepath.Join(folder, "data", "feeders", "case33bw.csv"), 12.66); err != nil {
 			return nil, err
 		}
 		buses := []int{14, 18, 22, 25, 30, 33}
@@ -45,7 +47,7 @@ func studies() ([]study, error) {
 		list = append(list, s, study{s.name + "-lossy", s.plant, trial{lost: 0.2}},
 			study{s.name + "-killed", s.plant, trial{victim: 3, killed: 2100, down: 200}})
 	}
-	return list, nil
+	return append(list, others(branches)...), nil
 }
 
 // measure returns the worst of some seeds, and the mean and the largest percentage lost
@@ -68,7 +70,14 @@ func (s study) measure(seeds int) (worst score, mean, most float64, err error) {
 func main() {
 	log.SetFlags(0)
 	seeds := flag.Int("seeds", 10, "the `runs` on each plant")
+	adversaries := flag.Int("adversaries", 0, "play so many random `plants` that do their worst within declared bounds")
 	flag.Parse()
+	if *adversaries > 0 {
+		if err := printDeclared(*adversaries); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	list, err := studies()
 	if err != nil {
 		log.Fatal(err)

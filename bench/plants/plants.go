@@ -24,6 +24,7 @@ type plant struct {
 
 	rounds, delay int
 	ceiling       func(t int) []float64 // upper bounds that hold for one round, or nil
+	inertia       float64               // the share of its last value that a reading keeps
 	faulty        bool                  // heavy tails, drop-outs, missing readings and an operator who takes over
 	members       []member              // nil if one agent runs it all
 }

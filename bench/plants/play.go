@@ -68,7 +68,7 @@ func (p *plant) owners(seed uint64) (list []*owner, err error) {
 		if p.members == nil {
 			c.Limits.Slopes = p.slopes
 		} else {
-			c.Fleet = &tatonne.Fleet{Name: "plant", ID: i, Agents: len(members)} //SHARED
+			c.Fleet = &tatonne.Fleet{Name: "plant", ID: i, Agents: len(members), Plant: tatonne.Shared}
 			for _, k := range m.sensors {
 				c.Limits.RowNorms = append(c.Limits.RowNorms, floats.Norm(p.slopes[k], 2))
 			}
@@ -95,6 +95,7 @@ type record struct{ action, gradient, readings []float64 }
 func (p *plant) play(seed uint64, trial trial) (s score, err error) {
 	owners, err := p.owners(seed)
 	random, x, log := rand.New(rand.NewPCG(seed, 3)), slices.Clone(p.baseline), []record{}
+	truth := p.read(x, 0)
 	s.worst = math.Inf(-1)
 	for t := 0; t < p.rounds && err == nil; t++ {
 		up := slices.Clone(owners)
@@ -121,9 +122,10 @@ func (p *plant) play(seed uint64, trial trial) (s score, err error) {
 		if p.faulty && t >= 1200 && t < 1210 {
 			copy(applied, p.baseline)
 		}
-		truth := p.read(applied, t)
+		for k, steady := range p.read(applied, t) {
+			truth[k] = p.inertia*truth[k] + (1-p.inertia)*steady
+		}
 		s.add(p, applied, truth, t)
-		trace(p, owners, t, applied, truth)
 		log = append(log, record{applied, p.gradient(applied), p.measure(truth, t, random)})
 	}
 	return s, err
@@ -209,7 +211,7 @@ func (p *plant) best() (gain float64) {
 			for j := range n {
 				axis, moved := make([]float64, n), slices.Clone(x)
 				axis[j] = 1
-				projection.Add(axis, min((top[j]-x[j])/width[j], 0.05))
+				projection.Add(axis, min((top[j]-x[j])/width[j], 0.2))
 				axis[j] = -1
 				projection.Add(axis, (x[j]-p.lower[j])/width[j])
 				moved[j] -= 1e-6 * width[j]

@@ -80,7 +80,12 @@ func (b *Board) Take(id int, in *Bulletin, now int) {
 	copy(b.bounds.Upper[s.Lo:], in.Bounds.Upper)
 	for i := 0; i < len(in.Log); i += in.width() {
 		round, action := int(in.Log[i]), in.Log[i+1:][:in.Size]
-		if round < b.next || round >= b.End() || !kernel.Finite(action) {
+		if round >= b.End() || !kernel.Finite(action) {
+			continue
+		} else if round > s.answered {
+			s.answered, s.advanced = round, now
+		}
+		if round < b.next {
 			continue
 		}
 		_, applied, readings := b.row(round)
@@ -88,9 +93,6 @@ func (b *Board) Take(id int, in *Bulletin, now int) {
 		copy(readings[s.First:s.Last], in.Log[i+1+in.Size:])
 		if s.Away && (s.back == 0 || round < s.back) {
 			s.back = round
-		}
-		if round > s.answered {
-			s.answered, s.advanced = round, now
 		}
 	}
 }

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	optimism   = 0.3 // the tilt, in standard errors
-	probeShare = 0.4 // of the room about a sample, the part that goes to a probe
-	scouting   = 8   // the rounds from one action on the way to the point to the next
+	optimism   = 0.3  // the tilt, in standard errors
+	probeShare = 0.25 // of the room about a sample, the part that goes to a probe
+	scouting   = 8    // the rounds from one action on the way to the point to the next
 )
 
 // An Ellipsoid filters by the confidence ellipsoid of a linear model. The learner

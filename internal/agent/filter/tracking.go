@@ -1,28 +1,14 @@
 package filter
 
 import (
-	"math"
-
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/limit"
 	"github.com/tatonne/tatonne/internal/agent/state"
 	"github.com/tatonne/tatonne/internal/numeric/cuts"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
-	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
 const (
-	// These are shares of the farthest that the agent has gone.
-	trust    = 0.4  // the most that it moves before it can hear of that
-	frontier = 0.08 // the most that it then goes farther than ever
-	longest  = 0.02 // the longest probe
-
-	// These say by what share of its margin a probe should move a reading.
-	dither  = 0.25 // one in a random direction
-	backoff = 0.2  // one toward the baseline
-
 	// Patience is the rounds of a sensor's silence after which an agent starts for its baseline.
 	Patience = 100
 	descent  = 900 // and the rounds that it takes to get there
@@ -51,6 +37,7 @@ type Tracking struct {
 	// Workspace.
 	cuts                                     *cuts.Projection // made when first needed
 	tangents                                 Region
+	barriers, rooms                          []float64 // cuts that bound the step toward each limit
 	wish, other, normal, shift, axis, excess []float64
 }
 
@@ -109,67 +96,6 @@ func (f *Tracking) refuge() float64 {
 	return 0
 }
 
-// track takes a bounded step toward z, as far as the tracker finds safe. It returns the
-// share of the way to the baseline by which to probe from there.
-func (f *Tracking) track(z []float64, c conditions) (back float64) {
-	m, t := f.model, f.model.Tracker
-	anchor, seen := t.Anchor()
-	t.Excess(f.excess, anchor, c.round)
-	free, probe, back := math.Inf(1), longest*t.Gone()/math.Sqrt(float64(len(z))), longest
-	for r, l := range m.Limits {
-		room := l.Bound - l.Sign*t.Believe(f.normal, l.Sensor, anchor)
-		margin := max(f.excess[r]+room, room/4)
-		free = min(free, -f.excess[r]/m.Norms[l.Sensor]/2) // a move that the declared slopes vouch for
-		probe = min(probe, dither*margin/kernel.Norm(f.normal))
-		back = min(back, backoff*margin/max(l.Slack, l.Sign*kernel.Dot(f.normal, anchor)))
-	}
-	if c.region == nil || m.Linear.Estimate.Trusted() {
-		f.near(z, max(trust*t.Gone(), free)/max(float64(c.round)-seen, 1))
-		dense.Shorten(z, t.Gone()+max(frontier*t.Gone(), free))
-	}
-	if c.region == nil || t.Drifting() {
-		random := f.explorer.draws(f.explorer.id, c.round/f.Hold)
-		for i := range z {
-			z[i] += probe * float64(1-2*random.IntN(2))
-		}
-	}
-	if f.Retreat > 0 {
-		dense.Shorten(z, (1-f.Retreat)*kernel.Norm(anchor))
-	}
-	if m.Windows != nil {
-		m.Windows.Choose(z, c.round)
-	}
-	copy(f.wish, z)
-	f.start(z)
-	if c.modelled = true; !f.project(z, c) {
-		f.retreat(z, c.round)
-	}
-	if kernel.Norm(z) < f.refuge() {
-		copy(z, f.wish)
-		dense.Shorten(z, f.refuge())
-	}
-	return back
-}
-
-// retreat writes the point to play when no safe one near the wish was found. The way
-// to the baseline is known to help, whatever the slopes seem to be.
-func (f *Tracking) retreat(z []float64, round int) {
-	anchor, _ := f.model.Tracker.Anchor()
-	f.model.Tracker.Excess(f.excess, anchor, round)
-	share := 0.0
-	for r, l := range f.model.Limits {
-		excess := max(f.excess[r]+f.Reserve[r], 0)
-		share = max(share, excess/(excess+l.Slack))
-	}
-	share = max(share, f.Retreat)
-	floats.ScaleTo(z, 1-share, anchor)
-	for more := 1.0 / 1024; share < 1 && !f.certified(z, round); more *= 2 {
-		share = min(share+more, 1)
-		floats.ScaleTo(z, 1-share, anchor)
-	}
-	f.Retreat = share
-}
-
 // keep moves z into the known set and a box, and if it can into the region too.
 func (f *Tracking) keep(z []float64, region *Region, boxes []bounds.Box) {
 	if boxes[0].IsZero() && f.model.Tracker == nil {
@@ -182,14 +108,6 @@ func (f *Tracking) keep(z []float64, region *Region, boxes []bounds.Box) {
 			}
 			f.Forced = true
 		}
-	}
-}
-
-// near moves z toward the center, until it is within a distance.
-func (f *Tracking) near(z []float64, distance float64) {
-	if apart := floats.Distance(z, f.Center, 2); apart > distance {
-		kernel.Sub(z, z, f.Center)
-		floats.AddScaledTo(z, f.Center, distance/apart, z)
 	}
 }
 

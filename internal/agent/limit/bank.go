@@ -24,6 +24,7 @@ const (
 	// Recent evidence only just rules it out, and fades over so many samples once the
 	// limits are known to move. Overall evidence keeps a lull from lowering the margin.
 	recentCap  = sure*sure/2.0 + 2
+	rarer      = 2 // both caps rise by this with each faster drift, so that no one reading revives it
 	memory     = 200
 	overallCap = 300
 
@@ -130,7 +131,7 @@ func (b *bank) observe(t *Tracker, round float64, z, y []float64, moving bool) {
 		variance := f.predict(readings, lean, w.features) + ofLevel + dense.Square(t.curve(f)*apart/2)
 		// A sample that was overtaken corrects the state without moving it back.
 		if latest {
-			f.advance(readings, lean, variance, ofTrend, dense.Square(f.bend*t.steepest)*travel*ageing/float64(len(z)))
+			f.advance(readings, lean, variance, ofTrend, dense.Square(f.bend*t.steep)*travel*ageing/float64(len(z)))
 		}
 		w.spreads[j] = variance + 1
 		kernel.Sub(readings, y, readings)
@@ -173,8 +174,8 @@ func (b *bank) score(t *Tracker, errors []float64, moving bool) {
 			for i := k; i < len(misfits); i += b.sensors {
 				best = larger(best, evidence.scores[i])
 			}
-			for i := k; i < len(misfits); i += b.sensors {
-				evidence.scores[i] = larger(evidence.scores[i]-best, evidence.floor)
+			for j, i := 0, k; j < hypotheses; j, i = j+1, i+b.sensors {
+				evidence.scores[i] = larger(evidence.scores[i]-best, evidence.floor-rarer*float64(j/len(bends)))
 			}
 		}
 	}

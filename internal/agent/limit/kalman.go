@@ -33,7 +33,7 @@ const (
 	trendRate = 0.25
 	trendCap  = 10
 
-	ageing = 0.03 // the share of a bend's square that slopes lose in certainty, across the distance gone
+	ageing = 0.1 // the share of a bend's square that slopes lose in certainty, across the distance gone
 )
 
 // wander returns the variance that drift adds to a level in so many rounds, and to a

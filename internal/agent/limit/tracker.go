@@ -22,6 +22,7 @@ type Tracker struct {
 	prior    *Prior
 	units    []float64 // for each sensor, the noise that it reckons with
 	steepest float64   // the bound on slopes, in those units
+	steep    float64   // or less, if the readings show that bound to be loose
 
 	banks  []*bank // one, until the sensors first fail to answer together
 	gone   float64 // the farthest point sampled, or the safe ball's radius
@@ -45,6 +46,7 @@ func NewTracker(p *Prior) *Tracker {
 		t.units[k] = max(p.Noise, resolution*p.Ball*norm)
 		t.steepest = max(t.steepest, norm/t.units[k])
 	}
+	t.steep = t.steepest
 	t.banks = []*bank{newBank(0, p.Rows, p.Dim, t.steepest)}
 	return t
 }
@@ -82,10 +84,20 @@ func (t *Tracker) Observe(round int, z, y []float64, moving bool) {
 			b.observe(t, float64(round), z, y, moving)
 		}
 	}
+	// Bend is measured against a few times the slopes seen, or those that would have used
+	// up the slack by now.
+	const few = 4
+	t.steep = t.steepest * t.prior.Ball / t.gone
+	for _, b := range t.banks {
+		for k, j := range b.likeliest {
+			t.steep = larger(t.steep, few*kernel.Norm(dense.Row(b.filters[j].mean, k, slopes+len(z))[slopes:]))
+		}
+	}
+	t.steep = min(t.steep, t.steepest)
 }
 
 // curve returns the second derivative that a filter allows for.
-func (t *Tracker) curve(f *kalman) float64 { return f.bend * t.steepest / t.gone }
+func (t *Tracker) curve(f *kalman) float64 { return f.bend * t.steep / t.gone }
 
 // limited reports whether a sensor has a limit on one side.
 func (t *Tracker) limited(sensor int, sign float64) bool {
@@ -213,6 +225,7 @@ func (t *Tracker) State(c *state.Codec) {
 	defer c.Leave(c.Enter("tracker"))
 	c.Floats("units", t.units)
 	c.Float("steepest", &t.steepest)
+	c.Float("steep", &t.steep)
 	c.Float("gone", &t.gone)
 	c.Int("spikes", &t.spikes)
 	split := len(t.banks) > 1

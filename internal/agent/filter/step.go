@@ -1,0 +1,125 @@
+package filter
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+)
+
+const (
+	// These are shares of the farthest that the agent has gone.
+	trust    = 0.4  // the most that it moves before it can hear of that
+	frontier = 0.08 // the most that it then goes farther than ever, once half the room is used
+	longest  = 0.02 // the longest probe
+
+	// These say by what share of its margin a probe should move a reading. Margins count
+	// up to so many times the noise, lest probes that widen them grow with them.
+	dither  = 0.25 // one in a random direction
+	backoff = 0.15 // one toward the baseline
+	widest  = 6
+
+	// A step must leave half the margin even if slopes are as steep as declared, up to
+	// so many times what they seem. So the agent nears a limit ever more slowly.
+	steeper = 6
+)
+
+// A stride says how far to move from the last point sampled.
+type stride struct {
+	free    float64 // what the declared slopes vouch for
+	farther float64 // the share by which to go beyond the farthest point
+	probe   float64 // the dither in each coordinate
+	back    float64 // the share of the way to the baseline by which to probe
+}
+
+// measure returns the stride that all limits allow in a round.
+func (f *Tracking) measure(round int) stride {
+	m, t := f.model, f.model.Tracker
+	anchor, _ := t.Anchor()
+	t.Excess(f.excess, anchor, round)
+	s := stride{math.Inf(1), trust, longest * t.Gone() / math.Sqrt(float64(m.Dim)), longest}
+	f.barriers, f.rooms = f.barriers[:0], f.rooms[:0]
+	for r, l := range m.Limits {
+		room := l.Bound - l.Sign*t.Believe(f.normal, l.Sensor, anchor)
+		margin, steepness, used := room+f.excess[r], kernel.Norm(f.normal), l.Sign*kernel.Dot(f.normal, anchor)
+		if used > 0 {
+			s.farther = min(s.farther, frontier*max(room/used, 1))
+		}
+		play := max(min(margin, widest*t.Unit(l.Sensor)), room/4)
+		s.free = min(s.free, -f.excess[r]/m.Norms[l.Sensor]/2)
+		s.probe = min(s.probe, dither*play/steepness)
+		s.back = min(s.back, backoff*play/max(l.Slack, used))
+
+		// A limit that is far off by the declared slopes needs no barrier.
+		if room -= f.Reserve[r]; room > margin && room-margin/2 < m.Norms[l.Sensor]*2*t.Gone() {
+			dense.Scale(f.normal, l.Sign*min(max(m.Norms[l.Sensor]/steepness, 1), steeper))
+			f.barriers, f.rooms = append(f.barriers, f.normal...), append(f.rooms, kernel.Dot(f.normal, anchor)+room-margin/2)
+		}
+	}
+	return s
+}
+
+// track takes a bounded step toward z, as far as the tracker finds safe. It returns the
+// share of the way to the baseline by which to probe from there.
+func (f *Tracking) track(z []float64, c conditions) (back float64) {
+	m, t, s := f.model, f.model.Tracker, f.measure(c.round)
+	anchor, seen := t.Anchor()
+	if c.region == nil || m.Linear.Estimate.Trusted() {
+		f.near(z, max(trust*t.Gone(), s.free)/max(float64(c.round)-seen, 1))
+		dense.Shorten(z, t.Gone()+max(s.farther*t.Gone(), s.free))
+	}
+	if c.region == nil || t.Drifting() {
+		random := f.explorer.draws(f.explorer.id, c.round/f.Hold)
+		for i := range z {
+			z[i] += s.probe * float64(1-2*random.IntN(2))
+		}
+	}
+	if f.Retreat > 0 {
+		dense.Shorten(z, (1-f.Retreat)*kernel.Norm(anchor))
+	}
+	if m.Windows != nil {
+		m.Windows.Choose(z, c.round)
+	}
+	copy(f.wish, z)
+	f.start(z)
+	for r, room := range f.rooms {
+		f.cuts.Add(dense.Row(f.barriers, r, len(z)), room)
+	}
+	if c.modelled = true; !f.project(z, c) {
+		f.retreat(z, c.round)
+	}
+	if kernel.Norm(z) < f.refuge() {
+		copy(z, f.wish)
+		dense.Shorten(z, f.refuge())
+	}
+	return s.back
+}
+
+// retreat writes the point to play when no safe one near the wish was found. The way
+// to the baseline is known to help, whatever the slopes seem to be.
+func (f *Tracking) retreat(z []float64, round int) {
+	anchor, _ := f.model.Tracker.Anchor()
+	f.model.Tracker.Excess(f.excess, anchor, round)
+	share := 0.0
+	for r, l := range f.model.Limits {
+		excess := max(f.excess[r]+f.Reserve[r], 0)
+		share = max(share, excess/(excess+l.Slack))
+	}
+	share = max(share, f.Retreat)
+	floats.ScaleTo(z, 1-share, anchor)
+	for more := 1.0 / 1024; share < 1 && !f.certified(z, round); more *= 2 {
+		share = min(share+more, 1)
+		floats.ScaleTo(z, 1-share, anchor)
+	}
+	f.Retreat = share
+}
+
+// near moves z toward the center, until it is within a distance.
+func (f *Tracking) near(z []float64, distance float64) {
+	if apart := floats.Distance(z, f.Center, 2); apart > distance {
+		kernel.Sub(z, z, f.Center)
+		floats.AddScaledTo(z, f.Center, distance/apart, z)
+	}
+}
