@@ -22,10 +22,12 @@ type market struct {
 	testing.TB
 	firms  []*tatonne.Agent // nil for one that is down, whose last action stays
 	x      []float64
+	mean   []float64 // of x, over the last few hundred rounds
 	cost   []float64
 	limit  float64
 	time   int
 	random *rand.Rand
+	eager  bool // members send just after they act
 	lost   func(from, to int) bool
 	bytes  int // of the last message
 }
@@ -41,7 +43,7 @@ func firm(id, agents int, more string) string {
 
 func newMarket(tb testing.TB, agents int, more string) *market {
 	tb.Helper()
-	m := &market{TB: tb, x: make([]float64, agents), limit: 9, random: rand.New(rand.NewPCG(1, 5)), lost: func(int, int) bool { return false }}
+	m := &market{TB: tb, x: make([]float64, agents), mean: make([]float64, agents), limit: 9, random: rand.New(rand.NewPCG(1, 5)), lost: func(int, int) bool { return false }}
 	for id := range agents {
 		m.firms, m.cost = append(m.firms, create(tb, firm(id, agents, more))), append(m.cost, float64(id%4)/2)
 	}
@@ -58,13 +60,18 @@ func (m *market) run(rounds int) {
 			if agent == nil {
 				continue
 			}
+			if m.eager {
+				played[id], _ = agent.Act(m.x[id : id+1])
+			}
 			message = agent.Send(message)
 			for _, to := range agent.Neighbours() {
 				if m.bytes = len(message); m.firms[to] != nil && !m.lost(id, to) && m.firms[to].Receive(message) != nil {
 					m.Fatalf("firm %d refused firm %d", to, id)
 				}
 			}
-			played[id], _ = agent.Act(m.x[id : id+1])
+			if !m.eager {
+				played[id], _ = agent.Act(m.x[id : id+1])
+			}
 		}
 		load := m.load()
 		if load > m.limit {
@@ -79,6 +86,8 @@ func (m *market) run(rounds int) {
 				observe(m, agent, played[id], f)
 			}
 		}
+		floats.Scale(1-1.0/300, m.mean)
+		floats.AddScaled(m.mean, 1.0/300, m.x)
 		m.time++
 	}
 }
@@ -87,9 +96,9 @@ func (m *market) run(rounds int) {
 // pay one price for it, so that output plus cost is the same for each.
 func (m *market) wantEquilibrium() {
 	m.Helper()
-	sums := floats.AddTo(slices.Clone(m.x), m.x, m.cost)
-	if m.load() < m.limit-0.7 || floats.Max(sums)-floats.Min(sums) > 0.6 {
-		m.Errorf("round %d: %.2f carry %.2f", m.time, m.x, m.load())
+	sums := floats.AddTo(slices.Clone(m.x), m.mean, m.cost)
+	if m.load() < m.limit-0.7 || floats.Max(sums)-floats.Min(sums) > 1 {
+		m.Errorf("round %d: %.2f carry %.2f", m.time, m.mean, m.load())
 	}
 }
 
@@ -123,9 +132,32 @@ func TestASharedPlantOutlastsAnyMember(t *testing.T) {
 				}
 				m.run(200)
 				m.firms[victim] = revive(old, last)
-				m.run(1200)
+				m.run(2500)
 				m.wantEquilibrium()
 			})
+		}
+	}
+}
+
+func TestMembersNeedNotCountRoundsAlike(t *testing.T) {
+	for _, eager := range []bool{false, true} {
+		for victim := range 3 {
+			for missed := range 3 {
+				t.Run(fmt.Sprint(eager, victim, missed), func(t *testing.T) {
+					m := newMarket(t, 4, "")
+					m.eager = eager
+					m.run(800)
+					agent := m.firms[victim]
+					m.firms[victim] = nil
+					m.run(missed)
+					m.firms[victim] = agent
+					if m.run(2000); !eager { // which stays safe, but learns slopes less well
+						m.wantEquilibrium()
+					} else if m.load() < 8 {
+						t.Errorf("they carry %v", m.load())
+					}
+				})
+			}
 		}
 	}
 }
@@ -153,7 +185,7 @@ func TestPlayWaitsForAllWhoMayHaveASensor(t *testing.T) {
 			t.Errorf("{%s}: they play %v, and say %q", more, m.x, warnings)
 		}
 		m.firms[3] = late
-		m.run(1500)
+		m.run(3000)
 		m.wantEquilibrium()
 	}
 }

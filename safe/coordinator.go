@@ -14,7 +14,12 @@ import (
 const (
 	probeHold   = 3    // the rounds for which a probe is kept, so that it shows though a member's count is a little off
 	errorMemory = 0.98 // what is left in the next round of the room that was made for an order not followed
+	absence     = 1.5  // the room left for a member that is away, over what its slopes suggest
 	catchUp     = 8    // the most rounds to order at once; beyond that they are skipped
+
+	// Where members may count a round apart, an order holds for a block of rounds, and the
+	// readings of its first and last are not used.
+	block = 5
 )
 
 // A coordinator runs one agent over a whole shared plant, as package dispatch describes.
@@ -22,11 +27,12 @@ type coordinator struct {
 	founders, roster roster // the profiles from which the agent was built, and as they now are
 	agent            *controller
 	board            *dispatch.Board
+	relevel          bool      // the next readings say where the levels stand
 	straying         []float64 // for each limit, by how much members have lately raised it above what was ordered
 
 	// Workspace.
-	within            bounds.Box
-	x, slopes, report []float64
+	within                    bounds.Box
+	x, before, slopes, report []float64
 }
 
 // newCoordinator returns the coordinator of a plant, before a round. Its agent learns in
@@ -50,7 +56,8 @@ func newCoordinator(founders, members roster, seed uint64, now int) (*coordinato
 	}
 	c := &coordinator{
 		founders: founders, roster: members, agent: newController(plan, 0), board: dispatch.NewBoard(first.seats, first.declared.baseline, now),
-		straying: make([]float64, len(plan.prior.Limits)), x: make([]float64, plan.size), slopes: make([]float64, len(first.declared.upper)*plan.size),
+		straying: make([]float64, len(plan.prior.Limits)), x: make([]float64, plan.size), before: make([]float64, plan.size),
+		slopes: make([]float64, len(first.declared.upper)*plan.size),
 	}
 	c.agent.filter.Hold = probeHold
 	return c, nil
@@ -70,18 +77,22 @@ func (c *coordinator) with(members roster, seed uint64, now int) (*coordinator, 
 // advance learns from the rounds that members have answered, and gives the orders that
 // are due to be sent before a round.
 func (c *coordinator) advance(now int) {
-	a := c.agent
+	a, skewed := c.agent, c.board.Skewed()
 	for {
 		sample, ok := c.board.Sample(now)
 		if !ok {
 			break
 		}
-		if sample.Rejoined { // the levels have taken up what the member did unseen
+		edge := skewed && (sample.Round+1)%block < 2
+		if edge || checkReadings(sample.Readings, len(sample.Readings)) != nil {
+			sample.Readings = nil
+		}
+		// The levels have taken up what a member did while it was away.
+		if c.relevel = c.relevel || sample.Rejoined; c.relevel && sample.Readings != nil {
 			a.model.Tracker.Expire()
+			c.relevel = false
 		}
-		if checkReadings(sample.Readings, len(sample.Readings)) == nil {
-			a.observe(sample.Round, sample.Applied, c.board.Gradient, sample.Readings)
-		}
+		a.observe(sample.Round, sample.Applied, c.board.Gradient, sample.Readings)
 		kernel.Sub(c.x, sample.Applied, sample.Ordered)
 		for r, l := range a.model.Limits {
 			c.straying[r] = max(errorMemory*c.straying[r], l.Sign*kernel.Dot(c.row(l.Sensor), c.x))
@@ -94,8 +105,28 @@ func (c *coordinator) advance(now int) {
 		a.gossip.Skip(last - a.round())
 	}
 	for a.round() <= last {
-		c.board.Order(a.act(c.x, c.within), c.x)
+		first := a.round()
+		if copy(c.before, a.last); skewed {
+			a.gossip.Skip(block - 1 - first%block)
+		}
+		for a.act(c.x, c.within); first < a.round(); first++ {
+			c.board.Order(first, c.x)
+		}
+		kernel.Sub(c.x, c.x, c.before)
+		for r, l := range a.model.Limits { // a member that counts behind moves late
+			c.straying[r] = max(c.straying[r], c.effect(l.Sensor, func(s *dispatch.Seat) bool { return s.Skewed }))
+		}
 	}
+}
+
+// effect returns by how much some members' parts of the move c.x may change a reading.
+func (c *coordinator) effect(sensor int, counts func(*dispatch.Seat) bool) (sum float64) {
+	for i := range c.board.Seats {
+		if s := &c.board.Seats[i]; counts(s) {
+			sum += math.Abs(kernel.Dot(c.row(sensor)[s.Lo:s.Hi], c.x[s.Lo:s.Hi]))
+		}
+	}
+	return sum
 }
 
 // row returns a sensor's slopes in each coordinate of the plant, in the model's units.
@@ -116,12 +147,7 @@ func (c *coordinator) reserve() {
 	a := c.agent
 	kernel.Sub(c.x, c.board.Applied, a.plan.declared.baseline)
 	for r, l := range a.model.Limits {
-		a.filter.Reserve[r] = c.straying[r]
-		for _, s := range c.board.Seats {
-			if s.Away {
-				a.filter.Reserve[r] += math.Abs(kernel.Dot(c.row(l.Sensor)[s.Lo:s.Hi], c.x[s.Lo:s.Hi]))
-			}
-		}
+		a.filter.Reserve[r] = c.straying[r] + absence*c.effect(l.Sensor, func(s *dispatch.Seat) bool { return s.Away })
 	}
 }
 
@@ -174,6 +200,7 @@ func (r roster) state(c *state.Codec, name string) {
 // state passes all that the coordinator remembers through c, apart from its rosters.
 func (c *coordinator) state(codec *state.Codec) {
 	defer codec.Leave(codec.Enter("plant"))
+	codec.Bool("relevel", &c.relevel)
 	codec.Floats("straying", c.straying)
 	if c.agent.state(codec); codec.Loaded() {
 		c.believe()

@@ -20,13 +20,11 @@ import (
 type owner struct {
 	plan     *Plan
 	id       int
-	gossip   *consensus.Gossip // counts the plant's rounds, and knows the neighbours
+	gossip   *consensus.Gossip // knows the neighbours
+	clock    *dispatch.Clock
 	ledger   *consensus.Ledger
 	own      dispatch.Bulletin
 	schedule *dispatch.Schedule
-
-	// The plant's round less the member's, from its round since on, and before that.
-	ahead, since, aheadBefore int
 
 	last    []float64
 	retreat float64
@@ -45,7 +43,7 @@ type owner struct {
 func newOwner(p *Plan, id int) *owner {
 	agents, baseline := p.fleet.Graph.Agents(), p.declared.baseline
 	return &owner{
-		plan: p, id: id, gossip: consensus.NewGossip(&p.fleet, id, new(limit.Doubts)), ledger: consensus.NewLedger(agents, id),
+		plan: p, id: id, gossip: consensus.NewGossip(&p.fleet, id, new(limit.Doubts)), clock: dispatch.NewClock(), ledger: consensus.NewLedger(agents, id),
 		own:      dispatch.Bulletin{Profile: p.profile, Size: p.size, Sensors: p.sensors()},
 		schedule: dispatch.NewSchedule(baseline), last: slices.Clone(baseline), roster: make(roster, agents), work: make([]float64, 4*p.size),
 	}
@@ -53,11 +51,11 @@ func newOwner(p *Plan, id int) *owner {
 
 func (o *owner) round() int { return o.gossip.Round() }
 
+// now returns the plant's next round.
+func (o *owner) now() int { return o.clock.Plant(o.round()) }
+
 func (o *owner) act(x []float64, box bounds.Box) (round int) {
-	round, now, p := o.round(), o.gossip.Time(), o.plan
-	if now-round != o.ahead {
-		o.ahead, o.since, o.aheadBefore = now-round, round, o.ahead
-	}
+	round, now, p := o.round(), o.now(), o.plan
 	o.own.Bounds.Set(box)
 	o.catchUp()
 
@@ -78,7 +76,7 @@ func (o *owner) act(x []float64, box bounds.Box) (round int) {
 
 // catchUp takes the bulletins that have come and, if the member coordinates, gives orders.
 func (o *owner) catchUp() {
-	now, changed := o.gossip.Time(), false
+	now, changed := o.now(), false
 	for id, bulletin := range o.ledger.News {
 		if orders := dispatch.OrdersOf(bulletin); len(orders) > 0 && id != o.id {
 			o.schedule.Take(orders, o.id, now)
@@ -88,7 +86,7 @@ func (o *owner) catchUp() {
 			changed = o.enrol(id, &o.other, now) || changed
 		}
 	}
-	o.own.Latency = o.schedule.Latency
+	o.own.Latency, o.own.Skewed = o.schedule.Latency, o.clock.Skewed
 	if o.own.Sensors == 0 {
 		return
 	}
@@ -144,11 +142,7 @@ func (o *owner) observe(round int, action, gradient, readings []float64) {
 	if gradient != nil {
 		o.own.Gradient = append(o.own.Gradient[:0], gradient...)
 	}
-	if round >= o.since {
-		o.own.Note(round+o.ahead, action, readings)
-	} else {
-		o.own.Note(round+o.aheadBefore, action, readings)
-	}
+	o.own.Note(o.clock.Plant(round), action, readings)
 }
 
 func (o *owner) send() *Message {
@@ -156,7 +150,7 @@ func (o *owner) send() *Message {
 	o.buffer = o.own.Append(o.buffer[:0])
 	o.ledger.Post(o.buffer)
 	out := o.gossip.Send()
-	o.ledger.Send(out)
+	o.ledger.Send(out, o.now())
 	return out
 }
 
@@ -168,7 +162,7 @@ func (o *owner) receive(in *Message) error {
 	}
 	_, err := o.gossip.Receive(in)
 	if err == nil {
-		o.ledger.Receive(in)
+		o.clock.Hear(o.ledger.Receive(in), o.round())
 	}
 	return err
 }
@@ -194,7 +188,7 @@ func (o *owner) interrupt() {
 }
 
 func (o *owner) status() Status {
-	s := Status{Round: o.round(), Phase: Exploring, Retreat: o.retreat, Awaited: o.awaited(), Unordered: o.schedule.Waiting(o.gossip.Time()), Trouble: o.trouble}
+	s := Status{Round: o.round(), Phase: Exploring, Retreat: o.retreat, Awaited: o.awaited(), Unordered: o.schedule.Waiting(o.now()), Trouble: o.trouble}
 	s.Missing, s.Mismatched = o.gossip.Trouble()
 	report, width := o.schedule.Report, 1+o.plan.size
 	if len(report) < reportBeliefs || !kernel.Finite(report) {
@@ -213,9 +207,7 @@ func (o *owner) status() Status {
 }
 
 func (o *owner) state(c *state.Codec) {
-	c.Int("ahead", &o.ahead)
-	c.Int("since", &o.since)
-	c.Int("ahead_before", &o.aheadBefore)
+	o.clock.State(c)
 	c.Floats("last", o.last)
 	c.Float("retreat", &o.retreat)
 	o.gossip.State(c)

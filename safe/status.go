@@ -74,10 +74,10 @@ func (m *controller) status() Status {
 	if t := m.model.Tracker; t != nil {
 		s.Spikes = max(s.Spikes, t.Spikes())
 	}
-	// Drift passes for noise or for slope in a linear model, so the tracker has the last word.
+	// Drift passes for noise or for slope in a linear model, so the tracker must agree.
 	if s.Moving && !m.model.Constant {
-		if s.Doubts = 0; m.model.Tracker.Steeper() {
-			s.Doubts = Steeper
+		if s.Doubts &= Steeper; m.model.Tracker == nil || !m.model.Tracker.Steeper() {
+			s.Doubts = 0
 		}
 	}
 	return s

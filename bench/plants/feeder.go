@@ -106,12 +106,12 @@ func feeder(branches []branch, buses []int, source, rating float64, load, sun fu
 func solar(branches []branch, buses []int, seed uint64, memory float64) *plant {
 	paths := func(seed uint64, count int, memory, deviation float64) (list [][]float64) {
 		for i := range uint64(count) {
-			list = append(list, wander(1000*seed+i, 3*day, memory, deviation))
+			list = append(list, wander(1000*seed+i, memory, deviation))
 		}
 		return list
 	}
-	town, homes := wander(seed, 3*day, 120, 0.05), paths(seed+1, len(branches), memory, 0.1)
-	sky, roofs := wander(seed+2, 3*day, 40, 0.25), paths(seed+3, len(buses), 20, 0.08)
+	town, homes := wander(seed, 120, 0.05), paths(seed+1, len(branches), memory, 0.1)
+	sky, roofs := wander(seed+2, 40, 0.25), paths(seed+3, len(buses), 20, 0.08)
 	return feeder(branches, buses, 1.03, 1.5,
 		func(t, k int) float64 { return (0.45 + 0.15*wave(t+day/4, day)) * (1 + town[t] + homes[k][t]) },
 		func(t, i int) float64 {

@@ -45,7 +45,8 @@ func studies() ([]study, error) {
 	}
 	for _, s := range shared {
 		list = append(list, s, study{s.name + "-lossy", s.plant, trial{lost: 0.2}},
-			study{s.name + "-killed", s.plant, trial{victim: 3, killed: 2100, down: 200}})
+			study{s.name + "-killed", s.plant, trial{victim: 3, killed: 2100, down: 200}},
+			study{s.name + "-restarted", s.plant, trial{victim: 0, killed: 2100, down: 5}})
 	}
 	return append(list, others(branches)...), nil
 }

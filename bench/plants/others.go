@@ -16,7 +16,7 @@ func (p *plant) with(change func(*plant)) *plant {
 // dosing adds as little of a reagent as keeps a saturating reading within a band, while
 // the feed wanders.
 func dosing() *plant {
-	feed := wander(11, 3*day, 300, 0.1)
+	feed := wander(11, 300, 0.1)
 	return knob(10, 5, 8.5, 0.4, 0.02, 1.2, func(x float64, t int) float64 { return 4 + 4.5*(1-math.Exp(-x/3)) + feed[t] }).with(func(p *plant) {
 		p.floor = []float64{6.5}
 		p.value, p.gradient = func(x []float64) float64 { return -x[0] }, func([]float64) []float64 { return []float64{-1} }
@@ -27,7 +27,7 @@ func dosing() *plant {
 // temperature and one on their power.
 func racks() *plant {
 	const n = 6
-	air := wander(12, 3*day, 400, 1)
+	air := wander(12, 400, 1)
 	p := &plant{
 		lower: all(n, 0), upper: all(n, 20), baseline: all(n, 2), rounds: 3 * day, delay: 4,
 		limit: append(all(n, 45), 70), margin: append(all(n, 15), 45), noise: append(all(n, 0.2), 0.5),

@@ -41,10 +41,10 @@ func (p *plant) top(t int) []float64 {
 
 func all(n int, value float64) []float64 { return slices.Repeat([]float64{value}, n) }
 
-// wander returns a stationary autoregressive path.
-func wander(seed uint64, rounds int, memory, deviation float64) []float64 {
-	random, kept, path := rand.New(rand.NewPCG(seed, 1)), math.Exp(-1/memory), make([]float64, rounds)
-	for t := 1; t < rounds; t++ {
+// wander returns a stationary autoregressive path of three days.
+func wander(seed uint64, memory, deviation float64) []float64 {
+	random, kept, path := rand.New(rand.NewPCG(seed, 1)), math.Exp(-1/memory), make([]float64, 3*day)
+	for t := 1; t < len(path); t++ {
 		path[t] = kept*path[t-1] + deviation*math.Sqrt(1-kept*kept)*random.NormFloat64()
 	}
 	return path
@@ -128,7 +128,7 @@ func (p *plant) needs(seed uint64) *plant {
 
 // chargers of up to 11 kW share a transformer with a building. Only one reads its load.
 func chargers(count, reader int, seed uint64) *plant {
-	n, gusts := float64(count), wander(seed, 3*day, 200, 0.15)
+	n, gusts := float64(count), wander(seed, 200, 0.15)
 	p := &plant{
 		lower: all(count, 0), upper: all(count, 11), baseline: all(count, 0.5),
 		limit: []float64{8 * n}, margin: []float64{3.5 * n}, noise: []float64{0.04 * n}, slopes: [][]float64{all(count, 1.5)},

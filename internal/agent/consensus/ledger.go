@@ -42,9 +42,9 @@ func (l *Ledger) News(yield func(id int, bulletin []byte) bool) {
 // Bulletin returns a member's newest, which is empty if there is none.
 func (l *Ledger) Bulletin(id int) []byte { return l.bulletins[id] }
 
-// Send adds all bulletins to a message, until the next call.
-func (l *Ledger) Send(out *Message) {
-	l.out = l.out[:0]
+// Send adds all bulletins to a message, until the next call, and stamps it with a round.
+func (l *Ledger) Send(out *Message, round int) {
+	l.out, out.time = l.out[:0], round
 	for id, version := range l.versions {
 		l.out = wire.AppendBytes(binary.AppendUvarint(l.out, uint64(version)), l.bulletins[id])
 	}
@@ -63,8 +63,9 @@ func (l *Ledger) Check(in *Message, valid func(bulletin []byte) bool) error {
 	return r.Close()
 }
 
-// Receive takes the newer bulletins from a message that has passed [Ledger.Check].
-func (l *Ledger) Receive(in *Message) {
+// Receive takes the newer bulletins from a message that has passed [Ledger.Check], and
+// returns its round.
+func (l *Ledger) Receive(in *Message) (round int) {
 	r := wire.NewReader(in.ledger)
 	for id, held := range l.versions {
 		version, bulletin := int(r.Uvarint()), r.Bytes()
@@ -76,6 +77,7 @@ func (l *Ledger) Receive(in *Message) {
 			l.bulletins[id], l.fresh[id] = append(l.bulletins[id][:0], bulletin...), true
 		}
 	}
+	return min(in.time, 1<<52)
 }
 
 // State passes all that the ledger remembers through c.

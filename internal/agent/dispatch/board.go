@@ -3,6 +3,7 @@ package dispatch
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/state"
@@ -25,6 +26,8 @@ type Seat struct {
 	// Away is set from when the member falls silent until its answers count again. In
 	// between it may be anywhere from its last known action to its baseline.
 	Away bool
+	// Skewed is set if it may count rounds behind the others.
+	Skewed bool
 
 	heard, advanced int // the rounds in which its last bulletin came, and its last new answer
 	answered        int // the last round that it has answered
@@ -40,6 +43,7 @@ type Board struct {
 
 	bounds bounds.Box // each member's latest
 	first  int        // the round of the first row
+	lead   int        // of the last orders
 	next   int        // and of the first that has not been sampled
 	// A row for each round up to the last ordered: the orders, the actions and the readings.
 	rows          []float64
@@ -58,6 +62,11 @@ func NewBoard(seats []Seat, baseline []float64, now int) *Board {
 
 func (b *Board) width() int { return 2*b.size + b.sensors }
 
+// Skewed reports whether some member may count rounds behind the others.
+func (b *Board) Skewed() bool {
+	return slices.ContainsFunc(b.Seats, func(s Seat) bool { return s.Skewed })
+}
+
 // End returns the first round that has no orders yet.
 func (b *Board) End() int { return b.first + len(b.rows)/b.width() }
 
@@ -72,7 +81,7 @@ func (b *Board) Take(id int, in *Bulletin, now int) {
 	if in.Size != s.Hi-s.Lo || in.Sensors != s.Last-s.First {
 		return
 	}
-	s.heard, s.latency = now, in.Latency
+	s.heard, s.latency, s.Skewed = now, in.Latency, in.Skewed
 	copy(b.Gradient[s.Lo:], in.Gradient)
 	kernel.Fill(b.bounds.Lower[s.Lo:s.Hi], math.Inf(-1))
 	kernel.Fill(b.bounds.Upper[s.Lo:s.Hi], math.Inf(1))
@@ -149,6 +158,7 @@ func (b *Board) Prepare(within *bounds.Box, now int) (lead int) {
 		copy(within.Lower[s.Lo:s.Hi], b.Applied[s.Lo:])
 		copy(within.Upper[s.Lo:s.Hi], b.Applied[s.Lo:])
 	}
+	b.lead = lead
 	return lead
 }
 
@@ -158,7 +168,7 @@ func (b *Board) Order(round int, action []float64) {
 		b.first, b.next, b.rows = round, round, b.rows[:0]
 	}
 	b.next = max(b.next, round-mostRows)
-	if old := min(b.next, round-window) - b.first; old > window {
+	if old := min(b.next, round-2*window) - b.first; old > window {
 		b.first, b.rows = b.first+old, b.rows[:copy(b.rows, b.rows[old*b.width():])]
 	}
 	b.rows = append(append(b.rows, action...), action...)
@@ -169,9 +179,13 @@ func (b *Board) Order(round int, action []float64) {
 
 // AppendOrders appends the latest orders, given before a round, with a report for each member.
 func (b *Board) AppendOrders(out []byte, now int, report func(Seat) []float64) []byte {
-	from := max(b.End()-window, b.first)
-	out = appendOrders(out, b.End()-1, max(b.End()-1-now, 0))
+	from := max(b.End()-window-max(b.End()-1-now-b.lead, 0), b.first)
+	out = appendOrders(out, b.End()-1, b.lead)
 	for _, s := range b.Seats {
+		from := from
+		if s.Away { // it is to stay at its baseline until the board knows where it is
+			from = b.End()
+		}
 		out = binary.AppendUvarint(out, uint64((b.End()-from)*(s.Hi-s.Lo)))
 		for round := from; round < b.End(); round++ {
 			ordered, _, _ := b.row(round)
@@ -195,6 +209,7 @@ func (b *Board) State(c *state.Codec) {
 	c.Check("next", b.first >= 0 && b.next >= b.first && b.next <= b.End())
 	for i := range b.Seats {
 		mark, s := c.EnterItem("seat", i), &b.Seats[i]
+		c.Bool("skewed", &s.Skewed)
 		c.Bool("away", &s.Away)
 		c.Int("heard", &s.heard)
 		c.Int("advanced", &s.advanced)

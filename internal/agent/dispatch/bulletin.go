@@ -29,6 +29,7 @@ type Bulletin struct {
 	Size, Sensors int
 
 	Latency  float64    // the rounds that orders take to reach it, seldom exceeded
+	Skewed   bool       // its [Clock] is
 	Bounds   bounds.Box // of its last round
 	Gradient []float64  // the latest; empty before the first
 	Log      []float64  // for each of its latest answers: the round, the action, the readings
@@ -42,6 +43,9 @@ func (b *Bulletin) width() int { return 1 + b.Size + b.Sensors }
 func (b *Bulletin) Append(out []byte) []byte {
 	out = wire.AppendBytes(wire.AppendBytes(out, b.Orders), b.Profile)
 	out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(b.Size)), uint64(b.Sensors))
+	if out = append(out, 0); b.Skewed {
+		out[len(out)-1] = 1
+	}
 	out = binary.LittleEndian.AppendUint64(out, math.Float64bits(b.Latency))
 	for _, list := range [...][]float64{b.Bounds.Lower, b.Bounds.Upper, b.Gradient, b.Log} {
 		out = wire.AppendList(out, list)
@@ -55,6 +59,7 @@ func (b *Bulletin) Read(data []byte) bool {
 	r := wire.NewReader(data)
 	b.Orders, b.Profile = r.Bytes(), r.Bytes()
 	b.Size, b.Sensors = int(min(r.Uvarint(), math.MaxInt32)), int(min(r.Uvarint(), math.MaxInt32))
+	b.Skewed = r.Uvarint() != 0
 	b.Latency = math.Float64frombits(r.Uint64())
 	for _, list := range [...]*[]float64{&b.Bounds.Lower, &b.Bounds.Upper, &b.Gradient, &b.Log} {
 		*list = r.List(*list)

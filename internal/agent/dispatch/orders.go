@@ -65,7 +65,9 @@ func (s *Schedule) Take(orders []byte, id, now int) {
 		}
 		s.queue = append(append(s.queue, float64(round)), s.actions[(round-first)*size:][:size]...)
 	}
-	s.newest = max(s.newest, last)
+	if first <= last {
+		s.newest = max(s.newest, last)
+	}
 }
 
 // Due writes the action of a round to x. It returns the share of the way to the

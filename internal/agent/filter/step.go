@@ -17,7 +17,7 @@ const (
 
 	// These say by what share of its margin a probe should move a reading. Margins count
 	// up to so many times the noise, lest probes that widen them grow with them.
-	dither  = 0.25 // one in a random direction
+	swing   = 0.25 // one in a random direction
 	backoff = 0.15 // one toward the baseline
 	widest  = 6
 
@@ -30,7 +30,6 @@ const (
 type stride struct {
 	free    float64 // what the declared slopes vouch for
 	farther float64 // the share by which to go beyond the farthest point
-	probe   float64 // the dither in each coordinate
 	back    float64 // the share of the way to the baseline by which to probe
 }
 
@@ -39,7 +38,7 @@ func (f *Tracking) measure(round int) stride {
 	m, t := f.model, f.model.Tracker
 	anchor, _ := t.Anchor()
 	t.Excess(f.excess, anchor, round)
-	s := stride{math.Inf(1), trust, longest * t.Gone() / math.Sqrt(float64(m.Dim)), longest}
+	s := stride{math.Inf(1), trust, longest}
 	f.barriers, f.rooms = f.barriers[:0], f.rooms[:0]
 	for r, l := range m.Limits {
 		room := l.Bound - l.Sign*t.Believe(f.normal, l.Sensor, anchor)
@@ -49,7 +48,7 @@ func (f *Tracking) measure(round int) stride {
 		}
 		play := max(min(margin, widest*t.Unit(l.Sensor)), room/4)
 		s.free = min(s.free, -f.excess[r]/m.Norms[l.Sensor]/2)
-		s.probe = min(s.probe, dither*play/steepness)
+		f.swings[r] = swing * play
 		s.back = min(s.back, backoff*play/max(l.Slack, used))
 
 		// A limit that is far off by the declared slopes needs no barrier.
@@ -71,10 +70,7 @@ func (f *Tracking) track(z []float64, c conditions) (back float64) {
 		dense.Shorten(z, t.Gone()+max(s.farther*t.Gone(), s.free))
 	}
 	if c.region == nil || t.Drifting() {
-		random := f.explorer.draws(f.explorer.id, c.round/f.Hold)
-		for i := range z {
-			z[i] += s.probe * float64(1-2*random.IntN(2))
-		}
+		f.dither(z, c.round)
 	}
 	if f.Retreat > 0 {
 		dense.Shorten(z, (1-f.Retreat)*kernel.Norm(anchor))
@@ -95,6 +91,27 @@ func (f *Tracking) track(z []float64, c conditions) (back float64) {
 		dense.Shorten(z, f.refuge())
 	}
 	return s.back
+}
+
+// dither adds a random probe to z. It goes mostly along the limits, where it costs little
+// and shows how the coordinates' slopes compare, which is what places the optimum.
+func (f *Tracking) dither(z []float64, round int) {
+	m, random := f.model, f.explorer.draws(f.explorer.id, round/f.Hold)
+	length := longest * f.gone()
+	for i := range f.other {
+		f.other[i] = length / math.Sqrt(float64(len(z))) * float64(1-2*random.IntN(2))
+	}
+	f.start(f.other)
+	for r, l := range m.Limits {
+		if m.Tracker.Believe(f.normal, l.Sensor, z); kernel.Norm(f.normal)*length > f.swings[r] {
+			f.cuts.Add(f.normal, f.swings[r])
+			dense.Scale(f.normal, -1)
+			f.cuts.Add(f.normal, f.swings[r])
+		}
+	}
+	if f.cuts.Solve() {
+		kernel.Add(z, z, f.cuts.X)
+	}
 }
 
 // retreat writes the point to play when no safe one near the wish was found. The way

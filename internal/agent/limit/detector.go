@@ -11,7 +11,7 @@ import (
 const (
 	scales     = 9    // the time scales of a detector: 1, 4, 16, … readings
 	longScale  = 16   // the readings that give a fair measure of their own scatter
-	drifting   = 6    // the standard errors by which their mean then shows drift
+	drifting   = 8    // the standard errors by which their mean then shows drift
 	leastNerve = 0.01 // the share of the ball that a member explores in spite of any reading
 
 	// Wild readings are set aside until more than this many have come of late, which
