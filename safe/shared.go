@@ -26,8 +26,9 @@ type owner struct {
 	own      dispatch.Bulletin
 	schedule *dispatch.Schedule
 
-	last    []float64
-	retreat float64
+	last     []float64
+	retreat  float64
+	answered int // the round of the gradient in its bulletin
 
 	roster      roster // as far as a member with a sensor has heard
 	coordinator *coordinator
@@ -139,8 +140,8 @@ func (o *owner) elect(now int) {
 }
 
 func (o *owner) observe(round int, action, gradient, readings []float64) {
-	if gradient != nil {
-		o.own.Gradient = append(o.own.Gradient[:0], gradient...)
+	if gradient != nil && round >= o.answered {
+		o.own.Gradient, o.answered = append(o.own.Gradient[:0], gradient...), round
 	}
 	o.own.Note(o.clock.Plant(round), action, readings)
 }
@@ -208,6 +209,7 @@ func (o *owner) status() Status {
 
 func (o *owner) state(c *state.Codec) {
 	o.clock.State(c)
+	c.Int("answered", &o.answered)
 	c.Floats("last", o.last)
 	c.Float("retreat", &o.retreat)
 	o.gossip.State(c)

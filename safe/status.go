@@ -71,13 +71,13 @@ func (m *controller) status() Status {
 		Retreat: m.filter.Retreat, Forced: m.filter.Forced,
 	}
 	s.Missing, s.Mismatched = m.gossip.Trouble()
-	if t := m.model.Tracker; t != nil {
-		s.Spikes = max(s.Spikes, t.Spikes())
-	}
 	// Drift passes for noise or for slope in a linear model, so the tracker must agree.
-	if s.Moving && !m.model.Constant {
-		if s.Doubts &= Steeper; m.model.Tracker == nil || !m.model.Tracker.Steeper() {
+	if t := m.model.Tracker; s.Moving && !m.model.Constant {
+		if s.Doubts &= Steeper; !t.Steeper() {
 			s.Doubts = 0
+		}
+		if s.Noise = max(t.Noise(), m.model.Noise); s.Noise > m.model.Noise {
+			s.Doubts |= Noisier
 		}
 	}
 	return s
@@ -115,7 +115,7 @@ func (s Status) Warnings() (list []string) {
 			list = append(list, fmt.Sprintf(format, args...))
 		}
 	}
-	warn(s.Doubts&Noisier != 0, "The readings show more noise than was declared, so the agents widened their margins to allow for a level of %.3g.", s.Noise)
+	warn(s.Doubts&Noisier != 0, "The readings show more noise than was declared, at a level of about %.3g, so the agents widened their margins. Declare that level: what may be drift needs far wider ones than noise.", s.Noise)
 	warn(s.Doubts&Steeper != 0, "The readings show a slope steeper than row_norm or slopes allows, so the agents go by what they measure. Raise that bound.")
 	warn(s.Doubts&Moved != 0, "The readings contradict limits that are linear and constant, so the agents now track them. Leave out drift and curvature, or raise them.")
 	warn(list == nil && s.Spikes > 0 && !s.Moving, "Lone wild readings were set aside, %d in all; check the sensors.", s.Spikes)

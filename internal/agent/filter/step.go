@@ -83,7 +83,7 @@ func (f *Tracking) track(z []float64, c conditions) (back float64) {
 	for r, room := range f.rooms {
 		f.cuts.Add(dense.Row(f.barriers, r, len(z)), room)
 	}
-	if c.modelled = true; !f.project(z, c) {
+	if c.modelled = true; !f.project(z, c) && !f.approach(z, c.round) {
 		f.retreat(z, c.round)
 	}
 	if kernel.Norm(z) < f.refuge() {
@@ -112,6 +112,30 @@ func (f *Tracking) dither(z []float64, round int) {
 	if f.cuts.Solve() {
 		kernel.Add(z, z, f.cuts.X)
 	}
+}
+
+// approach writes a safe point on the way from the last one sampled to the wish, and
+// reports whether there is any. It serves where cuts close in too slowly on a thin region.
+func (f *Tracking) approach(z []float64, round int) bool {
+	anchor, _ := f.model.Tracker.Anchor()
+	kernel.Sub(f.other, f.wish, anchor)
+	share := 1.0
+	for r, room := range f.rooms {
+		barrier := dense.Row(f.barriers, r, len(z))
+		if rise := kernel.Dot(barrier, f.other); rise > 0 {
+			share = min(share, (room-kernel.Dot(barrier, anchor))/rise)
+		}
+	}
+	const halvings = 6
+	for range halvings {
+		floats.AddScaledTo(z, anchor, share, f.other)
+		f.model.Tracker.Excess(f.excess, z, round)
+		if kernel.Add(f.excess, f.excess, f.Reserve); floats.Max(f.excess) <= 0 && f.certified(z, round) {
+			return true
+		}
+		share /= 2
+	}
+	return false
 }
 
 // retreat writes the point to play when no safe one near the wish was found. The way

@@ -24,9 +24,8 @@ type Tracker struct {
 	steepest float64   // the bound on slopes, in those units
 	steep    float64   // or less, if the readings show that bound to be loose
 
-	banks  []*bank // one, until the sensors first fail to answer together
-	gone   float64 // the farthest point sampled, or the safe ball's radius
-	spikes int
+	banks []*bank // one, until the sensors first fail to answer together
+	gone  float64 // the farthest point sampled, or the safe ball's radius
 
 	work struct {
 		features, move, y, readings, leans, errors, misfits []float64
@@ -137,8 +136,19 @@ func (t *Tracker) Anchor() (z []float64, round float64) {
 // Gone returns how far from the baseline samples have been taken.
 func (t *Tracker) Gone() float64 { return t.gone }
 
-// Spikes returns how many wild readings were set aside.
-func (t *Tracker) Spikes() int { return t.spikes }
+// Noise returns about the level of noise, if in some reading it is well above what was
+// declared, and otherwise 0. Noise that passes for drift makes successive errors oppose.
+func (t *Tracker) Noise() (level float64) {
+	const loud, opposed = 4, 0.25
+	for _, b := range t.banks {
+		for k, power := range b.power {
+			if power > loud && -b.echo[k] > opposed*power {
+				level = max(level, t.units[b.first+k]*math.Sqrt(power+b.echo[k]))
+			}
+		}
+	}
+	return level
+}
 
 // Unit returns the noise that the tracker reckons with in a sensor.
 func (t *Tracker) Unit(sensor int) float64 { return t.units[sensor] }
@@ -227,7 +237,6 @@ func (t *Tracker) State(c *state.Codec) {
 	c.Float("steepest", &t.steepest)
 	c.Float("steep", &t.steep)
 	c.Float("gone", &t.gone)
-	c.Int("spikes", &t.spikes)
 	split := len(t.banks) > 1
 	if c.Bool("split", &split); split && len(t.banks) == 1 {
 		t.split()
