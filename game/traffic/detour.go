@@ -16,7 +16,7 @@ type detours []int32
 // findDetours appends a detour for each link off the tree that carries the origin's flow.
 // It follows a search of that tree at these costs. Far from equilibrium there may be so
 // many that their PASs would take more memory than the flows; it then takes the costliest.
-func (s *searcher) findDetours(list detours, b *bush, cost []float64) detours {
+func (s *searcher) findDetours(list detours, b *bush, cost []float64, bushes int) detours {
 	links, via := s.stack[:0], s.via
 	for first, flows := range b.flow.runs() {
 		for k, v := range s.head[first:][:len(flows)] {
@@ -30,8 +30,8 @@ func (s *searcher) findDetours(list detours, b *bush, cost []float64) detours {
 	for k, l := range links {
 		b.merges[k] = s.head[l]
 	}
-	const fewest, bytesForEach = 128, 1 << 10
-	if most := max(fewest, int(b.flow.bytes())/bytesForEach); len(links) > most {
+	const bytesForEach, harmless = 1 << 10, 1 << 17 // so many in all take little memory on any machine
+	if most := max(harmless/bushes, int(b.flow.bytes())/bytesForEach, 64); len(links) > most {
 		waste := resized(&s.sums, len(cost))
 		for _, l := range links {
 			waste[l] = b.flow.at(l) * (s.dist[s.tail[l]] + cost[l] - s.dist[s.head[l]])

@@ -196,7 +196,7 @@ func (s *solver) scan(ctx context.Context) (*Assignment, error) {
 				usual = s.usual[b.commodity]
 			}
 			w.search(&b.tree, b.vertex, &s.metrics[b.commodity])
-			b.bill, s.detours[i] = s.bill(b.origin, w.dist, s.made[b.commodity], usual), w.findDetours(s.detours[i][:0], b, s.metrics[b.commodity].cost)
+			b.bill, s.detours[i] = s.bill(b.origin, w.dist, s.made[b.commodity], usual), w.findDetours(s.detours[i][:0], b, s.metrics[b.commodity].cost, len(s.bushes))
 		})
 		for i, b := range batch {
 			bills[b.commodity].add(b.bill)
