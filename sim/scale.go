@@ -93,7 +93,11 @@ func newScoreMap(g game.Game, h learn.Regularizer) (*scoreMap, error) {
 	if h != learn.Entropic {
 		p.span = 0
 		for _, s := range sets.Members() {
-			p.span = math.Hypot(p.span, s.Diameter())
+			width := s.Diameter()
+			if math.IsInf(width, 1) {
+				width = 1 // a set without bounds gives no scale
+			}
+			p.span = math.Hypot(p.span, width)
 		}
 	}
 	return p, nil

@@ -23,9 +23,13 @@ func Guarantee(g game.Game, found Finding, method learn.Method, model feedback.M
 	case learn.DMD:
 		theorem = c.dmd(m.Step)
 	default:
+		if _, adaptive := method.(learn.Adaptive); adaptive && (found == Proved || found == Likely || found == Neutral) {
+			c.object("%s", provedOfAdaptive)
+		} else if found == Proved || found == Likely {
+			c.object("Nothing is proved of this learner.")
+		}
 		if found == Proved || found == Likely {
-			c.object("Nothing is proved of this learner; there is only evidence that it settles. " +
-				"For a theorem, set learner.method to dmd.")
+			c.object("For a theorem that covers the whole run, set learner.method to dmd.")
 		}
 		c.dmd(learn.Step{}) // for what else would have to change
 	}
@@ -38,6 +42,11 @@ func Guarantee(g game.Game, found Finding, method learn.Method, model feedback.M
 		return theorem, nil
 	}
 }
+
+// docs/learners.md has the proofs.
+const provedOfAdaptive = "This much is proved of the default learner: it keeps to its sets; under exact feedback it can rest only at an equilibrium; " +
+	"and in the limit of short, fixed steps it converges in every monotone game, zero-sum ones too. " +
+	"That it finds such steps under delay and noise rests on evidence."
 
 // A coverage gathers the hypotheses of the theorems that a scenario breaks.
 type coverage struct {
@@ -59,7 +68,7 @@ func (c *coverage) game(g *problem.Problem, found Finding) {
 		}
 	case Neutral:
 		c.object("No theorem covers every neutral game: where play turns about an interior equilibrium, omd and dmd circle it for ever. " +
-			"The optimistic learner is made for such games, with evidence but no proof.")
+			"The default learner damps the circling.")
 	default:
 		c.object("The theorems need a stable game, so none applies with any learner. Try several seeds and starts.")
 	}

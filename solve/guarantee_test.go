@@ -68,7 +68,7 @@ func TestTheoremsByMethodAndFeedback(t *testing.T) {
 		{"repeats", learn.DMD{}, model{Duplicate: 0.1}, "no: feedback.duplicate"},
 		{"payoffs", learn.DMD{}, model{Kind: feedback.Payoff}, "no: feedback.kind"},
 		{"adaptive", learn.Adaptive{}, model{}, "no: learner.method to dmd"},
-		{"optimistic", learn.Optimistic{}, model{}, "no: learner.method to dmd"},
+		{"what is proved of adaptive", learn.Adaptive{}, model{}, "no: every monotone game"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			theorem, obstacles := solve.Guarantee(ladder(3), solve.Proved, c.method, c.model)
@@ -98,7 +98,7 @@ func TestTheoremsByGame(t *testing.T) {
 		{"root", scalar(0, 1000, func(x float64) float64 { return 50 - x - math.Pow(x, 0.83) }), solve.Likely, "no: Lipschitz"},
 		{"exponential", scalar(0, 3, func(x float64) float64 { return 1 - math.Exp(x) }), solve.Likely, "Theorem 5.1"},
 		{"prices", capped, solve.Proved, "no: prices"},
-		{"neutral", ladder(2), solve.Neutral, "no: optimistic"},
+		{"neutral", ladder(2), solve.Neutral, "no: default learner"},
 		{"unknown", ladder(2), solve.Unknown, "no: stable game"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

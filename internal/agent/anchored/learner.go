@@ -150,7 +150,7 @@ func (l *Learner) Learn(t int, sum, count, age []float64) {
 	} else if left := kernel.PullWithin(l.scores, l.step, sum, l.pull, l.anchor, l.x, l.boxes.Lower, l.boxes.Upper, l.limit); left != 0 {
 		l.move(sum, left)
 	}
-	if (t+1)%period == 0 {
+	if (t+1+t/slip)%period == 0 {
 		l.review(sum)
 	}
 }
@@ -228,7 +228,7 @@ func (l *Learner) deriveUnits(units []unit) {
 	for i := range units {
 		// Two anchors pull as one, at their weighted mean.
 		u := &units[i]
-		steady, limit := 1/u.horizon, u.limit()
+		steady, limit := 1/u.horizon, l.limitOf(u)
 		step, pull, share := u.gain*steady, l.rule.Anchor*(u.quick+steady), 1/(1+u.quick*u.horizon)
 		for k := u.lo; k < u.hi; k++ {
 			steps[k], pulls[k], anchors[k], limits[k] = step, pull, fast[k]+share*(mean[k]-fast[k]), limit

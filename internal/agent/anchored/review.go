@@ -104,7 +104,8 @@ func (l *Learner) tune(units []unit, motions []motion) {
 		horizon, share := u.horizon, period/u.horizon
 		noise := m.quick * u.quick
 		scatter := m.recent + r.Noise*noise*horizon
-		energy, peak := scatter+m.older, u.energy
+		energy := scatter + m.older
+		peak := smaller(u.energy, 1e6*energy) // lest a leap long ago hide a crawl
 		u.noise += share / 2 * (noise - u.noise)
 		u.energy = peak + share/2*(energy-peak) + (1-share/2)*positive(energy-peak)
 
@@ -117,7 +118,9 @@ func (l *Learner) tune(units []unit, motions []motion) {
 			growth = larger(growth, 1) // a shorter step could never move it again
 		}
 		u.gain = smaller(u.gain*growth, math.MaxFloat64)
-		u.reach = smaller(u.reach*(1+positive(growth-1)), r.Trust*u.width)
+		if 100*m.quick > u.reach*u.reach { // only speed earns a longer reach
+			u.reach = smaller(u.reach*(1+positive(growth-1)), r.Trust*u.width)
+		}
 
 		wander := u.noise * horizon
 		scale := m.recent + m.older + r.Noise*wander

@@ -25,7 +25,7 @@ type Rule struct {
 	Alarm       float64 // it halves when play drifts by so many variances
 
 	Stride float64 // the share of the set that the first gradient covers in a horizon
-	Trust  float64 // the most that any gradient does
+	Trust  float64 // the most that any gradient does; 0 for no trust region
 	Search float64 // each try goes so many times as far as the last; 0 for no search
 }
 
@@ -39,7 +39,8 @@ var Default = Rule{
 
 // period is the rounds between reviews. It is odd, so that they see a step that is
 // too long, which turns back in every round.
-const period = 7
+// Once in a slip they come a round early, so that no cycle can hide between them.
+const period, slip = 7, 7*64 + 1
 
 // These come from the range and precision of a float64.
 const (

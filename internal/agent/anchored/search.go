@@ -57,6 +57,7 @@ func (l *Learner) search(i int) {
 		for k, fast := range l.shape.Of(l.fast, i) {
 			u.offset = max(u.offset, math.Abs(x[k]-fast)/l.rule.Search)
 		}
+		u.energy, u.noise = 0, 0
 		if copy(origin, x); undefined {
 			u.gain, u.reach = u.gain/2, u.reach/2
 		}

@@ -2,10 +2,10 @@ package anchored
 
 import "math"
 
-// limit returns the longest move of a coordinate that shorten need not look at.
-func (u *unit) limit() float64 {
-	if u.gain == 0 {
-		return math.Inf(1) // only the search moves it
+// limitOf returns the longest move of a coordinate that shorten need not look at.
+func (l *Learner) limitOf(u *unit) float64 {
+	if u.gain == 0 || l.rule.Trust == 0 {
+		return math.Inf(1)
 	}
 	if u.energy == 0 {
 		return u.reach * u.quick
@@ -51,7 +51,7 @@ func (l *Learner) shortenUnit(i int) {
 	l.set(i).Project(next, next) // constraints may have cut a set that is not convex
 	copy(l.scores[u.lo:u.hi], next)
 	if u.gain = larger(u.gain/2, math.SmallestNonzeroFloat64); along < 0 && length > reach {
-		u.reach *= 1 - 1.0/period // so that play closes in on what it keeps leaping over
+		u.reach *= larger(reach/length, 0.7) // so that play closes in on what it keeps leaping over
 	}
 	l.derive(i)
 }

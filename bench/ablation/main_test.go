@@ -1,0 +1,60 @@
+package main
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/tatonne/tatonne/feedback"
+	"github.com/tatonne/tatonne/learn"
+	"github.com/tatonne/tatonne/sim"
+	"github.com/tatonne/tatonne/solve"
+)
+
+func TestTheDefaultSettlesInEveryFamily(t *testing.T) {
+	for k, most := range []float64{3e-3, 1e-7, 1e-2, 1e-8, 1e-6, 2e-2} {
+		if got := mean(families[k].draw, learn.Adaptive{}, 8, 2); !(got <= most) {
+			t.Errorf("%s: play ends %.2g away", families[k].name, got)
+		}
+	}
+}
+
+// exact yields quadratic games with exact feedback, so many rounds late.
+func exact(games int, late float64, rounds int) func(func(uint64, trial) bool) {
+	return func(yield func(uint64, trial) bool) {
+		for seed := range uint64(games) {
+			t := drawQuadratic(dice{rand.New(rand.NewPCG(seed, 1))})
+			t.config = sim.Config{Rounds: rounds, Feedback: feedback.Model{Delay: feedback.Delay{Type: "fixed", Value: late}}}
+			if !yield(seed, t) {
+				return
+			}
+		}
+	}
+}
+
+func TestGamesThatRotateSettleUnderDelay(t *testing.T) {
+	for seed, trial := range exact(16, 50, 100_000) {
+		if got := trial.distance(learn.Adaptive{}); got > 0.03 {
+			t.Errorf("game %d ends %.2g away", seed, got)
+		}
+	}
+}
+
+type everyRound func(*sim.Frame)
+
+func (everyRound) Next(t int) int               { return t }
+func (o everyRound) Observe(f *sim.Frame) error { o(f); return nil }
+
+func TestPlayStaysWhereItHasSettled(t *testing.T) {
+	for seed, trial := range exact(40, 0, 5000) {
+		nearest, rebound := 1.0, 0.0
+		trial.config.Observers = []sim.Observer{everyRound(func(f *sim.Frame) {
+			distance := solve.Distance(f.Actions, trial.equilibrium)
+			if nearest = min(nearest, distance); nearest < 1e-6 {
+				rebound = max(rebound, distance)
+			}
+		})}
+		if trial.distance(learn.Adaptive{}); rebound > 1e-4 {
+			t.Errorf("game %d came within 1e-6, and went %.2g away again", seed, rebound)
+		}
+	}
+}
