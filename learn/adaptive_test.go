@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -131,5 +132,54 @@ func TestSpecRefusesSettingsThatWouldBeIgnored(t *testing.T) {
 	}
 	if _, err := (learn.Adaptive{}).New(interval(0, 1e300), nil); err == nil {
 		t.Error("took a set whose squared moves overflow")
+	}
+}
+
+// Both gradients of matching pennies are exactly 0 in the middle.
+func TestAdaptiveStaysAtAnEquilibriumWhereItStarts(t *testing.T) {
+	l := newLoop(learn.Adaptive{}, set.Repeat(set.Box{Lower: []float64{0}, Upper: []float64{1}}, 2), nil, 2, func(g, x []float64) {
+		g[0], g[1] = x[1]-0.5, 0.5-x[0]
+	})
+	for range 3000 {
+		if x := l.play(1); math.Hypot(x[0]-0.5, x[1]-0.5) > 1e-9 {
+			t.Fatalf("round %d: played %v", l.round, x)
+		}
+	}
+}
+
+func TestAdaptiveRestsAfterSearchingFlatGround(t *testing.T) {
+	target := math.NaN()
+	l := newLoop(learn.Adaptive{}, interval(0, 10), []float64{2}, 0, func(g, x []float64) {
+		if g[0] = target - x[0]; math.IsNaN(target) {
+			g[0] = 0
+		}
+	})
+	if x := l.play(1000)[0]; math.Abs(x-2) > 1e-9 {
+		t.Errorf("rests at %v, not where it began", x)
+	}
+	if target = 7; math.Abs(l.play(300)[0]-7) > 1e-3 {
+		t.Errorf("woke, and went to %v", l.x)
+	}
+}
+
+func TestAdaptiveLearnsFromRareEvents(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 10 {
+		l := newLoop(learn.Adaptive{}, interval(0, 10), nil, 0, func(g, x []float64) {
+			if g[0] = 0; random.IntN(10) == 0 {
+				g[0] = 2 - x[0] + random.NormFloat64()
+			}
+		})
+		if x := l.play(20_000)[0]; math.Abs(x-2) > 0.2 {
+			t.Errorf("ended at %v, want 2", x)
+		}
+	}
+}
+
+func TestAdaptiveNeedsNoBounds(t *testing.T) {
+	for _, want := range []float64{1e-4, 3, 1e7} {
+		if x := newLoop(learn.Adaptive{}, interval(0, math.Inf(1)), nil, 3, toward([]float64{want}, 0)).play(3000)[0]; math.Abs(x-want) > 1e-6*want {
+			t.Errorf("ended at %v, want %v", x, want)
+		}
 	}
 }

@@ -84,15 +84,11 @@ func setsIn(unit float64) map[string]set.Set {
 	}
 }
 
-var untuned = map[string]learn.Method{"adaptive": learn.Adaptive{}, "optimistic": learn.Optimistic{}}
-
-// forEach runs a test for each method that takes no step, on each type of set.
+// forEach runs a test of the default method on each type of set.
 func forEach(t *testing.T, test func(t *testing.T, m learn.Method, shape string)) {
 	t.Helper()
-	for name, m := range untuned {
-		for shape := range setsIn(1) {
-			t.Run(name+"/"+shape, func(t *testing.T) { test(t, m, shape) })
-		}
+	for shape := range setsIn(1) {
+		t.Run(shape, func(t *testing.T) { test(t, learn.Adaptive{}, shape) })
 	}
 }
 
@@ -105,7 +101,7 @@ func TestRoundQuadraticThreeRoundsLate(t *testing.T) {
 			want := make([]float64, 3)
 			s.Project(want, target)
 			l := newLoop(m, set.Repeat(s, 1), nil, 3, toward(target, 0))
-			if _, ok := m.(learn.Adaptive); ok && floats.Distance(l.play(300), want, 2) > 0.01*floats.Norm(want, 2) {
+			if floats.Distance(l.play(300), want, 2) > 0.01*floats.Norm(want, 2) {
 				t.Errorf("after 300 rounds at %v, want %v", l.x, want)
 			}
 			if floats.Distance(l.play(3000), want, 2) > 1e-8 {
@@ -169,10 +165,7 @@ func TestLearningAllocatesNothing(t *testing.T) {
 func TestAnyFeedbackLeavesPlayInTheSet(t *testing.T) {
 	forEach(t, func(t *testing.T, m learn.Method, shape string) {
 		t.Helper()
-		s, values := setsIn(1)[shape], []float64{0, 1, -1, 1e-300, 1e300, -1e300, 1e9, -1e-9}
-		if _, ok := m.(learn.Tolerant); ok {
-			values = append(values, math.NaN(), math.Inf(1), math.Inf(-1))
-		}
+		s, values := setsIn(1)[shape], []float64{0, 1, -1, 1e-300, 1e300, -1e300, 1e9, -1e-9, math.NaN(), math.Inf(1), math.Inf(-1)}
 		testenv.Property(t, func(t *rapid.T) {
 			script, next := rapid.SliceOfN(rapid.SampledFrom(values), 1, 40).Draw(t, "gradients"), 0
 			l := newLoop(m, set.Repeat(s, 1), nil, 1, func(g, _ []float64) {

@@ -70,7 +70,6 @@ var gameVariants = []variant{
 	with("omd", "learner.method=omd"),
 	with("entropic", "learner.regularizer=entropic"),
 	with("adaptive", "learner={method: adaptive}"),
-	with("optimistic", "learner={method: optimistic}"),
 	with("payoff", "learner={method: adaptive}", "feedback.kind=payoff"),
 	with("exact", "feedback=null"),
 	with("synchronous", "feedback.delay.synchronous=true"),

@@ -41,6 +41,7 @@ type unit struct {
 	gain    float64 // the step times the horizon; 0 until a gradient has given the scale
 	horizon float64 // in rounds
 	lag     float64 // the mean delay of recent feedback
+	gap     float64 // the mean rounds from one gradient other than 0 to the next
 	noise   float64 // the recent variance of a round's move
 	energy  float64 // the fading peak of the squared distances between the means
 
@@ -79,7 +80,7 @@ func (r Rule) New(sets set.Family, start []float64) *Learner {
 	}
 	l.units = make([]unit, 0, l.shape.Players())
 	add := func(player int, diameter float64) {
-		u := unit{horizon: period, width: diameter, player: int32(player)}
+		u := unit{horizon: period, gap: 1, width: diameter, player: int32(player)}
 		u.lo, u.hi = int32(l.shape.Offset(len(l.units))), int32(l.shape.Offset(len(l.units)+1))
 		if u.unbounded = math.IsInf(diameter, 1); u.unbounded {
 			u.width = 1
@@ -123,12 +124,13 @@ func (l *Learner) Resume(player int, x, curvature []float64, rounds int) {
 	for i := l.shape.Owner(first); i < len(l.units) && int(l.units[i].player) == player; i++ {
 		u, lo, hi := &l.units[i], l.shape.Offset(i)-first, l.shape.Offset(i+1)-first
 		copy(l.shape.Of(l.slow, i), x[lo:hi])
+		l.place(i, x[lo:hi])
 		l.widen(i)
 		u.horizon = max(period, float64(rounds)/10) // about as if it had played them itself
 		if gain := 2 * u.horizon / float64(rounds) / largest(curvature[lo:hi]); gain > 0 && finite(gain) {
 			u.gain, u.reach = gain, 4*l.rule.Stride*u.width
 		}
-		l.place(i, x[lo:hi])
+		l.derive(i)
 	}
 	l.unopened = slices.DeleteFunc(l.unopened, func(i int) bool { return l.units[i].gain > 0 })
 }
@@ -202,7 +204,7 @@ func (l *Learner) scale(i int, gradient float64) {
 // widen takes the width of a set without bounds from the size of play.
 func (l *Learner) widen(i int) {
 	if u := &l.units[i]; u.unbounded {
-		u.width = min(max(1, 2*largest(l.shape.Of(l.slow, i))), Widest)
+		u.width = min(max(1, 2*largest(l.shape.Of(l.fast, i))), Widest)
 	}
 }
 
@@ -213,8 +215,11 @@ func (l *Learner) restrain(i int) {
 	}
 }
 
-// shortest is the least horizon: long enough for a unit to see its own effect.
-func (l *Learner) shortest(u *unit) float64 { return period + l.rule.Delays*u.lag }
+// shortest is the least horizon: long enough for a unit to see its own effect,
+// and to hold a few pushes.
+func (l *Learner) shortest(u *unit) float64 {
+	return period + l.rule.Delays*u.lag + sparse*positive(u.gap-sparse)
+}
 
 // derive works out what the rounds until the next review need of unit i.
 func (l *Learner) derive(i int) {

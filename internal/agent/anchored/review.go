@@ -44,6 +44,13 @@ func (l *Learner) listen(first int, units []unit, motions []motion, sum []float6
 		u := &units[i]
 		heard, k := l.count[u.player], u.lo
 		u.lag += (l.age[u.player] - heard*u.lag) / larger(heard, lagMemory)
+		if u.offset == 0 { // the gap is 1 over the share of rounds that bring a push
+			pushed := 0.0
+			if sum[k] != 0 {
+				pushed = 1
+			}
+			u.gap += (1 - pushed*u.gap) / 4
+		}
 		u.quick = 1 / l.shortest(u)
 		active := u.gain > 0 && u.offset == 0
 		moving := active && u.undefined == 0 && l.x[k]+l.step[k]*sum[k] != l.x[k]
@@ -110,7 +117,7 @@ func (l *Learner) tune(units []unit, motions []motion) {
 		u.energy = peak + share/2*(energy-peak) + (1-share/2)*positive(energy-peak)
 
 		growth := factor(r.GainRate*share*(m.trend-r.Threshold*scatter), u.energy)
-		if positive(energy-peak)*positive(-m.trend) > 0 && peak > 0 { // a swing wider than the last
+		if positive(energy-peak)*positive(-m.trend) > 0 && peak > 0 && u.gap <= sparse { // a swing wider than the last
 			growth *= 1 - smaller(2/(horizon*u.quick), 1)*smaller(1-math.Sqrt(peak/energy), 0.5)
 		}
 		const rounding = 100 * resolution * resolution
@@ -124,7 +131,10 @@ func (l *Learner) tune(units []unit, motions []motion) {
 
 		wander := u.noise * horizon
 		scale := m.recent + m.older + r.Noise*wander
-		change := r.HorizonRate*(m.recent-r.Trend*m.trend-r.Toss*wander) + r.Swing*m.recent/(u.width*u.width)*scale
+		change := r.HorizonRate * (m.recent - r.Trend*m.trend - r.Toss*smaller(wander, 20*energy))
+		if !u.unbounded {
+			change += r.Swing * m.recent / (u.width * u.width) * scale
+		}
 		if horizon *= factor(share*change, scale); m.recent > r.Alarm*wander {
 			horizon /= 2
 		}

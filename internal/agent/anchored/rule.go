@@ -32,8 +32,8 @@ type Rule struct {
 // Default is the rule of [learn.Adaptive].
 var Default = Rule{
 	Anchor: 1, Delays: 0.6,
-	Noise: 0.75, GainRate: 2.5, Threshold: 0.06,
-	HorizonRate: 0.45, Trend: 1.45, Toss: 0.08, Swing: 6, Alarm: 8,
+	Noise: 0.75, GainRate: 2.5, Threshold: 0.05,
+	HorizonRate: 0.45, Trend: 1.45, Toss: 0.09, Swing: 6, Alarm: 8,
 	Stride: 0.12, Trust: 0.8, Search: 3,
 }
 
@@ -41,6 +41,9 @@ var Default = Rule{
 // too long, which turns back in every round.
 // Once in a slip they come a round early, so that no cycle can hide between them.
 const period, slip = 7, 7*64 + 1
+
+// Feedback is sparse if it pushes less often than once in so many rounds.
+const sparse = 3
 
 // These come from the range and precision of a float64.
 const (

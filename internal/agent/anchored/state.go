@@ -22,6 +22,7 @@ func (l *Learner) State(field func(name string, values []float64)) {
 	column("gain", func(u *unit) *float64 { return &u.gain })
 	column("horizon", func(u *unit) *float64 { return &u.horizon })
 	column("lag", func(u *unit) *float64 { return &u.lag })
+	column("gap", func(u *unit) *float64 { return &u.gap })
 	column("noise", func(u *unit) *float64 { return &u.noise })
 	column("energy", func(u *unit) *float64 { return &u.energy })
 	column("reach", func(u *unit) *float64 { return &u.reach })

@@ -39,7 +39,7 @@ func (l *Learner) shortenUnit(i int) {
 		length, onward, along = larger(length, math.Abs(move)), onward+move*(x[k]-fast[k]), along+move*(x[k]-slow[k])
 	}
 	allowed, reach := l.limit[u.lo], u.reach*u.quick
-	if onward >= 0 {
+	if onward >= 0 || u.gap > sparse { // a lone push after a calm is no turn
 		allowed = reach
 	}
 	if length <= allowed || length <= resolution*largest(x) {
