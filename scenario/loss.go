@@ -63,14 +63,14 @@ func (s *lossSpec) regression(build func(loss.DataSpec, int) (*loss.Regression, 
 	return l, err
 }
 
-// samples is a field that is written as a path, as {file: PATH}, or as rows.
+// samples is a field that is written as a path, as {file: PATH}, or as a matrix.
 type samples struct {
 	file file
 	rows param.Matrix
 }
 
 func (s *samples) decode(d *decoder, n *document.Node) (err error) {
-	if n.Kind != document.List {
+	if n.Kind != document.List && !namesArray(n) {
 		return s.file.decode(d, n)
 	}
 	s.rows, err = d.rows(n, true)

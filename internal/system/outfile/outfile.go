@@ -4,13 +4,13 @@ package outfile
 
 import (
 	"bufio"
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 )
 
@@ -70,10 +70,20 @@ func (f *File) Finish() error {
 	if f.target == "" {
 		return err
 	}
-	if err = cmp.Or(err, f.file.Sync()); err != nil {
+	if err == nil && !isScratch(f.target) {
+		err = f.file.Sync()
+	}
+	if err != nil {
 		return fmt.Errorf("writing %s: %w", f.target, err)
 	}
 	return nil
+}
+
+// isScratch reports whether path is in the folder TATONNE_SCRATCH, which the caller reads
+// and removes at once. Waiting for the disk would take most of a small command's time.
+func isScratch(path string) bool {
+	dir := os.Getenv("TATONNE_SCRATCH")
+	return dir != "" && strings.HasPrefix(path, dir+string(filepath.Separator))
 }
 
 // Commit puts the finished file in place.
