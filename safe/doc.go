@@ -1,13 +1,12 @@
-// Package safe lets a fleet of agents minimise the sum of their losses without
-// crossing limits A·x + offset ≤ upper whose rows none of them knows.
+// Package safe lets agents minimise their losses without crossing limits that they know
+// only from noisy readings, and that may bend and drift. They may be alone, a fleet with
+// like plants of their own, or the owners of one shared plant.
 //
-// A [Plan] holds what the whole fleet knows in advance. Each [Member] is a state
-// machine: it plays, takes in gradients and noisy readings of the limits, and
-// exchanges a [Message] with its neighbours. It has no clock and does no I/O, so a
-// simulator and a server can host the same code.
+// A [Plan] holds what is known in advance. Each [Member] is a state machine: it plays,
+// takes in gradients and readings, and exchanges a [Message] with its neighbours. It has
+// no clock and does no I/O, so a simulator and a server can host the same code.
 //
-// With probability 1 − [Limits].Risk, no action of any member in any round is
-// unsafe. That rests on limits that are linear and constant, on noise that is
-// sub-Gaussian at the declared level, and on losses and delays that do not depend
-// on that noise. Members retreat, and say so, when readings contradict it.
+// With probability 1 − [Limits].Risk, no action of any member in any round is unsafe, if
+// the limits are linear and constant or keep their declared drift and curvature.
+// docs/safety.md has the proofs, and what members do where nothing is declared.
 package safe

@@ -76,9 +76,6 @@ func (m *controller) status() Status {
 		if s.Doubts &= Steeper; !t.Steeper() {
 			s.Doubts = 0
 		}
-		if s.Noise = max(t.Noise(), m.model.Noise); s.Noise > m.model.Noise {
-			s.Doubts |= Noisier
-		}
 	}
 	return s
 }

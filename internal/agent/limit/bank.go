@@ -53,9 +53,6 @@ type bank struct {
 	// For each sensor: the wild readings in a row, with the sign of their errors, and
 	// the readings since the last wild one.
 	run, calm []float64
-	// For each sensor: the likeliest hypothesis's last error, and recent means of its square
-	// and of its product with the one before.
-	last, power, echo []float64
 
 	// These follow from the likelihoods.
 	deviations []float64 // the margin that each hypothesis needs, for each sensor
@@ -67,8 +64,7 @@ func newBank(first, sensors, dim int, steepest float64) *bank {
 	b, n := &bank{first: first, sensors: sensors, likeliest: make([]int, sensors)}, slopes+dim
 	dense.Allocate(dense.Of(&b.means, hypotheses*sensors*n), dense.Of(&b.covers, hypotheses*n*n), dense.Of(&b.anchor, dim),
 		dense.Of(&b.course, dim), dense.Of(&b.recent, hypotheses*sensors), dense.Of(&b.overall, hypotheses*sensors),
-		dense.Of(&b.run, sensors), dense.Of(&b.calm, sensors), dense.Of(&b.last, sensors), dense.Of(&b.power, sensors),
-		dense.Of(&b.echo, sensors), dense.Of(&b.deviations, hypotheses*sensors))
+		dense.Of(&b.run, sensors), dense.Of(&b.calm, sensors), dense.Of(&b.deviations, hypotheses*sensors))
 	for j := range b.filters {
 		f := &b.filters[j]
 		*f = kalman{drifts[j/len(bends)], bends[j%len(bends)], dense.Row(b.means, j, sensors*n), dense.Row(b.covers, j, n*n)}
@@ -164,10 +160,6 @@ func (b *bank) score(t *Tracker, errors []float64, moving bool) {
 	}
 	for k := range b.sensors {
 		b.screen(t, k, errors, misfits)
-		e := errors[b.likeliest[k]*b.sensors+k]
-		b.power[k] += (e*e - b.power[k]) / memory
-		b.echo[k] += (e*b.last[k] - b.echo[k]) / memory
-		b.last[k] = e
 	}
 	if moving {
 		dense.Scale(b.recent, 1-1.0/memory)
@@ -248,9 +240,6 @@ func (b *bank) state(c *state.Codec) {
 	c.Bool("known", &b.known)
 	c.Floats("recent", b.recent)
 	c.Floats("overall", b.overall)
-	c.Floats("last", b.last)
-	c.Floats("power", b.power)
-	c.Floats("echo", b.echo)
 	c.Floats("run", b.run)
 	if c.Floats("calm", b.calm); c.Loaded() {
 		b.weigh()

@@ -130,7 +130,7 @@ func (m *Linear) refutes(s *stretch, length float64) bool {
 			noise = min(noise, max(m.Noise, 2*scatter))
 			// Residuals too large for the noise have voided the proof already. All that is
 			// left to tell is whether they are independent, or drift.
-			if loud && wrong-*s.width/e.Beta*e.Noise > drifting*math.Sqrt(length)*max(m.Noise, scatter) {
+			if loud && wrong-*s.width/e.Beta*e.Noise > drifting*math.Sqrt(length)*max(e.Noise/2, scatter) {
 				return true
 			}
 		}

@@ -136,20 +136,6 @@ func (t *Tracker) Anchor() (z []float64, round float64) {
 // Gone returns how far from the baseline samples have been taken.
 func (t *Tracker) Gone() float64 { return t.gone }
 
-// Noise returns about the level of noise, if in some reading it is well above what was
-// declared, and otherwise 0. Noise that passes for drift makes successive errors oppose.
-func (t *Tracker) Noise() (level float64) {
-	const loud, opposed = 4, 0.25
-	for _, b := range t.banks {
-		for k, power := range b.power {
-			if power > loud && -b.echo[k] > opposed*power {
-				level = max(level, t.units[b.first+k]*math.Sqrt(power+b.echo[k]))
-			}
-		}
-	}
-	return level
-}
-
 // Unit returns the noise that the tracker reckons with in a sensor.
 func (t *Tracker) Unit(sensor int) float64 { return t.units[sensor] }
 
