@@ -176,6 +176,22 @@ func TestSilenceLeadsToTheBaselineAndBack(t *testing.T) {
 	}
 }
 
+func TestPayoffsAloneServeOnLimitsThatMove(t *testing.T) {
+	for peak, want := range map[float64]float64{200: 95, 70: 66} { // beyond the limit, and within it
+		h, mean := newHeater(t, knob+`, "feedback": {"kind": "payoff"}, "seed": 3`, bent), 0.0
+		h.tamper = func(f *tatonne.Feedback, _ int) {
+			f.Gradient, f.Payoff = nil, new(h.random.NormFloat64()-(h.x-peak)*(h.x-peak))
+		}
+		h.run(1000)
+		for range 1500 {
+			mean += h.run(1) / 1500
+		}
+		if mean < want || mean > peak+4 {
+			t.Errorf("with a peak at %v it plays %v in the mean", peak, mean)
+		}
+	}
+}
+
 func TestStatusShowsWhatIsBelieved(t *testing.T) {
 	h := newHeater(t, knob, bent)
 	h.run(1000)

@@ -11,9 +11,10 @@ import (
 
 const (
 	// These are shares of the farthest that the agent has gone.
-	trust    = 0.4  // the most that it moves before it can hear of that
-	frontier = 0.08 // the most that it then goes farther than ever, once half the room is used
-	longest  = 0.02 // the longest probe
+	trust    = 0.4   // the most that it moves before it can hear of that
+	frontier = 0.08  // the most that it then goes farther than ever, once half the room is used
+	probe    = 0.012 // the longest probe in a random direction
+	longest  = 0.02  // and the longest toward the baseline
 
 	// These say by what share of its margin a probe should move a reading. Margins count
 	// up to so many times the noise, lest probes that widen them grow with them.
@@ -97,7 +98,7 @@ func (f *Tracking) track(z []float64, c conditions) (back float64) {
 // and shows how the coordinates' slopes compare, which is what places the optimum.
 func (f *Tracking) dither(z []float64, round int) {
 	m, random := f.model, f.explorer.draws(f.explorer.id, round/f.Hold)
-	length := longest * f.gone()
+	length := probe * f.gone()
 	for i := range f.other {
 		f.other[i] = length / math.Sqrt(float64(len(z))) * float64(1-2*random.IntN(2))
 	}
