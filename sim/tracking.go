@@ -63,6 +63,7 @@ type follower struct {
 
 	found    *solve.Solution // nil before the first round; only that from a search is certified
 	unsolved int
+	pause    int // the rounds after an unsolved one for which its point stands in
 	audit    audit
 
 	checked      int // the last round whose baseline was
@@ -84,14 +85,20 @@ func (f *follower) at(ctx context.Context, t int) (*solve.Solution, error) {
 	if err := f.checkBaseline(t); err != nil {
 		return nil, err
 	}
+	// A search that fails is slow and would fail again, as where the best lies on the edge of
+	// a formula's domain.
+	if f.found != nil && t <= f.found.Round+f.pause {
+		f.unsolved++
+		return f.found, nil
+	}
 	found, err := f.find(ctx, f.game(t), t)
 	if err != nil {
 		return nil, err
 	}
-	if f.found = found; f.audit.due(t) && found.Settled(accuracy) {
+	if f.found = found; !found.Settled(accuracy) {
+		f.unsolved, f.pause = f.unsolved+1, 8*f.pause+1
+	} else if f.pause = 0; f.audit.due(t) {
 		f.audit.examine(found.Actions, t)
-	} else if ctx.Err() == nil && !found.Settled(accuracy) {
-		f.unsolved++
 	}
 	return found, nil
 }
