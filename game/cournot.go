@@ -77,28 +77,34 @@ func checkLabels(key string, labels []string, n int) error {
 
 // groupBy brings each owner's plants together as one player.
 func (g *Cournot) groupBy(owners []string) {
-	var sizes []int
-	firmOf, places := map[string]int{}, make([]int, len(owners))
-	g.firms = nil
-	for k, owner := range owners {
-		firm, known := firmOf[owner]
-		if !known {
-			firm = len(sizes)
-			firmOf[owner], sizes, g.firms = firm, append(sizes, 0), append(g.firms, owner)
-		}
-		places[k] = firm
-		sizes[firm]++
-	}
-	g.plants.Shape = set.Ragged(sizes)
-	clear(sizes)
-	for k, firm := range places {
-		places[k] = g.plants.Shape.Offset(firm) + sizes[firm]
-		sizes[firm]++
-	}
+	var places []int
+	g.firms, g.plants.Shape, places = byOwner(owners)
 	permute(g.plants.Upper, places)
 	permute(g.cost, places)
 	permute(g.quadratic, places)
 	permute(g.names, places)
+}
+
+// byOwner returns the firms, the layout of their plants, and each plant's place in it.
+func byOwner(owners []string) (firms []string, shape set.Layout, places []int) {
+	var sizes []int
+	firmOf, places := map[string]int{}, make([]int, len(owners))
+	for k, owner := range owners {
+		firm, known := firmOf[owner]
+		if !known {
+			firm = len(sizes)
+			firmOf[owner], sizes, firms = firm, append(sizes, 0), append(firms, owner)
+		}
+		places[k] = firm
+		sizes[firm]++
+	}
+	shape = set.Ragged(sizes)
+	clear(sizes)
+	for k, firm := range places {
+		places[k] = shape.Offset(firm) + sizes[firm]
+		sizes[firm]++
+	}
+	return firms, shape, places
 }
 
 func permute[T any](values []T, places []int) {

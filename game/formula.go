@@ -24,7 +24,8 @@ type Formula struct {
 	names   func() []string
 
 	model             *formula.Model
-	params            []float64 // those that are varied
+	params            []float64  // those that are varied
+	varied            []Quantity // their names and shapes, with the values that they were given
 	payoffs, gradient *formula.Program
 	affine, varies    bool
 	smooth, separable bool

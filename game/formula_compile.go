@@ -46,6 +46,14 @@ func (g *Formula) declare(s FormulaSpec) (*formula.Scope, error) {
 		return nil, param.At("params", err)
 	}
 	g.params = scope.Params()
+	for _, name := range s.Vary {
+		a := s.Params[name]
+		p := vector(name, a.Values)
+		if a.Columns > 1 {
+			p.Shape = []int{len(a.Values) / a.Columns, a.Columns}
+		}
+		g.varied = append(g.varied, p)
+	}
 	if g.owners, err = numberOwners(g.players); err != nil {
 		return nil, err
 	}

@@ -11,6 +11,16 @@ import (
 // param after another, and a matrix row by row.
 func (g *Formula) Params() []float64 { return slices.Clone(g.params) }
 
+// Varied returns those params one by one, with their names and shapes.
+func (g *Formula) Varied() []Quantity {
+	varied, values := slices.Clone(g.varied), g.Params()
+	for k, p := range varied {
+		size := len(p.Values)
+		varied[k].Values, values = values[:size:size], values[size:]
+	}
+	return varied
+}
+
 // WithParams returns the game with other values in place of [Formula.Params]. It
 // shares g's compiled formulas, and leaves g as it is.
 func (g *Formula) WithParams(values ...float64) (*Formula, error) {

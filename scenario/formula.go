@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
@@ -18,6 +19,8 @@ type formulaGame struct {
 	Shared  constraints     `json:"shared,omitempty" doc:"constraints that tie the players at one price, such as sum(q) <= 60; a list, or by name"`
 	Outputs definitions     `json:"outputs,omitempty" doc:"named formulas to report"`
 	plantSection
+
+	built game.FormulaSpec
 }
 
 type formulaPlayer struct {
@@ -62,12 +65,20 @@ func (f *formulaGame) build(s *Scenario) error {
 		}
 		spec.Players = append(spec.Players, player)
 	}
+	f.built = spec
 	g, err := game.NewFormula(spec)
 	if err != nil {
 		return err
 	}
 	s.Game, err = f.limit(g, s.Config.Rounds)
 	return err
+}
+
+// Formulas implements parametric, after build.
+func (f *formulaGame) Formulas() (game.FormulaSpec, error) {
+	spec := f.built
+	spec.Params = maps.Clone(spec.Params)
+	return spec, nil
 }
 
 // spec refuses a count or size written as 0, which Go would take as left out.

@@ -25,8 +25,9 @@ var gameTypes = []variant{
 
 // gameScenario is a whole scenario that has a game.
 type gameScenario struct {
-	Game    gameSection `json:"game" doc:"what the players play"`
-	Learner learn.Spec  `json:"learner,omitzero" doc:"how the players learn"`
+	Game    gameSection    `json:"game" doc:"what the players play"`
+	Learner learn.Spec     `json:"learner,omitzero" doc:"how the players learn"`
+	Design  *designSection `json:"design,omitempty" doc:"params to choose for the equilibrium that they cause"`
 	play
 }
 
@@ -44,6 +45,10 @@ func (g *gameScenario) build(s *Scenario) error {
 	s.Type = g.Game.kind
 	if err := g.Game.build(s); err != nil {
 		return param.At("game", err)
+	}
+	s.parametric, _ = g.Game.description.(parametric)
+	if g.Design != nil {
+		s.Design, s.designParams = &g.Design.DesignSpec, g.Design.Params
 	}
 	s.MethodName = cmp.Or(g.Learner.Method, "adaptive")
 	var err error

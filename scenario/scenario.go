@@ -15,6 +15,7 @@ import (
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
 	"github.com/tatonne/tatonne/sim"
+	"github.com/tatonne/tatonne/solve"
 )
 
 // DefaultTolerance is the relative gap within which most games count as settled.
@@ -37,11 +38,15 @@ type Scenario struct {
 	Cohorts []Cohort
 	// Tolerance is the relative gap within which a run counts as settled.
 	Tolerance float64
+	// Design is what the key `design` asks for, or nil. See [Scenario.Parametric].
+	Design *solve.DesignSpec
 	// Document is what the scenario was built from.
 	Document *Document
 
-	toRun   bool
-	columns map[string]func(i int) string // by key, where the entries read from a table stand
+	designParams params
+	parametric   parametric // nil if the game has no params
+	toRun        bool
+	columns      map[string]func(i int) string // by key, where the entries read from a table stand
 }
 
 // Load reads and builds the scenario at path, with overrides as in [Document.With].

@@ -34,9 +34,12 @@ type Response struct {
 	// the derivative holds on one side only.
 	Weak []int
 
-	face          *vi.Face
-	actions       int
-	unit, scratch []float64
+	face       *vi.Face
+	actions    int
+	unit, rate []float64
+	scratch    []float64
+	pressed    []float64 // see press
+	kinked     bool      // a set that is no box is on the point of holding an action, or of letting it go
 }
 
 // Linearize returns the response of an equilibrium of g.
@@ -59,10 +62,12 @@ func Linearize(ctx context.Context, g game.Game, at Point) (*Response, error) {
 	}
 	n := newNewton(p, z, v)
 	n.rescale()
-	r := &Response{Held: make([]int8, p.actions), actions: p.actions, unit: n.unit, scratch: p.vector()}
+	r := &Response{Held: make([]int8, p.actions), actions: p.actions, unit: n.unit, rate: n.rate, scratch: p.vector()}
+	r.pressed = r.press(n)
+	r.kinked = p.projectionKinked(r.pressed, n.unit)
 	program, err := vi.New(p.game, p.round, p.gradient, z)
 	if err == nil {
-		r.face, err = program.Face(ctx, r.press(n), z, n.unit, n.rate, 0)
+		r.face, err = program.Face(ctx, slices.Clone(r.pressed), z, n.unit, n.rate, 0)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("differentiating the equilibrium: %w", err)
@@ -120,6 +125,42 @@ func (r *Response) press(n *newton) []float64 {
 	return y
 }
 
+// projectionKinked reports whether the projection on a set that is no box bends at y.
+func (p *inequality) projectionKinked(y, unit []float64) bool {
+	const weak = 1e-8
+	random := newRandom()
+	for _, b := range p.families {
+		if _, box := b.Sets.(set.Boxes); box || b.Lo >= p.actions {
+			continue
+		}
+		y, unit := y[b.Lo:b.Hi], unit[b.Lo:b.Hi]
+		step, moved, bend := make([]float64, len(y)), make([]float64, len(y)), make([]float64, len(y))
+		for j := range step {
+			step[j] = weak * unit[j] * random.NormFloat64()
+		}
+		for _, side := range [...]struct{ along, weight float64 }{{-1, 1}, {0, -2}, {1, 1}} {
+			copy(moved, y)
+			kernel.Axpy(moved, side.along, step)
+			b.Sets.Project(moved, moved)
+			kernel.Axpy(bend, side.weight, moved)
+		}
+		for j := range bend {
+			if math.Abs(bend[j]) > 1e-3*weak*unit[j] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// active reports whether entry j is an action that no bound holds, or the price of a row that binds.
+func (r *Response) active(j int) bool {
+	if j < r.actions {
+		return r.Held[j] == 0
+	}
+	return r.pressed[j] >= 0
+}
+
 // Move returns how the point moves under a change and a shift. Either may be nil.
 func (r *Response) Move(change, shift []float64) ([]float64, error) {
 	b := make([]float64, len(r.unit))
@@ -155,13 +196,22 @@ func (r *Response) solve(b []float64, transposed bool) ([]float64, error) {
 		kernel.Div(r.scratch, x, r.unit)
 		return dense.Norm(r.scratch[:r.actions])
 	}
+	for j, held := range r.Held {
+		r.scratch[j] = r.rate[j] * b[j] * float64(1-held*held)
+	}
+	unheld := length(r.scratch) // the move if only bounds held the actions, of which the damping leaves a trace
 	for before := math.Inf(1); ; {
 		r.face.Solve(step, transposed)
 		kernel.Add(d, d, step)
 		moved := length(step)
-		whole := max(length(d), 1e-6*dense.Norm(r.scratch))
+		whole := max(length(d), 1e-6*dense.Norm(r.scratch), unheld/10)
 		switch slow := !(moved < before/2); {
-		case moved <= 1e-12*whole && !math.IsInf(before, 1), slow && moved <= 1e-6*whole:
+		case moved <= 1e-12*whole && !math.IsInf(before, 1), slow && moved <= 1e-5*whole:
+			for j, unit := range r.unit[:r.actions] {
+				if math.Abs(d[j]) <= max(4*moved, 1e-12*whole)*unit {
+					d[j] = 0 // it is lost in what the refinement leaves
+				}
+			}
 			return d, nil
 		case slow:
 			return nil, ErrNoResponse

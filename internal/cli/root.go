@@ -56,7 +56,7 @@ Exit status: 0 done, 1 failed, 2 bad input, 3 solve missed its tolerance,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(newRun(), newSolve(), newCheck(), newSweep(), newWorker(), newServe(), newAgent(), newExample(), newSchema())
+	root.AddCommand(newRun(), newSolve(), newDesign(), newCheck(), newSweep(), newWorker(), newServe(), newAgent(), newExample(), newSchema())
 	return root
 }
 

@@ -1,6 +1,9 @@
 package formula
 
-import "sync"
+import (
+	"math"
+	"sync"
+)
 
 // A Model is a game's formulas as functions that can be differentiated. It is safe
 // for concurrent use, and does no work until it is asked.
@@ -105,6 +108,21 @@ func (f *Function) Values(at Point) ([]float64, error) {
 	values := make([]float64, program.Size())
 	program.Run(values, at)
 	return values, nil
+}
+
+// Bounds returns numbers between which f's values lie at every point, as their form shows.
+func (f *Function) Bounds() (low, high float64) {
+	f.model.mutex.Lock()
+	defer f.model.mutex.Unlock()
+	exprs, err := f.exprs()
+	if err != nil {
+		return math.Inf(-1), math.Inf(1)
+	}
+	low, high = math.Inf(1), math.Inf(-1)
+	for _, e := range exprs {
+		low, high = min(low, e.node.bounds.low), max(high, e.node.bounds.high)
+	}
+	return low, high
 }
 
 // Jacobian is [Scope.Jacobian] for f.

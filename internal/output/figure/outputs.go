@@ -2,6 +2,7 @@ package figure
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/tatonne/tatonne/game"
@@ -26,20 +27,23 @@ func outputName(k int, name string) string {
 type outputs []Figure
 
 func (o *outputs) add(x float64, quantities []game.Quantity) {
-	for k, q := range quantities[:min(len(quantities), mostOutputs)] {
+	for _, q := range quantities[:min(len(quantities), mostOutputs)] {
 		entries := spread(len(q.Values), chart.Colors)
-		if k == len(*o) {
-			f := Figure{Name: outputName(k, q.Name), Chart: chart.Chart{Title: q.Name, Y: chart.Axis{Label: q.Name}}}
+		at := slices.IndexFunc(*o, func(f Figure) bool { return f.Title == q.Name })
+		if at < 0 {
+			f := Figure{Name: outputName(len(*o), q.Name), Chart: chart.Chart{Title: q.Name, Y: chart.Axis{Label: q.Name}}}
 			for _, e := range entries {
 				f.Series = append(f.Series, chart.Series{Name: q.Entry(e), Width: 1.3})
 			}
 			if len(entries) < len(q.Values) {
 				f.Caption = fmt.Sprintf(" These are %d of %s, evenly spaced.", len(entries), report.Count(len(q.Values), "number"))
 			}
-			*o = append(*o, f)
+			at, *o = len(*o), append(*o, f)
 		}
-		for s, e := range entries {
-			(*o)[k].Series[s].Add(x, q.Values[e])
+		for _, e := range entries { // by name, since a shape may change along the axis
+			if s := slices.IndexFunc((*o)[at].Series, func(s chart.Series) bool { return s.Name == q.Entry(e) }); s >= 0 {
+				(*o)[at].Series[s].Add(x, q.Values[e])
+			}
 		}
 	}
 }

@@ -15,6 +15,8 @@ import (
 // Solution draws what the solver found for a scenario.
 func Solution(s *scenario.Scenario, found *report.Result) []Figure {
 	switch {
+	case found.Cells != nil:
+		return drawable(cellFigures(found.Cells)...)
 	case found.Roads != nil:
 		return drawable(roadFigures(found.Roads)...)
 	case s.Fleet != nil:

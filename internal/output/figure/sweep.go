@@ -131,9 +131,9 @@ func intervals(cells []sweep.Summary, labels labeler, metric, title, label strin
 }
 
 // lastNumber returns the value of a cell's last setting, or NaN if that is no number.
-func lastNumber(c sweep.Summary) float64 {
-	if len(c.Settings) > 0 {
-		if x, err := strconv.ParseFloat(c.Settings[len(c.Settings)-1].Text(), 64); err == nil {
+func lastNumber(settings sweep.Settings) float64 {
+	if len(settings) > 0 {
+		if x, err := strconv.ParseFloat(settings[len(settings)-1].Text(), 64); err == nil {
 			return x
 		}
 	}
@@ -141,7 +141,7 @@ func lastNumber(c sweep.Summary) float64 {
 }
 
 func numeric(group []sweep.Summary) bool {
-	return len(group) > 2 && !slices.ContainsFunc(group, func(c sweep.Summary) bool { return math.IsNaN(lastNumber(c)) })
+	return len(group) > 2 && !slices.ContainsFunc(group, func(c sweep.Summary) bool { return math.IsNaN(lastNumber(c.Settings)) })
 }
 
 // trend follows a metric along the last setting. With rate, its name gives the power
@@ -149,8 +149,8 @@ func numeric(group []sweep.Summary) bool {
 func trend(group []sweep.Summary, labels labeler, metric string, rate bool) chart.Series {
 	s := chart.Series{Name: labels.of(allButLast(group[0])), Mark: chart.Joined}
 	var logX, logY []float64
-	for _, k := range topIndices(len(group), len(group), func(i, j int) int { return cmp.Compare(lastNumber(group[i]), lastNumber(group[j])) }) {
-		x, e := lastNumber(group[k]), group[k].Metrics[metric]
+	for _, k := range topIndices(len(group), len(group), func(i, j int) int { return cmp.Compare(lastNumber(group[i].Settings), lastNumber(group[j].Settings)) }) {
+		x, e := lastNumber(group[k].Settings), group[k].Metrics[metric]
 		addEstimate(&s, x, e)
 		logX, logY = append(logX, math.Log(x)), append(logY, math.Log(e.Mean))
 	}

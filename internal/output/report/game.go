@@ -8,6 +8,7 @@ import (
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/model/problem"
+	"github.com/tatonne/tatonne/set"
 )
 
 // Game adds the profile x of round t: the actions, payoffs and names, and what is
@@ -104,15 +105,20 @@ func shown(n int) []int {
 
 // of returns player i's action.
 func (p Profile) of(i int) []float64 {
-	x := p.Actions
-	for _, family := range p.Sets {
+	lo, hi := span(p.Sets, i)
+	return p.Actions[lo:hi]
+}
+
+// span returns where player i's action lies in a profile.
+func span(sets set.Product, i int) (lo, hi int) {
+	for _, family := range sets {
 		shape := family.Layout()
 		if i < shape.Players() {
-			return shape.Of(x, i)
+			return lo + shape.Offset(i), lo + shape.Offset(i+1)
 		}
-		i, x = i-shape.Players(), x[shape.Size():]
+		i, lo = i-shape.Players(), lo+shape.Size()
 	}
-	return nil
+	return lo, lo
 }
 
 // Spread sums up many numbers in a line.

@@ -22,12 +22,9 @@ type Profile struct {
 
 // WriteJSON writes one object, with a line for each key in the order of Set.
 func (r *Result) WriteJSON(w io.Writer) error {
-	if len(r.Notes) > 0 {
-		r.Set("notes", r.Notes)
-	}
 	out := &encoder{Writer: bufio.NewWriterSize(w, 1<<16)}
 	out.text("{")
-	for i, f := range r.fields {
+	for i, f := range r.object() {
 		if i > 0 {
 			out.text(",")
 		}
@@ -38,6 +35,13 @@ func (r *Result) WriteJSON(w io.Writer) error {
 	}
 	out.text("\n}\n")
 	return out.Flush()
+}
+
+func (r *Result) object() object {
+	if len(r.Notes) > 0 {
+		r.Set("notes", r.Notes)
+	}
+	return r.fields
 }
 
 // An encoder leaves write errors to Flush, which reports the first.
@@ -70,6 +74,12 @@ func (e *encoder) value(value any) error {
 		return e.objects(v)
 	case game.Quantity:
 		return e.array(v.Shape, v.Values)
+	case []game.Quantity:
+		return e.list(len(v), func(i int) error { return e.value(v[i]) })
+	case *Result:
+		return e.object(v.object())
+	case []*Result:
+		return e.list(len(v), func(i int) error { return e.value(v[i]) })
 	case Profile:
 		e.profile(v)
 	default:

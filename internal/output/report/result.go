@@ -19,6 +19,7 @@ type Result struct {
 	Notes   []string // caveats, which the JSON has too
 
 	// For figures.
+	Cells            []Cell // nil unless it gathers several results
 	Outputs          []game.Quantity
 	Point            solve.Point // where play or the solver ended
 	Gap, RelativeGap float64

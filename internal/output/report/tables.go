@@ -39,13 +39,19 @@ func (r *Result) Tables() []*Tidy {
 	return r.tables
 }
 
-// tabulate adds rows to a table, which is made with these keys if it is new.
-func (r *Result) tabulate(name string, rows block, keys ...string) {
+// table returns the table of this name, which is made with these keys if it is new.
+func (r *Result) table(name string, keys ...string) *Tidy {
 	k := slices.IndexFunc(r.Tables(), func(t *Tidy) bool { return t.Name == name })
 	if k < 0 {
-		k, r.tables = len(r.tables), append(r.tables, &Tidy{Name: name, keys: keys, indexed: true})
+		k, r.tables = len(r.tables), append(r.tables, &Tidy{Name: name, keys: keys})
 	}
-	r.tables[k].blocks = append(r.tables[k].blocks, rows)
+	return r.tables[k]
+}
+
+// tabulate adds rows to a table.
+func (r *Result) tabulate(name string, rows block, keys ...string) {
+	t := r.table(name, keys...)
+	t.blocks = append(t.blocks, rows)
 }
 
 // gather adds the tables of one of several results, whose rows get further keys in front.

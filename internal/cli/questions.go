@@ -1,0 +1,194 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/game/traffic"
+	"github.com/tatonne/tatonne/internal/experiment"
+	"github.com/tatonne/tatonne/internal/model/problem"
+	"github.com/tatonne/tatonne/internal/output/report"
+	"github.com/tatonne/tatonne/scenario"
+	"github.com/tatonne/tatonne/sim"
+	"github.com/tatonne/tatonne/solve"
+)
+
+// questions holds --vary, --sensitivity and --all.
+type questions struct {
+	vary, sensitivity []string
+	all               bool
+}
+
+func (q *questions) bind(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&q.vary, "vary", nil, "solve for each value in `KEY=A,B,C`; repeat it for every combination")
+	flags.StringSliceVar(&q.sensitivity, "sensitivity", nil, "give the derivatives of the actions and outputs in `PARAM` (repeatable)")
+	flags.BoolVar(&q.all, "all", false, "seek every equilibrium")
+}
+
+// A task is a scenario to solve, with the questions that are asked of it.
+type task struct {
+	*scenario.Scenario
+	parametric *game.Formula // nil without --sensitivity
+	all        bool
+}
+
+// prepare builds a scenario, and refuses the questions that it cannot answer.
+func (o *solveOptions) prepare(source experiment.Source) (*task, error) {
+	s, err := source.Build()
+	if err != nil {
+		return nil, err
+	}
+	s.Config.Threads, s.Tolerance = o.threads, o.tolerance.or(solve.DefaultTolerance)
+	t := &task{Scenario: s, all: o.all}
+	if _, roads := s.Game.(*traffic.Game); o.all && (roads || s.Fleet != nil) {
+		return nil, usagef("--all is for games that may have several equilibria, not for type %s", s.Type)
+	}
+	if o.sensitivity != nil {
+		if t.parametric, err = s.Parametric(o.sensitivity...); err != nil && !is[*scenario.Error](err) {
+			return nil, usagef("--sensitivity: %w", err)
+		}
+	}
+	return t, err
+}
+
+// answer solves the task, from the start if that fits. The result is Good if it met the tolerance.
+func (t *task) answer(ctx context.Context, start solve.Point) (*report.Result, error) {
+	if t.Fleet != nil {
+		return solveFleet(ctx, t.Scenario)
+	}
+	if g, ok := t.Game.(*traffic.Game); ok {
+		return solveTraffic(ctx, t.Scenario, g.Network())
+	}
+	options := solveSettings(t.Scenario)
+	if limited, ok := t.Game.(*sim.Limited); ok {
+		options.Start = limited.Approach(ctx)
+	} else if start.Actions != nil && len(start.Actions) == t.Game.Sets().Size() {
+		if rows, err := problem.Of(t.Game).Constraints(); err == nil && rows.Len() == len(start.Prices) {
+			options.Start = start
+		}
+	}
+	if t.all {
+		return t.answerAll(ctx, options)
+	}
+	found, err := solve.Equilibrium(ctx, t.Game, options)
+	if err != nil {
+		return nil, err
+	}
+	return t.describe(ctx, found)
+}
+
+func solveSettings(s *scenario.Scenario) solve.Options {
+	return solve.Options{Tolerance: s.Tolerance, Round: max(s.Config.Rounds-1, 0)}
+}
+
+func (t *task) answerAll(ctx context.Context, options solve.Options) (*report.Result, error) {
+	found, err := solve.All(ctx, t.Game, options)
+	if err != nil {
+		return nil, err
+	}
+	each := make([]*report.Result, len(found.Solutions))
+	for k, solution := range found.Solutions {
+		if each[k], err = t.describe(ctx, solution); err != nil {
+			return nil, err
+		}
+	}
+	r := new(report.Result)
+	r.Fact("game", "%s, %s", t.Type, report.Players(t.Game))
+	r.Equilibria(found, each, ctx.Err() != nil && !found.Complete && !found.Continuum)
+	return r, nil
+}
+
+// describe reports a solution, with its sensitivities if they were asked for.
+func (t *task) describe(ctx context.Context, found *solve.Solution) (*report.Result, error) {
+	r := describeSolution(t.Scenario, found)
+	if t.parametric == nil {
+		return r, nil
+	}
+	err := errors.New("the point is not an equilibrium")
+	if r.Good {
+		var all []solve.Sensitivity
+		if all, err = solve.Sensitivities(ctx, t.parametric, found.Point); err == nil {
+			r.Sensitivities(t.Game, all)
+			return r, nil
+		} else if status(err) == statusBadInput {
+			return nil, err
+		}
+	}
+	r.Good, r.Notes = false, append(r.Notes, "There are no sensitivities: "+err.Error()+".")
+	return r, nil
+}
+
+// A grid holds the cells of --vary, with those tasks that were worth keeping.
+type grid struct {
+	cells []experiment.Cell
+	tasks []*task
+}
+
+// plan builds every cell, so that a fault in the last costs no work. Without --vary there is one.
+func (o *solveOptions) plan(ctx context.Context, doc *scenario.Document) (*grid, error) {
+	for _, axis := range o.vary {
+		key, _, _ := strings.Cut(axis, "=")
+		if err := doc.CheckVaried(strings.TrimSpace(key)); err != nil {
+			return nil, usagef("--vary %s: %w", key, err)
+		}
+	}
+	cells, err := experiment.Grid(doc, o.vary...)
+	if err != nil {
+		return nil, err
+	}
+	const mostKept = 32
+	g := &grid{cells, make([]*task, len(cells))}
+	for k := 0; k < len(cells) && ctx.Err() == nil; k++ {
+		t, err := o.prepare(cells[k].Source)
+		if err != nil {
+			return nil, inCell(cells[k], err)
+		}
+		if k < mostKept {
+			g.tasks[k] = t
+		}
+	}
+	return g, ctx.Err()
+}
+
+func inCell(cell experiment.Cell, err error) error {
+	if len(cell.Settings) == 0 {
+		return err
+	}
+	return fmt.Errorf("with %v: %w", cell.Settings, err)
+}
+
+// answer solves each cell from the last equilibrium.
+func (o *solveOptions) answer(ctx context.Context, g *grid) (*report.Result, error) {
+	var solved []report.Cell
+	var start solve.Point
+	for k, cell := range g.cells {
+		t, err := g.tasks[k], error(nil)
+		if t == nil {
+			if t, err = o.prepare(cell.Source); err != nil {
+				return nil, inCell(cell, err)
+			}
+		}
+		r, err := t.answer(ctx, start)
+		if err != nil && (k == 0 || ctx.Err() == nil) {
+			return nil, inCell(cell, t.Locate(err))
+		} else if o.vary == nil {
+			return r, nil
+		} else if err == nil {
+			solved = append(solved, report.Cell{Settings: cell.Settings, Result: r})
+		}
+		if ctx.Err() != nil {
+			break
+		} else if r.Good {
+			start = r.Point
+		}
+	}
+	r := new(report.Result)
+	r.Varied(solved, len(g.cells))
+	return r, nil
+}
