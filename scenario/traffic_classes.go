@@ -47,7 +47,7 @@ func (r *roads) readClasses(d *roadData) error {
 			return param.At("trips", cmp.Or(err, errors.New("missing; give a TNTP trips file, a table or a list of trips")))
 		}
 	}
-	trips, err := d.readTrips(source, &d.Data)
+	trips, err := d.readTrips(source, &d.Data, r.unsupplied()...)
 	if err != nil {
 		return param.At("trips", err)
 	}
@@ -58,6 +58,18 @@ func (r *roads) readClasses(d *roadData) error {
 		}
 	}
 	return r.shareTheRest(d)
+}
+
+// unsupplied names the classes that have no trips of their own, unless shares supply them.
+func (r *roads) unsupplied() (names []string) {
+	for _, c := range r.Classes {
+		if c.Share != nil {
+			return nil
+		} else if !c.Trips.given() {
+			names = append(names, c.Name)
+		}
+	}
+	return names
 }
 
 func (c vehicleClass) resolve(d *roadData, k int) (class traffic.Class, err error) {
@@ -105,6 +117,9 @@ func (r *roads) dealTrips(d *roadData, trips gmns.Trips) error {
 	places := make([][]int, len(names))
 	for i, name := range trips.Classes {
 		k := slices.Index(names, name)
+		if k < 0 {
+			k = slices.IndexFunc(names, func(class string) bool { return strings.EqualFold(class, name) })
+		}
 		switch {
 		case len(names) == 0:
 			return fault(i, fmt.Errorf("unknown class %.40q; list it under classes", name))

@@ -63,16 +63,15 @@ func (s *networkSource) decode(d *decoder, n *document.Node) error {
 	if err == nil || s.file.Name == "" {
 		return err
 	}
-	links, absent := s.file.within("link.csv")
-	if absent == nil {
+	switch links, absent := s.file.within("link.csv"); {
+	case absent == nil:
 		s.file = links
-	} else if strings.HasSuffix(err.Error(), "is a directory") {
+		return nil
+	case strings.HasSuffix(err.Error(), "is a directory"):
 		return fmt.Errorf("a GMNS folder has a link.csv: %w", absent)
-	}
-	if absent != nil {
+	default:
 		return err
 	}
-	return nil
 }
 
 // within reads a file in the folder that f names.
@@ -105,7 +104,14 @@ func (f file) tabular() bool {
 	return table.IsWorkbook(f.Data) || slices.Contains([]string{".csv", ".tsv"}, strings.ToLower(path.Ext(f.Name)))
 }
 
-func (f file) tntp() tntp.File { return tntp.File{Name: f.Name, Data: f.Data} }
+// asTNTP reads a file that is not tabular. A spreadsheet may have saved it all the same.
+func (f file) asTNTP(read func(tntp.File) error) error {
+	err := read(tntp.File{Name: f.Name, Data: f.Data})
+	if err != nil && !strings.EqualFold(path.Ext(f.Name), ".tntp") {
+		return fmt.Errorf("%w (it was read as TNTP; a table's name ends in .csv or .tsv)", err)
+	}
+	return err
+}
 
 // A link that has a capacity follows the usual curve, unless it says otherwise.
 type link struct {
@@ -134,7 +140,7 @@ func (r *roads) readNetwork(d *roadData) error {
 	case f.tabular():
 		return param.At("network", r.readLinkTable(d, f))
 	case f.Name != "":
-		return param.At("network", d.ReadNetwork(f.tntp()))
+		return param.At("network", f.asTNTP(d.ReadNetwork))
 	}
 	var ends []string
 	for _, l := range r.Network.list {
@@ -204,7 +210,7 @@ func (r *roads) readNodes(d *roadData) error {
 		}
 		return param.At("nodes", err)
 	} else if f.Name != "" {
-		if err := d.ReadNodes(f.tntp()); err != nil {
+		if err := f.asTNTP(d.ReadNodes); err != nil {
 			return param.At("nodes", err)
 		}
 		for i, n := range d.Nodes {
@@ -228,16 +234,17 @@ type trip struct {
 	Class string  `json:"class,omitempty" doc:"the name of the class that makes these trips"`
 }
 
-// readTrips reads trips of any form. A TNTP file also sets the weights of into.
-func (d *roadData) readTrips(source listOrFile[trip], into *tntp.Data) (trips gmns.Trips, err error) {
+// readTrips reads trips of any form. A TNTP file also sets the weights of into, and a table
+// may have a column for each of the classes.
+func (d *roadData) readTrips(source listOrFile[trip], into *tntp.Data, classes ...string) (trips gmns.Trips, err error) {
 	if f := source.file; f.tabular() {
 		t, err := f.table()
 		if err != nil {
 			return trips, err
 		}
-		return d.names.ReadTrips(t)
+		return d.names.ReadTrips(t, classes...)
 	} else if f.Name != "" {
-		if err := into.ReadTrips(f.tntp()); err != nil {
+		if err := f.asTNTP(into.ReadTrips); err != nil {
 			return trips, err
 		}
 		for i := 0; i < len(into.Trips) && !d.names.Numbered(); i++ {

@@ -73,7 +73,7 @@ func (c *coverage) game(g *problem.Problem, found Finding) {
 		c.object("The theorems need a stable game, so none applies with any learner. Try several seeds and starts.")
 	}
 	if g.Varies {
-		c.object("The theorems need a game that stays the same; remove t from the payoffs.")
+		c.object("The theorems need a game that stays the same from round to round; remove t from its payoffs, or the rounds from its changes.")
 	}
 	if g.Constrained() {
 		c.object("Nothing is proved of play under constraints, or of their prices; remove game.shared and the players' constraints, or rely on solve.")

@@ -76,6 +76,39 @@ func TestIDsAreText(t *testing.T) {
 	}
 }
 
+func TestPlainLinksAsPeopleHeadThem(t *testing.T) {
+	there := traffic.Link{ID: "1", From: 1, To: 2, Time: 4, Capacity: 1800, B: 0.15, Power: 4, Length: 3, Toll: 2}
+	back, inMetres, closed := there, there, there
+	back.From, back.To, inMetres.Length, closed.Closed = 2, 1, 3000, true
+	for text, want := range map[string][]traffic.Link{
+		"From,To,Length (km),Speed [km/h],Capacity (veh/h),Toll (EUR)\n1,2,3,45,1800,2": {there},
+		"from,to,length,speed,time_min,capacity,toll_eur\n1,2,3,99,4,1800,2":            {there},
+		"from,to,length_m,speed_kph,capacity,toll\n1,2,3000,45,1800,2":                  {inMetres},
+		"from,to,length,speed,capacity,toll\n,,m,km/h,veh/h,EUR\n1,2,3000,45,1800,2":    {inMetres},
+		"A,B,DISTANCE,TIME,LANES,CAP (per lane),TOLL\n1.00,2E+00,3,4,2,900,2":           {there},
+		"from,to,length,time,capacity,toll,oneway\n1,2,3,4,1800,2,no":                   {there, back},
+		"from,to,length,time,capacity,toll,two-way\n1,2,3,4,1800,2,yes":                 {there, back},
+		"from,to,length,time,capacity,toll,closed\n1,2,3,4,1800,2,yes":                  {closed},
+	} {
+		if spec, _, err := read(text, nodes, trips, "", gmns.Options{}); err != nil || !slices.Equal(spec.Links, want) {
+			t.Errorf("%q: got %+v, %v", text, spec.Links, err)
+		}
+	}
+}
+
+func TestTripsAsPeopleSaveThem(t *testing.T) {
+	for _, text := range []string{
+		"From Zone,To Zone,Trips (veh/h)\n10,20,5\n20,10,7",
+		"o,d,total\n10,20,5\n20,10,7",
+		",1E+01,2.0e+01\n10,0,5\n20.00,7,0",
+		"From/To,10,20\n10,-,5\n20,7,-",
+	} {
+		if spec, _, err := read(links, nodes, text, "", gmns.Options{}); err != nil || !slices.Equal(spec.Trips, []traffic.Trip{{From: 0, To: 1, Flow: 5}, {From: 1, To: 0, Flow: 7}}) {
+			t.Errorf("%q: got %+v, %v", text, spec.Trips, err)
+		}
+	}
+}
+
 func TestAllowedUses(t *testing.T) {
 	text := "from_node_id,to_node_id,VDF_fftt1,capacity,allowed_uses\n1,2,1,1,\n1,2,1,1,AUTO\n1,2,1,1,truck\n1,2,1,1,car;bike\n1,2,1,1,walk\n"
 	spec, network, err := read(text, nodes, trips, "", gmns.Options{Classes: []string{"car", "truck"}})
@@ -91,6 +124,8 @@ func TestFaultsNameTheirPlace(t *testing.T) {
 		`links, row 2: the link has no free_speed`:       {",45,", ",,"},
 		`links, row 2, column "length"`:                  {",3,", ",far,"},
 		`links, row 2: the link has neither a time nor`:  {",3,", ",,"},
+		`unknown unit "chains"`:                          {"length,free", "length (chains),free"},
+		`may each be the capacity`:                       {"lanes,capacity", "capacity (AM),capacity (PM)"},
 		`trips has no column "flow"`:                     {"volume", "people"},
 		`config, row 2, column "speed": unknown unit`:    {"mph", "knots"},
 		`the header above has zone "30", but no row has`: {trips, ",10,30\n10,0,1\n20,1,0\n"},

@@ -1,6 +1,7 @@
 package gmns
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -32,10 +33,13 @@ func Standard(links *table.Table) bool { return links.Heading("from_node_id") !=
 type linkTable struct {
 	records
 	Options
-	standard bool    // it is of GMNS
-	minutes  float64 // that a unit of length takes at a unit of speed
+	standard  bool // it is of GMNS
+	perLane   bool // its capacities are for each lane
+	config    units
+	knownPace float64 // 0 until a link needs it
 
-	ids, from, to, directed, flag, uses, geometry   column
+	ids, from, to, uses, geometry                   column
+	directed, twoWay, flag, closed                  column
 	time, length, speed, lanes, capacity, wholeRoad column
 	b, power, toll                                  column
 
@@ -45,7 +49,7 @@ type linkTable struct {
 // ReadLinks sets a spec's links. The table of units may be nil.
 func ReadLinks(spec *traffic.Spec, links, config *table.Table, o Options) (_ *Network, err error) {
 	t := linkTable{records: records{table: links}, Options: o, standard: Standard(links)}
-	if t.minutes, spec.CRS, err = readConfig(config); err != nil {
+	if t.config, spec.CRS, err = readConfig(config); err != nil {
 		return nil, err
 	}
 	if t.findColumns(); t.err != nil {
@@ -87,13 +91,21 @@ func ReadLinks(spec *traffic.Spec, links, config *table.Table, o Options) (_ *Ne
 }
 
 func (t *linkTable) findColumns() {
-	t.from = t.required("from", "from_node_id", "from_node", "init_node", "a_node", "source", "tail")
-	t.to = t.required("to", "to_node_id", "to_node", "term_node", "b_node", "target", "head")
-	t.ids, t.directed, t.flag = t.optional("link_id", "id", "link"), t.optional("directed"), t.optional("dir_flag")
+	t.from = t.required("from", "from_node_id", "from_node", "init_node", "a_node", "anode", "source", "tail", "a")
+	to, b := []string{"to", "to_node_id", "to_node", "term_node", "b_node", "bnode", "target", "head"}, []string{"VDF_alpha1", "VDF_alpha", "alpha"}
+	if t.heading(to...) == "" { // the nodes may be A and B
+		to = append(to, "b")
+	} else {
+		b = append(b, "b")
+	}
+	t.to, t.ids, t.closed = t.required(to...), t.optional("link_id", "id", "link"), t.optional("closed")
+	t.directed, t.twoWay, t.flag = t.optional("directed", "oneway", "one_way"), t.optional("two_way", "twoway", "bidirectional"), t.optional("dir_flag")
 	t.uses, t.geometry, t.toll = t.optional("allowed_uses"), t.optional("geometry", "wkt"), t.optional("VDF_toll1", "toll")
 	t.length, t.speed, t.lanes = t.optional("length", "distance"), t.optional("free_speed", "speed"), t.optional("lanes")
-	t.b, t.power = t.optional("VDF_alpha1", "VDF_alpha", "b", "alpha"), t.optional("VDF_beta1", "VDF_beta", "power", "beta")
+	t.b, t.power = t.optional(b...), t.optional("VDF_beta1", "VDF_beta", "power", "beta")
 	t.capacity, t.wholeRoad = t.optional("capacity", "cap"), t.optional("VDF_cap1")
+	unit := strings.ToLower(unitOf(t.capacity))
+	t.perLane = t.standard || strings.Contains(unit, "lane") || strings.HasSuffix(unit, "/ln") || strings.HasSuffix(unit, "hpl")
 	t.time = t.optional("VDF_fftt1", "VDF_fftt", "time", "free_flow_time", "fftt", "travel_time")
 	if !t.standard && t.time == nil && (t.length == nil || t.speed == nil && t.Speed == 0) {
 		t.required("time")
@@ -102,7 +114,7 @@ func (t *linkTable) findColumns() {
 
 // directions returns 2 for an undirected link. Older files have no column for that, and say so by a flag of 0.
 func (t *linkTable) directions(i int) int {
-	if t.truth(t.directed, i, t.directed != nil || ID(t.text(t.flag, i)) != "0") {
+	if t.truth(t.directed, i, t.directed != nil || ID(t.text(t.flag, i)) != "0") && !t.truth(t.twoWay, i, false) {
 		return 1
 	}
 	return 2
@@ -111,28 +123,25 @@ func (t *linkTable) directions(i int) int {
 // link returns that of row i, without its ends.
 func (t *linkTable) link(i int) traffic.Link {
 	l := traffic.Link{
-		ID: strconv.Itoa(i + 1), Shape: strings.Clone(t.text(t.geometry, i)), Length: t.numberOr(0, i, t.length), Toll: t.numberOr(0, i, t.toll),
-		B: t.numberOr(traffic.UsualB, i, t.b), Power: t.numberOr(traffic.UsualPower, i, t.power),
+		ID: strconv.Itoa(i + 1), Shape: strings.Clone(t.text(t.geometry, i)), Length: t.numberOr(t.length, i, 0), Toll: t.numberOr(t.toll, i, 0),
+		B: t.numberOr(t.b, i, traffic.UsualB), Power: t.numberOr(t.power, i, traffic.UsualPower),
 	}
 	if t.ids != nil {
 		l.ID = strings.Clone(ID(t.id(t.ids, i)))
 	}
-	lanes := t.numberOr(1, i, t.lanes)
-	perLane, given := t.number(i, t.capacity)
-	if l.Capacity = t.numberOr(0, i, t.wholeRoad); l.Capacity == 0 && given && !t.standard {
-		l.Capacity = perLane // a plain table gives the whole link's
-	} else if l.Capacity == 0 && perLane != 0 {
-		l.Capacity = perLane * lanes
-	} else if l.Capacity == 0 {
-		l.Capacity = t.Capacity * lanes
+	lanes := t.numberOr(t.lanes, i, 1)
+	capacity, given := t.number(t.capacity, i)
+	if t.perLane || capacity == 0 {
+		capacity = cmp.Or(capacity, t.Capacity) * lanes
 	}
+	l.Capacity = cmp.Or(t.numberOr(t.wholeRoad, i, 0), capacity)
 	if l.Closed = lanes == 0 && l.Capacity == 0 || !t.admitsAny(t.text(t.uses, i)); l.Closed {
-		l.Time = t.numberOr(0, i, t.time)
+		l.Time = t.numberOr(t.time, i, 0)
 		return l
 	}
-	l.Time = t.freeTime(i, l.Length)
+	l.Time, l.Closed = t.freeTime(i, l.Length), t.truth(t.closed, i, false)
 	if l.Capacity == 0 && !given && t.capacity != nil && !t.standard {
-		l.B = t.numberOr(0, i, t.b) // as in a list, the time is then constant
+		l.B = t.numberOr(t.b, i, 0) // as in a list, the time is then constant
 	}
 	if l.Capacity == 0 && l.B > 0 && l.Power > 0 {
 		t.noCapacity = append(t.noCapacity, i)
@@ -150,7 +159,7 @@ func (t *linkTable) admitsAny(uses string) bool {
 }
 
 func (t *linkTable) freeTime(i int, length float64) float64 {
-	if time, given := t.number(i, t.time); given {
+	if time, given := t.number(t.time, i); given {
 		return time
 	}
 	if t.time != nil && t.speed == nil && t.Speed == 0 {
@@ -159,14 +168,14 @@ func (t *linkTable) freeTime(i int, length float64) float64 {
 	if t.text(t.length, i) == "" && t.err == nil {
 		t.fail(fmt.Errorf("%s: the link has neither a time nor a length", t.from.Row(i)))
 	}
-	speed := t.numberOr(0, i, t.speed)
+	speed := t.numberOr(t.speed, i, 0)
 	if speed == 0 {
 		speed = t.Speed
 	}
 	if speed == 0 {
 		t.noSpeed = append(t.noSpeed, i)
 	}
-	return length * t.minutes / speed
+	return length * t.pace() / speed
 }
 
 // missing names all the defaults that are needed, so that one edit is enough.

@@ -3,6 +3,7 @@
 package gmns
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -29,11 +30,17 @@ func NewNames(spec *traffic.Spec, nodes []string) *Names {
 	return n
 }
 
-// ID returns the text by which an id is compared. A whole number that pandas wrote as
-// 7.0, because its column had a gap, is 7.
+// ID returns the text by which an id is compared. A whole number that a number format has
+// made 70.00 or 7E+01 is 70, but 070, 7.10 and 7E1 are names.
 func ID(text string) string {
-	if whole, ok := strings.CutSuffix(text, ".0"); ok && whole != "" && strings.Trim(whole, "0123456789") == "" {
+	if !strings.ContainsAny(text, ".+") {
+		return text
+	}
+	if whole, decimals, _ := strings.Cut(text, "."); whole != "" && decimals != "" && strings.Trim(whole, "0123456789")+strings.Trim(decimals, "0") == "" {
 		return whole
+	}
+	if x, err := strconv.ParseFloat(text, 64); err == nil && strings.Contains(strings.ToLower(text), "e+") && x == math.Trunc(x) && x < 1<<53 {
+		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
 	return text
 }

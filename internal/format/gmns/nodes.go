@@ -25,8 +25,8 @@ func (n *Names) ReadNodes(t *table.Table) (place func(int) string, err error) {
 	n.spec.Nodes = nil
 	for i := 0; r.err == nil && i < ids.Len(); i++ {
 		node, known := n.Node(r.id(ids, i))
-		across, hasX := r.number(i, x)
-		up, hasY := r.number(i, y)
+		across, hasX := r.number(x, i)
+		up, hasY := r.number(y, i)
 		if known && hasX && hasY {
 			n.spec.Nodes, rows = append(n.spec.Nodes, traffic.Node{ID: node, X: across, Y: up}), append(rows, i)
 		}

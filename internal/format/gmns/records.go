@@ -17,9 +17,25 @@ type records struct {
 // A column is nil if the table has none of its headings.
 type column = *table.Column
 
+// heading returns the first of the headings that the table has bare, or else with a unit, or "".
+func (r *records) heading(headings ...string) string {
+	if heading := r.table.Heading(headings...); heading != "" {
+		return heading
+	}
+	for _, name := range headings {
+		if found := r.table.WithUnit(name); found != nil {
+			if len(found) > 1 {
+				r.fail(fmt.Errorf("the columns %.200q may each be the %s; head one just %q", found, name, name))
+			}
+			return found[0]
+		}
+	}
+	return ""
+}
+
 // optional returns the column with the first of the headings that the table has.
 func (r *records) optional(headings ...string) column {
-	if heading := r.table.Heading(headings...); heading != "" {
+	if heading := r.heading(headings...); heading != "" {
 		return r.required(heading)
 	}
 	return nil
@@ -27,7 +43,7 @@ func (r *records) optional(headings ...string) column {
 
 // required is optional, but its absence is an error that names the first heading.
 func (r *records) required(headings ...string) column {
-	c, err := r.table.Column(cmp.Or(r.table.Heading(headings...), headings[0]))
+	c, err := r.table.Column(cmp.Or(r.heading(headings...), headings[0]))
 	if r.fail(err); err != nil {
 		return nil
 	}
@@ -61,20 +77,18 @@ func (r *records) id(c column, i int) string {
 	return text
 }
 
-// number returns the first cell of row i in the columns that is not blank, if there is one.
-func (r *records) number(i int, columns ...column) (x float64, given bool) {
-	for _, c := range columns {
-		if r.text(c, i) != "" {
-			x, err := c.Number(i)
-			r.fail(err)
-			return x, true
-		}
+// number returns cell i, unless it is blank.
+func (r *records) number(c column, i int) (x float64, given bool) {
+	if r.text(c, i) == "" {
+		return 0, false
 	}
-	return 0, false
+	x, err := c.Number(i)
+	r.fail(err)
+	return x, true
 }
 
-func (r *records) numberOr(fallback float64, i int, columns ...column) float64 {
-	if x, given := r.number(i, columns...); given {
+func (r *records) numberOr(c column, i int, fallback float64) float64 {
+	if x, given := r.number(c, i); given {
 		return x
 	}
 	return fallback

@@ -3,6 +3,7 @@ package gmns
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/format/table"
@@ -16,41 +17,58 @@ type Trips struct {
 	Place   func(trip int) string
 }
 
-var originHeadings = []string{"origin", "o_zone_id", "from", "from_zone_id", "origin_zone", "orig_taz", "orig", "o"}
+var (
+	originHeadings      = []string{"origin", "o_zone_id", "from", "from_zone_id", "from_zone", "origin_zone", "orig_taz", "orig", "o"}
+	destinationHeadings = []string{"destination", "d_zone_id", "to", "to_zone_id", "to_zone", "destination_zone", "dest_taz", "dest", "d"}
+)
 
 // perTrip is the bytes that a trip takes, with the network that is built from it.
 const perTrip = 64
 
 // ReadTrips reads a table with a row for each pair, or a square matrix with the zones
-// down its first column and along its header.
-func (n *Names) ReadTrips(t *table.Table) (Trips, error) {
+// down its first column and along its header. The former may have a column of trips for
+// each of the classes.
+func (n *Names) ReadTrips(t *table.Table, classes ...string) (Trips, error) {
 	r := records{table: t}
-	destinations := []string{"destination", "d_zone_id", "to", "to_zone_id", "destination_zone", "dest_taz", "dest", "d"}
 	flows := []string{"flow", "volume", "trips", "demand", "total", "vehicles"}
-	if t.Heading(flows[:4]...) == "" || t.Heading(originHeadings...) == "" {
+	if r.heading(flows[:4]...) == "" || r.heading(originHeadings...) == "" {
 		if labels, headings, columns, err := t.Square(); err != nil {
 			return Trips{}, err
-		} else if columns != nil {
+		} else if columns != nil && !slices.Contains(destinationHeadings, strings.ToLower(headings[0])) {
 			return n.readMatrix(&r, &labels, headings, columns)
 		}
 	}
-	from := r.required(originHeadings...)
+	from, to := r.required(originHeadings...), r.required(destinationHeadings...)
 	if r.err != nil {
 		return Trips{}, fmt.Errorf("%w; or, for a matrix, give as many rows as columns, with the zones along both edges", r.err)
 	}
-	to, flow, class := r.required(destinations...), r.required(flows...), r.optional("class")
-	if r.fail(memory.Check("reading the trips", perTrip*float64(from.Len()))); r.err != nil {
+	var amounts []column
+	for _, name := range classes {
+		amounts = append(amounts, r.optional(name))
+	}
+	var class column
+	if amounts == nil || slices.Contains(amounts, nil) {
+		amounts, classes, class = []column{r.required(flows...)}, nil, r.optional("class")
+	}
+	size := from.Len() * len(amounts)
+	if r.fail(memory.Check("reading the trips", perTrip*float64(size))); r.err != nil {
 		return Trips{}, r.err
 	}
-	rows, standard := make([]int32, 0, from.Len()), t.Heading("o_zone_id") != ""
-	trips := Trips{List: make([]traffic.Trip, 0, from.Len()), Place: func(i int) string { return from.Row(int(rows[i])) }}
-	for i := 0; r.err == nil && i < from.Len(); i++ {
-		if !standard { // GMNS tools leave a pair with no trips blank
-			r.id(flow, i)
-		}
-		if amount := r.numberOr(0, i, flow); amount != 0 {
+	rows, standard := make([]int32, 0, size), t.Heading("o_zone_id") != ""
+	trips := Trips{List: make([]traffic.Trip, 0, size), Place: func(i int) string { return from.Row(int(rows[i])) }}
+	for k, flow := range amounts {
+		for i := 0; r.err == nil && i < from.Len(); i++ {
+			if !standard { // GMNS tools leave a pair with no trips blank
+				r.id(flow, i)
+			}
+			amount := r.numberOr(flow, i, 0)
+			if amount == 0 {
+				continue
+			}
 			trips.List, rows = append(trips.List, traffic.Trip{From: n.zoneAt(&r, from, i), To: n.zoneAt(&r, to, i), Flow: amount}), append(rows, int32(i))
-			if class != nil {
+			if classes != nil {
+				trips.Classes = append(trips.Classes, classes[k])
+			} else if class != nil {
 				trips.Classes = append(trips.Classes, r.id(class, i))
 			}
 		}
@@ -92,7 +110,10 @@ func (n *Names) readMatrix(r *records, labels column, headings []string, columns
 	trips := Trips{List: make([]traffic.Trip, 0, size*size), Place: func(i int) string { return columns[int(cells[i])%size].Place(int(cells[i]) / size) }}
 	for i := 0; r.err == nil && i < size; i++ {
 		for k := range columns {
-			if amount := r.numberOr(0, i, &columns[k]); amount != 0 {
+			if origins[i] == destinations[k] {
+				continue // such trips use no link, and the cell often holds a dash
+			}
+			if amount := r.numberOr(&columns[k], i, 0); amount != 0 {
 				trips.List, cells = append(trips.List, traffic.Trip{From: origins[i], To: destinations[k], Flow: amount}), append(cells, uint32(i*size+k))
 			}
 		}

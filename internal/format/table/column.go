@@ -28,18 +28,27 @@ type Column struct {
 // Heading returns the first of the headings that the table has, or "".
 func (t *Table) Heading(choices ...string) string {
 	for _, heading := range choices {
-		for r := range min(len(t.rows), mostTitles) {
-			cells := t.filled(r)
-			if _, matches := t.match(cells, heading); matches > 0 && len(cells) > 1 {
+		for cells := range t.headers {
+			if _, matches := t.match(cells, heading); matches > 0 {
 				return heading
-			}
-			// A row of numbers may be the header of a matrix, but no header follows it.
-			if numbers, words := t.countCells(cells); numbers > 1 && numbers >= words {
-				break
 			}
 		}
 	}
 	return ""
+}
+
+// headers yields the rows that may be a header of several columns.
+func (t *Table) headers(yield func([]span) bool) {
+	for r := range min(len(t.rows), mostTitles) {
+		cells := t.filled(r)
+		if len(cells) > 1 && !yield(cells) {
+			return
+		}
+		// A row of numbers may be the header of a matrix, but no header follows it.
+		if numbers, words := t.countCells(cells); numbers > 1 && numbers >= words {
+			return
+		}
+	}
 }
 
 // Column finds the column with this heading, whatever its case and spacing. Titles,
