@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/nats-io/nats.go"
@@ -104,13 +105,16 @@ func startSweep(t *testing.T, address string, job *experiment.Job) *started {
 
 func (s *started) matchesLocal(t *testing.T) {
 	t.Helper()
-	ended := make(chan error, 1)
-	go func() { ended <- s.wait() }()
-	testenv.Await(t, "the sweep", func() bool { return len(ended) > 0 })
+	var ended atomic.Bool
+	go func() {
+		_ = s.wait()
+		ended.Store(true)
+	}()
+	testenv.Await(t, "the sweep", ended.Load)
 	var got, want strings.Builder
 	must(0, s.Results.WriteCSV(&got))
 	must(0, must(must(s.Job.Plan()).Run(t.Context(), 1)).WriteCSV(&want))
-	if err := <-ended; err != nil || got.String() != want.String() {
+	if err := s.wait(); err != nil || got.String() != want.String() {
 		t.Errorf("%d runs, which differ from a local sweep's; %v", s.Results.Done(), err)
 	}
 }
