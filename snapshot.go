@@ -132,15 +132,15 @@ func open(snapshot []byte) (fields state.Fields, migrated bool, err error) {
 // state passes which options were given, and reports whether those read are the same.
 func (o own) state(c *state.Codec) bool {
 	set, method := o.set != nil, o.method != nil
-	c.Bool("own_set", &set)
-	c.Bool("own_method", &method)
-	return set == (o.set != nil) && method == (o.method != nil)
+	return c.Mark("own_set", set) == set && c.Mark("own_method", method) == method
 }
 
 func (a *Agent) state(c *state.Codec) {
 	a.own.state(c)
 	c.Int("round", &a.round)
-	c.Int("skipped", &a.skipped)
+	if c.Mark("restored", a.skipped != 0) {
+		c.Int("skipped", &a.skipped)
+	}
 	c.Int("received", &a.received)
 	c.Floats("action", a.action)
 	a.stages.State(c, a.round)

@@ -107,7 +107,7 @@ func TestRestoreRefuses(t *testing.T) {
 	body := good[:len(good)-crc32.Size]
 	for want, bad := range map[string][]byte{
 		"upgrade":                    bytes.Replace(body, []byte("\n\x02"), []byte("\n\x03"), 1),
-		"field learner.x is missing": bytes.Replace(body, []byte("learner.x"), []byte("teacher.x"), 1),
+		"field learner.x is missing": bytes.Replace(body, []byte("learner."), []byte("teacher."), 1),
 	} {
 		if _, err := tatonne.Restore(seal(bad)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

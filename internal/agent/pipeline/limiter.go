@@ -62,8 +62,7 @@ func (b *Block) Limit(box bounds.Box, last []float64) {
 }
 
 func (b *Block) limiterState(c *state.Codec) {
-	limited := b.limiter != nil
-	if c.Bool("limiter", &limited); limited && b.members == nil {
+	if c.Mark("limiter", b.limiter != nil) && b.members == nil {
 		if b.limiter == nil {
 			b.Limit(bounds.Box{}, nil)
 		}

@@ -18,9 +18,11 @@ func (b *Block) State(c *state.Codec, rounds int) {
 		return
 	}
 	b.reserve()
-	c.Floats("arrivals.sum", b.queue.Sum)
-	c.Floats("arrivals.count", b.queue.Count)
-	c.Floats("arrivals.age", b.queue.Age)
+	mark := c.Enter("arrivals")
+	c.Floats("sum", b.queue.Sum)
+	c.Floats("count", b.queue.Count)
+	c.Floats("age", b.queue.Age)
+	c.Leave(mark)
 	if b.spsa != nil {
 		b.probeState(c)
 	}

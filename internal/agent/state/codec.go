@@ -3,9 +3,14 @@
 // A type lists its fields once, in a method that takes a [Codec], and that list
 // serves for writing and for reading. Fields are found by name, so their order in
 // the source is no part of the format.
+//
+// A field is its name and its data, each after its length. One with no name holds the
+// prefix of the names that follow. A field's size seldom changes, so that successive
+// snapshots differ little.
 package state
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -16,7 +21,7 @@ import (
 )
 
 // Fields holds the data of each field under its dotted name. Numbers take eight
-// bytes each, least first.
+// bytes each, least first, and a flag takes one.
 type Fields map[string][]byte
 
 // A Codec writes fields or reads them. After an error it reads no more.
@@ -28,13 +33,14 @@ type Codec struct {
 	partial bool
 	err     error
 
-	prefix []byte
+	prefix  []byte
+	written []byte // the prefix of the last field in out
 }
 
 // Begin starts a snapshot at the end of b, with a header that ends in its version.
 // It reuses the codec's memory.
 func (c *Codec) Begin(b []byte, header string) {
-	*c = Codec{out: append(b, header...), start: len(b), prefix: c.prefix[:0]}
+	*c = Codec{out: append(b, header...), start: len(b), prefix: c.prefix[:0], written: c.written[:0]}
 }
 
 // End returns the snapshot, with a CRC-32 of it.
@@ -56,12 +62,21 @@ func Unseal(data []byte) ([]byte, error) {
 	return data[:end], nil
 }
 
+// longestPrefix keeps the names of a damaged snapshot from outgrowing it.
+const longestPrefix = 256
+
 // Parse returns the fields that lie between a snapshot's header and its checksum.
 func Parse(body []byte) (Fields, error) {
-	fields, r := Fields{}, wire.NewReader(body)
-	for r.More() {
-		name := r.Bytes()
-		fields[string(name)] = r.Bytes()
+	const typical = 24 // bytes in a field
+	fields, r := make(Fields, min(len(body)/typical, 256)), wire.NewReader(body)
+	for prefix := []byte(nil); r.More(); {
+		if name, data := r.Bytes(), r.Bytes(); len(name) == 0 {
+			prefix = data
+		} else if len(prefix) > longestPrefix {
+			r.Fail()
+		} else {
+			fields[string(prefix)+string(name)] = data
+		}
 	}
 	return fields, r.Close()
 }
@@ -102,11 +117,14 @@ func (c *Codec) Leave(mark int) { c.prefix = c.prefix[:mark] }
 
 // put starts a field of so many bytes, and reports whether the codec is writing.
 func (c *Codec) put(name string, size int) bool {
-	if c.in == nil {
-		c.out = binary.AppendUvarint(c.out, uint64(len(c.prefix)+len(name)))
-		c.out = binary.AppendUvarint(append(append(c.out, c.prefix...), name...), uint64(size))
+	if c.in != nil {
+		return false
 	}
-	return c.in == nil
+	if !bytes.Equal(c.prefix, c.written) {
+		c.out, c.written = wire.AppendBytes(append(c.out, 0), c.prefix), append(c.written[:0], c.prefix...)
+	}
+	c.out = binary.AppendUvarint(wire.AppendBytes(c.out, name), uint64(size))
+	return true
 }
 
 // get returns a field's data, which must have the size unless that is negative.
@@ -141,12 +159,25 @@ func (c *Codec) Int(name string, v *int) {
 
 // Bool passes a flag.
 func (c *Codec) Bool(name string, v *bool) {
-	var w uint64
+	var flag byte
 	if *v {
-		w = 1
+		flag = 1
 	}
-	c.Word(name, &w)
-	*v = w != 0
+	if c.put(name, 1) {
+		c.out = append(c.out, flag)
+	} else if data, ok := c.get(name, -1); ok {
+		*v = bytes.Count(data, []byte{0}) < len(data) // a migrated one has eight bytes
+	}
+}
+
+// Mark passes a flag that is seldom set, as a field that is there or not, and returns it.
+func (c *Codec) Mark(name string, set bool) bool {
+	if c.in != nil {
+		_, set = c.in[string(append(c.prefix, name...))]
+	} else if set {
+		c.put(name, 0)
+	}
+	return set
 }
 
 // Float passes a number.
