@@ -35,7 +35,7 @@ func TestScripts(t *testing.T) {
 			if name != "shared" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
-			return os.Getenv("TATONNE_SHARED") != "", nil
+			return os.Getenv("TATONNE_SHARED") != "" && !testing.Short(), nil // cities take minutes under the race detector
 		},
 	})
 }
