@@ -80,6 +80,13 @@ class Result(_Parsed[Any]):
         return {name: _numbers([outputs.get(name) for outputs in found]) for name in names}
 
     @property
+    def choice(self) -> dict[str, Any]:
+        """Of a design: each chosen param, as a float or an array."""
+        if "choice" not in self:
+            raise AttributeError("choice")
+        return {name: _numbers(value) for name, value in self["choice"].items()}
+
+    @property
     def actions(self) -> "pd.DataFrame":
         """A row for each player and coordinate."""
         return self._table("actions")

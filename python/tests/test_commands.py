@@ -163,7 +163,23 @@ def test_a_fleet_fits_samples(form):
     assert result.settled and result.action == pytest.approx([0.2, 0.3])
 
 
-@pytest.mark.parametrize("page", ["README.md"])
+def test_questions():
+    varied = tatonne.solve(TAXED, vary={"game.params.tax": range(0, 9, 4)})
+    assert varied.settled and varied.outputs["price"] == pytest.approx([40, 43, 46])
+    assert varied.outputs["each"].shape == (3, 3) and len(varied.actions) == 9
+
+    slopes = tatonne.solve(TAXED, sensitivity=["tax", "c"]).sensitivities
+    assert slopes["tax"]["outputs"]["price"] == pytest.approx(3 / 4)
+    assert slopes["c"]["outputs"]["price"] == pytest.approx([1 / 4] * 3)
+
+    found = tatonne.solve({"game": {"type": "finite", "payoffs": np.array([np.eye(2)] * 2)}}, all=True)
+    assert found.complete and len(found.equilibria) == found.actions["equilibrium"].nunique() == 3
+
+    best = tatonne.design(TAXED | {"design": {"choose": {"tax": {"lower": 0, "upper": 60}}, "maximize": "revenue"}})
+    assert best.settled and best.choice["tax"] == pytest.approx(40, rel=1e-4)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
 def test_the_manual(page):
     text = (Path(__file__).parents[2] / page).read_text("utf-8")
     blocks = re.findall(r"(?ms)^```python\n(.*?)^```$", text)
