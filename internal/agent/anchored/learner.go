@@ -12,82 +12,51 @@ import (
 // A Learner is the state of a block of players. Each coordinate of a box has a step
 // of its own, and on any other set each player has: these are its units.
 type Learner struct {
+	kernel.Anchored
+
 	rule    Rule
 	sets    set.Family
 	players set.Layout
 	shape   set.Layout // of the units
-	units   []unit
-
-	x      []float64 // the actions
-	scores []float64 // whose projection they are
-	// Running means of the actions, over the shortest horizon, the horizon, and twice that.
-	fast, mean, slow []float64
+	owner   []int32    // for each unit, its player
+	wait    []float64  // for each unit, the rounds until the search's next try
 
 	count, age []float64 // for each player, of a sample of its arrivals since the last review
 	stiffness  []float64 // for each coordinate, or nil if unknown
 
-	// What a round needs of the above, for each coordinate.
-	step, pull, anchor, limit []float64
-
-	unopened []int // the units that have no gain yet
-	next     []float64
+	unopened  []int // the units that have no gain yet
+	unbounded bool  // some unit's set has no bound
+	next      []float64
 
 	boxes    set.Boxes // the sets, if they are boxes
 	members  []set.Set // else, each of them
 	interval set.Box
 }
 
-type unit struct {
-	gain    float64 // the step times the horizon; 0 until a gradient has given the scale
-	horizon float64 // in rounds
-	lag     float64 // the mean delay of recent feedback
-	gap     float64 // the mean rounds from one gradient other than 0 to the next
-	noise   float64 // the recent variance of a round's move
-	energy  float64 // the fading peak of the squared distances between the means
-
-	width float64 // of the set or, if that has no bound, of play
-	reach float64 // the most that it may move in the shortest horizon
-
-	undefined float64 // 1 if a gradient since the last review was not finite
-	offset    float64 // of the search's present try, or 0 outside a search
-	wait      float64 // the rounds until the next try
-
-	quick float64 // 1 over the shortest horizon
-
-	unbounded      bool
-	player, lo, hi int32 // its coordinates are lo to hi − 1
-}
-
 // New returns a learner for a family of players, who begin at start, or in the
 // middle of their sets if that is nil.
 func (r Rule) New(sets set.Family, start []float64) *Learner {
 	l := &Learner{rule: r, sets: sets, players: sets.Layout(), shape: sets.Layout()}
-	n, players := l.shape.Size(), l.shape.Players()
-	dense.Allocate(
-		dense.Of(&l.x, n), dense.Of(&l.scores, n), dense.Of(&l.fast, n), dense.Of(&l.mean, n), dense.Of(&l.slow, n),
-		dense.Of(&l.step, n), dense.Of(&l.pull, n), dense.Of(&l.anchor, n), dense.Of(&l.limit, n), dense.Of(&l.next, n),
-		dense.Of(&l.count, players), dense.Of(&l.age, players),
-	)
-	if copy(l.x, start) == 0 {
-		set.Middle(l.x, sets)
-	}
-	for _, point := range [][]float64{l.scores, l.fast, l.mean, l.slow} {
-		copy(point, l.x)
-	}
 	boxes, separate := sets.(set.Boxes)
 	if separate {
-		l.boxes, l.shape = boxes, set.Even(n, 1)
+		l.boxes, l.shape = boxes, set.Even(l.players.Size(), 1)
 	}
-	l.units = make([]unit, 0, l.shape.Players())
+	l.allocate()
+	if copy(l.X, start) == 0 {
+		set.Middle(l.X, sets)
+	}
+	for _, point := range [][]float64{l.Scores, l.Fast, l.Mean, l.Slow} {
+		copy(point, l.X)
+	}
 	add := func(player int, diameter float64) {
-		u := unit{horizon: period, gap: 1, width: diameter, player: int32(player)}
-		u.lo, u.hi = int32(l.shape.Offset(len(l.units))), int32(l.shape.Offset(len(l.units)+1))
-		if u.unbounded = math.IsInf(diameter, 1); u.unbounded {
-			u.width = 1
+		i := len(l.owner)
+		l.owner = append(l.owner, int32(player))
+		l.Horizon[i], l.Gap[i], l.Span[i], l.Bounded[i] = period, 1, diameter, 1
+		if math.IsInf(diameter, 1) {
+			l.Bounded[i], l.unbounded = 0, true
 		}
-		l.units = append(l.units, u)
 	}
-	for i := range players {
+	for i := range l.players.Players() {
 		if !separate {
 			l.members = append(l.members, sets.Member(i))
 			add(i, l.members[i].Diameter())
@@ -101,16 +70,30 @@ func (r Rule) New(sets set.Family, start []float64) *Learner {
 	return l
 }
 
+func (l *Learner) allocate() {
+	n, units, players := l.shape.Size(), l.shape.Players(), l.players.Players()
+	dense.Allocate(
+		dense.Of(&l.X, n), dense.Of(&l.Scores, n), dense.Of(&l.Step, n), dense.Of(&l.Pull, n), dense.Of(&l.Anchor, n),
+		dense.Of(&l.Limit, n), dense.Of(&l.count, players), dense.Of(&l.age, players), dense.Of(&l.next, n),
+		dense.Of(&l.Fast, n), dense.Of(&l.Mean, n), dense.Of(&l.Slow, n),
+		dense.Of(&l.Gain, units), dense.Of(&l.Horizon, units), dense.Of(&l.Shortest, units), dense.Of(&l.Lag, units),
+		dense.Of(&l.Gap, units), dense.Of(&l.Noise, units), dense.Of(&l.Energy, units), dense.Of(&l.Span, units),
+		dense.Of(&l.Bounded, units), dense.Of(&l.Reach, units), dense.Of(&l.Undefined, units), dense.Of(&l.Offset, units),
+		dense.Of(&l.wait, units),
+	)
+	l.owner = make([]int32, 0, units)
+}
+
 // Width returns the diameter of the widest set that has bounds.
 func (l *Learner) Width() (width float64) {
-	for i := range l.units {
-		width = max(width, l.units[i].width)
+	for i := range l.Gain {
+		width = max(width, l.Span[i])
 	}
 	return width
 }
 
 // Act writes the players' actions to x.
-func (l *Learner) Act(x []float64) { copy(x, l.x) }
+func (l *Learner) Act(x []float64) { copy(x, l.X) }
 
 // Restrain keeps the steps stable for gradients that change by at most stiffness[k]
 // as coordinate k moves by 1. It keeps the slice.
@@ -121,18 +104,18 @@ func (l *Learner) Restrain(stiffness []float64) { l.stiffness = stiffness }
 // unknown.
 func (l *Learner) Resume(player int, x, curvature []float64, rounds int) {
 	first := l.players.Offset(player)
-	for i := l.shape.Owner(first); i < len(l.units) && int(l.units[i].player) == player; i++ {
-		u, lo, hi := &l.units[i], l.shape.Offset(i)-first, l.shape.Offset(i+1)-first
-		copy(l.shape.Of(l.slow, i), x[lo:hi])
+	for i := l.shape.Owner(first); i < len(l.Gain) && int(l.owner[i]) == player; i++ {
+		lo, hi := l.shape.Offset(i)-first, l.shape.Offset(i+1)-first
+		copy(l.shape.Of(l.Slow, i), x[lo:hi])
 		l.place(i, x[lo:hi])
 		l.widen(i)
-		u.horizon = max(period, float64(rounds)/10) // about as if it had played them itself
-		if gain := 2 * u.horizon / float64(rounds) / largest(curvature[lo:hi]); gain > 0 && finite(gain) {
-			u.gain, u.reach = gain, 4*l.rule.Stride*u.width
+		l.Horizon[i] = max(period, float64(rounds)/10) // about as if it had played them itself
+		if gain := 2 * l.Horizon[i] / float64(rounds) / largest(curvature[lo:hi]); gain > 0 && finite(gain) {
+			l.Gain[i], l.Reach[i] = gain, 4*l.rule.Stride*l.Span[i]
 		}
 		l.derive(i)
 	}
-	l.unopened = slices.DeleteFunc(l.unopened, func(i int) bool { return l.units[i].gain > 0 })
+	l.unopened = slices.DeleteFunc(l.unopened, func(i int) bool { return l.Gain[i] > 0 })
 }
 
 // Learn ends round t with the sums of the gradients that arrived in it, and each
@@ -148,8 +131,8 @@ func (l *Learner) Learn(t int, sum, count, age []float64) {
 		l.open(sum, count, age)
 	}
 	if l.members != nil {
-		l.move(sum, kernel.Pull(l.scores, l.step, sum, l.pull, l.anchor, l.x))
-	} else if left := kernel.PullWithin(l.scores, l.step, sum, l.pull, l.anchor, l.x, l.boxes.Lower, l.boxes.Upper, l.limit); left != 0 {
+		l.move(sum, kernel.Pull(l.Scores, l.Step, sum, l.Pull, l.Anchor, l.X))
+	} else if left := kernel.PullWithin(l.Scores, l.Step, sum, l.Pull, l.Anchor, l.X, l.boxes.Lower, l.boxes.Upper, l.Limit); left != 0 {
 		l.move(sum, left)
 	}
 	if (t+1+t/slip)%period == 0 {
@@ -163,23 +146,22 @@ func (l *Learner) move(sum []float64, check float64) {
 	if !finite(check) {
 		l.repair(sum)
 	}
-	l.sets.Project(l.next, l.scores)
-	if !kernel.Near(l.next, l.x, l.limit) {
+	l.sets.Project(l.next, l.Scores)
+	if !kernel.Near(l.next, l.X, l.Limit) {
 		l.shorten()
 	}
-	l.x, l.next = l.next, l.x
+	l.X, l.next = l.next, l.X
 }
 
 // open gives a gain to the units whose first useful gradient has arrived.
 func (l *Learner) open(sum, count, age []float64) {
 	rest := l.unopened[:0]
 	for _, i := range l.unopened {
-		u := &l.units[i]
-		if count[u.player] > 0 {
-			u.lag = max(u.lag, age[u.player]/count[u.player])
-			l.scale(i, largest(l.shape.Of(sum, i))/count[u.player])
+		if count[l.owner[i]] > 0 {
+			l.Lag[i] = max(l.Lag[i], age[l.owner[i]]/count[l.owner[i]])
+			l.scale(i, largest(l.shape.Of(sum, i))/count[l.owner[i]])
 		}
-		if u.gain == 0 {
+		if l.Gain[i] == 0 {
 			rest = append(rest, i)
 		}
 	}
@@ -188,14 +170,13 @@ func (l *Learner) open(sum, count, age []float64) {
 
 // scale sets unit i's gain from the size of one gradient, if that says anything.
 func (l *Learner) scale(i int, gradient float64) {
-	u := &l.units[i]
 	l.widen(i)
-	stride := l.rule.Stride * u.width
-	if u.offset != 0 { // play may have begun at an equilibrium, and must stay there
-		stride = min(stride, math.Abs(u.offset))
+	stride := l.rule.Stride * l.Span[i]
+	if l.Offset[i] != 0 { // play may have begun at an equilibrium, and must stay there
+		stride = min(stride, math.Abs(l.Offset[i]))
 	}
 	if gain := stride / gradient; gain > 0 && finite(gain) {
-		u.gain, u.reach, u.offset, u.horizon = gain, 4*stride, 0, l.shortest(u)
+		l.Gain[i], l.Reach[i], l.Offset[i], l.Horizon[i] = gain, 4*stride, 0, l.shortest(i)
 		l.restrain(i)
 		l.derive(i)
 	}
@@ -203,51 +184,48 @@ func (l *Learner) scale(i int, gradient float64) {
 
 // widen takes the width of a set without bounds from the size of play.
 func (l *Learner) widen(i int) {
-	if u := &l.units[i]; u.unbounded {
-		u.width = min(max(1, 2*largest(l.shape.Of(l.fast, i))), Widest)
+	if l.Bounded[i] == 0 {
+		l.Span[i] = min(max(1, 2*largest(l.shape.Of(l.Fast, i))), Widest)
 	}
 }
 
 // restrain lowers unit i's gain to what a known stiffness allows under its delay.
 func (l *Learner) restrain(i int) {
-	if u := &l.units[i]; l.stiffness != nil {
-		u.gain = min(u.gain, u.horizon/(1+u.lag)/largest(l.shape.Of(l.stiffness, i)))
+	if l.stiffness != nil {
+		l.Gain[i] = min(l.Gain[i], l.Horizon[i]/(1+l.Lag[i])/largest(l.shape.Of(l.stiffness, i)))
 	}
 }
 
-// shortest is the least horizon: long enough for a unit to see its own effect,
-// and to hold a few pushes.
-func (l *Learner) shortest(u *unit) float64 {
-	return period + l.rule.Delays*u.lag + sparse*positive(u.gap-sparse)
-}
+func (l *Learner) shortest(i int) float64 { return kernel.Shortest(&l.rule.Tuning, l.Lag[i], l.Gap[i]) }
 
 // derive works out what the rounds until the next review need of unit i.
 func (l *Learner) derive(i int) {
-	l.units[i].quick = 1 / l.shortest(&l.units[i])
-	l.deriveUnits(l.units[i : i+1])
+	l.Shortest[i] = l.shortest(i)
+	l.deriveBatch(i, i+1)
 }
 
-func (l *Learner) deriveUnits(units []unit) {
-	fast := l.fast
-	mean, steps, pulls, anchors, limits := l.mean[:len(fast)], l.step[:len(fast)], l.pull[:len(fast)], l.anchor[:len(fast)], l.limit[:len(fast)]
-	for i := range units {
-		// Two anchors pull as one, at their weighted mean.
-		u := &units[i]
-		steady, limit := 1/u.horizon, l.limitOf(u)
-		step, pull, share := u.gain*steady, l.rule.Anchor*(u.quick+steady), 1/(1+u.quick*u.horizon)
-		for k := u.lo; k < u.hi; k++ {
-			steps[k], pulls[k], anchors[k], limits[k] = step, pull, fast[k]+share*(mean[k]-fast[k]), limit
+// deriveBatch is derive for units lo to hi − 1, whose shortest horizons are known.
+func (l *Learner) deriveBatch(lo, hi int) {
+	first, end := l.shape.Offset(lo), l.shape.Offset(hi)
+	step, pull, share, limit := l.Step[first:end], l.Pull[first:end], l.Anchor[first:end], l.Limit[first:end]
+	kernel.Derive(&l.Anchored, &l.rule.Tuning, lo, step[:hi-lo], pull, share, limit)
+	if len(step) > hi-lo { // spread each unit's numbers over its coordinates, the last unit's first
+		for j, k := hi-lo-1, len(step)-1; j >= 0; j-- {
+			a, b, c, d := step[j], pull[j], share[j], limit[j]
+			for start := l.shape.Offset(lo+j) - first; k >= start; k-- {
+				step[k], pull[k], share[k], limit[k] = a, b, c, d
+			}
 		}
 	}
+	kernel.Blend(share, l.Fast[first:], l.Mean[first:]) // two anchors pull as one, at their weighted mean
 }
 
 func (l *Learner) deriveAll() {
 	l.unopened = l.unopened[:0]
-	for i := range l.units {
-		u := &l.units[i]
+	for i := range l.Gain {
 		l.widen(i)
-		u.reach, u.horizon = smaller(u.reach, l.rule.Trust*u.width), larger(u.horizon, period)
-		if l.derive(i); u.gain == 0 && u.width > 0 {
+		l.Reach[i], l.Horizon[i] = min(l.Reach[i], l.rule.Trust*l.Span[i]), max(l.Horizon[i], period)
+		if l.derive(i); l.Gain[i] == 0 && l.Span[i] > 0 {
 			l.unopened = append(l.unopened, i)
 		}
 	}
@@ -262,18 +240,3 @@ func largest(x []float64) (size float64) {
 }
 
 func finite(x float64) bool { return x*0 == 0 }
-
-// larger and smaller are max and min without the cost of their care for NaN.
-func larger(a, b float64) float64 {
-	if a > b {
-		return a
-	}
-	return b
-}
-
-func smaller(a, b float64) float64 {
-	if a < b {
-		return a
-	}
-	return b
-}

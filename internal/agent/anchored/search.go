@@ -12,26 +12,25 @@ import (
 func (l *Learner) lost(i int, sum []float64) bool {
 	// A gradient may be 0 now and then, as that of a rare event is.
 	const patience, rest = 4 * period, 1e-3
-	u := &l.units[i]
-	if u.wait -= period; u.undefined > 0 {
+	if l.wait[i] -= period; l.Undefined[i] > 0 {
 		return true
-	} else if u.gain == 0 {
-		return u.offset != 0 || u.wait < -patience
+	} else if l.Gain[i] == 0 {
+		return l.Offset[i] != 0 || l.wait[i] < -patience
 	}
 	lo, hi := l.shape.Offset(i), l.shape.Offset(i+1)
-	if u.offset == 0 {
+	if l.Offset[i] == 0 {
 		for k := lo; k < hi; k++ {
-			x := l.x[k]
-			if x+l.step[k]*sum[k] != x || l.scores[k] != x || (x-l.fast[k])*(x-l.fast[k]) > rest*rest*u.noise+resolution*resolution*x*x+tiny {
+			x := l.X[k]
+			if x+l.Step[k]*sum[k] != x || l.Scores[k] != x || (x-l.Fast[k])*(x-l.Fast[k]) > rest*rest*l.Noise[i]+resolution*resolution*x*x+tiny {
 				return false
 			}
 		}
 		return true
 	}
 	for k := lo; k < hi; k++ {
-		if math.Abs(l.scores[k]-l.mean[k]) > resolution/100*math.Abs(l.mean[k]) {
-			u.offset = 0
-			copy(l.slow[lo:hi], l.mean[lo:hi])
+		if math.Abs(l.Scores[k]-l.Mean[k]) > resolution/100*math.Abs(l.Mean[k]) {
+			l.Offset[i] = 0
+			copy(l.Slow[lo:hi], l.Mean[lo:hi])
 			return false
 		}
 	}
@@ -43,56 +42,56 @@ func (l *Learner) lost(i int, sum []float64) bool {
 // equilibrium it is no farther than rounding. If the whole line is flat, the unit goes
 // back and rests; if it is undefined, the unit starts over.
 func (l *Learner) search(i int) {
-	u, x, origin := &l.units[i], l.shape.Of(l.x, i), l.shape.Of(l.slow, i)
-	undefined := u.undefined > 0
-	u.undefined = 0
+	x, origin := l.shape.Of(l.X, i), l.shape.Of(l.Slow, i)
+	undefined := l.Undefined[i] > 0
+	l.Undefined[i] = 0
 	switch {
-	case l.rule.Search == 0 || u.width == 0 || u.offset != 0 && u.wait > 0:
+	case l.rule.Search == 0 || l.Span[i] == 0 || l.Offset[i] != 0 && l.wait[i] > 0:
 		return
-	case u.offset == 0:
+	case l.Offset[i] == 0:
 		l.widen(i)
-		if u.offset = resolution * largest(x); u.offset == 0 {
-			u.offset = resolution * u.width
+		if l.Offset[i] = resolution * largest(x); l.Offset[i] == 0 {
+			l.Offset[i] = resolution * l.Span[i]
 		}
-		for k, fast := range l.shape.Of(l.fast, i) {
-			u.offset = max(u.offset, math.Abs(x[k]-fast)/l.rule.Search)
+		for k, fast := range l.shape.Of(l.Fast, i) {
+			l.Offset[i] = max(l.Offset[i], math.Abs(x[k]-fast)/l.rule.Search)
 		}
-		u.energy, u.noise = 0, 0
+		l.Energy[i], l.Noise[i] = 0, 0
 		if copy(origin, x); undefined {
-			u.gain, u.reach = u.gain/2, u.reach/2
+			l.Gain[i], l.Reach[i] = l.Gain[i]/2, l.Reach[i]/2
 		}
-	case math.Abs(u.offset) <= l.rule.Search*u.width:
-		u.offset *= -l.rule.Search
+	case math.Abs(l.Offset[i]) <= l.rule.Search*l.Span[i]:
+		l.Offset[i] *= -l.rule.Search
 	case undefined:
-		u.offset = math.Mod(math.Abs(u.offset)*math.Phi, u.width) / (l.rule.Search * l.rule.Search)
+		l.Offset[i] = math.Mod(math.Abs(l.Offset[i])*math.Phi, l.Span[i]) / (l.rule.Search * l.rule.Search)
 	default:
-		if !math.IsInf(u.offset, 0) {
+		if !math.IsInf(l.Offset[i], 0) {
 			l.place(i, origin)
 		}
-		u.offset = math.Inf(1)
+		l.Offset[i] = math.Inf(1)
 		return
 	}
-	u.wait = 2 * u.lag
+	l.wait[i] = 2 * l.Lag[i]
 	l.try(i)
 }
 
 // try puts unit i at its offset from the origin, on the line to the middle of its set.
 func (l *Learner) try(i int) {
-	u, origin, point := &l.units[i], l.shape.Of(l.slow, i), l.shape.Of(l.next, i)
+	origin, point := l.shape.Of(l.Slow, i), l.shape.Of(l.next, i)
 	own := l.set(i)
 	own.Middle(point)
 	for k := range point {
 		point[k] -= origin[k]
 	}
 	length := largest(point)
-	if length <= resolution*u.width {
+	if length <= resolution*l.Span[i] {
 		for k := range point {
 			point[k] = float64(k + 1)
 		}
 		length = float64(len(point))
 	}
 	for k := range point {
-		point[k] = origin[k] + u.offset*(point[k]/length)
+		point[k] = origin[k] + l.Offset[i]*(point[k]/length)
 	}
 	own.Project(point, point)
 	l.place(i, point)
@@ -100,7 +99,7 @@ func (l *Learner) try(i int) {
 
 // place puts unit i at rest at a point.
 func (l *Learner) place(i int, point []float64) {
-	for _, v := range [...][]float64{l.x, l.scores, l.fast, l.mean} {
+	for _, v := range [...][]float64{l.X, l.Scores, l.Fast, l.Mean} {
 		copy(l.shape.Of(v, i), point)
 	}
 	l.derive(i)

@@ -36,18 +36,18 @@ l1:
 l2:
 	TESTQ        $0x00000002, DX
 	JZ           l3
-	VMOVUPD      (CX)(BX*8), X2
-	VBROADCASTSD data<>+64(SB), Y0
-	VANDPD       Y0, Y2, Y0
+	VMOVUPD      (CX)(BX*8), X0
+	VBROADCASTSD data<>+64(SB), Y1
+	VANDPD       Y1, Y0, Y0
 	VMOVUPD      X0, (AX)(BX*8)
 	ADDQ         $0x02, BX
 
 l3:
 	TESTQ        $0x00000001, DX
 	JZ           l4
-	VMOVSD       (CX)(BX*8), X2
-	VBROADCASTSD data<>+64(SB), Y0
-	VANDPD       Y0, Y2, Y0
+	VMOVSD       (CX)(BX*8), X0
+	VBROADCASTSD data<>+64(SB), Y1
+	VANDPD       Y1, Y0, Y0
 	VMOVSD       X0, (AX)(BX*8)
 	ADDQ         $0x01, BX
 
@@ -78,27 +78,27 @@ l5:
 l6:
 	TESTQ        $0x00000004, DX
 	JZ           l7
-	VMOVUPD      (CX)(BX*8), Y2
-	VBROADCASTSD data<>+64(SB), Z0
-	VANDPD       Z0, Z2, Z0
+	VMOVUPD      (CX)(BX*8), Y0
+	VBROADCASTSD data<>+64(SB), Z1
+	VANDPD       Z1, Z0, Z0
 	VMOVUPD      Y0, (AX)(BX*8)
 	ADDQ         $0x04, BX
 
 l7:
 	TESTQ        $0x00000002, DX
 	JZ           l8
-	VMOVUPD      (CX)(BX*8), X3
-	VBROADCASTSD data<>+64(SB), Z0
-	VANDPD       Z0, Z3, Z0
+	VMOVUPD      (CX)(BX*8), X0
+	VBROADCASTSD data<>+64(SB), Z1
+	VANDPD       Z1, Z0, Z0
 	VMOVUPD      X0, (AX)(BX*8)
 	ADDQ         $0x02, BX
 
 l8:
 	TESTQ        $0x00000001, DX
 	JZ           l9
-	VMOVSD       (CX)(BX*8), X3
-	VBROADCASTSD data<>+64(SB), Z0
-	VANDPD       Z0, Z3, Z0
+	VMOVSD       (CX)(BX*8), X0
+	VBROADCASTSD data<>+64(SB), Z1
+	VANDPD       Z1, Z0, Z0
 	VMOVSD       X0, (AX)(BX*8)
 	ADDQ         $0x01, BX
 

@@ -34,11 +34,11 @@ l1:
 	JGE          l4
 
 l3:
-	VMOVUPD     (DX)(R8*8), Y4
-	VMOVUPD     (AX)(R8*8), Y5
-	VMOVAPD     Y5, Y5
-	VFMADD231PD Y4, Y1, Y5
-	VMOVUPD     Y5, (AX)(R8*8)
+	VMOVUPD     (DX)(R8*8), Y2
+	VMOVUPD     (AX)(R8*8), Y3
+	VMOVAPD     Y3, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVUPD     Y3, (AX)(R8*8)
 	ADDQ        $0x04, R8
 	CMPQ        R8, R9
 	JL          l3
@@ -48,9 +48,9 @@ l4:
 	JZ          l5
 	VMOVUPD     (DX)(R8*8), X2
 	VMOVUPD     (AX)(R8*8), X3
-	VMOVAPD     Y3, Y4
-	VFMADD231PD Y2, Y1, Y4
-	VMOVUPD     X4, (AX)(R8*8)
+	VMOVAPD     Y3, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVUPD     X3, (AX)(R8*8)
 	ADDQ        $0x02, R8
 
 l5:
@@ -58,9 +58,9 @@ l5:
 	JZ          l6
 	VMOVSD      (DX)(R8*8), X2
 	VMOVSD      (AX)(R8*8), X3
-	VMOVAPD     Y3, Y4
-	VFMADD231PD Y2, Y1, Y4
-	VMOVSD      X4, (AX)(R8*8)
+	VMOVAPD     Y3, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVSD      X3, (AX)(R8*8)
 	ADDQ        $0x01, R8
 
 l6:
@@ -95,11 +95,11 @@ l7:
 	JGE          l10
 
 l9:
-	VMOVUPD     (DX)(R8*8), Z6
-	VMOVUPD     (AX)(R8*8), Z7
-	VMOVAPD     Z7, Z7
-	VFMADD231PD Z6, Z1, Z7
-	VMOVUPD     Z7, (AX)(R8*8)
+	VMOVUPD     (DX)(R8*8), Z2
+	VMOVUPD     (AX)(R8*8), Z3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVUPD     Z3, (AX)(R8*8)
 	ADDQ        $0x08, R8
 	CMPQ        R8, R9
 	JL          l9
@@ -109,29 +109,29 @@ l10:
 	JZ          l11
 	VMOVUPD     (DX)(R8*8), Y2
 	VMOVUPD     (AX)(R8*8), Y3
-	VMOVAPD     Z3, Z6
-	VFMADD231PD Z2, Z1, Z6
-	VMOVUPD     Y6, (AX)(R8*8)
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVUPD     Y3, (AX)(R8*8)
 	ADDQ        $0x04, R8
 
 l11:
 	TESTQ       $0x00000002, BX
 	JZ          l12
-	VMOVUPD     (DX)(R8*8), X4
-	VMOVUPD     (AX)(R8*8), X5
-	VMOVAPD     Z5, Z6
-	VFMADD231PD Z4, Z1, Z6
-	VMOVUPD     X6, (AX)(R8*8)
+	VMOVUPD     (DX)(R8*8), X2
+	VMOVUPD     (AX)(R8*8), X3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVUPD     X3, (AX)(R8*8)
 	ADDQ        $0x02, R8
 
 l12:
 	TESTQ       $0x00000001, BX
 	JZ          l13
-	VMOVSD      (DX)(R8*8), X4
-	VMOVSD      (AX)(R8*8), X5
-	VMOVAPD     Z5, Z6
-	VFMADD231PD Z4, Z1, Z6
-	VMOVSD      X6, (AX)(R8*8)
+	VMOVSD      (DX)(R8*8), X2
+	VMOVSD      (AX)(R8*8), X3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVSD      X3, (AX)(R8*8)
 	ADDQ        $0x01, R8
 
 l13:

@@ -28,11 +28,11 @@ TEXT ·addProductAVX2(SB), NOSPLIT, $0-80
 l1:
 	VMOVUPD     (CX)(SI*8), Y1
 	VMULPD      Y1, Y0, Y1
-	VMOVUPD     (DX)(SI*8), Y3
-	VMOVUPD     (AX)(SI*8), Y4
-	VMOVAPD     Y4, Y4
-	VFMADD231PD Y3, Y1, Y4
-	VMOVUPD     Y4, (AX)(SI*8)
+	VMOVUPD     (DX)(SI*8), Y2
+	VMOVUPD     (AX)(SI*8), Y3
+	VMOVAPD     Y3, Y3
+	VFMADD231PD Y2, Y1, Y3
+	VMOVUPD     Y3, (AX)(SI*8)
 	ADDQ        $0x04, SI
 	CMPQ        SI, DI
 	JL          l1
@@ -40,11 +40,11 @@ l1:
 l2:
 	TESTQ       $0x00000002, BX
 	JZ          l3
-	VMOVUPD     (CX)(SI*8), X2
-	VMULPD      Y2, Y0, Y1
+	VMOVUPD     (CX)(SI*8), X1
+	VMULPD      Y1, Y0, Y1
 	VMOVUPD     (DX)(SI*8), X2
-	VMOVUPD     (AX)(SI*8), X5
-	VMOVAPD     Y5, Y3
+	VMOVUPD     (AX)(SI*8), X3
+	VMOVAPD     Y3, Y3
 	VFMADD231PD Y2, Y1, Y3
 	VMOVUPD     X3, (AX)(SI*8)
 	ADDQ        $0x02, SI
@@ -52,13 +52,13 @@ l2:
 l3:
 	TESTQ       $0x00000001, BX
 	JZ          l4
-	VMOVSD      (CX)(SI*8), X2
-	VMULPD      Y2, Y0, Y0
-	VMOVSD      (DX)(SI*8), X2
-	VMOVSD      (AX)(SI*8), X5
-	VMOVAPD     Y5, Y1
-	VFMADD231PD Y2, Y0, Y1
-	VMOVSD      X1, (AX)(SI*8)
+	VMOVSD      (CX)(SI*8), X1
+	VMULPD      Y1, Y0, Y0
+	VMOVSD      (DX)(SI*8), X1
+	VMOVSD      (AX)(SI*8), X2
+	VMOVAPD     Y2, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVSD      X2, (AX)(SI*8)
 	ADDQ        $0x01, SI
 
 l4:
@@ -81,11 +81,11 @@ TEXT ·addProductAVX512(SB), NOSPLIT, $0-80
 l5:
 	VMOVUPD     (CX)(SI*8), Z1
 	VMULPD      Z1, Z0, Z1
-	VMOVUPD     (DX)(SI*8), Z4
-	VMOVUPD     (AX)(SI*8), Z5
-	VMOVAPD     Z5, Z5
-	VFMADD231PD Z4, Z1, Z5
-	VMOVUPD     Z5, (AX)(SI*8)
+	VMOVUPD     (DX)(SI*8), Z2
+	VMOVUPD     (AX)(SI*8), Z3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVUPD     Z3, (AX)(SI*8)
 	ADDQ        $0x08, SI
 	CMPQ        SI, DI
 	JL          l5
@@ -93,37 +93,37 @@ l5:
 l6:
 	TESTQ       $0x00000004, BX
 	JZ          l7
-	VMOVUPD     (CX)(SI*8), Y2
-	VMULPD      Z2, Z0, Z1
+	VMOVUPD     (CX)(SI*8), Y1
+	VMULPD      Z1, Z0, Z1
 	VMOVUPD     (DX)(SI*8), Y2
-	VMOVUPD     (AX)(SI*8), Y6
-	VMOVAPD     Z6, Z4
-	VFMADD231PD Z2, Z1, Z4
-	VMOVUPD     Y4, (AX)(SI*8)
+	VMOVUPD     (AX)(SI*8), Y3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVUPD     Y3, (AX)(SI*8)
 	ADDQ        $0x04, SI
 
 l7:
 	TESTQ       $0x00000002, BX
 	JZ          l8
-	VMOVUPD     (CX)(SI*8), X3
-	VMULPD      Z3, Z0, Z1
-	VMOVUPD     (DX)(SI*8), X3
-	VMOVUPD     (AX)(SI*8), X7
-	VMOVAPD     Z7, Z2
-	VFMADD231PD Z3, Z1, Z2
-	VMOVUPD     X2, (AX)(SI*8)
+	VMOVUPD     (CX)(SI*8), X1
+	VMULPD      Z1, Z0, Z1
+	VMOVUPD     (DX)(SI*8), X2
+	VMOVUPD     (AX)(SI*8), X3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z1, Z3
+	VMOVUPD     X3, (AX)(SI*8)
 	ADDQ        $0x02, SI
 
 l8:
 	TESTQ       $0x00000001, BX
 	JZ          l9
-	VMOVSD      (CX)(SI*8), X3
-	VMULPD      Z3, Z0, Z0
-	VMOVSD      (DX)(SI*8), X3
-	VMOVSD      (AX)(SI*8), X7
-	VMOVAPD     Z7, Z1
-	VFMADD231PD Z3, Z0, Z1
-	VMOVSD      X1, (AX)(SI*8)
+	VMOVSD      (CX)(SI*8), X1
+	VMULPD      Z1, Z0, Z0
+	VMOVSD      (DX)(SI*8), X1
+	VMOVSD      (AX)(SI*8), X2
+	VMOVAPD     Z2, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVSD      X2, (AX)(SI*8)
 	ADDQ        $0x01, SI
 
 l9:

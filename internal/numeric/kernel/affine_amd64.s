@@ -37,18 +37,18 @@ l1:
 l2:
 	TESTQ       $0x00000002, DX
 	JZ          l3
-	VMOVUPD     (CX)(BX*8), X4
-	VMOVAPD     Y1, Y2
-	VFMADD231PD Y4, Y0, Y2
-	VMOVUPD     X2, (AX)(BX*8)
+	VMOVUPD     (CX)(BX*8), X2
+	VMOVAPD     Y1, Y3
+	VFMADD231PD Y2, Y0, Y3
+	VMOVUPD     X3, (AX)(BX*8)
 	ADDQ        $0x02, BX
 
 l3:
 	TESTQ       $0x00000001, DX
 	JZ          l4
-	VMOVSD      (CX)(BX*8), X4
+	VMOVSD      (CX)(BX*8), X2
 	VMOVAPD     Y1, Y1
-	VFMADD231PD Y4, Y0, Y1
+	VFMADD231PD Y2, Y0, Y1
 	VMOVSD      X1, (AX)(BX*8)
 	ADDQ        $0x01, BX
 
@@ -81,27 +81,27 @@ l5:
 l6:
 	TESTQ       $0x00000004, DX
 	JZ          l7
-	VMOVUPD     (CX)(BX*8), Y4
-	VMOVAPD     Z1, Z2
-	VFMADD231PD Z4, Z0, Z2
-	VMOVUPD     Y2, (AX)(BX*8)
+	VMOVUPD     (CX)(BX*8), Y2
+	VMOVAPD     Z1, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     Y3, (AX)(BX*8)
 	ADDQ        $0x04, BX
 
 l7:
 	TESTQ       $0x00000002, DX
 	JZ          l8
-	VMOVUPD     (CX)(BX*8), X5
-	VMOVAPD     Z1, Z2
-	VFMADD231PD Z5, Z0, Z2
-	VMOVUPD     X2, (AX)(BX*8)
+	VMOVUPD     (CX)(BX*8), X2
+	VMOVAPD     Z1, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     X3, (AX)(BX*8)
 	ADDQ        $0x02, BX
 
 l8:
 	TESTQ       $0x00000001, DX
 	JZ          l9
-	VMOVSD      (CX)(BX*8), X5
+	VMOVSD      (CX)(BX*8), X2
 	VMOVAPD     Z1, Z1
-	VFMADD231PD Z5, Z0, Z1
+	VFMADD231PD Z2, Z0, Z1
 	VMOVSD      X1, (AX)(BX*8)
 	ADDQ        $0x01, BX
 

@@ -40,22 +40,22 @@ l1:
 l2:
 	TESTQ       $0x00000002, BX
 	JZ          l3
-	VMOVUPD     (CX)(SI*8), X4
-	VMOVAPD     Y1, Y2
-	VFMADD231PD Y4, Y0, Y2
-	VMOVUPD     (DX)(SI*8), X4
-	VSUBPD      Y4, Y2, Y2
+	VMOVUPD     (CX)(SI*8), X2
+	VMOVAPD     Y1, Y3
+	VFMADD231PD Y2, Y0, Y3
+	VMOVUPD     (DX)(SI*8), X2
+	VSUBPD      Y2, Y3, Y2
 	VMOVUPD     X2, (AX)(SI*8)
 	ADDQ        $0x02, SI
 
 l3:
 	TESTQ       $0x00000001, BX
 	JZ          l4
-	VMOVSD      (CX)(SI*8), X4
+	VMOVSD      (CX)(SI*8), X2
 	VMOVAPD     Y1, Y1
-	VFMADD231PD Y4, Y0, Y1
-	VMOVSD      (DX)(SI*8), X4
-	VSUBPD      Y4, Y1, Y0
+	VFMADD231PD Y2, Y0, Y1
+	VMOVSD      (DX)(SI*8), X0
+	VSUBPD      Y0, Y1, Y0
 	VMOVSD      X0, (AX)(SI*8)
 	ADDQ        $0x01, SI
 
@@ -91,33 +91,33 @@ l5:
 l6:
 	TESTQ       $0x00000004, BX
 	JZ          l7
-	VMOVUPD     (CX)(SI*8), Y4
-	VMOVAPD     Z1, Z2
-	VFMADD231PD Z4, Z0, Z2
-	VMOVUPD     (DX)(SI*8), Y4
-	VSUBPD      Z4, Z2, Z2
+	VMOVUPD     (CX)(SI*8), Y2
+	VMOVAPD     Z1, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     (DX)(SI*8), Y2
+	VSUBPD      Z2, Z3, Z2
 	VMOVUPD     Y2, (AX)(SI*8)
 	ADDQ        $0x04, SI
 
 l7:
 	TESTQ       $0x00000002, BX
 	JZ          l8
-	VMOVUPD     (CX)(SI*8), X5
-	VMOVAPD     Z1, Z2
-	VFMADD231PD Z5, Z0, Z2
-	VMOVUPD     (DX)(SI*8), X5
-	VSUBPD      Z5, Z2, Z2
+	VMOVUPD     (CX)(SI*8), X2
+	VMOVAPD     Z1, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     (DX)(SI*8), X2
+	VSUBPD      Z2, Z3, Z2
 	VMOVUPD     X2, (AX)(SI*8)
 	ADDQ        $0x02, SI
 
 l8:
 	TESTQ       $0x00000001, BX
 	JZ          l9
-	VMOVSD      (CX)(SI*8), X5
+	VMOVSD      (CX)(SI*8), X2
 	VMOVAPD     Z1, Z1
-	VFMADD231PD Z5, Z0, Z1
-	VMOVSD      (DX)(SI*8), X5
-	VSUBPD      Z5, Z1, Z0
+	VFMADD231PD Z2, Z0, Z1
+	VMOVSD      (DX)(SI*8), X0
+	VSUBPD      Z0, Z1, Z0
 	VMOVSD      X0, (AX)(SI*8)
 	ADDQ        $0x01, SI
 

@@ -37,21 +37,21 @@ l1:
 l2:
 	TESTQ       $0x00000002, DX
 	JZ          l3
-	VMOVUPD     (CX)(BX*8), X3
-	VMOVUPD     (AX)(BX*8), X4
-	VMOVAPD     Y4, Y1
-	VFMADD231PD Y3, Y0, Y1
-	VMOVUPD     X1, (AX)(BX*8)
+	VMOVUPD     (CX)(BX*8), X1
+	VMOVUPD     (AX)(BX*8), X2
+	VMOVAPD     Y2, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVUPD     X2, (AX)(BX*8)
 	ADDQ        $0x02, BX
 
 l3:
 	TESTQ       $0x00000001, DX
 	JZ          l4
-	VMOVSD      (CX)(BX*8), X3
-	VMOVSD      (AX)(BX*8), X4
-	VMOVAPD     Y4, Y1
-	VFMADD231PD Y3, Y0, Y1
-	VMOVSD      X1, (AX)(BX*8)
+	VMOVSD      (CX)(BX*8), X1
+	VMOVSD      (AX)(BX*8), X2
+	VMOVAPD     Y2, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVSD      X2, (AX)(BX*8)
 	ADDQ        $0x01, BX
 
 l4:
@@ -83,31 +83,31 @@ l5:
 l6:
 	TESTQ       $0x00000004, DX
 	JZ          l7
-	VMOVUPD     (CX)(BX*8), Y3
-	VMOVUPD     (AX)(BX*8), Y4
-	VMOVAPD     Z4, Z1
-	VFMADD231PD Z3, Z0, Z1
-	VMOVUPD     Y1, (AX)(BX*8)
+	VMOVUPD     (CX)(BX*8), Y1
+	VMOVUPD     (AX)(BX*8), Y2
+	VMOVAPD     Z2, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPD     Y2, (AX)(BX*8)
 	ADDQ        $0x04, BX
 
 l7:
 	TESTQ       $0x00000002, DX
 	JZ          l8
-	VMOVUPD     (CX)(BX*8), X5
-	VMOVUPD     (AX)(BX*8), X6
-	VMOVAPD     Z6, Z1
-	VFMADD231PD Z5, Z0, Z1
-	VMOVUPD     X1, (AX)(BX*8)
+	VMOVUPD     (CX)(BX*8), X1
+	VMOVUPD     (AX)(BX*8), X2
+	VMOVAPD     Z2, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPD     X2, (AX)(BX*8)
 	ADDQ        $0x02, BX
 
 l8:
 	TESTQ       $0x00000001, DX
 	JZ          l9
-	VMOVSD      (CX)(BX*8), X5
-	VMOVSD      (AX)(BX*8), X6
-	VMOVAPD     Z6, Z1
-	VFMADD231PD Z5, Z0, Z1
-	VMOVSD      X1, (AX)(BX*8)
+	VMOVSD      (CX)(BX*8), X1
+	VMOVSD      (AX)(BX*8), X2
+	VMOVAPD     Z2, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVSD      X2, (AX)(BX*8)
 	ADDQ        $0x01, BX
 
 l9:

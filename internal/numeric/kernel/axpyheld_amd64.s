@@ -47,15 +47,15 @@ l1:
 l2:
 	TESTQ       $0x00000002, SI
 	JZ          l3
-	VMOVUPD     (BX)(DI*8), X5
-	VCMPPD      $0x1e, Y1, Y5, Y2
-	VMOVUPD     (DX)(DI*8), X6
-	VDIVPD      Y5, Y6, Y3
-	VMOVUPD     (CX)(DI*8), X5
-	VBLENDVPD   Y2, Y3, Y5, Y2
+	VMOVUPD     (BX)(DI*8), X2
+	VCMPPD      $0x1e, Y1, Y2, Y3
+	VMOVUPD     (DX)(DI*8), X4
+	VDIVPD      Y2, Y4, Y2
+	VMOVUPD     (CX)(DI*8), X4
+	VBLENDVPD   Y3, Y2, Y4, Y2
 	VMOVUPD     X2, (CX)(DI*8)
-	VMOVUPD     (AX)(DI*8), X5
-	VMOVAPD     Y5, Y3
+	VMOVUPD     (AX)(DI*8), X3
+	VMOVAPD     Y3, Y3
 	VFMADD231PD Y2, Y0, Y3
 	VMOVUPD     X3, (AX)(DI*8)
 	ADDQ        $0x02, DI
@@ -63,15 +63,15 @@ l2:
 l3:
 	TESTQ       $0x00000001, SI
 	JZ          l4
-	VMOVSD      (BX)(DI*8), X5
-	VCMPPD      $0x1e, Y1, Y5, Y1
-	VMOVSD      (DX)(DI*8), X6
-	VDIVPD      Y5, Y6, Y2
-	VMOVSD      (CX)(DI*8), X5
-	VBLENDVPD   Y1, Y2, Y5, Y1
+	VMOVSD      (BX)(DI*8), X2
+	VCMPPD      $0x1e, Y1, Y2, Y1
+	VMOVSD      (DX)(DI*8), X3
+	VDIVPD      Y2, Y3, Y2
+	VMOVSD      (CX)(DI*8), X3
+	VBLENDVPD   Y1, Y2, Y3, Y1
 	VMOVSD      X1, (CX)(DI*8)
-	VMOVSD      (AX)(DI*8), X5
-	VMOVAPD     Y5, Y2
+	VMOVSD      (AX)(DI*8), X2
+	VMOVAPD     Y2, Y2
 	VFMADD231PD Y1, Y0, Y2
 	VMOVSD      X2, (AX)(DI*8)
 	ADDQ        $0x01, DI
@@ -101,12 +101,12 @@ l5:
 	VMOVUPD     (DX)(DI*8), Z3
 	VDIVPD      Z2, Z3, Z2
 	VMOVUPD     (CX)(DI*8), Z3
-	VBLENDMPD   Z2, Z3, K1, Z4
-	VMOVUPD     Z4, (CX)(DI*8)
-	VMOVUPD     (AX)(DI*8), Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z4, Z0, Z2
-	VMOVUPD     Z2, (AX)(DI*8)
+	VBLENDMPD   Z2, Z3, K1, Z2
+	VMOVUPD     Z2, (CX)(DI*8)
+	VMOVUPD     (AX)(DI*8), Z3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     Z3, (AX)(DI*8)
 	ADDQ        $0x08, DI
 	CMPQ        DI, R8
 	JL          l5
@@ -114,49 +114,49 @@ l5:
 l6:
 	TESTQ       $0x00000004, SI
 	JZ          l7
-	VMOVUPD     (BX)(DI*8), Y5
-	VCMPPD      $0x1e, Z1, Z5, K1
-	VMOVUPD     (DX)(DI*8), Y6
-	VDIVPD      Z5, Z6, Z2
-	VMOVUPD     (CX)(DI*8), Y5
-	VBLENDMPD   Z2, Z5, K1, Z7
-	VMOVUPD     Y7, (CX)(DI*8)
-	VMOVUPD     (AX)(DI*8), Y5
-	VMOVAPD     Z5, Z2
-	VFMADD231PD Z7, Z0, Z2
-	VMOVUPD     Y2, (AX)(DI*8)
+	VMOVUPD     (BX)(DI*8), Y2
+	VCMPPD      $0x1e, Z1, Z2, K1
+	VMOVUPD     (DX)(DI*8), Y3
+	VDIVPD      Z2, Z3, Z2
+	VMOVUPD     (CX)(DI*8), Y3
+	VBLENDMPD   Z2, Z3, K1, Z2
+	VMOVUPD     Y2, (CX)(DI*8)
+	VMOVUPD     (AX)(DI*8), Y3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     Y3, (AX)(DI*8)
 	ADDQ        $0x04, DI
 
 l7:
 	TESTQ       $0x00000002, SI
 	JZ          l8
-	VMOVUPD     (BX)(DI*8), X8
-	VCMPPD      $0x1e, Z1, Z8, K1
-	VMOVUPD     (DX)(DI*8), X9
-	VDIVPD      Z8, Z9, Z2
-	VMOVUPD     (CX)(DI*8), X8
-	VBLENDMPD   Z2, Z8, K1, Z10
-	VMOVUPD     X10, (CX)(DI*8)
-	VMOVUPD     (AX)(DI*8), X8
-	VMOVAPD     Z8, Z2
-	VFMADD231PD Z10, Z0, Z2
-	VMOVUPD     X2, (AX)(DI*8)
+	VMOVUPD     (BX)(DI*8), X2
+	VCMPPD      $0x1e, Z1, Z2, K1
+	VMOVUPD     (DX)(DI*8), X3
+	VDIVPD      Z2, Z3, Z2
+	VMOVUPD     (CX)(DI*8), X3
+	VBLENDMPD   Z2, Z3, K1, Z2
+	VMOVUPD     X2, (CX)(DI*8)
+	VMOVUPD     (AX)(DI*8), X3
+	VMOVAPD     Z3, Z3
+	VFMADD231PD Z2, Z0, Z3
+	VMOVUPD     X3, (AX)(DI*8)
 	ADDQ        $0x02, DI
 
 l8:
 	TESTQ       $0x00000001, SI
 	JZ          l9
-	VMOVSD      (BX)(DI*8), X8
-	VCMPPD      $0x1e, Z1, Z8, K1
-	VMOVSD      (DX)(DI*8), X9
-	VDIVPD      Z8, Z9, Z1
-	VMOVSD      (CX)(DI*8), X8
-	VBLENDMPD   Z1, Z8, K1, Z11
-	VMOVSD      X11, (CX)(DI*8)
-	VMOVSD      (AX)(DI*8), X8
-	VMOVAPD     Z8, Z1
-	VFMADD231PD Z11, Z0, Z1
-	VMOVSD      X1, (AX)(DI*8)
+	VMOVSD      (BX)(DI*8), X2
+	VCMPPD      $0x1e, Z1, Z2, K1
+	VMOVSD      (DX)(DI*8), X1
+	VDIVPD      Z2, Z1, Z1
+	VMOVSD      (CX)(DI*8), X2
+	VBLENDMPD   Z1, Z2, K1, Z1
+	VMOVSD      X1, (CX)(DI*8)
+	VMOVSD      (AX)(DI*8), X2
+	VMOVAPD     Z2, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVSD      X2, (AX)(DI*8)
 	ADDQ        $0x01, DI
 
 l9:

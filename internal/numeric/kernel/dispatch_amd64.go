@@ -102,6 +102,17 @@ func axpyHeldAVX512(y []float64, a float64, held, sum, count []float64)
 var _ func(y []float64, a float64, held, sum, count []float64) = axpyHeldGo // the assembly jumps to it
 
 //go:noescape
+func blend(share, x, y []float64)
+
+//go:noescape
+func blendAVX2(share, x, y []float64)
+
+//go:noescape
+func blendAVX512(share, x, y []float64)
+
+var _ func(share, x, y []float64) = blendGo // the assembly jumps to it
+
+//go:noescape
 func clip(dst, x, lower, upper []float64)
 
 //go:noescape
@@ -122,6 +133,29 @@ func copyRowsAVX2(dst []float64, stride int, x []float64, width, rows int)
 func copyRowsAVX512(dst []float64, stride int, x []float64, width, rows int)
 
 var _ func(dst []float64, stride int, x []float64, width, rows int) = copyRowsGo // the assembly jumps to it
+
+//go:noescape
+func derive(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64)
+
+//go:noescape
+func deriveAVX2(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64)
+
+//go:noescape
+func deriveAVX512(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64)
+
+var _ func(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64) = deriveGo // the assembly jumps to it
 
 //go:noescape
 func div(dst, x, y []float64)
@@ -177,6 +211,52 @@ func floorAVX2(dst, x []float64)
 func floorAVX512(dst, x []float64)
 
 var _ func(dst, x []float64) = floorGo // the assembly jumps to it
+
+//go:noescape
+func follow(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+
+//go:noescape
+func followAVX2(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+
+//go:noescape
+func followAVX512(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+
+var _ func(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int) = followGo // the assembly jumps to it
+
+//go:noescape
+func listen(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64
+
+//go:noescape
+func listenAVX2(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64
+
+//go:noescape
+func listenAVX512(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64
+
+var _ func(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64 = listenGo // the assembly jumps to it
 
 //go:noescape
 func log(dst, x []float64)
@@ -375,6 +455,29 @@ func sumAVX2(x []float64) float64
 func sumAVX512(x []float64) float64
 
 var _ func(x []float64) float64 = sumGo // the assembly jumps to it
+
+//go:noescape
+func tune(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+
+//go:noescape
+func tuneAVX2(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+
+//go:noescape
+func tuneAVX512(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+
+var _ func(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int) = tuneGo // the assembly jumps to it
 
 //go:noescape
 func uniforms(dst []float64, state *[4][8]uint64)

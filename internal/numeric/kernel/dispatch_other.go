@@ -24,10 +24,19 @@ func axpy(y []float64, a float64, x []float64) { axpyGo(y, a, x) }
 
 func axpyHeld(y []float64, a float64, held, sum, count []float64) { axpyHeldGo(y, a, held, sum, count) }
 
+func blend(share, x, y []float64) { blendGo(share, x, y) }
+
 func clip(dst, x, lower, upper []float64) { clipGo(dst, x, lower, upper) }
 
 func copyRows(dst []float64, stride int, x []float64, width, rows int) {
 	copyRowsGo(dst, stride, x, width, rows)
+}
+
+func derive(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64) {
+	deriveGo(s, r, lo, step, pull, share, limit)
 }
 
 func div(dst, x, y []float64) { divGo(dst, x, y) }
@@ -39,6 +48,20 @@ func exp(dst, x []float64) { expGo(dst, x) }
 func finite(x []float64) bool { return finiteGo(x) }
 
 func floor(dst, x []float64) { floorGo(dst, x) }
+
+func follow(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int) {
+	followGo(s, m, lo, n)
+}
+
+func listen(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64 {
+	return listenGo(s, r, m, lo, heard, age, x, step, push)
+}
 
 func log(dst, x []float64) { logGo(dst, x) }
 
@@ -83,6 +106,13 @@ func sqrt(dst, x []float64) { sqrtGo(dst, x) }
 func sub(dst, x, y []float64) { subGo(dst, x, y) }
 
 func sum(x []float64) float64 { return sumGo(x) }
+
+func tune(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int) {
+	tuneGo(s, r, m, lo, n)
+}
 
 func uniforms(dst []float64, state *[4][8]uint64) { uniformsGo(dst, state) }
 

@@ -71,20 +71,20 @@ l3:
 l4:
 	TESTQ       $0x00000002, DX
 	JZ          l5
-	VMOVUPD     (AX)(BX*8), X6
-	VMOVUPD     (CX)(BX*8), X7
+	VMOVUPD     (AX)(BX*8), X4
+	VMOVUPD     (CX)(BX*8), X5
 	VMOVAPD     Y0, Y0
-	VFMADD231PD Y7, Y6, Y0
+	VFMADD231PD Y5, Y4, Y0
 	VMOVAPD     Y0, Y0
 	ADDQ        $0x02, BX
 
 l5:
 	TESTQ       $0x00000001, DX
 	JZ          l6
-	VMOVSD      (AX)(BX*8), X6
-	VMOVSD      (CX)(BX*8), X7
+	VMOVSD      (AX)(BX*8), X4
+	VMOVSD      (CX)(BX*8), X5
 	VMOVAPD     Y0, Y0
-	VFMADD231PD Y7, Y6, Y0
+	VFMADD231PD Y5, Y4, Y0
 	VMOVAPD     Y0, Y0
 	ADDQ        $0x01, BX
 
@@ -158,30 +158,30 @@ l9:
 l10:
 	TESTQ       $0x00000004, DX
 	JZ          l11
-	VMOVUPD     (AX)(BX*8), Y6
-	VMOVUPD     (CX)(BX*8), Y7
+	VMOVUPD     (AX)(BX*8), Y4
+	VMOVUPD     (CX)(BX*8), Y5
 	VMOVAPD     Z0, Z0
-	VFMADD231PD Z7, Z6, Z0
+	VFMADD231PD Z5, Z4, Z0
 	VMOVAPD     Z0, Z0
 	ADDQ        $0x04, BX
 
 l11:
 	TESTQ       $0x00000002, DX
 	JZ          l12
-	VMOVUPD     (AX)(BX*8), X8
-	VMOVUPD     (CX)(BX*8), X9
+	VMOVUPD     (AX)(BX*8), X4
+	VMOVUPD     (CX)(BX*8), X5
 	VMOVAPD     Z0, Z0
-	VFMADD231PD Z9, Z8, Z0
+	VFMADD231PD Z5, Z4, Z0
 	VMOVAPD     Z0, Z0
 	ADDQ        $0x02, BX
 
 l12:
 	TESTQ       $0x00000001, DX
 	JZ          l13
-	VMOVSD      (AX)(BX*8), X8
-	VMOVSD      (CX)(BX*8), X9
+	VMOVSD      (AX)(BX*8), X4
+	VMOVSD      (CX)(BX*8), X5
 	VMOVAPD     Z0, Z0
-	VFMADD231PD Z9, Z8, Z0
+	VFMADD231PD Z5, Z4, Z0
 	VMOVAPD     Z0, Z0
 	ADDQ        $0x01, BX
 

@@ -34,16 +34,16 @@ l1:
 l2:
 	TESTQ    $0x00000002, DX
 	JZ       l3
-	VMOVUPD  (CX)(BX*8), X1
-	VROUNDPD $0x09, Y1, Y0
+	VMOVUPD  (CX)(BX*8), X0
+	VROUNDPD $0x09, Y0, Y0
 	VMOVUPD  X0, (AX)(BX*8)
 	ADDQ     $0x02, BX
 
 l3:
 	TESTQ    $0x00000001, DX
 	JZ       l4
-	VMOVSD   (CX)(BX*8), X1
-	VROUNDPD $0x09, Y1, Y0
+	VMOVSD   (CX)(BX*8), X0
+	VROUNDPD $0x09, Y0, Y0
 	VMOVSD   X0, (AX)(BX*8)
 	ADDQ     $0x01, BX
 
@@ -73,24 +73,24 @@ l5:
 l6:
 	TESTQ       $0x00000004, DX
 	JZ          l7
-	VMOVUPD     (CX)(BX*8), Y1
-	VRNDSCALEPD $0x09, Z1, Z0
+	VMOVUPD     (CX)(BX*8), Y0
+	VRNDSCALEPD $0x09, Z0, Z0
 	VMOVUPD     Y0, (AX)(BX*8)
 	ADDQ        $0x04, BX
 
 l7:
 	TESTQ       $0x00000002, DX
 	JZ          l8
-	VMOVUPD     (CX)(BX*8), X2
-	VRNDSCALEPD $0x09, Z2, Z0
+	VMOVUPD     (CX)(BX*8), X0
+	VRNDSCALEPD $0x09, Z0, Z0
 	VMOVUPD     X0, (AX)(BX*8)
 	ADDQ        $0x02, BX
 
 l8:
 	TESTQ       $0x00000001, DX
 	JZ          l9
-	VMOVSD      (CX)(BX*8), X2
-	VRNDSCALEPD $0x09, Z2, Z0
+	VMOVSD      (CX)(BX*8), X0
+	VRNDSCALEPD $0x09, Z0, Z0
 	VMOVSD      X0, (AX)(BX*8)
 	ADDQ        $0x01, BX
 

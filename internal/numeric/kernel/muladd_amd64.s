@@ -39,23 +39,23 @@ l1:
 l2:
 	TESTQ       $0x00000002, SI
 	JZ          l3
-	VMOVUPD     (CX)(DI*8), X3
-	VMOVUPD     (DX)(DI*8), X4
-	VMOVUPD     (BX)(DI*8), X5
-	VMOVAPD     Y5, Y0
-	VFMADD231PD Y4, Y3, Y0
-	VMOVUPD     X0, (AX)(DI*8)
+	VMOVUPD     (CX)(DI*8), X0
+	VMOVUPD     (DX)(DI*8), X1
+	VMOVUPD     (BX)(DI*8), X2
+	VMOVAPD     Y2, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVUPD     X2, (AX)(DI*8)
 	ADDQ        $0x02, DI
 
 l3:
 	TESTQ       $0x00000001, SI
 	JZ          l4
-	VMOVSD      (CX)(DI*8), X3
-	VMOVSD      (DX)(DI*8), X4
-	VMOVSD      (BX)(DI*8), X5
-	VMOVAPD     Y5, Y0
-	VFMADD231PD Y4, Y3, Y0
-	VMOVSD      X0, (AX)(DI*8)
+	VMOVSD      (CX)(DI*8), X0
+	VMOVSD      (DX)(DI*8), X1
+	VMOVSD      (BX)(DI*8), X2
+	VMOVAPD     Y2, Y2
+	VFMADD231PD Y1, Y0, Y2
+	VMOVSD      X2, (AX)(DI*8)
 	ADDQ        $0x01, DI
 
 l4:
@@ -89,34 +89,34 @@ l5:
 l6:
 	TESTQ       $0x00000004, SI
 	JZ          l7
-	VMOVUPD     (CX)(DI*8), Y3
-	VMOVUPD     (DX)(DI*8), Y4
-	VMOVUPD     (BX)(DI*8), Y5
-	VMOVAPD     Z5, Z0
-	VFMADD231PD Z4, Z3, Z0
-	VMOVUPD     Y0, (AX)(DI*8)
+	VMOVUPD     (CX)(DI*8), Y0
+	VMOVUPD     (DX)(DI*8), Y1
+	VMOVUPD     (BX)(DI*8), Y2
+	VMOVAPD     Z2, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPD     Y2, (AX)(DI*8)
 	ADDQ        $0x04, DI
 
 l7:
 	TESTQ       $0x00000002, SI
 	JZ          l8
-	VMOVUPD     (CX)(DI*8), X6
-	VMOVUPD     (DX)(DI*8), X7
-	VMOVUPD     (BX)(DI*8), X8
-	VMOVAPD     Z8, Z0
-	VFMADD231PD Z7, Z6, Z0
-	VMOVUPD     X0, (AX)(DI*8)
+	VMOVUPD     (CX)(DI*8), X0
+	VMOVUPD     (DX)(DI*8), X1
+	VMOVUPD     (BX)(DI*8), X2
+	VMOVAPD     Z2, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVUPD     X2, (AX)(DI*8)
 	ADDQ        $0x02, DI
 
 l8:
 	TESTQ       $0x00000001, SI
 	JZ          l9
-	VMOVSD      (CX)(DI*8), X6
-	VMOVSD      (DX)(DI*8), X7
-	VMOVSD      (BX)(DI*8), X8
-	VMOVAPD     Z8, Z0
-	VFMADD231PD Z7, Z6, Z0
-	VMOVSD      X0, (AX)(DI*8)
+	VMOVSD      (CX)(DI*8), X0
+	VMOVSD      (DX)(DI*8), X1
+	VMOVSD      (BX)(DI*8), X2
+	VMOVAPD     Z2, Z2
+	VFMADD231PD Z1, Z0, Z2
+	VMOVSD      X2, (AX)(DI*8)
 	ADDQ        $0x01, DI
 
 l9:

@@ -100,13 +100,13 @@ l3:
 l4:
 	TESTQ        $0x00000002, BX
 	JZ           l5
-	VMOVUPD      (AX)(SI*8), X7
-	VMOVUPD      (CX)(SI*8), X8
-	VSUBPD       Y8, Y7, Y5
+	VMOVUPD      (AX)(SI*8), X5
+	VMOVUPD      (CX)(SI*8), X6
+	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVUPD      (DX)(SI*8), X7
-	VCMPPD       $0x1e, Y7, Y5, Y5
+	VMOVUPD      (DX)(SI*8), X6
+	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y5
 	VADDPD       Y5, Y1, Y1
 	VMOVAPD      Y1, Y1
@@ -115,13 +115,13 @@ l4:
 l5:
 	TESTQ        $0x00000001, BX
 	JZ           l6
-	VMOVSD       (AX)(SI*8), X7
-	VMOVSD       (CX)(SI*8), X8
-	VSUBPD       Y8, Y7, Y5
+	VMOVSD       (AX)(SI*8), X5
+	VMOVSD       (CX)(SI*8), X6
+	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVSD       (DX)(SI*8), X7
-	VCMPPD       $0x1e, Y7, Y5, Y5
+	VMOVSD       (DX)(SI*8), X6
+	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y0
 	VADDPD       Y0, Y1, Y0
 	VMOVAPD      Y0, Y1
@@ -224,13 +224,13 @@ l9:
 l10:
 	TESTQ        $0x00000004, BX
 	JZ           l11
-	VMOVUPD      (AX)(SI*8), Y7
-	VMOVUPD      (CX)(SI*8), Y8
-	VSUBPD       Z8, Z7, Z5
+	VMOVUPD      (AX)(SI*8), Y5
+	VMOVUPD      (CX)(SI*8), Y6
+	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      (DX)(SI*8), Y7
-	VCMPPD       $0x1e, Z7, Z5, K1
+	VMOVUPD      (DX)(SI*8), Y6
+	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z1, Z1
 	VMOVAPD      Z1, Z1
@@ -239,13 +239,13 @@ l10:
 l11:
 	TESTQ        $0x00000002, BX
 	JZ           l12
-	VMOVUPD      (AX)(SI*8), X9
-	VMOVUPD      (CX)(SI*8), X10
-	VSUBPD       Z10, Z9, Z5
+	VMOVUPD      (AX)(SI*8), X5
+	VMOVUPD      (CX)(SI*8), X6
+	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      (DX)(SI*8), X9
-	VCMPPD       $0x1e, Z9, Z5, K1
+	VMOVUPD      (DX)(SI*8), X6
+	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z1, Z1
 	VMOVAPD      Z1, Z1
@@ -254,13 +254,13 @@ l11:
 l12:
 	TESTQ        $0x00000001, BX
 	JZ           l13
-	VMOVSD       (AX)(SI*8), X9
-	VMOVSD       (CX)(SI*8), X10
-	VSUBPD       Z10, Z9, Z5
+	VMOVSD       (AX)(SI*8), X5
+	VMOVSD       (CX)(SI*8), X6
+	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVSD       (DX)(SI*8), X9
-	VCMPPD       $0x1e, Z9, Z5, K1
+	VMOVSD       (DX)(SI*8), X6
+	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z0
 	VADDPD       Z0, Z1, Z0
 	VMOVAPD      Z0, Z1

@@ -43,25 +43,25 @@ l1:
 	VSUBPD       Y3, Y5, Y5
 	VMULPD       Y5, Y4, Y4
 	VMOVUPD      (AX)(R12*8), Y5
-	VMOVUPD      (CX)(R12*8), Y9
-	VMOVUPD      (DX)(R12*8), Y10
+	VMOVUPD      (CX)(R12*8), Y6
+	VMOVUPD      (DX)(R12*8), Y7
 	VMOVAPD      Y4, Y4
-	VFMADD231PD  Y10, Y9, Y4
+	VFMADD231PD  Y7, Y6, Y4
 	VADDPD       Y4, Y5, Y4
 	VMOVUPD      Y4, (AX)(R12*8)
 	VMOVUPD      (R8)(R12*8), Y5
-	VMOVUPD      (R9)(R12*8), Y9
-	VMINPD       Y4, Y9, Y9
-	VMAXPD       Y9, Y5, Y5
-	VSUBPD       Y3, Y5, Y9
-	VBROADCASTSD data<>+80(SB), Y10
-	VANDPD       Y10, Y9, Y9
-	VMOVUPD      (R10)(R12*8), Y10
-	VCMPPD       $0x12, Y10, Y9, Y9
-	VBLENDVPD    Y9, Y5, Y3, Y3
+	VMOVUPD      (R9)(R12*8), Y6
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y6, Y5, Y5
+	VSUBPD       Y3, Y5, Y6
+	VBROADCASTSD data<>+80(SB), Y7
+	VANDPD       Y7, Y6, Y6
+	VMOVUPD      (R10)(R12*8), Y7
+	VCMPPD       $0x12, Y7, Y6, Y6
+	VBLENDVPD    Y6, Y5, Y3, Y3
 	VMOVUPD      Y3, (DI)(R12*8)
 	VMULPD       Y4, Y4, Y3
-	VBLENDVPD    Y9, Y0, Y1, Y4
+	VBLENDVPD    Y6, Y0, Y1, Y4
 	VMOVAPD      Y4, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VADDPD       Y4, Y2, Y2
@@ -73,31 +73,31 @@ l1:
 l2:
 	TESTQ        $0x00000002, R11
 	JZ           l3
-	VMOVUPD      (DI)(R12*8), X6
-	VMOVUPD      (BX)(R12*8), X7
-	VMOVUPD      (SI)(R12*8), X8
-	VSUBPD       Y6, Y8, Y3
-	VMULPD       Y3, Y7, Y3
-	VMOVUPD      (AX)(R12*8), X7
-	VMOVUPD      (CX)(R12*8), X8
-	VMOVUPD      (DX)(R12*8), X11
-	VMOVAPD      Y3, Y3
-	VFMADD231PD  Y11, Y8, Y3
-	VADDPD       Y3, Y7, Y3
-	VMOVUPD      X3, (AX)(R12*8)
-	VMOVUPD      (R8)(R12*8), X7
-	VMOVUPD      (R9)(R12*8), X8
-	VMINPD       Y3, Y8, Y4
-	VMAXPD       Y4, Y7, Y4
-	VSUBPD       Y6, Y4, Y5
-	VBROADCASTSD data<>+80(SB), Y9
-	VANDPD       Y9, Y5, Y5
+	VMOVUPD      (DI)(R12*8), X3
+	VMOVUPD      (BX)(R12*8), X4
+	VMOVUPD      (SI)(R12*8), X5
+	VSUBPD       Y3, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVUPD      (AX)(R12*8), X5
+	VMOVUPD      (CX)(R12*8), X6
+	VMOVUPD      (DX)(R12*8), X7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y4, Y5, Y4
+	VMOVUPD      X4, (AX)(R12*8)
+	VMOVUPD      (R8)(R12*8), X5
+	VMOVUPD      (R9)(R12*8), X6
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y6, Y5, Y5
+	VSUBPD       Y3, Y5, Y6
+	VBROADCASTSD data<>+80(SB), Y7
+	VANDPD       Y7, Y6, Y6
 	VMOVUPD      (R10)(R12*8), X7
-	VCMPPD       $0x12, Y7, Y5, Y5
-	VBLENDVPD    Y5, Y4, Y6, Y4
-	VMOVUPD      X4, (DI)(R12*8)
-	VMULPD       Y3, Y3, Y3
-	VBLENDVPD    Y5, Y0, Y1, Y4
+	VCMPPD       $0x12, Y7, Y6, Y6
+	VBLENDVPD    Y6, Y5, Y3, Y3
+	VMOVUPD      X3, (DI)(R12*8)
+	VMULPD       Y4, Y4, Y3
+	VBLENDVPD    Y6, Y0, Y1, Y4
 	VMOVAPD      Y4, Y4
 	VFMADD231PD  Y0, Y3, Y4
 	VADDPD       Y4, Y2, Y2
@@ -107,31 +107,31 @@ l2:
 l3:
 	TESTQ        $0x00000001, R11
 	JZ           l4
-	VMOVSD       (DI)(R12*8), X6
-	VMOVSD       (BX)(R12*8), X7
-	VMOVSD       (SI)(R12*8), X8
-	VSUBPD       Y6, Y8, Y3
-	VMULPD       Y3, Y7, Y3
-	VMOVSD       (AX)(R12*8), X7
-	VMOVSD       (CX)(R12*8), X8
-	VMOVSD       (DX)(R12*8), X11
-	VMOVAPD      Y3, Y3
-	VFMADD231PD  Y11, Y8, Y3
-	VADDPD       Y3, Y7, Y3
-	VMOVSD       X3, (AX)(R12*8)
-	VMOVSD       (R8)(R12*8), X7
-	VMOVSD       (R9)(R12*8), X8
-	VMINPD       Y3, Y8, Y4
-	VMAXPD       Y4, Y7, Y4
-	VSUBPD       Y6, Y4, Y5
-	VBROADCASTSD data<>+80(SB), Y8
-	VANDPD       Y8, Y5, Y5
+	VMOVSD       (DI)(R12*8), X3
+	VMOVSD       (BX)(R12*8), X4
+	VMOVSD       (SI)(R12*8), X5
+	VSUBPD       Y3, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVSD       (AX)(R12*8), X5
+	VMOVSD       (CX)(R12*8), X6
+	VMOVSD       (DX)(R12*8), X7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y4, Y5, Y4
+	VMOVSD       X4, (AX)(R12*8)
+	VMOVSD       (R8)(R12*8), X5
+	VMOVSD       (R9)(R12*8), X6
+	VMINPD       Y4, Y6, Y6
+	VMAXPD       Y6, Y5, Y5
+	VSUBPD       Y3, Y5, Y6
+	VBROADCASTSD data<>+80(SB), Y7
+	VANDPD       Y7, Y6, Y6
 	VMOVSD       (R10)(R12*8), X7
-	VCMPPD       $0x12, Y7, Y5, Y5
-	VBLENDVPD    Y5, Y4, Y6, Y4
-	VMOVSD       X4, (DI)(R12*8)
-	VMULPD       Y3, Y3, Y3
-	VBLENDVPD    Y5, Y0, Y1, Y1
+	VCMPPD       $0x12, Y7, Y6, Y6
+	VBLENDVPD    Y6, Y5, Y3, Y3
+	VMOVSD       X3, (DI)(R12*8)
+	VMULPD       Y4, Y4, Y3
+	VBLENDVPD    Y6, Y0, Y1, Y1
 	VMOVAPD      Y1, Y1
 	VFMADD231PD  Y0, Y3, Y1
 	VADDPD       Y1, Y2, Y0
@@ -175,26 +175,26 @@ l5:
 	VSUBPD       Z3, Z5, Z5
 	VMULPD       Z5, Z4, Z4
 	VMOVUPD      (AX)(R12*8), Z5
-	VMOVUPD      (CX)(R12*8), Z20
-	VMOVUPD      (DX)(R12*8), Z21
+	VMOVUPD      (CX)(R12*8), Z6
+	VMOVUPD      (DX)(R12*8), Z7
 	VMOVAPD      Z4, Z4
-	VFMADD231PD  Z21, Z20, Z4
+	VFMADD231PD  Z7, Z6, Z4
 	VADDPD       Z4, Z5, Z4
 	VMOVUPD      Z4, (AX)(R12*8)
 	VMOVUPD      (R8)(R12*8), Z5
-	VMOVUPD      (R9)(R12*8), Z20
-	VMINPD       Z4, Z20, Z20
-	VMAXPD       Z20, Z5, Z5
-	VSUBPD       Z3, Z5, Z20
-	VBROADCASTSD data<>+80(SB), Z21
-	VANDPD       Z21, Z20, Z20
-	VMOVUPD      (R10)(R12*8), Z21
-	VCMPPD       $0x12, Z21, Z20, K1
-	VBLENDMPD    Z5, Z3, K1, Z6
-	VMOVUPD      Z6, (DI)(R12*8)
+	VMOVUPD      (R9)(R12*8), Z6
+	VMINPD       Z4, Z6, Z6
+	VMAXPD       Z6, Z5, Z5
+	VSUBPD       Z3, Z5, Z6
+	VBROADCASTSD data<>+80(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VMOVUPD      (R10)(R12*8), Z7
+	VCMPPD       $0x12, Z7, Z6, K1
+	VBLENDMPD    Z5, Z3, K1, Z3
+	VMOVUPD      Z3, (DI)(R12*8)
 	VMULPD       Z4, Z4, Z3
-	VBLENDMPD    Z0, Z1, K1, Z7
-	VMOVAPD      Z7, Z4
+	VBLENDMPD    Z0, Z1, K1, Z4
+	VMOVAPD      Z4, Z4
 	VFMADD231PD  Z0, Z3, Z4
 	VADDPD       Z4, Z2, Z2
 	VMOVAPD      Z2, Z2
@@ -205,32 +205,32 @@ l5:
 l6:
 	TESTQ        $0x00000004, R11
 	JZ           l7
-	VMOVUPD      (DI)(R12*8), Y8
-	VMOVUPD      (BX)(R12*8), Y9
-	VMOVUPD      (SI)(R12*8), Y10
-	VSUBPD       Z8, Z10, Z3
-	VMULPD       Z3, Z9, Z3
-	VMOVUPD      (AX)(R12*8), Y9
-	VMOVUPD      (CX)(R12*8), Y10
-	VMOVUPD      (DX)(R12*8), Y22
-	VMOVAPD      Z3, Z3
-	VFMADD231PD  Z22, Z10, Z3
-	VADDPD       Z3, Z9, Z3
-	VMOVUPD      Y3, (AX)(R12*8)
-	VMOVUPD      (R8)(R12*8), Y9
-	VMOVUPD      (R9)(R12*8), Y10
-	VMINPD       Z3, Z10, Z4
-	VMAXPD       Z4, Z9, Z4
-	VSUBPD       Z8, Z4, Z5
-	VBROADCASTSD data<>+80(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VMOVUPD      (R10)(R12*8), Y9
-	VCMPPD       $0x12, Z9, Z5, K1
-	VBLENDMPD    Z4, Z8, K1, Z11
-	VMOVUPD      Y11, (DI)(R12*8)
-	VMULPD       Z3, Z3, Z3
-	VBLENDMPD    Z0, Z1, K1, Z12
-	VMOVAPD      Z12, Z4
+	VMOVUPD      (DI)(R12*8), Y3
+	VMOVUPD      (BX)(R12*8), Y4
+	VMOVUPD      (SI)(R12*8), Y5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVUPD      (AX)(R12*8), Y5
+	VMOVUPD      (CX)(R12*8), Y6
+	VMOVUPD      (DX)(R12*8), Y7
+	VMOVAPD      Z4, Z4
+	VFMADD231PD  Z7, Z6, Z4
+	VADDPD       Z4, Z5, Z4
+	VMOVUPD      Y4, (AX)(R12*8)
+	VMOVUPD      (R8)(R12*8), Y5
+	VMOVUPD      (R9)(R12*8), Y6
+	VMINPD       Z4, Z6, Z6
+	VMAXPD       Z6, Z5, Z5
+	VSUBPD       Z3, Z5, Z6
+	VBROADCASTSD data<>+80(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VMOVUPD      (R10)(R12*8), Y7
+	VCMPPD       $0x12, Z7, Z6, K1
+	VBLENDMPD    Z5, Z3, K1, Z3
+	VMOVUPD      Y3, (DI)(R12*8)
+	VMULPD       Z4, Z4, Z3
+	VBLENDMPD    Z0, Z1, K1, Z4
+	VMOVAPD      Z4, Z4
 	VFMADD231PD  Z0, Z3, Z4
 	VADDPD       Z4, Z2, Z2
 	VMOVAPD      Z2, Z2
@@ -239,32 +239,32 @@ l6:
 l7:
 	TESTQ        $0x00000002, R11
 	JZ           l8
-	VMOVUPD      (DI)(R12*8), X13
-	VMOVUPD      (BX)(R12*8), X14
-	VMOVUPD      (SI)(R12*8), X15
-	VSUBPD       Z13, Z15, Z3
-	VMULPD       Z3, Z14, Z3
-	VMOVUPD      (AX)(R12*8), X14
-	VMOVUPD      (CX)(R12*8), X15
-	VMOVUPD      (DX)(R12*8), X23
-	VMOVAPD      Z3, Z3
-	VFMADD231PD  Z23, Z15, Z3
-	VADDPD       Z3, Z14, Z3
-	VMOVUPD      X3, (AX)(R12*8)
-	VMOVUPD      (R8)(R12*8), X14
-	VMOVUPD      (R9)(R12*8), X15
-	VMINPD       Z3, Z15, Z4
-	VMAXPD       Z4, Z14, Z4
-	VSUBPD       Z13, Z4, Z5
-	VBROADCASTSD data<>+80(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VMOVUPD      (R10)(R12*8), X14
-	VCMPPD       $0x12, Z14, Z5, K1
-	VBLENDMPD    Z4, Z13, K1, Z16
-	VMOVUPD      X16, (DI)(R12*8)
-	VMULPD       Z3, Z3, Z3
-	VBLENDMPD    Z0, Z1, K1, Z17
-	VMOVAPD      Z17, Z4
+	VMOVUPD      (DI)(R12*8), X3
+	VMOVUPD      (BX)(R12*8), X4
+	VMOVUPD      (SI)(R12*8), X5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVUPD      (AX)(R12*8), X5
+	VMOVUPD      (CX)(R12*8), X6
+	VMOVUPD      (DX)(R12*8), X7
+	VMOVAPD      Z4, Z4
+	VFMADD231PD  Z7, Z6, Z4
+	VADDPD       Z4, Z5, Z4
+	VMOVUPD      X4, (AX)(R12*8)
+	VMOVUPD      (R8)(R12*8), X5
+	VMOVUPD      (R9)(R12*8), X6
+	VMINPD       Z4, Z6, Z6
+	VMAXPD       Z6, Z5, Z5
+	VSUBPD       Z3, Z5, Z6
+	VBROADCASTSD data<>+80(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VMOVUPD      (R10)(R12*8), X7
+	VCMPPD       $0x12, Z7, Z6, K1
+	VBLENDMPD    Z5, Z3, K1, Z3
+	VMOVUPD      X3, (DI)(R12*8)
+	VMULPD       Z4, Z4, Z3
+	VBLENDMPD    Z0, Z1, K1, Z4
+	VMOVAPD      Z4, Z4
 	VFMADD231PD  Z0, Z3, Z4
 	VADDPD       Z4, Z2, Z2
 	VMOVAPD      Z2, Z2
@@ -273,32 +273,32 @@ l7:
 l8:
 	TESTQ        $0x00000001, R11
 	JZ           l9
-	VMOVSD       (DI)(R12*8), X13
-	VMOVSD       (BX)(R12*8), X14
-	VMOVSD       (SI)(R12*8), X15
-	VSUBPD       Z13, Z15, Z3
-	VMULPD       Z3, Z14, Z3
-	VMOVSD       (AX)(R12*8), X14
-	VMOVSD       (CX)(R12*8), X15
-	VMOVSD       (DX)(R12*8), X23
-	VMOVAPD      Z3, Z3
-	VFMADD231PD  Z23, Z15, Z3
-	VADDPD       Z3, Z14, Z3
-	VMOVSD       X3, (AX)(R12*8)
-	VMOVSD       (R8)(R12*8), X14
-	VMOVSD       (R9)(R12*8), X15
-	VMINPD       Z3, Z15, Z4
-	VMAXPD       Z4, Z14, Z4
-	VSUBPD       Z13, Z4, Z5
-	VBROADCASTSD data<>+80(SB), Z6
-	VANDPD       Z6, Z5, Z5
-	VMOVSD       (R10)(R12*8), X14
-	VCMPPD       $0x12, Z14, Z5, K1
-	VBLENDMPD    Z4, Z13, K1, Z18
-	VMOVSD       X18, (DI)(R12*8)
-	VMULPD       Z3, Z3, Z3
-	VBLENDMPD    Z0, Z1, K1, Z19
-	VMOVAPD      Z19, Z1
+	VMOVSD       (DI)(R12*8), X3
+	VMOVSD       (BX)(R12*8), X4
+	VMOVSD       (SI)(R12*8), X5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVSD       (AX)(R12*8), X5
+	VMOVSD       (CX)(R12*8), X6
+	VMOVSD       (DX)(R12*8), X7
+	VMOVAPD      Z4, Z4
+	VFMADD231PD  Z7, Z6, Z4
+	VADDPD       Z4, Z5, Z4
+	VMOVSD       X4, (AX)(R12*8)
+	VMOVSD       (R8)(R12*8), X5
+	VMOVSD       (R9)(R12*8), X6
+	VMINPD       Z4, Z6, Z6
+	VMAXPD       Z6, Z5, Z5
+	VSUBPD       Z3, Z5, Z6
+	VBROADCASTSD data<>+80(SB), Z7
+	VANDPD       Z7, Z6, Z6
+	VMOVSD       (R10)(R12*8), X7
+	VCMPPD       $0x12, Z7, Z6, K1
+	VBLENDMPD    Z5, Z3, K1, Z3
+	VMOVSD       X3, (DI)(R12*8)
+	VMULPD       Z4, Z4, Z3
+	VBLENDMPD    Z0, Z1, K1, Z1
+	VMOVAPD      Z1, Z1
 	VFMADD231PD  Z0, Z3, Z1
 	VADDPD       Z1, Z2, Z0
 	VMOVAPD      Z0, Z2

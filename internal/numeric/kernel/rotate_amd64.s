@@ -43,29 +43,29 @@ l1:
 l2:
 	TESTQ       $0x00000002, DX
 	JZ          l3
-	VMOVUPD     (AX)(BX*8), X5
-	VMOVUPD     (CX)(BX*8), X6
-	VMULPD      Y6, Y1, Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y5, Y0, Y2
-	VMOVUPD     X2, (AX)(BX*8)
-	VMULPD      Y6, Y0, Y2
-	VMULPD      Y5, Y1, Y3
-	VSUBPD      Y3, Y2, Y2
+	VMOVUPD     (AX)(BX*8), X2
+	VMOVUPD     (CX)(BX*8), X3
+	VMULPD      Y3, Y1, Y4
+	VMOVAPD     Y4, Y4
+	VFMADD231PD Y2, Y0, Y4
+	VMOVUPD     X4, (AX)(BX*8)
+	VMULPD      Y3, Y0, Y3
+	VMULPD      Y2, Y1, Y2
+	VSUBPD      Y2, Y3, Y2
 	VMOVUPD     X2, (CX)(BX*8)
 	ADDQ        $0x02, BX
 
 l3:
 	TESTQ       $0x00000001, DX
 	JZ          l4
-	VMOVSD      (AX)(BX*8), X5
-	VMOVSD      (CX)(BX*8), X6
-	VMULPD      Y6, Y1, Y2
-	VMOVAPD     Y2, Y2
-	VFMADD231PD Y5, Y0, Y2
-	VMOVSD      X2, (AX)(BX*8)
-	VMULPD      Y6, Y0, Y0
-	VMULPD      Y5, Y1, Y1
+	VMOVSD      (AX)(BX*8), X2
+	VMOVSD      (CX)(BX*8), X3
+	VMULPD      Y3, Y1, Y4
+	VMOVAPD     Y4, Y4
+	VFMADD231PD Y2, Y0, Y4
+	VMOVSD      X4, (AX)(BX*8)
+	VMULPD      Y3, Y0, Y0
+	VMULPD      Y2, Y1, Y1
 	VSUBPD      Y1, Y0, Y0
 	VMOVSD      X0, (CX)(BX*8)
 	ADDQ        $0x01, BX
@@ -105,44 +105,44 @@ l5:
 l6:
 	TESTQ       $0x00000004, DX
 	JZ          l7
-	VMOVUPD     (AX)(BX*8), Y5
-	VMOVUPD     (CX)(BX*8), Y6
-	VMULPD      Z6, Z1, Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z5, Z0, Z2
-	VMOVUPD     Y2, (AX)(BX*8)
-	VMULPD      Z6, Z0, Z2
-	VMULPD      Z5, Z1, Z3
-	VSUBPD      Z3, Z2, Z2
+	VMOVUPD     (AX)(BX*8), Y2
+	VMOVUPD     (CX)(BX*8), Y3
+	VMULPD      Z3, Z1, Z4
+	VMOVAPD     Z4, Z4
+	VFMADD231PD Z2, Z0, Z4
+	VMOVUPD     Y4, (AX)(BX*8)
+	VMULPD      Z3, Z0, Z3
+	VMULPD      Z2, Z1, Z2
+	VSUBPD      Z2, Z3, Z2
 	VMOVUPD     Y2, (CX)(BX*8)
 	ADDQ        $0x04, BX
 
 l7:
 	TESTQ       $0x00000002, DX
 	JZ          l8
-	VMOVUPD     (AX)(BX*8), X7
-	VMOVUPD     (CX)(BX*8), X8
-	VMULPD      Z8, Z1, Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z7, Z0, Z2
-	VMOVUPD     X2, (AX)(BX*8)
-	VMULPD      Z8, Z0, Z2
-	VMULPD      Z7, Z1, Z3
-	VSUBPD      Z3, Z2, Z2
+	VMOVUPD     (AX)(BX*8), X2
+	VMOVUPD     (CX)(BX*8), X3
+	VMULPD      Z3, Z1, Z4
+	VMOVAPD     Z4, Z4
+	VFMADD231PD Z2, Z0, Z4
+	VMOVUPD     X4, (AX)(BX*8)
+	VMULPD      Z3, Z0, Z3
+	VMULPD      Z2, Z1, Z2
+	VSUBPD      Z2, Z3, Z2
 	VMOVUPD     X2, (CX)(BX*8)
 	ADDQ        $0x02, BX
 
 l8:
 	TESTQ       $0x00000001, DX
 	JZ          l9
-	VMOVSD      (AX)(BX*8), X7
-	VMOVSD      (CX)(BX*8), X8
-	VMULPD      Z8, Z1, Z2
-	VMOVAPD     Z2, Z2
-	VFMADD231PD Z7, Z0, Z2
-	VMOVSD      X2, (AX)(BX*8)
-	VMULPD      Z8, Z0, Z0
-	VMULPD      Z7, Z1, Z1
+	VMOVSD      (AX)(BX*8), X2
+	VMOVSD      (CX)(BX*8), X3
+	VMULPD      Z3, Z1, Z4
+	VMOVAPD     Z4, Z4
+	VFMADD231PD Z2, Z0, Z4
+	VMOVSD      X4, (AX)(BX*8)
+	VMULPD      Z3, Z0, Z0
+	VMULPD      Z2, Z1, Z1
 	VSUBPD      Z1, Z0, Z0
 	VMOVSD      X0, (CX)(BX*8)
 	ADDQ        $0x01, BX

@@ -3,9 +3,11 @@ package main
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -38,6 +40,16 @@ func (e *emitter) vec() vec {
 		return e.ZMM()
 	}
 	return e.YMM()
+}
+
+// overwrote says that the last instruction set all of v, and read none of it. Else the
+// allocator would keep a register for v from the start of the kernel.
+func (e *emitter) overwrote(v vec) {
+	functions := must(e.Result()).Functions()
+	nodes := functions[len(functions)-1].Nodes
+	last := nodes[len(nodes)-1].(*ir.Instruction)
+	last.Inputs = slices.DeleteFunc(slices.Clone(last.Inputs), func(op operand.Op) bool { return op == v })
+	last.Outputs = []operand.Op{v}
 }
 
 func (e *emitter) label() operand.LabelRef {

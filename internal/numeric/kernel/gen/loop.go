@@ -129,6 +129,9 @@ func (e *emitter) load(base integer) vec {
 	default:
 		e.VMASKMOVPD(e.here(base), e.live, v)
 	}
+	if e.piece > 0 {
+		e.overwrote(v) // a narrow load clears the other lanes
+	}
 	return v
 }
 

@@ -76,6 +76,7 @@ type predicate uint8
 
 const (
 	equal       predicate = 0x00
+	unequal     predicate = 0x0c
 	less        predicate = 0x11
 	lessOrEqual predicate = 0x12
 	greater     predicate = 0x1e
@@ -95,6 +96,7 @@ func (e *emitter) choose(m mask, a, b vec) vec {
 	v := e.vec()
 	if e.wide() {
 		e.VBLENDMPD(a, b, m, v)
+		e.overwrote(v)
 	} else {
 		e.VBLENDVPD(m, a, b, v)
 	}
