@@ -69,7 +69,7 @@ func (g *Formula) applyParams() error {
 		return err
 	}
 	g.shared.Name = g.RowName
-	if g.matrix = sync.OnceValue(g.shared.Jacobian.Dense); g.shared.Len() == 0 {
+	if g.matrix = sync.OnceValue(g.shared.Dense); g.shared.Len() == 0 {
 		return nil
 	}
 	// Where the search for a feasible point would cost as much as solving, the solver does it.

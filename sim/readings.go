@@ -93,7 +93,7 @@ func compileReadings(model *formula.Model, forms []formula.Reading, params []flo
 	}
 	at := func(x []float64, t int) formula.Point { return formula.Point{Profile: x, Params: params, Round: t} }
 	first := jacobian.Evaluator(nil)(at(make([]float64, size), 0))
-	if err := memory.Check("the readings' slopes", 64*first.FlatEntries()); err != nil {
+	if err := memory.Check("the readings' slopes", 64*first.FlatEntries(nil)); err != nil {
 		return nil, err
 	}
 	evaluators := sync.Pool{New: func() any { return jacobian.Evaluator(nil) }}

@@ -12,7 +12,10 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/set"
 	"github.com/tatonne/tatonne/solve"
@@ -66,6 +69,35 @@ func cyclic(n int) (custom, []float64) {
 func TestALargeGameWithNoPotentialAndNoDerivatives(t *testing.T) {
 	g, want := cyclic(600)
 	near(t, solved(t, g).Actions, want, 1e-10)
+}
+
+// No firm may have over one and a half times the mean share. Given the total, each
+// firm's reply is in closed form, and the total follows by iteration.
+func TestOwnConstraintsOnOneTotal(t *testing.T) {
+	const n = 600
+	market := func(limit string) game.Game {
+		return fromYAML(t, "let: {mean: sum(q) / 600}", "players:", `- {name: q, count: 600, set: {type: box, lower: 0.01, upper: 100},`,
+			`  maximize: "q[i] * (200 - 100*mean - 50*i/600 - 10*q[i])", constraints: {share: "`+limit+`"}}`)
+	}
+	var want []float64
+	for mean, k := 1.5, 0; k < 400; k++ {
+		want = fill(n, func(i int) float64 { return min((200-100*mean-50*float64(i)/n)/(20+100.0/n), 1.5*mean) })
+		mean += (floats.Sum(want)/n - mean) / 10
+	}
+	for _, limit := range []string{"q[i] <= 1.5 * mean", "0 <= q[i] / mean <= 1.5"} {
+		g := market(limit)
+		near(t, solved(t, g).Actions, want, 1e-9)
+		if system := must(problem.Of(g).Constraints()); len(system.Jacobian.Index) > 2*n {
+			t.Errorf("%s takes %d slopes", limit, len(system.Jacobian.Index))
+		}
+	}
+	if matrix, _ := market("q[i] <= 1.5 * mean").(game.Constrained).Shared(); math.Abs(matrix[7][9]+1.5/n) > 1e-15 {
+		t.Errorf("a rival's slope is %v", matrix[7][9])
+	}
+	s := must(solve.Equilibrium(t.Context(), market("q[i] <= 0.5 * mean"), solve.Options{}))
+	if !errors.Is(s.Obstacle, solve.ErrInfeasible) || !strings.Contains(s.Obstacle.Error(), ".share") {
+		t.Errorf("all are to be below the mean, and the obstacle is %v", s.Obstacle)
+	}
 }
 
 func TestAnIllConditionedRing(t *testing.T) {

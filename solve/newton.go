@@ -140,8 +140,11 @@ func (n *newton) prox(ctx context.Context) (left float64, ok bool) {
 	const patience = 5
 	stalls, first, unit := 0, n.now.norm, math.Sqrt(float64(n.size))
 	for range 25 {
-		if n.now.norm == 0 || math.IsInf(n.now.norm, 1) {
-			return 0, n.now.norm == 0
+		if math.IsInf(n.now.norm, 1) {
+			return 0, false
+		}
+		if n.negligible(n.now.norm) && n.rounded() {
+			return n.now.norm, true
 		}
 		if n.steps++; n.cheaply && n.steps > cheapSteps {
 			n.abandoned = true

@@ -24,7 +24,7 @@ func (p *inequality) diagnose(ctx context.Context, start []float64, failure erro
 	}
 	if rows := p.standard.Conflict(ctx, start); rows != nil {
 		proof := "no actions within the players' sets meet"
-		if !p.rows.Exact() {
+		if !p.rows.Affine() {
 			proof = "unless the constraints are not convex, " + proof
 		}
 		return fmt.Errorf("%w: %s %s", ErrInfeasible, proof, listOf(rows, p.game.RowName))

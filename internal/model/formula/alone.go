@@ -41,15 +41,8 @@ func (s *Scope) alone(c Constraint) (Expr, bool) {
 	return Expr{s, n, nil, axes}, private
 }
 
-// An aloneFunction is the code for [Scope.alone].
-type aloneFunction struct {
-	program  *Program
-	jacobian *Jacobian
-	rows     []systemRow
-}
-
-// aloneFunction returns nil unless c is own, nonlinear and reads no other action.
-func (m *Model) aloneFunction(c Constraint) *aloneFunction {
+// aloneFunction returns the code for [Scope.alone], or nil unless c is own, nonlinear and reads no other action.
+func (m *Model) aloneFunction(c Constraint) *rowFunction {
 	if c.Family == Shared || c.Excess.Affine() {
 		return nil
 	}
@@ -68,7 +61,7 @@ func (m *Model) aloneFunction(c Constraint) *aloneFunction {
 	if err != nil {
 		return nil
 	}
-	f := &aloneFunction{program: program, jacobian: jacobian}
+	f := &rowFunction{program: program, jacobian: jacobian}
 	for k := range int32(e.Size()) {
 		if f.rows = append(f.rows, systemRow{k, k, 1, 1}); c.Equation {
 			f.rows = append(f.rows, systemRow{k, k, -1, -1})
@@ -79,9 +72,9 @@ func (m *Model) aloneFunction(c Constraint) *aloneFunction {
 
 // aloneRows returns a [constraint.System]'s Alone.
 func (m *Model) aloneRows(params []float64) func(int) *constraint.System {
-	makers, ends := make([]func() *aloneFunction, len(m.constraints)), make([]int, len(m.constraints)+1)
+	makers, ends := make([]func() *rowFunction, len(m.constraints)), make([]int, len(m.constraints)+1)
 	for n, c := range m.constraints {
-		makers[n], ends[n+1] = sync.OnceValue(func() *aloneFunction { return m.aloneFunction(c) }), ends[n]+c.Rows()
+		makers[n], ends[n+1] = sync.OnceValue(func() *rowFunction { return m.aloneFunction(c) }), ends[n]+c.Rows()
 	}
 	return func(k int) *constraint.System {
 		n, _ := slices.BinarySearch(ends[1:], k+1)
@@ -92,7 +85,7 @@ func (m *Model) aloneRows(params []float64) func(int) *constraint.System {
 		columns := m.scope.families[m.constraints[n].Family].columns
 		at := Point{Profile: make([]float64, columns), Params: params, Agent: k / len(f.rows)}
 		s := &constraint.System{Jacobian: sparse.Matrix{Columns: columns}, Upper: make([]float64, len(f.rows))}
-		makeNonlinear(s, f.program, f.jacobian, f.rows, at)
+		f.define(s, at)
 		return s
 	}
 }

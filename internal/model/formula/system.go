@@ -3,7 +3,6 @@ package formula
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -23,13 +22,6 @@ func (c Constraint) Rows() int {
 	return c.Excess.Size()
 }
 
-// A systemRow is a multiple of one of the excesses, and of a row of the Jacobian of
-// the distinct ones.
-type systemRow struct {
-	excess, slopes  int32
-	sign, slopeSign float32
-}
-
 // System returns the model's constraints as rows, given the varied params.
 func (m *Model) System(params []float64) (*constraint.System, error) {
 	s := &constraint.System{Jacobian: sparse.Matrix{Columns: m.scope.size}}
@@ -44,25 +36,28 @@ func (m *Model) System(params []float64) (*constraint.System, error) {
 	if err != nil {
 		return nil, err
 	}
+	f := rowFunction{program: program, jacobian: jacobian, rows: m.layOut(s)}
 	origin, excess := Point{Profile: make([]float64, m.scope.size), Params: params}, make([]float64, program.Size())
 	aggregated := jacobian.Evaluator(nil)(origin)
-	if err := memory.Check("writing out the constraints", bytesPerEntry*aggregated.FlatEntries()); err != nil {
+	f.windows = ownWindows(s, f.rows, aggregated)
+	if err := memory.Check("writing out the constraints", bytesPerEntry*aggregated.FlatEntries(f.windows)); err != nil {
 		return nil, err
 	}
 	program.Run(excess, origin)
-	slopes, rows := aggregated.Flatten(), m.layOut(s)
-	if err := m.checkRows(rows, &slopes, excess); err != nil {
+	slopes, partial := aggregated.Flattener(f.windows)(), aggregated.Beyond(f.windows)
+	if err := m.checkRows(f.rows, &slopes, partial, excess); err != nil {
 		return nil, err
 	}
-	s.Upper = make([]float64, len(rows))
+	s.Upper = make([]float64, len(f.rows))
 	entries := 0
-	for k, r := range rows {
+	for k, r := range f.rows {
 		entries += len(slopes.Vector(int(r.slopes)).Index)
 		s.Upper[k] = 0 - float64(r.sign)*excess[r.excess]
 	}
-	s.Jacobian.Start, s.Jacobian.Index, s.Jacobian.Values = make([]int, 1, len(rows)+1), make([]int32, 0, entries), make([]float64, 0, entries)
-	if !slices.ContainsFunc(m.constraints, func(c Constraint) bool { return !c.Excess.Affine() }) {
-		for _, r := range rows {
+	s.Jacobian.Start, s.Jacobian.Index, s.Jacobian.Values = make([]int, 1, len(f.rows)+1), make([]int32, 0, entries), make([]float64, 0, entries)
+	affine := !slices.ContainsFunc(m.constraints, func(c Constraint) bool { return !c.Excess.Affine() })
+	if affine && f.windows == nil {
+		for _, r := range f.rows {
 			s.Jacobian.AppendScaled(float64(r.slopeSign), slopes.Vector(int(r.slopes)))
 		}
 		return s, nil
@@ -71,12 +66,12 @@ func (m *Model) System(params []float64) (*constraint.System, error) {
 		s.Linear = append(s.Linear, slices.Repeat([]bool{c.Excess.Affine()}, c.Rows())...)
 	}
 	for k, upper := range s.Upper { // any bound serves a nonlinear row, and that at the origin gives its scale
-		if math.IsNaN(upper - upper) {
+		if s.Linear[k] = s.Linear[k] && !partial[f.rows[k].slopes]; math.IsNaN(upper - upper) {
 			s.Upper[k] = 0
 		}
 	}
-	makeNonlinear(s, program, jacobian, rows, origin)
-	s.Curvature, s.Alone = m.curvature(params), m.aloneRows(params)
+	f.define(s, origin)
+	s.Curvature, s.Alone, s.Affine = m.curvature(params), m.aloneRows(params), affine
 	return s, nil
 }
 
@@ -182,7 +177,7 @@ func (s *Scope) players() []int32 {
 }
 
 // checkRows refuses a constraint that is undefined, or that no action bears on.
-func (m *Model) checkRows(rows []systemRow, slopes *sparse.Matrix, excess []float64) error {
+func (m *Model) checkRows(rows []systemRow, slopes *sparse.Matrix, partial []bool, excess []float64) error {
 	for _, c := range m.constraints {
 		first, last := rows[0], rows[c.Rows()-1]
 		values := slopes.Values[slopes.Start[first.slopes]:slopes.Start[last.slopes+1]]
@@ -190,41 +185,9 @@ func (m *Model) checkRows(rows []systemRow, slopes *sparse.Matrix, excess []floa
 		case !c.Excess.Affine():
 		case !kernel.Finite(values) || !kernel.Finite(excess[first.excess:last.excess+1]):
 			return c.refuse("a coefficient of this constraint is infinite or undefined")
-		case !slices.ContainsFunc(values, func(slope float64) bool { return slope != 0 }):
+		case !slices.ContainsFunc(values, func(slope float64) bool { return slope != 0 }) && !slices.Contains(partial[first.slopes:last.slopes+1], true):
 			return c.refuse("this constraint does not depend on any player's action")
 		}
 	}
 	return nil
-}
-
-// makeNonlinear gives s, which has its bounds, the rows' pattern and function. They
-// are computed at points like the given one, whose profile is zero.
-func makeNonlinear(s *constraint.System, program *Program, jacobian *Jacobian, rows []systemRow, origin Point) {
-	type workspace struct {
-		excess []float64
-		slopes func(Point) *sparse.Aggregated
-		flat   func() sparse.Matrix // of the last slopes
-	}
-	pool := sync.Pool{New: func() any {
-		slopes := jacobian.Evaluator(nil)
-		return &workspace{make([]float64, program.Size()), slopes, slopes(origin).Flattener()}
-	}}
-	s.Nonlinear = func(value, slopes, x []float64) {
-		w, at := pool.Get().(*workspace), origin
-		defer pool.Put(w)
-		at.Profile = x
-		program.Run(w.excess, at)
-		w.slopes(at)
-		flat := w.flat()
-		for k, r := range rows {
-			_, row := flat.Row(int(r.slopes))
-			kernel.Affine(slopes[:len(row)], float64(r.slopeSign), row, 0)
-			value[k], slopes = float64(r.sign)*w.excess[r.excess]+s.Upper[k], slopes[len(row):]
-		}
-	}
-	pattern := jacobian.Evaluator(nil)(origin).Flatten()
-	for _, r := range rows {
-		s.Jacobian.Append(pattern.Row(int(r.slopes)))
-	}
-	s.Nonlinear(make([]float64, len(rows)), s.Jacobian.Values, origin.Profile)
 }

@@ -66,7 +66,7 @@ func (p *Profile) feasible(coordinates []int) (test func(y []float64) bool, cost
 	switch {
 	case mine == nil:
 		return nil, 0
-	case !rows.Exact():
+	case !rows.Affine():
 		moved := slices.Clone(p.x)
 		return func(y []float64) bool {
 			defer p.place(moved, coordinates, y)()

@@ -14,10 +14,12 @@ import (
 // derivatives are those of a program at the last point that they were taken at.
 type derivatives struct {
 	jacobianAt  func(ctx context.Context, x, unit []float64) *sparse.Aggregated
-	curvatureAt constraint.Hessian // nil if the constraints are linear
+	curvatureAt constraint.Hessian                   // nil if the constraints are linear
+	wholeAt     func(x []float64) *sparse.Aggregated // nil if the tangent has all their slopes
 
 	jacobian  *sparse.Aggregated // of the gradients
 	curvature *sparse.Aggregated // of what the prices take from them, or nil
+	whole     *sparse.Aggregated // of the game's rows, or nil
 	stale     bool               // the equations have not read them
 }
 
@@ -28,6 +30,9 @@ func (p *Program) prepare(ctx context.Context, x, unit []float64) error {
 		if p.curvatureAt, err = p.system.Curvature(); err != nil {
 			return err
 		}
+	}
+	if p.system.Whole != nil {
+		p.wholeAt = p.system.Whole()
 	}
 	if p.game.Jacobian == nil {
 		d, err := newDifferences(ctx, p, x, unit)
@@ -92,13 +97,39 @@ func (p *Program) differentiateAt(ctx context.Context, x, prices, unit []float64
 	if p.curvatureAt != nil {
 		p.curvature = p.curvatureAt(x, prices)
 	}
-	return finite(p.jacobian) && finite(p.curvature) && ctx.Err() == nil
+	if p.wholeAt != nil {
+		p.whole = p.wholeAt(x)
+	}
+	return finite(p.jacobian) && finite(p.whole) && finite(p.curvature) && ctx.Err() == nil
+}
+
+// addRows adds to dst the slopes of the game's rows, each times its weight.
+func (p *Program) addRows(dst, weights []float64) {
+	if p.whole != nil {
+		sum := make([]float64, p.actions)
+		p.whole.MulT(sum, weights)
+		kernel.Add(dst, dst, sum)
+		return
+	}
+	for k, weight := range weights {
+		if weight != 0 {
+			p.tangent.AddRow(dst, weight, k)
+		}
+	}
 }
 
 func (p *Program) blocks() kkt.Blocks {
-	b := kkt.Blocks{Terms: []kkt.Term{{Aggregated: p.jacobian, Sign: -1}}, Rows: &p.rows, Paid: p.paid}
+	b := kkt.Blocks{Terms: []kkt.Term{{Aggregated: p.jacobian, Sign: -1}}, Rows: &p.rows, Paid: p.paid, Whole: p.whole}
 	if p.curvature != nil {
 		b.Terms = append(b.Terms, kkt.Term{Aggregated: p.curvature, Sign: 1})
+	}
+	if p.whole != nil {
+		b.Source = slices.Repeat([]int32{none}, len(p.sides))
+		for k, s := range p.sides {
+			if p.partial(s) {
+				b.Source[k] = s.above
+			}
+		}
 	}
 	return b
 }

@@ -91,16 +91,19 @@ func (m *path) refutes(rows []int, weights []float64) bool {
 	n := m.actions
 	x, pull, terms := slices.Clone(m.now.w[:n]), make([]float64, n), make([]float64, n)
 	m.game.Sets().Project(x, x)
-	m.tangent.MoveTo(x)
-	excess, rounding := 0.0, 0.0
+	if m.tangent.MoveTo(x); m.wholeAt != nil {
+		m.whole = m.wholeAt(x)
+	}
+	excess, rounding, chosen := 0.0, 0.0, make([]float64, len(weights))
 	for _, k := range rows {
+		chosen[k] = -weights[k]
 		excess, rounding = excess+weights[k]*m.tangent.Excess(k, x), rounding+weights[k]*math.Abs(m.tangent.Upper[k])
 		index, slopes := m.tangent.Row(k)
 		for e, j := range index {
-			pull[j] -= weights[k] * slopes[e]
 			terms[j] += math.Abs(weights[k] * slopes[e])
 		}
 	}
+	m.addRows(pull, chosen)
 	for j := range pull {
 		rounding += terms[j] * math.Abs(x[j])
 		// A slope that has cancelled must not count over a vast or endless range.

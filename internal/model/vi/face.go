@@ -196,6 +196,9 @@ func (f *Face) Slope(dst, d []float64, transposed bool) {
 			row.AddTo(dst, 0, below-above)
 		}
 	}
+	if f.whole != nil {
+		f.whole.Mul(dst[n:], d)
+	}
 }
 
 // charge takes from the gradients v what the prices in f.w cost.
@@ -213,10 +216,8 @@ func (f *Face) transposedSlope(dst, d []float64) {
 		f.curvature.MulT(f.u, d)
 		kernel.Sub(dst[:n], dst, f.u)
 	}
-	for k, weight := range d[n:] {
-		if weight != 0 {
-			f.tangent.AddRow(dst, weight, k)
-		}
+	f.addRows(dst[:n], d[n:])
+	for k := range d[n:] {
 		paid := f.tangent.Paid(k)
 		dst[n+k] = -paid.Dot(d, 0)
 	}

@@ -227,9 +227,10 @@ func (s sides) share(prices []float64, price float64) {
 // reports whether there were any.
 func (m *path) admitBroken() bool {
 	x := m.now.w[:m.actions]
+	m.tangent.MoveTo(x)
 	broken := func(s sides) bool {
 		lower, upper := m.rangeOf(s)
-		value := m.tangent.Dot(int(s.above), x)
+		value := m.tangent.Excess(int(s.above), x) + upper
 		return value > upper || value < lower
 	}
 	if !m.begun || !slices.ContainsFunc(m.waiting, broken) {

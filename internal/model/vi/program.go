@@ -111,7 +111,7 @@ func (p *Program) addConstraints(x []float64) {
 			entries += p.length(s)
 		}
 	}
-	wait := long > 2*(entries+len(p.rows.Index)+p.actions)
+	wait := long > 2*(entries+len(p.rows.Index)+p.actions) || p.system.Whole != nil
 	if !wait {
 		entries += long
 	}
@@ -144,11 +144,16 @@ func (p *Program) rangeOf(s sides) (lower, upper float64) {
 func (p *Program) length(s sides) int { return p.tangent.Start[s.above+1] - p.tangent.Start[s.above] }
 
 func (p *Program) mayWait(s sides) bool {
-	if p.length(s) <= kkt.ShortRow || !p.tangent.Exact() {
+	if (p.length(s) <= kkt.ShortRow || !p.tangent.Exact()) && !p.partial(s) {
 		return false
 	}
 	lower, upper := p.rangeOf(s)
 	return lower < upper
+}
+
+// partial reports whether the tangent may lack some of a row's slopes.
+func (p *Program) partial(s sides) bool {
+	return p.system.Whole != nil && s.above != none && !p.system.IsLinear(int(s.above))
 }
 
 // addRow adds a row of the game's, without the zeros that it is sure to keep.

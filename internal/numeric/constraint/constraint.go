@@ -40,6 +40,12 @@ type System struct {
 	// Alone returns some rows from the given one on, as a system in the coordinates of
 	// their owner's run. It returns nil if they cannot be computed from those alone.
 	Alone func(row int) *System
+	// Whole returns a new evaluator of g's Jacobian, which reuses its matrix. With it,
+	// rows that are not Linear may lack slopes on which their price is not paid: those
+	// of n players' own constraints on one total would be n².
+	Whole func() func(x []float64) *sparse.Aggregated
+	// Affine says that g is so, and has a function only because it lacks those slopes.
+	Affine bool
 }
 
 // A Hessian returns the Jacobian in x of the sum of the rows' paid slopes, each times
@@ -66,6 +72,15 @@ func FromDense(matrix [][]float64, upper []float64, size int) (*System, error) {
 
 // Len returns the number of rows.
 func (s *System) Len() int { return len(s.Upper) }
+
+// Dense returns the slopes in full, at the origin if they vary.
+func (s *System) Dense() [][]float64 {
+	if s.Whole == nil {
+		return s.Jacobian.Dense()
+	}
+	flat := s.Whole()(make([]float64, s.Jacobian.Columns)).Flatten()
+	return flat.Dense()
+}
 
 // Append adds the row ⟨slopes, x⟩ ≤ upper to a linear system that is being built.
 func (s *System) Append(slopes sparse.Vector, upper float64) {
@@ -127,6 +142,10 @@ func (l *Linearization) keepPaid() {
 
 // Exact reports whether the system is linear, so that the rows hold everywhere.
 func (l *Linearization) Exact() bool { return l.system.Nonlinear == nil }
+
+// Affine reports whether the system is linear, if not written out: the slopes are the
+// same everywhere, but the bounds may move with the rivals of each row's owner.
+func (l *Linearization) Affine() bool { return l.Exact() || l.system.Affine }
 
 // MoveTo takes the tangent at the profile that x begins with.
 func (l *Linearization) MoveTo(x []float64) {

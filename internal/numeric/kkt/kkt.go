@@ -29,7 +29,13 @@ type Blocks struct {
 	Terms []Term
 	Rows  *sparse.Matrix // A
 	Paid  []float64      // the values of P, in the pattern of A
+
+	// Row k of A is rather row Source[k] of Whole, unless that is negative or Source is nil.
+	Whole  *sparse.Aggregated
+	Source []int32
 }
+
+func (b *Blocks) whole(row int) bool { return b.Source != nil && b.Source[row] >= 0 }
 
 // ShortRow is the most entries of a row whose unknown is eliminated beforehand.
 const ShortRow = 3
@@ -57,16 +63,19 @@ func New(ctx context.Context, crew *team.Team, b Blocks, limit float64) (*System
 	given, products := 0, 0
 	for _, t := range b.Terms {
 		s.size += t.Aggregates.Rows()
-		given += len(t.Direct.Index) + len(t.Aggregates.Index) + t.Aggregates.Rows()
+	}
+	if b.Whole != nil {
+		s.size += b.Whole.Aggregates.Rows()
 	}
 	for k := range b.Rows.Rows() {
-		if length := b.Rows.Start[k+1] - b.Rows.Start[k]; length <= ShortRow {
+		if length := b.Rows.Start[k+1] - b.Rows.Start[k]; length <= ShortRow && !b.whole(k) {
 			s.short, products = append(s.short, int32(k)), products+length*length
 		} else {
-			s.long, given = append(s.long, int32(k)), given+2*length
+			s.long = append(s.long, int32(k))
 		}
 	}
 	s.size += len(s.long)
+	s.eachGiven(func(_, _ int32, _ float64) { given++ })
 	count := s.size + given + products
 	if count > math.MaxInt32 {
 		return nil, lu.ErrFill
@@ -108,31 +117,41 @@ func (s *System) entries(count int) (rows, columns []int32) {
 // eachGiven visits the entries of the reduced system that depend on the blocks alone.
 func (s *System) eachGiven(visit func(i, j int32, value float64)) {
 	n := int32(s.Rows.Columns)
-	next := n // the next unknown
-	matrix := func(m *sparse.Matrix, first int32, sign float64) {
-		for i := range m.Rows() {
-			for e := m.Start[i]; e < m.Start[i+1]; e++ {
-				j := m.Index[e]
-				if j >= n {
-					j += next - n
-				}
-				visit(first+int32(i), j, sign*m.Values[e])
+	first, next := n, n // the unknown of the present matrix's first aggregate, and the next free one
+	row := func(i int32, v sparse.Vector, sign float64) {
+		for e, j := range v.Index {
+			if j >= n {
+				j += first - n
 			}
+			visit(i, j, sign*v.Values[e])
 		}
 	}
-	for _, t := range s.Terms {
-		matrix(&t.Direct, 0, t.Sign)
-		matrix(&t.Aggregates, next, 1)
-		for range t.Aggregates.Rows() {
+	aggregates := func(a *sparse.Aggregated) {
+		first = next
+		for k := range a.Aggregates.Rows() {
+			row(next, a.Aggregates.Vector(k), 1)
 			visit(next, next, -1)
 			next++
 		}
 	}
-	for _, k := range s.long {
-		for e := s.Rows.Start[k]; e < s.Rows.Start[k+1]; e++ {
-			visit(next, s.Rows.Index[e], s.Rows.Values[e])
-			visit(s.Rows.Index[e], next, s.Paid[e])
+	for _, t := range s.Terms {
+		aggregates(t.Aggregated)
+		for i := range t.Direct.Rows() {
+			row(int32(i), t.Direct.Vector(i), t.Sign)
 		}
+	}
+	if s.Whole != nil {
+		aggregates(s.Whole)
+	}
+	for _, k := range s.long {
+		slopes := s.Rows.Vector(int(k))
+		for e, j := range slopes.Index {
+			visit(j, next, s.Paid[s.Rows.Start[k]+e])
+		}
+		if s.whole(int(k)) {
+			slopes = s.Whole.Direct.Vector(int(s.Source[k]))
+		}
+		row(next, slopes, 1)
 		next++
 	}
 }

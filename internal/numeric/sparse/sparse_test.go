@@ -42,8 +42,8 @@ func TestAggregatedAgreesWithDenseElimination(t *testing.T) {
 		}
 		a := Aggregated{Direct: direct, Aggregates: aggregates}
 		flat := a.Flatten()
-		if float64(len(flat.Values)) > a.FlatEntries() {
-			t.Fatalf("%d entries, past the bound of %v", len(flat.Values), a.FlatEntries())
+		if float64(len(flat.Values)) > a.FlatEntries(nil) {
+			t.Fatalf("%d entries, past the bound of %v", len(flat.Values), a.FlatEntries(nil))
 		}
 		for i := range rows {
 			if index, _ := flat.Row(i); !slices.IsSorted(index) || len(slices.Compact(slices.Clone(index))) != len(index) {

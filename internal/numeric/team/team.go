@@ -19,6 +19,7 @@ type Team struct {
 	plain    func(i int)
 	pending  atomic.Int64
 	sleepers atomic.Int32
+	closed   atomic.Bool
 	wake     chan struct{}
 }
 
@@ -50,7 +51,10 @@ func New(threads, limit int) *Team {
 func (t *Team) Size() int { return len(t.lanes) }
 
 // Close dismisses the helpers.
-func (t *Team) Close() { close(t.wake) }
+func (t *Team) Close() {
+	t.closed.Store(true)
+	close(t.wake)
+}
 
 // Do calls task(0) to task(n − 1), perhaps concurrently, and waits for them.
 func (t *Team) Do(n int, task func(i int)) {
@@ -128,10 +132,10 @@ func (t *Team) work(member int) bool {
 // help serves loops until the team closes. It may fall asleep just as a loop
 // begins, which costs only time: the others take its lane.
 func (t *Team) help(member int) {
-	for open := true; open; {
-		if !spin(func() bool { return t.work(member) }) {
+	for !t.closed.Load() {
+		if !spin(func() bool { return t.work(member) || t.closed.Load() }) {
 			t.sleepers.Add(1)
-			_, open = <-t.wake
+			<-t.wake
 			t.sleepers.Add(-1)
 		}
 	}
