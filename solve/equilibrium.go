@@ -53,6 +53,9 @@ func (p *inequality) search(ctx context.Context, warm Point, tolerance float64, 
 		if err != nil {
 			return nil, err
 		}
+		if k%4 >= 2 {
+			p.priceOwnRows(x, v)
+		}
 		if k == 0 && s.first(ctx, x, v) || k > 0 && s.descend(ctx, x, v, dampings[k%len(dampings)]) {
 			break
 		}

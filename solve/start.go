@@ -38,6 +38,20 @@ func (p *inequality) start(random *rand.Rand, attempt int) (x, v []float64, err 
 	return nil, nil, fmt.Errorf("found no point at which every payoff is defined; at the start, %w", err)
 }
 
+// priceOwnRows gives each player's own constraints the prices that would hold it at x,
+// and mends the field v. Prices that all begin at 0 rise alike where several players
+// have the same constraint, and so miss the equilibria at which they differ.
+func (p *inequality) priceOwnRows(x, v []float64) {
+	p.rows.MoveTo(x)
+	for k := range p.prices() {
+		row, owner := p.rows.Paid(k), p.rows.Owner(k)
+		if push := row.Dot(v, 0); push > 0 && owner.Hi-owner.Lo < p.actions {
+			x[p.actions+k] = push / kernel.Dot(row.Values, row.Values)
+			row.AddTo(v, 0, -x[p.actions+k])
+		}
+	}
+}
+
 // shrinkToScale moves x from the middle of sets whose bounds are loose to where the
 // game is played. It draws the farthest players toward 0, a power of ten at a
 // time, for as long as they want to go. If they want to go all the way, it stops where
