@@ -54,7 +54,7 @@ func (a *adaptive) phase() Phase {
 }
 
 func (a *adaptive) digest() {
-	if a.model.Holds() && a.pool.Grow() && a.model.Linear.Refit(a.pool.Best) {
+	if a.model.Fits() && a.pool.Grow() && a.model.Linear.Refit(a.pool.Best) {
 		a.filter.Update()
 	}
 }

@@ -72,10 +72,12 @@ func (m *controller) status() Status {
 	}
 	s.Missing, s.Mismatched = m.gossip.Trouble()
 	// Drift passes for noise or for slope in a linear model, so the tracker must agree.
-	if t := m.model.Tracker; s.Moving && !m.model.Constant {
+	if t := m.model.Tracker; !m.model.Fits() && !m.model.Constant {
 		if s.Doubts &= Steeper; !t.Steeper() {
 			s.Doubts = 0
 		}
+	} else if !m.model.Constant && !linear.Listened() {
+		s.Doubts = 0
 	}
 	return s
 }

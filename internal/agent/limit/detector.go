@@ -11,12 +11,14 @@ import (
 const (
 	scales     = 9    // the time scales of a detector: 1, 4, 16, … readings
 	longScale  = 16   // the readings that give a fair measure of their own scatter
-	drifting   = 8    // the standard errors by which their mean then shows drift
 	leastNerve = 0.01 // the share of the ball that a member explores in spite of any reading
 
 	// Wild readings are set aside until more than this many have come of late, which
 	// means over about so many readings.
 	tolerated, lately = 2, 20
+
+	// Errors drift if those of so many readings are correlated by this much with the next.
+	correlation, correlated = 0.3, 200
 )
 
 // A change detector compares each new reading with what the estimate foretold. A jump
@@ -24,6 +26,10 @@ const (
 type detector struct {
 	seen   int
 	totals []float64 // of each time scale in turn
+
+	// For each sensor: the last error, and fading sums of its square and of its product
+	// with the one before.
+	last, power, echo []float64
 
 	spikes int     // the wild readings that were set aside
 	alarm  float64 // a fading count of them
@@ -95,6 +101,7 @@ func (m *Linear) compare(w, y []float64) bool {
 	kernel.MatVec(now.errors, e.Rows, w)
 	kernel.Sub(now.errors, y, now.errors)
 	kernel.Mul(now.squares, now.errors, now.errors)
+	copy(m.y, now.errors)
 	*now.width = e.width(w, m.scratch)
 	for scale, length := 0, 1; scale < scales && (d.seen+1)&(length-1) == 0; scale, length = scale+1, 4*length {
 		if m.refutes(&now, float64(length)) {
@@ -110,16 +117,33 @@ func (m *Linear) compare(w, y []float64) bool {
 		now = next
 	}
 	d.seen++
+	m.listen()
 	return true
 }
+
+// listen tells drift from noise, once the errors m.y are too large for the declared noise.
+// That has voided the proof already, so this test needs no share of the risk.
+func (m *Linear) listen() {
+	d := &m.detector
+	for k, e := range m.y {
+		d.power[k] += e*e - d.power[k]/correlated
+		d.echo[k] += e*d.last[k] - d.echo[k]/correlated
+		d.last[k] = e
+		if m.Doubts&Noisier != 0 && !m.Constant && d.seen >= correlated && d.echo[k] > correlation*d.power[k] {
+			m.Doubts |= Moved
+		}
+	}
+}
+
+// Listened reports whether there have been enough readings to tell drift from noise.
+func (m *Linear) Listened() bool { return m.detector.seen >= correlated }
 
 // refutes reports whether the errors of a full stretch are too large for chance.
 func (m *Linear) refutes(s *stretch, length float64) bool {
 	e, usual := &m.Estimate, math.Sqrt(2*surprise*length)*m.Noise
-	loud := m.Doubts&Noisier != 0 && !m.Constant && length >= longScale
 	for k, sum := range s.errors {
 		wrong := math.Abs(sum)
-		if wrong-*s.width <= usual && !loud {
+		if wrong-*s.width <= usual {
 			continue
 		}
 		// A bend or a drift inflates the estimate's noise, and would hide behind it.
@@ -128,11 +152,6 @@ func (m *Linear) refutes(s *stretch, length float64) bool {
 		if length >= longScale {
 			scatter := math.Sqrt(max(s.squares[k]-wrong*wrong/length, 0) / (length - 1))
 			noise = min(noise, max(m.Noise, 2*scatter))
-			// Residuals too large for the noise have voided the proof already. All that is
-			// left to tell is whether they are independent, or drift.
-			if loud && wrong-*s.width/e.Beta*e.Noise > drifting*math.Sqrt(length)*max(e.Noise/2, scatter) {
-				return true
-			}
 		}
 		if wrong-*s.width*e.blur(m.Prior, k) > m.deviations()*math.Sqrt(length)*noise+length*m.Grain {
 			return true
@@ -156,5 +175,8 @@ func (d *detector) state(c *state.Codec) {
 	c.Int("seen", &d.seen)
 	c.Int("spikes", &d.spikes)
 	c.Float("alarm", &d.alarm)
+	c.Floats("last", d.last)
+	c.Floats("power", d.power)
+	c.Floats("echo", d.echo)
 	c.Floats("stretches", d.totals)
 }

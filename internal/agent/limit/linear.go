@@ -33,6 +33,7 @@ func NewLinear(p *Prior) *Linear {
 	dense.Allocate(
 		dense.Of(&m.Sampled, p.Dim), dense.Of(&m.w, f), dense.Of(&m.y, p.Rows), dense.Of((*[]float64)(&m.recent), p.SumsLen()),
 		dense.Of(&m.Estimate.Rows, p.Rows*f), dense.Of(&m.Estimate.Whiten, f*f), dense.Of(&m.scratch, f*(f+2)),
+		dense.Of(&m.detector.last, p.Rows), dense.Of(&m.detector.power, p.Rows), dense.Of(&m.detector.echo, p.Rows),
 		dense.Of(&m.detector.totals, scales*(2*p.Rows+1)), dense.Of((*[]float64)(&m.Own), p.SumsLen()),
 	)
 	return m

@@ -37,12 +37,15 @@ func NewModel(p *Prior) *Model {
 	return m
 }
 
-// Holds reports whether the linear account still counts. It learns only from samples
-// in which all sensors answer, so it also gives way if those are too rare.
+// Fits reports whether the limits may be linear and constant, whatever their noise.
+func (m *Model) Fits() bool { return m.Linear.Doubts&(Moved|Steeper) == 0 && m.Windows == nil }
+
+// Holds reports whether the linear account still counts. Unless it was declared, it
+// gives way as soon as it proves nothing: if the readings are noisier than declared, or if
+// all sensors seldom answer together, since it learns only from samples in which they do.
 func (m *Model) Holds() bool {
-	const rare = 8
-	return m.Linear.Doubts&(Moved|Steeper) == 0 && m.Windows == nil &&
-		(m.Constant || m.incomplete < rare*(m.Linear.Samples()+Freedom))
+	const seldom = 8
+	return m.Fits() && (m.Constant || m.Linear.Doubts == 0 && m.incomplete < seldom*(m.Linear.Samples()+Freedom))
 }
 
 // Observe takes the readings y at the point z of a round, which arrive just before round now.
@@ -64,7 +67,7 @@ func (m *Model) Observe(round, now int, z, y []float64) {
 func (m *Model) fit(round int, z, y []float64) {
 	if !kernel.Finite(y) {
 		m.incomplete++
-	} else if m.Holds() {
+	} else if m.Fits() {
 		m.Linear.Observe(z, y)
 	}
 	if m.Track(); m.Tracker != nil {
