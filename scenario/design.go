@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -98,22 +99,26 @@ func noSuchParam(name string, known []string) error {
 	return errors.New("the game has no such param" + hint)
 }
 
-// CheckVaried refuses a key that would vary nothing: a new param that no formula needs, as
-// when a name is misspelt. It also says how a param's key is spelt.
-func (d *Document) CheckVaried(key string) error {
+// CheckOverride refuses an override, KEY=VALUE, that would change nothing in the document
+// that it leads to: one that adds a param which nothing names, as a misspelling does.
+func (d *Document) CheckOverride(override string, result *Document) error {
 	var known []string
 	if g := d.root.Get("game"); g != nil && g.Get("params") != nil {
 		for name := range g.Get("params").Fields() {
 			known = append(known, name)
 		}
 	}
-	name, isParam := strings.CutPrefix(key, "game.params.")
-	name, _, _ = strings.Cut(strings.ReplaceAll(name, "[", "."), ".")
+	key, _, _ := strings.Cut(override, "=")
+	name, isParam := strings.CutPrefix(strings.TrimSpace(key), "game.params.")
 	switch exists := slices.Contains(known, name); {
-	case exists && !isParam && key == name && name != "rounds" && name != "seed":
+	case exists && !isParam && name != "rounds" && name != "seed" && d.root.Get(name) == nil:
 		return fmt.Errorf("write a param's whole key, game.params.%s", name)
-	case isParam && !exists:
-		if _, err := d.Build(); err == nil {
+	case exists || !isParam || strings.ContainsAny(name, ".["):
+		return nil
+	}
+	mentions := regexp.MustCompile(`\b`+regexp.QuoteMeta(strings.ToValidUTF8(name, ""))+`\b`).FindAll(result.YAML(), 2)
+	if without, err := result.With(key + "=null"); len(mentions) == 1 && err == nil {
+		if _, err := without.Build(); err == nil { // or else a formula in a data file needs it
 			return noSuchParam(name, known)
 		}
 	}

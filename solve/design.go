@@ -43,6 +43,8 @@ type Choice struct {
 	Ends []float64
 	// Idle names the entries of params on which neither the equilibrium nor the objective depends here.
 	Idle []string
+	// Responds is false if no action moves with any of the params here.
+	Responds bool
 	// Solves counts the equilibria that were computed.
 	Solves int
 }
@@ -204,6 +206,7 @@ func (d *designer) choice() *Choice {
 	for _, end := range slices.SortedFunc(slices.Values(d.ends), func(a, b *candidate) int { return cmp.Compare(a.value, b.value) }) {
 		c.Ends = append(c.Ends, d.sign*end.value+0)
 	}
+	c.Responds = d.best.statics == nil || Sensitivity{Actions: d.best.statics.moves}.Responds()
 	for _, k := range d.best.idle {
 		c.Idle = append(c.Idle, d.entry(d.free[k]))
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -64,7 +65,22 @@ func (o *options) open(cmd *cobra.Command, path string) (*scenario.Document, err
 	if err != nil {
 		return nil, err
 	}
-	return doc.With(o.overrides...)
+	changed, err := doc.With(o.overrides...)
+	if err != nil {
+		return nil, err
+	}
+	return changed, checkOverrides("--set", o.overrides, doc, changed)
+}
+
+// checkOverrides refuses those that lead from one document to another and yet do nothing.
+func checkOverrides(flag string, overrides []string, from, to *scenario.Document) error {
+	for _, override := range overrides {
+		if err := from.CheckOverride(override, to); err != nil {
+			key, _, _ := strings.Cut(override, "=")
+			return usagef("%s %s: %w", flag, key, err)
+		}
+	}
+	return nil
 }
 
 // load opens the scenario, and builds it in one of a document's ways.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -132,14 +131,11 @@ type grid struct {
 
 // plan builds every cell, so that a fault in the last costs no work. Without --vary there is one.
 func (o *solveOptions) plan(ctx context.Context, doc *scenario.Document) (*grid, error) {
-	for _, axis := range o.vary {
-		key, _, _ := strings.Cut(axis, "=")
-		if err := doc.CheckVaried(strings.TrimSpace(key)); err != nil {
-			return nil, usagef("--vary %s: %w", key, err)
-		}
-	}
 	cells, err := experiment.Grid(doc, o.vary...)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkOverrides("--vary", o.vary, doc, cells[0].Source.(*scenario.Document)); err != nil {
 		return nil, err
 	}
 	const mostKept = 32

@@ -61,12 +61,16 @@ type sweepRun struct {
 }
 
 func (o *sweepOptions) prepare(cmd *cobra.Command, path string) (*sweepRun, error) {
+	// A sweep that has begun must resume as it was given, whatever its overrides do.
 	doc, err := o.open(cmd, path)
-	if err != nil {
+	if err != nil && (doc == nil || !experiment.Begun(o.out)) {
 		return nil, err
 	}
 	cells, err := experiment.Grid(doc, o.vary...)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkOverrides("--vary", o.vary, doc, cells[0].Source.(*scenario.Document)); err != nil && !experiment.Begun(o.out) {
 		return nil, err
 	}
 	s := &sweepRun{doc: doc, plan: &experiment.Plan{Cells: cells, Seeds: o.seeds, Tolerance: o.tolerance.or(0), Curves: o.out != "" || o.figures.wanted()}}

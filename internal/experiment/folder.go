@@ -47,6 +47,12 @@ func OpenFolder(dir string, job *Job, results *Results) (*Folder, error) {
 	return f, nil
 }
 
+// Begun reports whether dir holds a sweep.
+func Begun(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, manifestFile))
+	return dir != "" && err == nil
+}
+
 func (f *Folder) path(name string) string { return filepath.Join(f.dir, name) }
 
 func (f *Folder) open(job *Job) error {

@@ -134,5 +134,7 @@ func (r *Result) Design(c *solve.Choice) {
 	if c.Idle != nil {
 		r.Set("idle", c.Idle)
 		r.Notes = append(r.Notes, "The equilibrium does not respond to "+someOf(c.Idle)+" here, so other values do as well.")
+	} else if !c.Responds {
+		r.Notes = append(r.Notes, "The equilibrium does not respond to the choice here, which bears only on the objective itself.")
 	}
 }

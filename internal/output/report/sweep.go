@@ -22,6 +22,14 @@ func (r *Result) Sweep(results *sweep.Results, planned int) {
 		r.prose = append(r.prose, fmt.Sprintf("The outputs have %s more; --json and --out give them all.", Count(more, "number")))
 	}
 	r.reached(cells)
+	for _, name := range results.Outputs() {
+		if slices.ContainsFunc(cells, func(c sweep.Summary) bool {
+			return c.Metrics[name].Count > 0 && c.Metrics[name].Count < c.Runs-c.Failed
+		}) {
+			r.Notes = append(r.Notes, "Some runs have no "+Name(name)+": it was not finite, or an earlier release stored them. Its mean is of the rest.")
+			break
+		}
+	}
 	for _, setting := range cells[0].Settings {
 		r.Table.Header = append(r.Table.Header, setting.Key)
 	}
