@@ -21,6 +21,8 @@ type Equilibria struct {
 	// Continuum says that the solutions are all the extreme equilibria of a two-player finite
 	// game, and that some are the corners of a set of equilibria.
 	Continuum bool
+	// Sampled says that so many starts ended apart that the solutions probably sample a continuum.
+	Sampled bool
 	// Starts is how many were tried, or 0 if no search was needed.
 	Starts int
 }
@@ -136,12 +138,18 @@ func (c *collector) search(ctx context.Context) error {
 		least, most = 8, 32
 	}
 	c.pure(ctx)
-	random := newRandom()
+	random, prices := newRandom(), c.ownPrices()
 	for found := 0; c.Starts < min(max(least, 2*found), most) && ctx.Err() == nil; c.Starts++ {
+		if c.Sampled = c.Starts >= least && len(c.Solutions) > c.Starts/3; c.Sampled {
+			break
+		}
 		x, v := e.vector(), e.vector()
 		// Most samples spread over the sets, and every eighth allows for loose bounds.
 		if e.sample(x, random, c.Starts%8/7); c.Starts%2 == 0 {
 			e.toEdges(x, random)
+		}
+		for k, price := range prices {
+			x[e.actions+k] = 3 * price * random.Float64()
 		}
 		e.reweigh(x)
 		if !e.field(v, x) || !e.settle(ctx, x, v, []float64{weakDamping, weakDamping, 1}[c.Starts%3], c.tolerance) || !c.fresh(x[:e.profile]) {
@@ -154,6 +162,16 @@ func (c *collector) search(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// ownPrices returns a size for each price, if players have constraints of their own. Those
+// whose constraints meet can share the burden in many ways, and each is an equilibrium.
+func (c *collector) ownPrices() []float64 {
+	system, err := c.game.Constraints()
+	if err != nil || system.Owners == nil || c.Solutions == nil {
+		return nil
+	}
+	return c.Solutions[0].Prices
 }
 
 // pure adds a finite game's equilibria in pure strategies, up to a thousand.

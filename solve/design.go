@@ -59,10 +59,10 @@ func Design(ctx context.Context, g *game.Formula, spec DesignSpec, o Options) (*
 		return nil, err
 	}
 	starts, budget := cmp.Or(spec.Starts, 16), math.MaxInt
-	if spec.Starts == 0 && g.Sets().Size() > denseLimit {
+	if spec.Starts == 0 && d.large() {
 		starts, budget = 4, 20 // solves, after which no third start is made
 	}
-	if g.Sets().Size() > denseLimit && d.floor == 0 && len(d.free) > 1 {
+	if d.large() && d.floor == 0 && len(d.free) > 1 {
 		d.Rough = 1e-4 // of a misfit, which is far less than the noise in the data
 	}
 	for _, x := range d.starts(starts) {
@@ -179,9 +179,13 @@ func (d *designer) descend(x []float64) {
 	}
 }
 
+// large reports a game whose solves are worth saving.
+func (d *designer) large() bool { return d.game.Sets().Size() > denseLimit }
+
 // futile reports a descent that is arriving at an earlier one's end, or cannot catch up with the best.
 func (d *designer) futile(c *candidate, promised float64) bool {
-	return slices.ContainsFunc(d.ends, c.same) || d.unbeatable(c) || d.best != nil && c.value-20*promised > d.best.value+1e-9*math.Abs(d.best.value)
+	return slices.ContainsFunc(d.ends, c.same) || d.unbeatable(c) ||
+		d.large() && d.best != nil && c.value-20*promised > d.best.value+1e-9*math.Abs(d.best.value)
 }
 
 // unbeatable reports a value at the objective's floor, as where a sum of squares is 0.

@@ -236,3 +236,15 @@ func TestAllOfGambitsSamples(t *testing.T) {
 		}
 	}
 }
+
+// Each player's own copy of x + y ≤ 1 makes every x from 0.5 to 1 an equilibrium.
+func TestAllSamplesAContinuum(t *testing.T) {
+	s := described(`game: {type: formula, players: [
+  {name: x, set: {type: box, lower: 0, upper: 1}, minimize: (x - 1)^2, constraints: [x + y <= 1]},
+  {name: y, set: {type: box, lower: 0, upper: 1}, minimize: (y - 0.5)^2, constraints: [x + y <= 1]}]}`)
+	all := must(solve.All(t.Context(), s.Game, solve.Options{}))
+	most, least := all.Solutions[0].Actions[0], all.Solutions[len(all.Solutions)-1].Actions[0]
+	if all.Complete || !all.Sampled || most < 0.9 || least > 0.6 || least < 0.5-1e-9 {
+		t.Errorf("x from %v to %v; complete %v, sampled %v", least, most, all.Complete, all.Sampled)
+	}
+}

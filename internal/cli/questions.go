@@ -163,28 +163,31 @@ func inCell(cell experiment.Cell, err error) error {
 func (o *solveOptions) answer(ctx context.Context, g *grid) (*report.Result, error) {
 	var solved []report.Cell
 	var start solve.Point
-	for k, cell := range g.cells {
-		t, err := g.tasks[k], error(nil)
-		if t == nil {
-			if t, err = o.prepare(cell.Source); err != nil {
-				return nil, inCell(cell, err)
-			}
-		}
-		r, err := t.answer(ctx, start)
-		if err != nil && (k == 0 || ctx.Err() == nil) {
-			return nil, inCell(cell, t.Locate(err))
-		} else if o.vary == nil {
+	for k := 0; k == 0 || k < len(g.cells) && ctx.Err() == nil; k++ {
+		r, err := o.answerCell(ctx, g, k, start)
+		switch {
+		case err == nil && o.vary == nil:
 			return r, nil
-		} else if err == nil {
-			solved = append(solved, report.Cell{Settings: cell.Settings, Result: r})
-		}
-		if ctx.Err() != nil {
-			break
-		} else if r.Good {
-			start = r.Point
+		case err == nil:
+			if solved = append(solved, report.Cell{Settings: g.cells[k].Settings, Result: r}); r.Good {
+				start = r.Point
+			}
+		case k == 0 || ctx.Err() == nil: // else the cells so far are the result
+			return nil, inCell(g.cells[k], err)
 		}
 	}
 	r := new(report.Result)
 	r.Varied(solved, len(g.cells))
 	return r, nil
+}
+
+func (o *solveOptions) answerCell(ctx context.Context, g *grid, k int, start solve.Point) (_ *report.Result, err error) {
+	t := g.tasks[k]
+	if t == nil {
+		if t, err = o.prepare(g.cells[k].Source); err != nil {
+			return nil, err
+		}
+	}
+	r, err := t.answer(ctx, start)
+	return r, t.Locate(err)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/solve"
@@ -56,11 +57,7 @@ func (r *Result) Varied(cells []Cell, planned int) {
 
 // account returns the verdict with its notes.
 func (r *Result) account() string {
-	text := r.Verdict
-	for _, note := range r.Notes {
-		text += " " + note
-	}
-	return text
+	return strings.Join(append([]string{r.Verdict}, r.Notes...), " ")
 }
 
 // actions returns the profile, or a network's link flows, or nil for several results.
@@ -116,11 +113,11 @@ func (r *Result) profile() string {
 	if len(r.Table.Rows) == 0 || len(r.Table.Rows) > few || r.Roads != nil {
 		return Numbers(r.actions())
 	}
-	text := r.Table.Rows[0][1]
-	for _, row := range r.Table.Rows[1:] {
-		text += " | " + row[1]
+	var actions []string
+	for _, row := range r.Table.Rows {
+		actions = append(actions, row[1])
 	}
-	return text
+	return strings.Join(actions, " | ")
 }
 
 // Equilibria gives the verdict on a search for all of them, and a row for each.
@@ -137,8 +134,8 @@ func (r *Result) Equilibria(found *solve.Equilibria, each []*Result, stopped boo
 		r.Notes = append(r.Notes, "The game is degenerate. Every equilibrium is a mixture of those listed, though not every mixture is one.")
 	default:
 		r.Verdict = fmt.Sprintf("%s found from %s; there may be others.", count, Count(found.Starts+1, "start"))
-		if len(each) > found.Starts/2 && len(each) > 4 {
-			r.Notes = append(r.Notes, "Most starts ended at an equilibrium of their own, so these probably sample a continuum.")
+		if found.Sampled {
+			r.Notes = append(r.Notes, "Many starts ended at an equilibrium of their own, so these probably sample a continuum.")
 		}
 	}
 	r.Good, r.Cells = len(each) > 0 && !stopped, []Cell{}
