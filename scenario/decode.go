@@ -146,6 +146,9 @@ func (d *decoder) mapping(n *document.Node, v reflect.Value) error {
 	}
 	v.Set(reflect.MakeMapWithSize(v.Type(), n.Len()))
 	for key, value := range n.Fields() {
+		if value.Kind == document.Null && value.Place.Line == 0 {
+			continue // an override removed it
+		}
 		entry := reflect.New(v.Type().Elem()).Elem()
 		if err := d.child(key, value, entry); err != nil {
 			return err
