@@ -127,7 +127,7 @@ func (t *tally) add(i int) {
 }
 
 // A fit counts a line's numbers by how they relate to those of other lines.
-type fit struct{ sums, means, misses, near, blanks int }
+type fit struct{ sums, exact, means, misses, near, blanks int }
 
 // judge weighs whether line i totals the data from lines[from] on.
 func (t *tally) judge(i, from int, announced bool) (total, fit) {
@@ -152,7 +152,9 @@ func (t *tally) judge(i, from int, announced bool) (total, fit) {
 			f.blanks++
 		case value == 0 && sum == 0:
 		case math.Abs(value-sum) <= tolerance*math.Abs(value):
-			f.sums++
+			if f.sums++; math.Abs(value-sum) <= 1e-9*math.Abs(value) {
+				f.exact++
+			}
 			// Measures that are multiples of each other coincide together.
 			if bits := surprise(value, sum, values, terms); bits > 0 && !slices.ContainsFunc(seen, func(b float64) bool { return math.Abs(b-bits) < 1e-6 }) {
 				x.bits, seen = x.bits+bits, append(seen, bits)
@@ -242,7 +244,10 @@ func (t *tally) appearance(i int, terms []int, f fit) (bits float64) {
 			filled++
 		}
 	}
-	if filled > 1 { // it has an owner, say, as well as a name
+	switch {
+	case filled == 1 && f.exact == f.sums+f.misses: // a caption of its own over nothing but sums
+		bits += sign / 2
+	case filled > 1: // it has an owner, say, as well as a name
 		bits -= sign
 	}
 	return bits

@@ -144,10 +144,21 @@ func (t *Table) checkHeadings(f frame) error {
 	}
 	below, _ := t.estimate(t.at(f.first, over[0]))
 	named := slices.ContainsFunc(over, func(k int) bool { return isWord(f.heading(k)) || isUnit(f.heading(k)) })
-	if heading := f.heading(over[0]); !named || len(over) == 1 && !isRemark(heading) && mayBeValue(heading, below) {
+	if heading := f.heading(over[0]); !named || t.beginsSeries(f) || len(over) == 1 && !isRemark(heading) && mayBeValue(heading, below) {
 		return t.errorf(f.header, t.columnName(over[0]), "%.40q may be a heading, or a number gone wrong; correct the number, or name the heading with `column:`", heading)
 	}
 	return nil
+}
+
+// beginsSeries reports whether the header's first cell is one of the rows' labels, as
+// "Plant 1" is above "Plant 2" and "Plant 3".
+func (t *Table) beginsSeries(f frame) bool {
+	labels := []string{f.heading(0)}
+	for r := f.first; r < min(t.end(), f.first+crosswise); r++ {
+		labels = append(labels, t.at(r, 0))
+	}
+	_, member := inSeries(labels[0], labels[1:])
+	return member && isWord(labels[1]) && labels[0] < labels[1] && distinct(labels)
 }
 
 // onlyNames reports whether column k only names the rows: it has words and no

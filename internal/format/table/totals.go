@@ -174,7 +174,7 @@ func (g *ledger) standsOut(t *Table, all lines) bool {
 // Words never make a total. They only tell one from a coincidence, where numbers
 // are as few and as round as 10, 20, 30.
 const (
-	totalWords = " total totals totale totaal totalt totaux totali subtotal subtotale subtotaal sum sums summe summa somme somma soma suma " +
+	totalWords = " total totals tot both combined totale totaal totalt totaux totali subtotal subtotale subtotaal sum sums summe summa somme somma soma suma " +
 		"gesamt insgesamt gesamtsumme gesamtergebnis zwischensumme all overall razem celkem yhteensä összesen toplam " +
 		"σ σύνολο итого итог всего сумма разом 合計 合计 总计 總計 総計 小計 小计 計 합계 소계 총계 المجموع "
 	subtotalWords = " subtotal subtotale subtotaal zwischensumme 小計 小计 소계 "

@@ -30,6 +30,9 @@ var doubtfulTotals = map[string]string{
 	"name,cost|Jumla,60|North,10|South,20|East,30":                                  "[10 20 30]",
 	"name,cost,cap|North,10,40|South,20,60|Jumla,30,100":                            "[10 20]",
 	"name,cost,cap|North,10,50|South,20,50|East,30,50|Jumla,20,150":                 "[10 20 30]",
+	"name,cost|North,12|South,25|Jumla,37":                                          "[12 25]",
+	"name,cost|North,10|South,10|East,10|Jumla,30":                                  "[10 10 10]",
+	"name,cost,cap|North,10,50|South,20,50|Jumla,30,100":                            "[10 20]",
 	"name,cost|A,10|B,20|C,35|Total,70":                                             "[10 20 35]",
 	"cost|10|20|35|65":                                                              "[10 20 35]",
 	"cost|65|10|20|35":                                                              "[10 20 35]",
@@ -81,7 +84,7 @@ func TestTotalsInDoubtAreAskedAbout(t *testing.T) {
 
 func TestCoincidencesAreData(t *testing.T) {
 	expect(t, asColumn, "[10 20 30]", "cost|10|20|30", "cost|10|20||30", "name,cost|A,10|B,20|C,30", "name,cost|North,10|South,20|Sumitomo,30",
-		"name,cost,cap|North,10,50|South,20,50|East,30,100", "id,cost,cap|1,10,100|2,20,200|3,30,300", "name,owner,cost|Ash,Acme,10|Elm,Acme,20|Oak,Bolt,30")
+		"name,cost,cap|North,10,50|South,20,50|East,30,50", "id,cost,cap|1,10,100|2,20,200|3,30,300", "name,owner,cost|Ash,Acme,10|Elm,Acme,20|Oak,Bolt,30")
 	expect(t, asColumn, "[30 20 10]", "cost|30|20|10", "name,cost|North,30|South,20|East,10")
 	expect(t, asColumn, "[11 23 34]", "cost|11|23|34")
 	expect(t, asColumn, "[10 20 30 60]", "name,cost|A,10|B,20|C,30|D,60", "name,cost|Plant 1,10|Plant 2,20|Plant 3,30|Plant 4,60",
@@ -134,4 +137,9 @@ func TestTotalsOfRandomTables(t *testing.T) {
 	if refused > tables/100 || passed > tables/100 {
 		t.Fail()
 	}
+}
+
+func TestAFirstValueInWordsIsNoHeading(t *testing.T) {
+	expect(t, asVector, "may be a heading, or a number gone wrong", "ten|20|35", "Twenty-five|20|35", "A,closed|B,20|C,35", "Plant 1,offline|Plant 2,20|Plant 3,35")
+	expect(t, asVector, "[20 35]", "phase one|20|35", "Plant,cost|Plant 2,20|Plant 3,35", "N,cost|A,20|B,35")
 }

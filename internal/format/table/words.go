@@ -82,10 +82,14 @@ var (
 	mistyped = pattern(`^(?:[lIOo.,]*\d[\dlIOo.,]*|\pL\d[\d.,]+)$`)
 )
 
+const numberWords = " zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen " +
+	"seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred half "
+
 // mayBeValue reports whether a lone heading may instead be the first of the numbers
 // below it, gone wrong. A year is a heading unless those numbers are as large.
 func mayBeValue(heading string, below float64) bool {
-	if mistyped().MatchString(heading) {
+	spelt := words(heading)
+	if mistyped().MatchString(heading) || !slices.ContainsFunc(spelt, func(word string) bool { return !hasWord(word, numberWords) }) && len(spelt) > 0 {
 		return true
 	}
 	bare := bracketed().ReplaceAllString(heading, "")
