@@ -50,7 +50,7 @@ type Certificate struct {
 	// Basis says what is known of better replies far from the point.
 	Basis Basis
 	// Stationary is set if a payoff was seen not to be concave in its player's own action,
-	// and no proof rules out a better reply that the search missed.
+	// or a constraint may not be convex, and no proof rules out a better reply that the search missed.
 	Stationary bool
 }
 
@@ -94,10 +94,12 @@ type Judge struct {
 
 // A study is what holds of a game at every point.
 type study struct {
-	bounds  set.Box
-	concave bool             // each player's problem is convex
-	smooth  *problem.Problem // the game, with weights in place of its kinks if it has formulas
-	lifted  bool
+	bounds     set.Box
+	convexSets bool             // the constraints are known to leave each player a convex set
+	concave    bool             // and its payoff to be concave
+	smooth     *problem.Problem // the game, with weights in place of its kinks if it has formulas
+	lifted     bool
+	poles      []int // the coordinates whose lower bound in smooth is besidePole, in place of 0
 }
 
 // NewJudge returns a judge of g.
@@ -112,10 +114,13 @@ func NewJudge(g game.Game) (*Judge, error) {
 func newStudy(g *problem.Problem) *study {
 	s := &study{bounds: g.Sets().Bounds(), smooth: g}
 	system, _ := g.Constraints()
-	s.concave = (g.Concave || g.Potential) && system.Nonlinear == nil ||
-		g.Formulas != nil && (system.Nonlinear == nil || g.OwnRows()) && g.Formulas.Concave(g.Region(s.bounds))
+	s.convexSets = system.Nonlinear == nil || g.OwnRows() && g.Formulas.ConvexSets(g.Region(s.bounds))
+	s.concave = s.convexSets && (g.Concave || g.Potential || g.Formulas != nil && g.Formulas.Concave(g.Region(s.bounds)))
 	if lifted := g.Lift(s.bounds); lifted != nil {
 		s.smooth, s.lifted = lifted, true
+	}
+	if g.Formulas != nil && !s.concave {
+		s.avoidPoles(g)
 	}
 	return s
 }
@@ -143,7 +148,12 @@ func (j *Judge) certify(ctx context.Context, play Play) (Certificate, error) {
 	if err != nil {
 		return Certificate{}, err
 	}
-	e.noisy = play.Noisy
+	if e.noisy = play.Noisy; !e.noisy && len(play.Stretch) > 0 && !j.game.Varies {
+		e.began = e.middle()[:e.profile]
+		for b, start := range e.starts {
+			copy(e.began[b.Lo:b.Hi], start)
+		}
+	}
 	c, found, err := e.certify(ctx, e.embed(play.End))
 	if err == nil && found != nil {
 		c.Relative = max(c.Relative, e.worst(ctx, play, found))

@@ -58,6 +58,9 @@ func (e *examination) seekDeviation(ctx context.Context, c *Certificate, x []flo
 			c.Relative = max(c.Relative, r.Distance, r.Share)
 		}) && complete
 	}
+	if c.Deviation != nil && c.Deviation.Relative >= near {
+		c.Reason = "" // no doubt is left
+	}
 	if c.Gap = max(c.Gap, gains); math.IsInf(c.Gap, 1) {
 		c.Gap = math.NaN()
 	}
@@ -67,7 +70,7 @@ func (e *examination) seekDeviation(ctx context.Context, c *Certificate, x []flo
 	case proved && complete:
 		c.Basis = Exhaustive
 	default:
-		c.Basis, c.Stationary = Sampled, curved || !complete
+		c.Basis, c.Stationary = Sampled, curved || !complete || !e.convexSets
 	}
 }
 

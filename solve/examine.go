@@ -23,6 +23,7 @@ type examination struct {
 	profile  int           // the length of the players' part of a point
 	replies  *reply.Search // nil unless better replies are to be sought by the payoffs
 	noisy    bool
+	began    []float64 // the first profile of a run under exact feedback, or nil
 }
 
 func (j *Judge) examine(round int) (*examination, error) {
@@ -34,14 +35,14 @@ func (j *Judge) examine(round int) (*examination, error) {
 	e := &examination{inequality: p, study: s, judge: j, original: j.game, profile: s.bounds.Size()}
 	// Newton's method can take a kink that is left for a steep slope.
 	if j.game.Paid && (!s.concave || s.smooth.Kinked) {
-		e.replies = reply.New(j.game, round, s.bounds)
+		e.replies = reply.New(j.game, round, j.game.Sets().Bounds())
 	}
 	return e, nil
 }
 
 // embed returns a point with the weight of each kink on the side where it stands.
 func (e *examination) embed(at Point) []float64 {
-	if e.size == e.profile {
+	if e.size == e.profile && e.poles == nil {
 		return at.Actions
 	}
 	x := e.vector()
@@ -51,8 +52,12 @@ func (e *examination) embed(at Point) []float64 {
 	return x
 }
 
+// reweigh makes x a point of the smooth game after its profile has been set.
 func (e *examination) reweigh(x []float64) {
 	const nesting = 4
+	for _, j := range e.poles {
+		x[j] = max(x[j], besidePole)
+	}
 	for k := 0; k < nesting && e.actions > e.profile; k++ {
 		v := e.vector()
 		e.field(v, x)
@@ -71,6 +76,14 @@ func (e *examination) reweigh(x []float64) {
 // pointOf is the reverse of embed.
 func (e *examination) pointOf(x []float64) Point {
 	at := Point{Actions: x[:e.profile:e.profile], Round: e.round}
+	if e.poles != nil {
+		at.Actions = slices.Clone(at.Actions)
+	}
+	for _, j := range e.poles {
+		if x[j] <= besidePole {
+			at.Actions[j] = 0
+		}
+	}
 	if e.size > e.actions {
 		at.Prices = x[e.actions:]
 	}
@@ -131,7 +144,7 @@ func (e *examination) measure(ctx context.Context, c *Certificate, x, v []float6
 		return min(relative, 1)
 	}
 	for k := e.actions; k < e.size; k++ {
-		if owner := e.rows.Owner(k - e.actions); owner.Hi-owner.Lo == e.actions {
+		if owner := e.rows.Owner(k - e.actions); owner.Hi-owner.Lo >= e.profile {
 			relative = max(relative, (math.Abs(x[k]-found.z[k])-found.newton.drift(k))/max(x[k], found.newton.unit[k]))
 		}
 	}

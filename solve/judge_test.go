@@ -94,10 +94,11 @@ func TestConcavityIsClaimedOnlyWhereItHolds(t *testing.T) {
 
 func TestKinksThatTieCoordinatesAreSolvedExactly(t *testing.T) {
 	for payoff, want := range map[string]float64{
-		"sum(q[i] * ([110, 100] - q[0] - q[1])) - 30 * max(q[i])":               30,
-		"sum(q[i] * ([110, 100] - q[0] - q[1])) - 50 * abs(q[i][0] - q[i][1])":  35,
-		"60 * min(q[i]) - sum(q[i] * (q[0] + q[1]))":                            10,
-		"sum(q[i] * (100 - q[0] - q[1])) - max(0, 900 * (sum(q[i]) - 40), -50)": 20,
+		"sum(q[i] * ([110, 100] - q[0] - q[1])) - 30 * max(q[i])":                   30,
+		"sum(q[i] * ([110, 100] - q[0] - q[1])) - 50 * abs(q[i][0] - q[i][1])":      35,
+		"sum(q[i] * ([110, 100] - q[0] - q[1])) - 50 * sqrt((q[i][0] - q[i][1])^2)": 35,
+		"60 * min(q[i]) - sum(q[i] * (q[0] + q[1]))":                                10,
+		"sum(q[i] * (100 - q[0] - q[1])) - max(0, 900 * (sum(q[i]) - 40), -50)":     20,
 	} {
 		near(t, solved(t, duopoly(t, 2, payoff)).Actions, []float64{want, want, want, want}, 1e-12)
 	}
@@ -140,4 +141,48 @@ func TestAGoGameIsJudgedByItsPayoffs(t *testing.T) {
 	if x := solved(t, startUp{slopes, 1000}).Actions; math.Abs(math.Abs(x[0]-x[1])-45) > 1e-9 {
 		t.Errorf("%v is no monopoly", x)
 	}
+}
+
+func TestKinksInConstraintsAreSolvedExactly(t *testing.T) {
+	const firms = `- {name: q, count: 2, size: 2, set: {type: box, lower: 0, upper: 100}, maximize: "sum(q[i] * ([110, 100] - q[0] - q[1]))"`
+	for limit, want := range map[string][]float64{
+		`, constraints: ["max(q[i]) <= 20"]}`:             {20, 20, 20, 20},
+		`, constraints: ["abs(q[i][0] - q[i][1]) <= 2"]}`: {36, 34, 36, 34},
+		`, constraints: ["sum(abs(q[i] - 30)) <= 2"]}`:    {32, 30, 32, 30},
+		"}\n  shared: [\"min(q[0][1], q[1][1]) >= 40\"]":  {110.0 / 3, 40, 110.0 / 3, 40},
+		"}\n  shared: [\"sum(max(0, q - 30)) <= 4\"]":     {32, 30, 32, 30},
+	} {
+		near(t, solved(t, fromYAML(t, "players:", firms+limit)).Actions, want, 1e-10)
+	}
+}
+
+func TestANonconvexConstraintIsOwnedUpTo(t *testing.T) {
+	g := fromYAML(t, "players:", `- {name: x, set: {type: box, lower: 0, upper: 100}, maximize: "-(x - 49)^2", constraints: ["(x - 50)^2 >= 100"], start: 90}`)
+	if s := solved(t, g); !s.Stationary || math.Abs(s.Actions[0]-40) > 1e-9 {
+		t.Errorf("got %v and %+v", s.Actions, s.Certificate)
+	}
+}
+
+func TestALooseBoundDoesNotLetAnOffsetHideAnError(t *testing.T) {
+	for _, lower := range []float64{290, 0, -1e6} {
+		g := fromYAML(t, "players:", fmt.Sprintf(`- {name: T, set: {type: box, lower: %v, upper: 400}, minimize: "(T - 292.5)^2", start: 294}`, lower))
+		between(t, "at the start", judge(t, g, false, []float64{294}, []float64{294}).Relative, 0.099, 1)
+		between(t, "near the end", judge(t, g, false, []float64{292.51}, []float64{292.51}).Relative, 0, 0.005)
+	}
+	// A firm's output has a true zero, so a start that is 0.5% off will do.
+	firm := fromYAML(t, "players:", `- {name: q, set: {type: box, lower: 0, upper: 400}, maximize: "q * (585 - q)", start: 294}`)
+	between(t, "a firm", judge(t, firm, false, []float64{294}, []float64{294}).Relative, 0.005, 0.006)
+}
+
+func TestAFirmCanRestWhereItsCostIsInfinitelySteep(t *testing.T) {
+	g := fromYAML(t, "players:", `- {name: q, count: 2, set: {type: box, lower: 0, upper: 100}, maximize: "q[i] * (90 - sum(q) - 30 * i) - 40 * i * sqrt(q[i])"}`)
+	if x := solved(t, g).Actions; math.Abs(x[0]-45) > 1e-9 || x[1] != 0 {
+		t.Errorf("%v is no monopoly", x)
+	}
+	between(t, "beside it", relative(t, g, 45, 1e-11), 0, 1e-5)
+}
+
+func TestAFirmThatHasAllButStoppedSettles(t *testing.T) {
+	g := duopoly(t, 1, "q[i] * (90 - sum(q) - 60 * i) + 0.006 * q[i]^3 * i")
+	between(t, "the relative gap", relative(t, g, 45, 1e-6), 0, 1e-5)
 }

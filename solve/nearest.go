@@ -66,6 +66,9 @@ func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, 
 	if found == nil && e.actions > e.profile && e.size <= largestRefitted {
 		found = e.descendFrom(ctx, e.refit(x, e.inequality))
 	}
+	if found == nil && e.poles != nil {
+		found = e.descendFrom(ctx, e.ontoPoles(x))
+	}
 	if found == nil {
 		return nil, "Newton's method reaches no equilibrium from here"
 	}

@@ -1,12 +1,46 @@
 package solve
 
 import (
+	"math"
 	"slices"
 
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
+
+// besidePole is so near 0 that no payoff tells the two apart, yet leaves slopes finite.
+const besidePole = 1e-60
+
+// avoidPoles raises each lower bound of 0 at which a payoff falls infinitely steeply, as it
+// does under a cost of √x. A player can rest there, but Newton's method cannot.
+func (s *study) avoidPoles(g *problem.Problem) {
+	idle, v := make([]float64, s.bounds.Size()), make([]float64, s.bounds.Size())
+	kernel.Clip(idle, idle, s.bounds.Lower, s.bounds.Upper)
+	g.Gradient(v, idle, 0)
+	inner := set.Box{Lower: slices.Clone(s.bounds.Lower), Upper: s.bounds.Upper}
+	for j, slope := range v {
+		if math.IsInf(slope, -1) && inner.Lower[j] == 0 && inner.Upper[j] > besidePole {
+			inner.Lower[j], s.poles = besidePole, append(s.poles, j)
+		}
+	}
+	if s.poles != nil {
+		s.bounds, s.smooth = inner, s.smooth.Within(inner)
+	}
+}
+
+// ontoPoles returns x with each coordinate that is falling toward a pole put there.
+func (e *examination) ontoPoles(x []float64) []float64 {
+	x, v := slices.Clone(x), e.vector()
+	e.field(v, x)
+	for _, j := range e.poles {
+		if v[j] < 0 {
+			x[j] = besidePole
+		}
+	}
+	return x
+}
 
 // lineSearchError returns a cautious estimate of the relative gap of x, from how far a player
 // can go along one line while it clearly gains.

@@ -23,6 +23,11 @@ func (e *examination) sizes(z []float64) []float64 {
 	kernel.Clip(sizes, sizes, e.bounds.Lower, e.bounds.Upper)
 	kernel.Sub(sizes, z, sizes)
 	coupled, largest := e.coupling(z, sizes)
+	for _, j := range e.poles {
+		if z[j] <= besidePole { // where its own slope is no guide
+			coupled.push[j], coupled.most[j], coupled.stiffness[j] = largest, largest, 0
+		}
+	}
 	kernel.Abs(sizes, sizes)
 	e.poolSizes(sizes)
 	var v []float64
@@ -43,7 +48,47 @@ func (e *examination) sizes(z []float64) []float64 {
 			sizes[j] = max(size, e.lastResort(j, z[j], v[j]/coupled.stiffness[j], width))
 		}
 	}
+	if e.began != nil {
+		e.discountOffsets(sizes, z)
+	}
 	return sizes
+}
+
+// discountOffsets shrinks the sizes if play began so near z that they may be mere offsets,
+// as 290 of 292 kelvin are. Play must then have come most of the way from its start.
+func (e *examination) discountOffsets(sizes, z []float64) {
+	const ways, least = 10, 1e-3
+	share := ways * (&stationary{z: z, sizes: sizes}).distance(e.began)
+	if share >= 1 || e.idlenessEarnsNothing() {
+		return
+	}
+	for j, size := range sizes {
+		if z[j] != 0 {
+			sizes[j] = lesser(size, max(share*size, least*math.Abs(z[j])))
+		}
+	}
+}
+
+// idlenessEarnsNothing reports whether the first few players are each paid 0 at the action
+// that sizes are measured from, as firms that sell nothing are. That shows a true zero.
+func (e *examination) idlenessEarnsNothing() bool {
+	if !e.original.Paid {
+		return false
+	}
+	x, u, player := slices.Clone(e.began), make([]float64, e.original.Sets().Players()), 0
+	for lo, hi := range e.players {
+		if player == min(len(u), 8) {
+			break
+		}
+		clear(x[lo:hi])
+		kernel.Clip(x[lo:hi], x[lo:hi], e.bounds.Lower[lo:hi], e.bounds.Upper[lo:hi])
+		if e.original.Payoffs(u, x, e.round); u[player] != 0 {
+			return false
+		}
+		copy(x[lo:hi], e.began[lo:])
+		player++
+	}
+	return true
 }
 
 // lesser is min without its care for NaN, which is slow.
@@ -206,7 +251,9 @@ func (e *examination) coupleByPrices(c coupling, z, offsets []float64) {
 		if price == 0 {
 			continue
 		}
-		index, slopes := e.rows.Row(k)
+		row := e.rows.Vector(k)
+		row = row.Within(0, e.profile) // without the weights of kinks
+		index, slopes := row.Index, row.Values
 		total, most := 0.0, 0.0
 		for t, j := range index {
 			if slopes[t] != 0 {

@@ -58,6 +58,8 @@ func (g *graph) apply(o op, a, b *node) *node {
 		return g.number(o.apply(a.number(), 0))
 	case a.op == opNumber && b.op == opNumber:
 		return g.number(o.apply(a.number(), b.number()))
+	case o == opSqrt && a.op == opMul && a.args[0] == a.args[1]: // so that its kink is seen
+		simpler = g.call(opAbs, a.args[0])
 	case o == opAdd || o == opSub:
 		simpler = g.simplerSum(o, a, b)
 	case o == opMul || o == opDiv:

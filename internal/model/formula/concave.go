@@ -6,8 +6,8 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 )
 
-// Concave reports whether each player's problem is seen to be convex throughout a region:
-// its payoff is concave in its own action, and the constraints leave it a convex set.
+// Concave reports whether each player's payoff is seen to be concave in its own action
+// throughout a region.
 func (m *Model) Concave(in Region) (seen bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -15,7 +15,7 @@ func (m *Model) Concave(in Region) (seen bool) {
 	defer catch(&err, "")
 	r := m.scope.newRanger(&in)
 	payoffs, _ := m.Payoffs.exprs()
-	if len(payoffs) == 0 || slices.ContainsFunc(m.constraints, func(c Constraint) bool { return !m.convex(r, c) }) {
+	if len(payoffs) == 0 {
 		return false
 	}
 	rest := slices.Clone(payoffs)
@@ -37,6 +37,17 @@ func (m *Model) Concave(in Region) (seen bool) {
 		}
 	}
 	return true
+}
+
+// ConvexSets reports whether the constraints are seen to leave each player a convex set
+// throughout a region.
+func (m *Model) ConvexSets(in Region) (seen bool) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	var err error
+	defer catch(&err, "")
+	r := m.scope.newRanger(&in)
+	return !slices.ContainsFunc(m.constraints, func(c Constraint) bool { return !m.convex(r, c) })
 }
 
 func (m *Model) convex(r *ranger, c Constraint) bool {

@@ -150,7 +150,11 @@ func (s *Scope) charges(exprs []Expr, constraints []Constraint) []Expr {
 	}
 	gradients, partners := make([]Expr, len(s.families)), s.partners()
 	for f, a := range s.families {
-		gradients[f] = s.overCoordinates(s.add(s.gradient(shared, a), s.playerGradient(own, a, partners)), a)
+		charge := s.number(0)
+		if a.offset < s.size-s.unpriced {
+			charge = s.add(s.gradient(shared, a), s.playerGradient(own, a, partners))
+		}
+		gradients[f] = s.overCoordinates(charge, a)
 	}
 	return gradients
 }

@@ -30,6 +30,7 @@ type Scope struct {
 	uniform     map[string]bool // the parameters whose one entry or row stands for all
 	families    []*array
 	size        int       // of a profile
+	unpriced    int       // the coordinates that end it and pay no prices: the weights of a [Lifted] model
 	varied      []float64 // the given values of the varied params
 }
 

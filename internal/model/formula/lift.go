@@ -21,9 +21,14 @@ type Lifted struct {
 // A Grid is the shape of a family.
 type Grid struct{ Rows, Columns int }
 
-// Lift returns the model with the kinks lifted on which a player may come to rest: those
-// that are not seen to be convex throughout the region. It returns nil if there are
-// no payoffs, or too many kinks.
+// KinkedConstraints reports whether the slopes of some constraint may jump.
+func (m *Model) KinkedConstraints() bool {
+	return slices.ContainsFunc(m.constraints, func(c Constraint) bool { return c.Excess.node.kinked })
+}
+
+// Lift returns the model with the kinks lifted on which a player may come to rest: all but
+// those that are seen, throughout the region, to bend a payoff up or an excess down. It
+// returns nil if there are no payoffs, or too many kinks.
 func (m *Model) Lift(in Region) (lifted *Lifted) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
@@ -37,9 +42,20 @@ func (m *Model) Lift(in Region) (lifted *Lifted) {
 	scope.families, payoffs = slices.Clone(scope.families), slices.Clone(payoffs)
 	l, ranges := lifter{scope: &scope, smooth: true}, scope.newRanger(&in)
 	for f, e := range payoffs {
-		l.analysis, l.done = ranges.analyze(e, e.family), map[*node]*node{}
-		l.pulls = l.pullsUnder(e.node)
-		payoffs[f].node = l.lift(e.node)
+		payoffs[f].node = l.liftAll(ranges.analyze(e, e.family), e.node, exactly(1))
+	}
+	constraints, before := slices.Clone(m.constraints), scope.size
+	for k, c := range constraints {
+		pull := exactly(-1)
+		if c.Equation {
+			pull.high = 1
+		}
+		if c.Excess.node.kinked {
+			constraints[k].Excess.node, constraints[k].mirrors = l.liftAll(ranges.analyze(c.Excess, nil), c.Excess.node, pull), false
+		}
+	}
+	if scope.size > before {
+		scope.unpriced = scope.size - m.scope.size
 	}
 	if scope.size-m.scope.size > maxWeights {
 		return nil
@@ -49,7 +65,7 @@ func (m *Model) Lift(in Region) (lifted *Lifted) {
 		return nil
 	}
 	field = append(field, l.field...)
-	lifted = &Lifted{Model: NewModel(&scope, payoffs, field, m.constraints), Smooth: l.smooth}
+	lifted = &Lifted{Model: NewModel(&scope, payoffs, field, constraints), Smooth: l.smooth}
 	lifted.Affine = l.smooth && !slices.ContainsFunc(field, func(e Expr) bool { return !e.Affine() })
 	lifted.mutex = m.mutex // they share a graph
 	for _, a := range scope.families[len(payoffs):] {
@@ -58,7 +74,7 @@ func (m *Model) Lift(in Region) (lifted *Lifted) {
 	return lifted
 }
 
-// A lifter lifts the kinks of one family's payoff after another.
+// A lifter lifts the kinks of one payoff or constraint after another.
 type lifter struct {
 	scope  *Scope
 	field  []Expr // of the weights
@@ -69,9 +85,15 @@ type lifter struct {
 	done  map[*node]*node
 }
 
-// pullsUnder bounds the derivative of the root in each kinked node under it.
-func (a *analysis) pullsUnder(root *node) map[*node]interval {
-	pulls := map[*node]interval{root: exactly(1)}
+// liftAll lifts a whole formula, in which the players' gain has a slope within pull.
+func (l *lifter) liftAll(a *analysis, root *node, pull interval) *node {
+	l.analysis, l.pulls, l.done = a, a.pullsUnder(root, pull), map[*node]*node{}
+	return l.lift(root)
+}
+
+// pullsUnder carries the root's pull down to each kinked node under it.
+func (a *analysis) pullsUnder(root *node, pull interval) map[*node]interval {
+	pulls := map[*node]interval{root: pull}
 	for _, n := range reachable(func(n *node) bool { return n.kinked }, root) {
 		pass := func(arg *node, slope interval) { pulls[arg] = pulls[arg].plus(slope.times(pulls[n])) }
 		switch m, greatest := a.maxima[n]; {
@@ -136,7 +158,7 @@ func (l *lifter) rewrite(n *node) *node {
 // on an axis. It returns the load of a weight, whose gradient is given.
 func (l *lifter) weight(kink, column, gradient *node) *node {
 	axes := union(kink.axes, slices.DeleteFunc(slices.Clone(gradient.axes), func(axis *node) bool { return axis == column }))
-	if l.contested(kink) { // each player has its own subgradient
+	if l.family != nil && l.contested(kink) { // each player has its own subgradient
 		axes = union(axes, l.axesOf(l.family)[0].axes)
 	}
 	a := newInput(readsAction, l.scope.size, int(min(entries(axes), maxWeights+1)), max(column.extent, 1))

@@ -134,7 +134,7 @@ func (m *Model) layOut(s *constraint.System) []systemRow {
 			excess++
 		}
 	}
-	if owned {
+	if owned || m.scope.unpriced > 0 {
 		s.Owners, s.Players = m.owners(count), m.scope.players()
 	}
 	return rows
@@ -143,7 +143,7 @@ func (m *Model) layOut(s *constraint.System) []systemRow {
 func (m *Model) owners(count int) []constraint.Owner {
 	owners := make([]constraint.Owner, 0, count)
 	for _, c := range m.constraints {
-		a := &array{rows: 1, columns: m.scope.size}
+		a := &array{rows: 1, columns: m.scope.size - m.scope.unpriced}
 		if c.Family != Shared {
 			a = m.scope.families[c.Family]
 		}

@@ -25,7 +25,7 @@ func (p *Problem) OwnRows() bool {
 // Lift returns the game with weights in place of its kinks, as in [formula.Lifted], or
 // nil if it has no formulas to lift. The weights follow the actions in a profile.
 func (p *Problem) Lift(bounds set.Box) *Problem {
-	if !p.Kinked || !p.OwnRows() {
+	if !p.OwnRows() || !p.Kinked && !p.Formulas.KinkedConstraints() {
 		return nil
 	}
 	model := p.Formulas.Lift(p.Region(bounds))

@@ -77,7 +77,9 @@ func (p *player) measureStake(here point) float64 {
 		for _, share := range [...]float64{-1, -0.5, 0.5, 1} {
 			copy(p.trial, here.y)
 			p.trial[k] += share * p.size[k]
-			p.confine(p.trial)
+			if p.confine(p.trial); math.Abs(p.trial[k]-here.y[k]) < p.size[k]/100 {
+				continue // it stands all but on a bound
+			}
 			if change := math.Abs(p.payoff(p.trial) - here.value); change > 0 && !math.IsInf(change, 0) {
 				changes = append(changes, change)
 			}

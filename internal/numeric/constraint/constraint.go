@@ -116,7 +116,7 @@ func (s *System) Linearize() *Linearization {
 // pays reports whether row k's price is paid on coordinate j.
 func (s *System) pays(k int, j int32) bool {
 	owner := s.Owners[k]
-	return owner.Hi-owner.Lo == len(s.Players) || s.Players[j] == s.Players[owner.Lo]
+	return owner.Lo <= int(j) && int(j) < owner.Hi || s.Players[j] == s.Players[owner.Lo]
 }
 
 // scattered reports whether some row is paid for outside its owner's run.

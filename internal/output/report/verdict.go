@@ -65,7 +65,7 @@ func (r *Result) Certify(g game.Game, c solve.Certificate, tolerance float64) {
 	if c.Stationary && r.Good {
 		r.Set("stationary_only", true)
 		r.Notes = append(r.Notes, map[bool]string{
-			true:  "A payoff is not concave, and the search for better replies could only sample the sets: a narrow peak can escape it.",
+			true:  "A payoff is not concave, or a constraint may not be convex, and the search for better replies could only sample the sets: a narrow peak can escape it.",
 			false: "The game gives no payoffs, and its gradients rise in places. This solves its variational inequality, but a player might gain by a large move.",
 		}[c.Basis != ""])
 	}
