@@ -39,6 +39,9 @@ func (l *routeLearner) Reshape(r traffic.Revision) (err error) {
 	if learner, ok := l.agents.Learner().(learn.Restrainable); ok {
 		learner.Restrain(r.Stiffness)
 	}
+	if r.Practice > 0 {
+		l.agents.Resume(start, r.Stiffness, r.Practice)
+	}
 	return nil
 }
 

@@ -67,8 +67,7 @@ func TestDriversSettle(t *testing.T) {
 		t.Skip("plays two cities")
 	}
 	for _, city := range []string{"siouxfalls", "anaheim"} {
-		// Every link of a route brings noise of its own, and drivers must find the routes too.
-		if got := gap(t, testenv.Shared(t, "workloads/traffic/"+city+".yaml")); !(got <= 5e-4) {
+		if got := gap(t, testenv.Shared(t, "workloads/traffic/"+city+".yaml")); !(got <= 2e-4) {
 			t.Errorf("%s: the relative gap is %.2g", city, got)
 		}
 	}

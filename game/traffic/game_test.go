@@ -147,6 +147,17 @@ func TestEquilibriumStays(t *testing.T) {
 	}
 }
 
+func TestNoiseDoesNotShakeAnEquilibrium(t *testing.T) {
+	spec := threeRoads()
+	spec.Start = traffic.Equilibrium
+	for seed := range uint64(10) {
+		end := play(t, spec, learn.Adaptive{}, sim.Config{Rounds: 30, Seed: seed, Feedback: rough}, nil)
+		if since, settled := end.Days.SettledSince(1e-3); since != 0 || !settled {
+			t.Errorf("seed %d: settled since %d", seed, since)
+		}
+	}
+}
+
 func TestOneLuckyRoundIsNotSettled(t *testing.T) {
 	swing, within := learn.OMD{Step: learn.Step{Scale: 20}}, 0
 	end := play(t, threeRoads(), swing, sim.Config{Rounds: 400, Feedback: late(9)}, func(f *sim.Frame) {

@@ -32,6 +32,9 @@ type Revision struct {
 	// Stiffness is, for each route, how much its drivers believe that it would slow if its
 	// traffic grew in step with theirs, for each of their trips. It is at least the trip's cost over those.
 	Stiffness []float64
+	// Practice is the rounds of noisy news that have already brought the players to these
+	// flows, if they start at an equilibrium. Novices would chase the first reports.
+	Practice int
 }
 
 // News sums up the reports that reach a class in one round. Each is what [Play.Report]

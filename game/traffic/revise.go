@@ -13,9 +13,9 @@ const (
 	noticed     = 1e-7 // a smaller share of a route's cost is no saving: a solver may leave as much
 	disused     = 1e-4 // a route with a smaller share of its pair's trips is out of use
 
-	// Interior learners can never empty a route. So once one has seemed worse for patience
-	// rounds, its drivers leave for the best: in each round, its excess cost times
-	// leaving/(the reports heard), as shares. That fades as the belief's lag grows.
+	// Interior learners can never empty a route, and noise hides a small excess cost from any.
+	// So once one has seemed worse for patience rounds, its drivers leave for the best: in each
+	// round, its excess times leaving/(the reports heard), as shares. That fades as the belief's lag grows.
 	patience, leaving = 100, 22
 )
 
@@ -104,6 +104,9 @@ func (r *routeSet) adopt(w *searcher, v *view, list []candidate, sizes []int) er
 	if w.flows, w.stack, r.choices = next.Flows, next.Was, len(next.Was); r.choices == 0 {
 		return nil
 	}
+	if v.Noise > 0 && v.heard == 0 {
+		next.Practice = int(v.calm)
+	}
 	next.Sets = set.Simplices{Shape: set.Ragged(choices), Total: totals}
 	return r.learner.Reshape(next)
 }
@@ -140,7 +143,7 @@ func (c *choice) revise(why occasion) {
 		}
 	case why != closure:
 		if why == look {
-			c.dropDisused(best.cost)
+			c.dropDisused(best)
 		}
 		c.discover(best, shortest)
 	}
@@ -179,17 +182,17 @@ func (c *choice) dropClosed() (best candidate, stranded float64) {
 	return best, stranded
 }
 
-func (c *choice) dropDisused(best float64) {
+func (c *choice) dropDisused(best candidate) {
 	kept, mean := c.routes[:0], 0.0
 	for _, route := range c.routes {
 		mean += route.cost * route.flow / c.trips
 	}
 	for _, route := range c.routes {
-		excess := 1 - best/route.cost
+		excess := 1 - best.cost/route.cost
 		if route.behind++; !(excess > noticed) {
 			route.behind = 0
 		}
-		if c.view.Interior && route.behind*lookEvery > patience {
+		if route.behind*lookEvery > patience && c.lingers(route, best) {
 			route.flow, route.was = max(route.flow-c.trips*excess*lookEvery*leaving/max(c.view.heard, patience), 0), -1
 		}
 		if route.behind < 2 || route.flow >= disused*c.trips || route.cost < mean {
@@ -197,6 +200,19 @@ func (c *choice) dropDisused(best float64) {
 		}
 	}
 	c.routes = kept
+}
+
+// lingers reports whether a learner would be slow to empty a route that is worse than the
+// best. Where the best is congested it would not, and all who left at once would overshoot.
+func (c *choice) lingers(route, best candidate) bool {
+	if c.view.Interior {
+		return true
+	}
+	if c.view.Noise == 0 || route.flow < disused*c.trips {
+		return false
+	}
+	c.w.other = c.set.route(c.w.other[:0], best.end)
+	return sumOver(c.w.other, c.view.steepness) < best.cost
 }
 
 // discover adds the shortest route, or staying at home, if that seems better than the best.

@@ -11,7 +11,6 @@ const (
 	recall     = 8   // the belief rests on about one in so many of the reports since the last surprise
 	confidence = 1.5 // a new route must seem better by so many standard deviations
 	surprise   = 6   // a report so many standard deviations off shows that traffic has changed
-
 )
 
 // A view is what one class knows of the links. Closed roads it knows at once, since

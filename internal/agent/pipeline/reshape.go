@@ -49,6 +49,16 @@ func (b *Block) Reshape(sets set.Family, x []float64, was []int32) error {
 	return nil
 }
 
+// Resume puts the players at x with the steps that suit so many rounds of noisy feedback,
+// if their learner chooses its own. The curvature is that along each coordinate.
+func (b *Block) Resume(x, curvature []float64, rounds int) {
+	if learner, ok := b.learner.(resumer); ok {
+		for i := range b.shape.Players() {
+			learner.Resume(i, b.shape.Of(x, i), b.shape.Of(curvature, i), rounds)
+		}
+	}
+}
+
 // A fate is what a reshaping does to a player.
 type fate struct {
 	player  int // its place until now, or −1
