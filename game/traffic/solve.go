@@ -95,35 +95,39 @@ func (n *Network) solve(ctx context.Context, tolerance float64, team game.Team) 
 	if err != nil {
 		return nil, nil, err
 	}
-	measuring, cancel := withGrace(ctx)
+	first, cancel := withGrace(ctx)
 	defer cancel()
 	s := newSolver(n, usual, team)
-	if err := s.start(measuring); err != nil {
+	if err := s.start(first); err != nil {
 		return nil, nil, err
 	}
-	var last *Assignment
+	a, err := s.scan(first)
+	if err != nil {
+		return nil, nil, err
+	}
 	for best, idle := math.Inf(1), 0; ; {
-		a, err := s.scan(measuring)
-		if err != nil && last != nil && measuring.Err() != nil {
-			return s, last, nil
-		} else if err != nil {
-			return nil, nil, err
-		}
 		gap := a.worstGap()
 		stalling := gap > 0.7*best
 		if idle++; gap < 0.99*best {
 			best, idle = gap, 0
 		}
-		if last = a; gap > tolerance && idle < patience && ctx.Err() == nil {
+		if gap > tolerance && idle < patience && ctx.Err() == nil {
 			s.balance(ctx, a, stalling)
-		} else if !s.cancelCycles(measuring) {
+		} else if !s.cancelCycles(ctx) {
 			return s, a, nil
 		}
+		next, err := s.scan(ctx)
+		if err != nil && ctx.Err() != nil {
+			return s, a, nil
+		} else if err != nil {
+			return nil, nil, err
+		}
+		a = next
 	}
 }
 
-// withGrace returns a context that ends a moment after ctx: time enough to measure what
-// has been reached, on all but the largest networks.
+// withGrace returns a context that ends a moment after ctx: time enough to reach the first
+// flows, on all but the largest networks.
 func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
 	const grace = 300 * time.Millisecond
 	later, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -190,6 +194,9 @@ func (s *solver) scan(ctx context.Context) (*Assignment, error) {
 	for first := 0; first < len(s.bushes); first += len(s.detours) {
 		batch := s.bushes[first:min(first+len(s.detours), len(s.bushes))]
 		s.searcherPool.each(len(batch), func(w *searcher, i int) {
+			if ctx.Err() != nil {
+				return
+			}
 			b := &batch[i]
 			var usual []float64
 			if s.usual != nil {
@@ -198,14 +205,14 @@ func (s *solver) scan(ctx context.Context) (*Assignment, error) {
 			w.search(&b.tree, b.vertex, &s.metrics[b.commodity])
 			b.bill, s.detours[i] = s.bill(b.origin, w.dist, s.made[b.commodity], usual), w.findDetours(s.detours[i][:0], b, s.metrics[b.commodity].cost, len(s.bushes))
 		})
+		if ctx.Err() != nil {
+			return nil, errTooSoon(ctx)
+		}
 		for i, b := range batch {
 			bills[b.commodity].add(b.bill)
 			for sides := range s.detours[i].segments() {
 				s.pasList.add(sides, int32(first+i), b.commodity, s.demand.commodities[b.commodity].fixed)
 			}
-		}
-		if ctx.Err() != nil {
-			return nil, errTooSoon(ctx)
 		}
 		if s.pasList.bytes > memory.Threshold {
 			if err := memory.Check("going on with this network", 4*s.pasList.bytes); err != nil {
