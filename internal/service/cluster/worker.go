@@ -57,7 +57,8 @@ func (w *Worker) serve(ctx context.Context) error {
 	for err == nil {
 		var message jetstream.Msg
 		// Take one batch at a time: any that waited here could be done elsewhere.
-		if message, err = queue.Next(jetstream.FetchMaxWait(requestTimeout / 4)); err == nil {
+		// The wait cannot be interrupted, so it is short.
+		if message, err = queue.Next(jetstream.FetchMaxWait(quiet)); err == nil {
 			err = w.handle(ctx, message)
 		} else if errors.Is(err, nats.ErrTimeout) {
 			err = ctx.Err()
