@@ -126,3 +126,12 @@ func BenchmarkJSON(b *testing.B) {
 		must(b, r.WriteJSON(io.Discard))
 	}
 }
+
+func TestAnInterruptedRunIsNotSettled(t *testing.T) {
+	r, out := new(Result), new(strings.Builder)
+	r.Judge(0, 0, 0.01)
+	r.Interrupted(5, 10)
+	if err := r.WriteJSON(out); err != nil || r.Good || strings.Contains(r.Verdict, "Settled") || !strings.Contains(out.String(), `"settled": false`) {
+		t.Errorf("%s\n%s%v", r.Verdict, out, err)
+	}
+}

@@ -4,6 +4,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/solve"
@@ -61,8 +62,14 @@ func (r *Result) Set(key string, value any) {
 	r.fields = append(r.fields, field{key, value})
 }
 
-// Interrupted marks the result of a run that was cut short.
+// Interrupted marks the result of a run that was cut short. That is never settled:
+// the last stretch of play was not sampled, and a cycle can pass through an equilibrium.
 func (r *Result) Interrupted(played, planned int) {
+	if slices.Contains(r.fields, field{"settled", true}) {
+		r.Verdict = strings.Replace(r.Verdict, "Settled:", "Too early to call settled, though", 1)
+		r.Set("settled", false)
+		r.Set("verdict", "unknown")
+	}
 	r.Verdict = fmt.Sprintf("Partial result: interrupted after %s of %s.\n%s", Count(played, "round"), grouped(planned), r.Verdict)
 	r.Good = false
 	r.Set("partial", true)
