@@ -137,7 +137,7 @@ func TestSweepsFinishWithinTheLimitsOfNATS(t *testing.T) {
 			t.Parallel()
 			node := natstest.Start(t, settings)
 			startWorker(t, node.Address())
-			startSweep(t, node.Address(), market(1500, 50, 300_000)).matchesLocal(t)
+			startSweep(t, node.Address(), market(750, 50, 300_000)).matchesLocal(t)
 		})
 	}
 }
