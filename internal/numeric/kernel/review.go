@@ -184,9 +184,11 @@ func tuneGo(s *Anchored, r *Tuning, m *Motions, lo, n int) {
 			s.Reach[i] = min(reach*(1+positive(growth-1)), r.Trust*span)
 		}
 
+		// Wander fades slowly. Unless the present scatter bounds it, it goes on lengthening
+		// the step of a unit that has come to rest, until that is thrown off again.
 		wander := s.Noise[i] * horizon
 		scale := recent + m.Older[j] + r.Noise*wander
-		change := r.HorizonRate * (recent - r.Trend*trend - r.Toss*min(wander, 20*energy))
+		change := r.HorizonRate * (recent - r.Trend*trend - r.Toss*min(wander, 20*scatter))
 		if s.Bounded[i] > 0 {
 			change += r.Swing * recent / (span * span) * scale
 		}

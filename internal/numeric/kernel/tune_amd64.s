@@ -109,66 +109,66 @@ l1:
 	LEAQ         768(BX), R9
 	VMOVUPD      (R9)(DI*8), Y9
 	VBROADCASTSD 32(DX), Y10
-	VMULPD       Y6, Y10, Y6
-	VSUBPD       Y6, Y9, Y6
-	VBROADCASTSD 24(DX), Y9
-	VMULPD       Y3, Y9, Y9
-	VMULPD       Y6, Y9, Y6
-	VBROADCASTSD data<>+112(SB), Y9
-	VADDPD       Y9, Y5, Y5
-	VBROADCASTSD data<>+104(SB), Y9
-	VANDPD       Y9, Y6, Y9
-	VADDPD       Y9, Y6, Y9
-	VBROADCASTSD data<>+88(SB), Y10
+	VMULPD       Y6, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD 24(DX), Y10
+	VMULPD       Y3, Y10, Y10
 	VMULPD       Y9, Y10, Y9
-	VADDPD       Y9, Y5, Y9
-	VBROADCASTSD data<>+120(SB), Y10
-	VMULPD       Y6, Y10, Y6
+	VBROADCASTSD data<>+112(SB), Y10
+	VADDPD       Y10, Y5, Y5
 	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y6, Y10
-	VADDPD       Y10, Y6, Y6
-	VBROADCASTSD data<>+88(SB), Y10
-	VMULPD       Y6, Y10, Y6
-	VADDPD       Y6, Y5, Y5
-	VDIVPD       Y5, Y9, Y5
-	VBROADCASTSD data<>+128(SB), Y6
+	VANDPD       Y10, Y9, Y10
+	VADDPD       Y10, Y9, Y10
+	VBROADCASTSD data<>+88(SB), Y11
+	VMULPD       Y10, Y11, Y10
+	VADDPD       Y10, Y5, Y10
+	VBROADCASTSD data<>+120(SB), Y11
+	VMULPD       Y9, Y11, Y9
+	VBROADCASTSD data<>+104(SB), Y11
+	VANDPD       Y11, Y9, Y11
+	VADDPD       Y11, Y9, Y9
+	VBROADCASTSD data<>+88(SB), Y11
+	VMULPD       Y9, Y11, Y9
+	VADDPD       Y9, Y5, Y5
+	VDIVPD       Y5, Y10, Y5
+	VBROADCASTSD data<>+128(SB), Y9
 	VMULPD       Y2, Y1, Y1
-	VDIVPD       Y1, Y6, Y1
+	VDIVPD       Y1, Y9, Y1
 	VBROADCASTSD data<>+72(SB), Y2
 	VMINPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+72(SB), Y2
-	VDIVPD       Y4, Y7, Y6
-	VSQRTPD      Y6, Y6
-	VSUBPD       Y6, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y6
-	VMINPD       Y6, Y2, Y2
+	VDIVPD       Y4, Y7, Y9
+	VSQRTPD      Y9, Y9
+	VSUBPD       Y9, Y2, Y2
+	VBROADCASTSD data<>+88(SB), Y9
+	VMINPD       Y9, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+104(SB), Y2
 	VANDPD       Y2, Y8, Y2
 	VADDPD       Y2, Y8, Y2
-	VBROADCASTSD data<>+88(SB), Y6
-	VMULPD       Y2, Y6, Y2
-	LEAQ         768(BX), R9
-	VMOVUPD      (R9)(DI*8), Y6
-	VBROADCASTSD data<>+120(SB), Y8
-	VMULPD       Y6, Y8, Y6
-	VBROADCASTSD data<>+104(SB), Y8
-	VANDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y6, Y6
 	VBROADCASTSD data<>+88(SB), Y8
-	VMULPD       Y6, Y8, Y6
-	VMULPD       Y6, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y6
-	VCMPPD       $0x1e, Y6, Y2, Y2
+	VMULPD       Y2, Y8, Y2
+	LEAQ         768(BX), R9
+	VMOVUPD      (R9)(DI*8), Y8
+	VBROADCASTSD data<>+120(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VANDPD       Y9, Y8, Y9
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+88(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VMULPD       Y8, Y2, Y2
+	VBROADCASTSD data<>+64(SB), Y8
+	VCMPPD       $0x1e, Y8, Y2, Y2
 	VANDPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+64(SB), Y2
 	VCMPPD       $0x1e, Y2, Y7, Y2
 	MOVQ         312(CX), R9
 	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y6
-	VBROADCASTSD data<>+136(SB), Y7
-	VCMPPD       $0x12, Y7, Y6, Y6
-	VANDPD       Y6, Y1, Y1
+	VMOVUPD      (R9)(DI*8), Y7
+	VBROADCASTSD data<>+136(SB), Y8
+	VCMPPD       $0x12, Y8, Y7, Y7
+	VANDPD       Y7, Y1, Y1
 	VANDPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+72(SB), Y2
 	VSUBPD       Y1, Y2, Y1
@@ -178,31 +178,31 @@ l1:
 	VMOVUPD      (R9)(DI*8), Y2
 	LEAQ         1024(BX), R9
 	VMOVUPD      (R9)(DI*8), Y5
-	VBROADCASTSD data<>+144(SB), Y6
-	VMULPD       Y2, Y6, Y6
-	VMULPD       Y2, Y6, Y6
-	VADDPD       Y6, Y5, Y5
-	VBROADCASTSD data<>+152(SB), Y6
-	VMULPD       Y5, Y6, Y5
-	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD data<>+72(SB), Y6
-	VMAXPD       Y6, Y1, Y6
-	VBLENDVPD    Y5, Y6, Y1, Y1
+	VBROADCASTSD data<>+144(SB), Y7
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y2, Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD data<>+152(SB), Y7
+	VMULPD       Y5, Y7, Y5
+	VCMPPD       $0x11, Y5, Y4, Y4
+	VBROADCASTSD data<>+72(SB), Y5
+	VMAXPD       Y5, Y1, Y5
+	VBLENDVPD    Y4, Y5, Y1, Y1
+	MOVQ         216(CX), R9
+	LEAQ         (R9)(AX*8), R9
+	VMOVUPD      (R9)(DI*8), Y4
+	VMULPD       Y1, Y4, Y4
+	VBROADCASTSD data<>+160(SB), Y5
+	VMINPD       Y5, Y4, Y4
 	MOVQ         216(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Y5
-	VMULPD       Y1, Y5, Y5
-	VBROADCASTSD data<>+160(SB), Y6
-	VMINPD       Y6, Y5, Y5
-	MOVQ         216(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	VMOVUPD      Y5, (R9)(DI*8)
+	VBLENDVPD    Y0, Y4, Y5, Y4
+	VMOVUPD      Y4, (R9)(DI*8)
 	MOVQ         432(CX), R9
 	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y5
-	VBROADCASTSD data<>+72(SB), Y6
+	VMOVUPD      (R9)(DI*8), Y4
+	VBROADCASTSD data<>+72(SB), Y5
 	VBROADCASTSD data<>+72(SB), Y7
 	VSUBPD       Y7, Y1, Y1
 	VBROADCASTSD data<>+104(SB), Y7
@@ -210,18 +210,18 @@ l1:
 	VADDPD       Y7, Y1, Y1
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y1, Y7, Y1
-	VADDPD       Y1, Y6, Y1
-	VMULPD       Y1, Y5, Y1
-	VBROADCASTSD 80(DX), Y6
-	VMULPD       Y2, Y6, Y2
+	VADDPD       Y1, Y5, Y1
+	VMULPD       Y1, Y4, Y1
+	VBROADCASTSD 80(DX), Y5
+	VMULPD       Y2, Y5, Y2
 	VMINPD       Y2, Y1, Y1
 	LEAQ         (BX), R9
 	VMOVUPD      (R9)(DI*8), Y2
-	VBROADCASTSD data<>+168(SB), Y6
-	VMULPD       Y2, Y6, Y2
-	VMULPD       Y5, Y5, Y6
-	VCMPPD       $0x1e, Y6, Y2, Y2
-	VBLENDVPD    Y2, Y1, Y5, Y1
+	VBROADCASTSD data<>+168(SB), Y5
+	VMULPD       Y2, Y5, Y2
+	VMULPD       Y4, Y4, Y5
+	VCMPPD       $0x1e, Y5, Y2, Y2
+	VBLENDVPD    Y2, Y1, Y4, Y1
 	MOVQ         432(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Y2
@@ -234,14 +234,14 @@ l1:
 	VMOVUPD      (R9)(DI*8), Y2
 	MOVQ         336(CX), R9
 	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y5
-	VMULPD       Y1, Y5, Y5
+	VMOVUPD      (R9)(DI*8), Y4
+	VMULPD       Y1, Y4, Y4
 	LEAQ         512(BX), R9
-	VMOVUPD      (R9)(DI*8), Y6
-	VADDPD       Y6, Y2, Y6
+	VMOVUPD      (R9)(DI*8), Y5
+	VADDPD       Y5, Y2, Y5
 	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y5, Y7, Y7
-	VADDPD       Y7, Y6, Y6
+	VMULPD       Y4, Y7, Y7
+	VADDPD       Y7, Y5, Y5
 	VBROADCASTSD 48(DX), Y7
 	LEAQ         768(BX), R9
 	VMOVUPD      (R9)(DI*8), Y8
@@ -250,11 +250,11 @@ l1:
 	VBROADCASTSD 40(DX), Y8
 	VBROADCASTSD 56(DX), Y9
 	VBROADCASTSD data<>+176(SB), Y10
-	VMULPD       Y4, Y10, Y4
-	VMINPD       Y4, Y5, Y4
-	VMULPD       Y4, Y9, Y4
-	VSUBPD       Y4, Y7, Y4
-	VMULPD       Y4, Y8, Y4
+	VMULPD       Y6, Y10, Y6
+	VMINPD       Y6, Y4, Y6
+	VMULPD       Y6, Y9, Y6
+	VSUBPD       Y6, Y7, Y6
+	VMULPD       Y6, Y8, Y6
 	MOVQ         384(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Y7
@@ -262,23 +262,23 @@ l1:
 	VMULPD       Y2, Y8, Y8
 	VMULPD       Y7, Y7, Y7
 	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y6, Y7, Y7
+	VMULPD       Y5, Y7, Y7
 	MOVQ         408(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Y8
 	VBROADCASTSD data<>+64(SB), Y9
 	VCMPPD       $0x1e, Y9, Y8, Y8
 	VANDPD       Y8, Y7, Y7
-	VADDPD       Y7, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y4
-	VADDPD       Y4, Y6, Y4
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD data<>+112(SB), Y6
+	VADDPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+104(SB), Y6
 	VANDPD       Y6, Y3, Y6
 	VADDPD       Y6, Y3, Y6
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y6, Y7, Y6
-	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y5, Y6
 	VBROADCASTSD data<>+120(SB), Y7
 	VMULPD       Y3, Y7, Y3
 	VBROADCASTSD data<>+104(SB), Y7
@@ -286,11 +286,11 @@ l1:
 	VADDPD       Y7, Y3, Y3
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y3, Y7, Y3
-	VADDPD       Y3, Y4, Y3
+	VADDPD       Y3, Y5, Y3
 	VDIVPD       Y3, Y6, Y3
 	VMULPD       Y3, Y1, Y1
 	VBROADCASTSD 72(DX), Y3
-	VMULPD       Y5, Y3, Y3
+	VMULPD       Y4, Y3, Y3
 	VCMPPD       $0x1e, Y3, Y2, Y2
 	VBROADCASTSD data<>+88(SB), Y3
 	VMULPD       Y1, Y3, Y3
@@ -385,66 +385,66 @@ l2:
 	LEAQ         768(BX), R8
 	VMOVUPD      (R8)(DI*8), X9
 	VBROADCASTSD 32(DX), Y10
-	VMULPD       Y6, Y10, Y6
-	VSUBPD       Y6, Y9, Y6
-	VBROADCASTSD 24(DX), Y9
-	VMULPD       Y3, Y9, Y9
-	VMULPD       Y6, Y9, Y6
-	VBROADCASTSD data<>+112(SB), Y9
-	VADDPD       Y9, Y5, Y5
-	VBROADCASTSD data<>+104(SB), Y9
-	VANDPD       Y9, Y6, Y9
-	VADDPD       Y9, Y6, Y9
-	VBROADCASTSD data<>+88(SB), Y10
+	VMULPD       Y6, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD 24(DX), Y10
+	VMULPD       Y3, Y10, Y10
 	VMULPD       Y9, Y10, Y9
-	VADDPD       Y9, Y5, Y9
-	VBROADCASTSD data<>+120(SB), Y10
-	VMULPD       Y6, Y10, Y6
+	VBROADCASTSD data<>+112(SB), Y10
+	VADDPD       Y10, Y5, Y5
 	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y6, Y10
-	VADDPD       Y10, Y6, Y6
-	VBROADCASTSD data<>+88(SB), Y10
-	VMULPD       Y6, Y10, Y6
-	VADDPD       Y6, Y5, Y5
-	VDIVPD       Y5, Y9, Y5
-	VBROADCASTSD data<>+128(SB), Y6
+	VANDPD       Y10, Y9, Y10
+	VADDPD       Y10, Y9, Y10
+	VBROADCASTSD data<>+88(SB), Y11
+	VMULPD       Y10, Y11, Y10
+	VADDPD       Y10, Y5, Y10
+	VBROADCASTSD data<>+120(SB), Y11
+	VMULPD       Y9, Y11, Y9
+	VBROADCASTSD data<>+104(SB), Y11
+	VANDPD       Y11, Y9, Y11
+	VADDPD       Y11, Y9, Y9
+	VBROADCASTSD data<>+88(SB), Y11
+	VMULPD       Y9, Y11, Y9
+	VADDPD       Y9, Y5, Y5
+	VDIVPD       Y5, Y10, Y5
+	VBROADCASTSD data<>+128(SB), Y9
 	VMULPD       Y2, Y1, Y1
-	VDIVPD       Y1, Y6, Y1
+	VDIVPD       Y1, Y9, Y1
 	VBROADCASTSD data<>+72(SB), Y2
 	VMINPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+72(SB), Y2
-	VDIVPD       Y4, Y7, Y6
-	VSQRTPD      Y6, Y6
-	VSUBPD       Y6, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y6
-	VMINPD       Y6, Y2, Y2
+	VDIVPD       Y4, Y7, Y9
+	VSQRTPD      Y9, Y9
+	VSUBPD       Y9, Y2, Y2
+	VBROADCASTSD data<>+88(SB), Y9
+	VMINPD       Y9, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+104(SB), Y2
 	VANDPD       Y2, Y8, Y2
 	VADDPD       Y2, Y8, Y2
-	VBROADCASTSD data<>+88(SB), Y6
-	VMULPD       Y2, Y6, Y2
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), X6
-	VBROADCASTSD data<>+120(SB), Y8
-	VMULPD       Y6, Y8, Y6
-	VBROADCASTSD data<>+104(SB), Y8
-	VANDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y6, Y6
 	VBROADCASTSD data<>+88(SB), Y8
-	VMULPD       Y6, Y8, Y6
-	VMULPD       Y6, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y6
-	VCMPPD       $0x1e, Y6, Y2, Y2
+	VMULPD       Y2, Y8, Y2
+	LEAQ         768(BX), R8
+	VMOVUPD      (R8)(DI*8), X8
+	VBROADCASTSD data<>+120(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VANDPD       Y9, Y8, Y9
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+88(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VMULPD       Y8, Y2, Y2
+	VBROADCASTSD data<>+64(SB), Y8
+	VCMPPD       $0x1e, Y8, Y2, Y2
 	VANDPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+64(SB), Y2
 	VCMPPD       $0x1e, Y2, Y7, Y2
 	MOVQ         312(CX), R8
 	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X6
-	VBROADCASTSD data<>+136(SB), Y7
-	VCMPPD       $0x12, Y7, Y6, Y6
-	VANDPD       Y6, Y1, Y1
+	VMOVUPD      (R8)(DI*8), X7
+	VBROADCASTSD data<>+136(SB), Y8
+	VCMPPD       $0x12, Y8, Y7, Y7
+	VANDPD       Y7, Y1, Y1
 	VANDPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+72(SB), Y2
 	VSUBPD       Y1, Y2, Y1
@@ -454,31 +454,31 @@ l2:
 	VMOVUPD      (R8)(DI*8), X2
 	LEAQ         1024(BX), R8
 	VMOVUPD      (R8)(DI*8), X5
-	VBROADCASTSD data<>+144(SB), Y6
-	VMULPD       Y2, Y6, Y6
-	VMULPD       Y2, Y6, Y6
-	VADDPD       Y6, Y5, Y5
-	VBROADCASTSD data<>+152(SB), Y6
-	VMULPD       Y5, Y6, Y5
-	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD data<>+72(SB), Y6
-	VMAXPD       Y6, Y1, Y6
-	VBLENDVPD    Y5, Y6, Y1, Y1
+	VBROADCASTSD data<>+144(SB), Y7
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y2, Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD data<>+152(SB), Y7
+	VMULPD       Y5, Y7, Y5
+	VCMPPD       $0x11, Y5, Y4, Y4
+	VBROADCASTSD data<>+72(SB), Y5
+	VMAXPD       Y5, Y1, Y5
+	VBLENDVPD    Y4, Y5, Y1, Y1
+	MOVQ         216(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(DI*8), X4
+	VMULPD       Y1, Y4, Y4
+	VBROADCASTSD data<>+160(SB), Y5
+	VMINPD       Y5, Y4, Y4
 	MOVQ         216(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X5
-	VMULPD       Y1, Y5, Y5
-	VBROADCASTSD data<>+160(SB), Y6
-	VMINPD       Y6, Y5, Y5
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	VMOVUPD      X5, (R8)(DI*8)
+	VBLENDVPD    Y0, Y4, Y5, Y4
+	VMOVUPD      X4, (R8)(DI*8)
 	MOVQ         432(CX), R8
 	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VBROADCASTSD data<>+72(SB), Y6
+	VMOVUPD      (R8)(DI*8), X4
+	VBROADCASTSD data<>+72(SB), Y5
 	VBROADCASTSD data<>+72(SB), Y7
 	VSUBPD       Y7, Y1, Y1
 	VBROADCASTSD data<>+104(SB), Y7
@@ -486,18 +486,18 @@ l2:
 	VADDPD       Y7, Y1, Y1
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y1, Y7, Y1
-	VADDPD       Y1, Y6, Y1
-	VMULPD       Y1, Y5, Y1
-	VBROADCASTSD 80(DX), Y6
-	VMULPD       Y2, Y6, Y2
+	VADDPD       Y1, Y5, Y1
+	VMULPD       Y1, Y4, Y1
+	VBROADCASTSD 80(DX), Y5
+	VMULPD       Y2, Y5, Y2
 	VMINPD       Y2, Y1, Y1
 	LEAQ         (BX), R8
 	VMOVUPD      (R8)(DI*8), X2
-	VBROADCASTSD data<>+168(SB), Y6
-	VMULPD       Y2, Y6, Y2
-	VMULPD       Y5, Y5, Y6
-	VCMPPD       $0x1e, Y6, Y2, Y2
-	VBLENDVPD    Y2, Y1, Y5, Y1
+	VBROADCASTSD data<>+168(SB), Y5
+	VMULPD       Y2, Y5, Y2
+	VMULPD       Y4, Y4, Y5
+	VCMPPD       $0x1e, Y5, Y2, Y2
+	VBLENDVPD    Y2, Y1, Y4, Y1
 	MOVQ         432(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X2
@@ -510,14 +510,14 @@ l2:
 	VMOVUPD      (R8)(DI*8), X2
 	MOVQ         336(CX), R8
 	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VMULPD       Y1, Y5, Y5
+	VMOVUPD      (R8)(DI*8), X4
+	VMULPD       Y1, Y4, Y4
 	LEAQ         512(BX), R8
-	VMOVUPD      (R8)(DI*8), X6
-	VADDPD       Y6, Y2, Y6
+	VMOVUPD      (R8)(DI*8), X5
+	VADDPD       Y5, Y2, Y5
 	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y5, Y7, Y7
-	VADDPD       Y7, Y6, Y6
+	VMULPD       Y4, Y7, Y7
+	VADDPD       Y7, Y5, Y5
 	VBROADCASTSD 48(DX), Y7
 	LEAQ         768(BX), R8
 	VMOVUPD      (R8)(DI*8), X8
@@ -526,11 +526,11 @@ l2:
 	VBROADCASTSD 40(DX), Y8
 	VBROADCASTSD 56(DX), Y9
 	VBROADCASTSD data<>+176(SB), Y10
-	VMULPD       Y4, Y10, Y4
-	VMINPD       Y4, Y5, Y4
-	VMULPD       Y4, Y9, Y4
-	VSUBPD       Y4, Y7, Y4
-	VMULPD       Y4, Y8, Y4
+	VMULPD       Y6, Y10, Y6
+	VMINPD       Y6, Y4, Y6
+	VMULPD       Y6, Y9, Y6
+	VSUBPD       Y6, Y7, Y6
+	VMULPD       Y6, Y8, Y6
 	MOVQ         384(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X7
@@ -538,23 +538,23 @@ l2:
 	VMULPD       Y2, Y8, Y8
 	VMULPD       Y7, Y7, Y7
 	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y6, Y7, Y7
+	VMULPD       Y5, Y7, Y7
 	MOVQ         408(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X8
 	VBROADCASTSD data<>+64(SB), Y9
 	VCMPPD       $0x1e, Y9, Y8, Y8
 	VANDPD       Y8, Y7, Y7
-	VADDPD       Y7, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y4
-	VADDPD       Y4, Y6, Y4
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD data<>+112(SB), Y6
+	VADDPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+104(SB), Y6
 	VANDPD       Y6, Y3, Y6
 	VADDPD       Y6, Y3, Y6
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y6, Y7, Y6
-	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y5, Y6
 	VBROADCASTSD data<>+120(SB), Y7
 	VMULPD       Y3, Y7, Y3
 	VBROADCASTSD data<>+104(SB), Y7
@@ -562,11 +562,11 @@ l2:
 	VADDPD       Y7, Y3, Y3
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y3, Y7, Y3
-	VADDPD       Y3, Y4, Y3
+	VADDPD       Y3, Y5, Y3
 	VDIVPD       Y3, Y6, Y3
 	VMULPD       Y3, Y1, Y1
 	VBROADCASTSD 72(DX), Y3
-	VMULPD       Y5, Y3, Y3
+	VMULPD       Y4, Y3, Y3
 	VCMPPD       $0x1e, Y3, Y2, Y2
 	VBROADCASTSD data<>+88(SB), Y3
 	VMULPD       Y1, Y3, Y3
@@ -659,66 +659,66 @@ l3:
 	LEAQ         768(BX), SI
 	VMOVSD       (SI)(DI*8), X9
 	VBROADCASTSD 32(DX), Y10
-	VMULPD       Y6, Y10, Y6
-	VSUBPD       Y6, Y9, Y6
-	VBROADCASTSD 24(DX), Y9
-	VMULPD       Y3, Y9, Y9
-	VMULPD       Y6, Y9, Y6
-	VBROADCASTSD data<>+112(SB), Y9
-	VADDPD       Y9, Y5, Y5
-	VBROADCASTSD data<>+104(SB), Y9
-	VANDPD       Y9, Y6, Y9
-	VADDPD       Y9, Y6, Y9
-	VBROADCASTSD data<>+88(SB), Y10
+	VMULPD       Y6, Y10, Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD 24(DX), Y10
+	VMULPD       Y3, Y10, Y10
 	VMULPD       Y9, Y10, Y9
-	VADDPD       Y9, Y5, Y9
-	VBROADCASTSD data<>+120(SB), Y10
-	VMULPD       Y6, Y10, Y6
+	VBROADCASTSD data<>+112(SB), Y10
+	VADDPD       Y10, Y5, Y5
 	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y6, Y10
-	VADDPD       Y10, Y6, Y6
-	VBROADCASTSD data<>+88(SB), Y10
-	VMULPD       Y6, Y10, Y6
-	VADDPD       Y6, Y5, Y5
-	VDIVPD       Y5, Y9, Y5
-	VBROADCASTSD data<>+128(SB), Y6
+	VANDPD       Y10, Y9, Y10
+	VADDPD       Y10, Y9, Y10
+	VBROADCASTSD data<>+88(SB), Y11
+	VMULPD       Y10, Y11, Y10
+	VADDPD       Y10, Y5, Y10
+	VBROADCASTSD data<>+120(SB), Y11
+	VMULPD       Y9, Y11, Y9
+	VBROADCASTSD data<>+104(SB), Y11
+	VANDPD       Y11, Y9, Y11
+	VADDPD       Y11, Y9, Y9
+	VBROADCASTSD data<>+88(SB), Y11
+	VMULPD       Y9, Y11, Y9
+	VADDPD       Y9, Y5, Y5
+	VDIVPD       Y5, Y10, Y5
+	VBROADCASTSD data<>+128(SB), Y9
 	VMULPD       Y2, Y1, Y1
-	VDIVPD       Y1, Y6, Y1
+	VDIVPD       Y1, Y9, Y1
 	VBROADCASTSD data<>+72(SB), Y2
 	VMINPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+72(SB), Y2
-	VDIVPD       Y4, Y7, Y6
-	VSQRTPD      Y6, Y6
-	VSUBPD       Y6, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y6
-	VMINPD       Y6, Y2, Y2
+	VDIVPD       Y4, Y7, Y9
+	VSQRTPD      Y9, Y9
+	VSUBPD       Y9, Y2, Y2
+	VBROADCASTSD data<>+88(SB), Y9
+	VMINPD       Y9, Y2, Y2
 	VMULPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+104(SB), Y2
 	VANDPD       Y2, Y8, Y2
 	VADDPD       Y2, Y8, Y2
-	VBROADCASTSD data<>+88(SB), Y6
-	VMULPD       Y2, Y6, Y2
-	LEAQ         768(BX), SI
-	VMOVSD       (SI)(DI*8), X6
-	VBROADCASTSD data<>+120(SB), Y8
-	VMULPD       Y6, Y8, Y6
-	VBROADCASTSD data<>+104(SB), Y8
-	VANDPD       Y8, Y6, Y8
-	VADDPD       Y8, Y6, Y6
 	VBROADCASTSD data<>+88(SB), Y8
-	VMULPD       Y6, Y8, Y6
-	VMULPD       Y6, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y6
-	VCMPPD       $0x1e, Y6, Y2, Y2
+	VMULPD       Y2, Y8, Y2
+	LEAQ         768(BX), SI
+	VMOVSD       (SI)(DI*8), X8
+	VBROADCASTSD data<>+120(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VANDPD       Y9, Y8, Y9
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+88(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VMULPD       Y8, Y2, Y2
+	VBROADCASTSD data<>+64(SB), Y8
+	VCMPPD       $0x1e, Y8, Y2, Y2
 	VANDPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+64(SB), Y2
 	VCMPPD       $0x1e, Y2, Y7, Y2
 	MOVQ         312(CX), SI
 	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X6
-	VBROADCASTSD data<>+136(SB), Y7
-	VCMPPD       $0x12, Y7, Y6, Y6
-	VANDPD       Y6, Y1, Y1
+	VMOVSD       (SI)(DI*8), X7
+	VBROADCASTSD data<>+136(SB), Y8
+	VCMPPD       $0x12, Y8, Y7, Y7
+	VANDPD       Y7, Y1, Y1
 	VANDPD       Y2, Y1, Y1
 	VBROADCASTSD data<>+72(SB), Y2
 	VSUBPD       Y1, Y2, Y1
@@ -728,31 +728,31 @@ l3:
 	VMOVSD       (SI)(DI*8), X2
 	LEAQ         1024(BX), SI
 	VMOVSD       (SI)(DI*8), X5
-	VBROADCASTSD data<>+144(SB), Y6
-	VMULPD       Y2, Y6, Y6
-	VMULPD       Y2, Y6, Y6
-	VADDPD       Y6, Y5, Y5
-	VBROADCASTSD data<>+152(SB), Y6
-	VMULPD       Y5, Y6, Y5
-	VCMPPD       $0x11, Y5, Y4, Y5
-	VBROADCASTSD data<>+72(SB), Y6
-	VMAXPD       Y6, Y1, Y6
-	VBLENDVPD    Y5, Y6, Y1, Y1
+	VBROADCASTSD data<>+144(SB), Y7
+	VMULPD       Y2, Y7, Y7
+	VMULPD       Y2, Y7, Y7
+	VADDPD       Y7, Y5, Y5
+	VBROADCASTSD data<>+152(SB), Y7
+	VMULPD       Y5, Y7, Y5
+	VCMPPD       $0x11, Y5, Y4, Y4
+	VBROADCASTSD data<>+72(SB), Y5
+	VMAXPD       Y5, Y1, Y5
+	VBLENDVPD    Y4, Y5, Y1, Y1
+	MOVQ         216(CX), SI
+	LEAQ         (SI)(AX*8), SI
+	VMOVSD       (SI)(DI*8), X4
+	VMULPD       Y1, Y4, Y4
+	VBROADCASTSD data<>+160(SB), Y5
+	VMINPD       Y5, Y4, Y4
 	MOVQ         216(CX), SI
 	LEAQ         (SI)(AX*8), SI
 	VMOVSD       (SI)(DI*8), X5
-	VMULPD       Y1, Y5, Y5
-	VBROADCASTSD data<>+160(SB), Y6
-	VMINPD       Y6, Y5, Y5
-	MOVQ         216(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X6
-	VBLENDVPD    Y0, Y5, Y6, Y5
-	VMOVSD       X5, (SI)(DI*8)
+	VBLENDVPD    Y0, Y4, Y5, Y4
+	VMOVSD       X4, (SI)(DI*8)
 	MOVQ         432(CX), SI
 	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X5
-	VBROADCASTSD data<>+72(SB), Y6
+	VMOVSD       (SI)(DI*8), X4
+	VBROADCASTSD data<>+72(SB), Y5
 	VBROADCASTSD data<>+72(SB), Y7
 	VSUBPD       Y7, Y1, Y1
 	VBROADCASTSD data<>+104(SB), Y7
@@ -760,18 +760,18 @@ l3:
 	VADDPD       Y7, Y1, Y1
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y1, Y7, Y1
-	VADDPD       Y1, Y6, Y1
-	VMULPD       Y1, Y5, Y1
-	VBROADCASTSD 80(DX), Y6
-	VMULPD       Y2, Y6, Y2
+	VADDPD       Y1, Y5, Y1
+	VMULPD       Y1, Y4, Y1
+	VBROADCASTSD 80(DX), Y5
+	VMULPD       Y2, Y5, Y2
 	VMINPD       Y2, Y1, Y1
 	LEAQ         (BX), SI
 	VMOVSD       (SI)(DI*8), X2
-	VBROADCASTSD data<>+168(SB), Y6
-	VMULPD       Y2, Y6, Y2
-	VMULPD       Y5, Y5, Y6
-	VCMPPD       $0x1e, Y6, Y2, Y2
-	VBLENDVPD    Y2, Y1, Y5, Y1
+	VBROADCASTSD data<>+168(SB), Y5
+	VMULPD       Y2, Y5, Y2
+	VMULPD       Y4, Y4, Y5
+	VCMPPD       $0x1e, Y5, Y2, Y2
+	VBLENDVPD    Y2, Y1, Y4, Y1
 	MOVQ         432(CX), SI
 	LEAQ         (SI)(AX*8), SI
 	VMOVSD       (SI)(DI*8), X2
@@ -784,14 +784,14 @@ l3:
 	VMOVSD       (SI)(DI*8), X2
 	MOVQ         336(CX), SI
 	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X5
-	VMULPD       Y1, Y5, Y5
+	VMOVSD       (SI)(DI*8), X4
+	VMULPD       Y1, Y4, Y4
 	LEAQ         512(BX), SI
-	VMOVSD       (SI)(DI*8), X6
-	VADDPD       Y6, Y2, Y6
+	VMOVSD       (SI)(DI*8), X5
+	VADDPD       Y5, Y2, Y5
 	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y5, Y7, Y7
-	VADDPD       Y7, Y6, Y6
+	VMULPD       Y4, Y7, Y7
+	VADDPD       Y7, Y5, Y5
 	VBROADCASTSD 48(DX), Y7
 	LEAQ         768(BX), BX
 	VMOVSD       (BX)(DI*8), X8
@@ -800,11 +800,11 @@ l3:
 	VBROADCASTSD 40(DX), Y8
 	VBROADCASTSD 56(DX), Y9
 	VBROADCASTSD data<>+176(SB), Y10
-	VMULPD       Y4, Y10, Y4
-	VMINPD       Y4, Y5, Y4
-	VMULPD       Y4, Y9, Y4
-	VSUBPD       Y4, Y7, Y4
-	VMULPD       Y4, Y8, Y4
+	VMULPD       Y6, Y10, Y6
+	VMINPD       Y6, Y4, Y6
+	VMULPD       Y6, Y9, Y6
+	VSUBPD       Y6, Y7, Y6
+	VMULPD       Y6, Y8, Y6
 	MOVQ         384(CX), BX
 	LEAQ         (BX)(AX*8), BX
 	VMOVSD       (BX)(DI*8), X7
@@ -812,23 +812,23 @@ l3:
 	VMULPD       Y2, Y8, Y8
 	VMULPD       Y7, Y7, Y7
 	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y6, Y7, Y7
+	VMULPD       Y5, Y7, Y7
 	MOVQ         408(CX), BX
 	LEAQ         (BX)(AX*8), BX
 	VMOVSD       (BX)(DI*8), X8
 	VBROADCASTSD data<>+64(SB), Y9
 	VCMPPD       $0x1e, Y9, Y8, Y8
 	VANDPD       Y8, Y7, Y7
-	VADDPD       Y7, Y4, Y4
-	VMULPD       Y4, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y4
-	VADDPD       Y4, Y6, Y4
+	VADDPD       Y7, Y6, Y6
+	VMULPD       Y6, Y3, Y3
+	VBROADCASTSD data<>+112(SB), Y6
+	VADDPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+104(SB), Y6
 	VANDPD       Y6, Y3, Y6
 	VADDPD       Y6, Y3, Y6
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y6, Y7, Y6
-	VADDPD       Y6, Y4, Y6
+	VADDPD       Y6, Y5, Y6
 	VBROADCASTSD data<>+120(SB), Y7
 	VMULPD       Y3, Y7, Y3
 	VBROADCASTSD data<>+104(SB), Y7
@@ -836,11 +836,11 @@ l3:
 	VADDPD       Y7, Y3, Y3
 	VBROADCASTSD data<>+88(SB), Y7
 	VMULPD       Y3, Y7, Y3
-	VADDPD       Y3, Y4, Y3
+	VADDPD       Y3, Y5, Y3
 	VDIVPD       Y3, Y6, Y3
 	VMULPD       Y3, Y1, Y1
 	VBROADCASTSD 72(DX), Y3
-	VMULPD       Y5, Y3, Y3
+	VMULPD       Y4, Y3, Y3
 	VCMPPD       $0x1e, Y3, Y2, Y2
 	VBROADCASTSD data<>+88(SB), Y3
 	VMULPD       Y1, Y3, Y3
@@ -948,65 +948,65 @@ l5:
 	LEAQ         768(BX), R9
 	VMOVUPD      (R9)(DI*8), Z8
 	VBROADCASTSD 32(DX), Z9
-	VMULPD       Z5, Z9, Z5
-	VSUBPD       Z5, Z8, Z5
-	VBROADCASTSD 24(DX), Z8
-	VMULPD       Z2, Z8, Z8
-	VMULPD       Z5, Z8, Z5
-	VBROADCASTSD data<>+112(SB), Z8
-	VADDPD       Z8, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z8
-	VANDPD       Z8, Z5, Z8
-	VADDPD       Z8, Z5, Z8
-	VBROADCASTSD data<>+88(SB), Z9
+	VMULPD       Z5, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD 24(DX), Z9
+	VMULPD       Z2, Z9, Z9
 	VMULPD       Z8, Z9, Z8
-	VADDPD       Z8, Z4, Z8
-	VBROADCASTSD data<>+120(SB), Z9
-	VMULPD       Z5, Z9, Z5
+	VBROADCASTSD data<>+112(SB), Z9
+	VADDPD       Z9, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z5, Z9
-	VADDPD       Z9, Z5, Z5
-	VBROADCASTSD data<>+88(SB), Z9
-	VMULPD       Z5, Z9, Z5
-	VADDPD       Z5, Z4, Z4
-	VDIVPD       Z4, Z8, Z4
-	VBROADCASTSD data<>+128(SB), Z5
+	VANDPD       Z9, Z8, Z9
+	VADDPD       Z9, Z8, Z9
+	VBROADCASTSD data<>+88(SB), Z10
+	VMULPD       Z9, Z10, Z9
+	VADDPD       Z9, Z4, Z9
+	VBROADCASTSD data<>+120(SB), Z10
+	VMULPD       Z8, Z10, Z8
+	VBROADCASTSD data<>+104(SB), Z10
+	VANDPD       Z10, Z8, Z10
+	VADDPD       Z10, Z8, Z8
+	VBROADCASTSD data<>+88(SB), Z10
+	VMULPD       Z8, Z10, Z8
+	VADDPD       Z8, Z4, Z4
+	VDIVPD       Z4, Z9, Z4
+	VBROADCASTSD data<>+128(SB), Z8
 	VMULPD       Z1, Z0, Z0
-	VDIVPD       Z0, Z5, Z0
+	VDIVPD       Z0, Z8, Z0
 	VBROADCASTSD data<>+72(SB), Z1
 	VMINPD       Z1, Z0, Z0
 	VBROADCASTSD data<>+72(SB), Z1
-	VDIVPD       Z3, Z6, Z5
-	VSQRTPD      Z5, Z5
-	VSUBPD       Z5, Z1, Z1
-	VBROADCASTSD data<>+88(SB), Z5
-	VMINPD       Z5, Z1, Z1
+	VDIVPD       Z3, Z6, Z8
+	VSQRTPD      Z8, Z8
+	VSUBPD       Z8, Z1, Z1
+	VBROADCASTSD data<>+88(SB), Z8
+	VMINPD       Z8, Z1, Z1
 	VMULPD       Z1, Z0, Z0
 	VBROADCASTSD data<>+104(SB), Z1
 	VANDPD       Z1, Z7, Z1
 	VADDPD       Z1, Z7, Z1
-	VBROADCASTSD data<>+88(SB), Z5
-	VMULPD       Z1, Z5, Z1
-	LEAQ         768(BX), R9
-	VMOVUPD      (R9)(DI*8), Z5
-	VBROADCASTSD data<>+120(SB), Z7
-	VMULPD       Z5, Z7, Z5
-	VBROADCASTSD data<>+104(SB), Z7
-	VANDPD       Z7, Z5, Z7
-	VADDPD       Z7, Z5, Z5
 	VBROADCASTSD data<>+88(SB), Z7
-	VMULPD       Z5, Z7, Z5
-	VMULPD       Z5, Z1, Z1
-	VBROADCASTSD data<>+64(SB), Z5
-	VCMPPD       $0x1e, Z5, Z1, K2
+	VMULPD       Z1, Z7, Z1
+	LEAQ         768(BX), R9
+	VMOVUPD      (R9)(DI*8), Z7
+	VBROADCASTSD data<>+120(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VANDPD       Z8, Z7, Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z7, Z1, Z1
+	VBROADCASTSD data<>+64(SB), Z7
+	VCMPPD       $0x1e, Z7, Z1, K2
 	VMOVAPD.Z    Z0, K2, Z0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z6, K2
 	MOVQ         312(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Z1
-	VBROADCASTSD data<>+136(SB), Z5
-	VCMPPD       $0x12, Z5, Z1, K3
+	VBROADCASTSD data<>+136(SB), Z6
+	VCMPPD       $0x12, Z6, Z1, K3
 	VMOVAPD.Z    Z0, K3, Z0
 	VMOVAPD.Z    Z0, K2, Z0
 	VBROADCASTSD data<>+72(SB), Z1
@@ -1017,31 +1017,31 @@ l5:
 	VMOVUPD      (R9)(DI*8), Z1
 	LEAQ         1024(BX), R9
 	VMOVUPD      (R9)(DI*8), Z4
-	VBROADCASTSD data<>+144(SB), Z5
-	VMULPD       Z1, Z5, Z5
-	VMULPD       Z1, Z5, Z5
-	VADDPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+152(SB), Z5
-	VMULPD       Z4, Z5, Z4
+	VBROADCASTSD data<>+144(SB), Z6
+	VMULPD       Z1, Z6, Z6
+	VMULPD       Z1, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VBROADCASTSD data<>+152(SB), Z6
+	VMULPD       Z4, Z6, Z4
 	VCMPPD       $0x11, Z4, Z3, K2
-	VBROADCASTSD data<>+72(SB), Z4
-	VMAXPD       Z4, Z0, Z4
-	VBLENDMPD    Z4, Z0, K2, Z0
+	VBROADCASTSD data<>+72(SB), Z3
+	VMAXPD       Z3, Z0, Z3
+	VBLENDMPD    Z3, Z0, K2, Z0
+	MOVQ         216(CX), R9
+	LEAQ         (R9)(AX*8), R9
+	VMOVUPD      (R9)(DI*8), Z3
+	VMULPD       Z0, Z3, Z3
+	VBROADCASTSD data<>+160(SB), Z4
+	VMINPD       Z4, Z3, Z3
 	MOVQ         216(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Z4
-	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD data<>+160(SB), Z5
-	VMINPD       Z5, Z4, Z4
-	MOVQ         216(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z5
-	VBLENDMPD    Z4, Z5, K1, Z4
-	VMOVUPD      Z4, (R9)(DI*8)
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      Z3, (R9)(DI*8)
 	MOVQ         432(CX), R9
 	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z4
-	VBROADCASTSD data<>+72(SB), Z5
+	VMOVUPD      (R9)(DI*8), Z3
+	VBROADCASTSD data<>+72(SB), Z4
 	VBROADCASTSD data<>+72(SB), Z6
 	VSUBPD       Z6, Z0, Z0
 	VBROADCASTSD data<>+104(SB), Z6
@@ -1049,18 +1049,18 @@ l5:
 	VADDPD       Z6, Z0, Z0
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z0, Z6, Z0
-	VADDPD       Z0, Z5, Z0
-	VMULPD       Z0, Z4, Z0
-	VBROADCASTSD 80(DX), Z5
-	VMULPD       Z1, Z5, Z1
+	VADDPD       Z0, Z4, Z0
+	VMULPD       Z0, Z3, Z0
+	VBROADCASTSD 80(DX), Z4
+	VMULPD       Z1, Z4, Z1
 	VMINPD       Z1, Z0, Z0
 	LEAQ         (BX), R9
 	VMOVUPD      (R9)(DI*8), Z1
-	VBROADCASTSD data<>+168(SB), Z5
-	VMULPD       Z1, Z5, Z1
-	VMULPD       Z4, Z4, Z5
-	VCMPPD       $0x1e, Z5, Z1, K2
-	VBLENDMPD    Z0, Z4, K2, Z0
+	VBROADCASTSD data<>+168(SB), Z4
+	VMULPD       Z1, Z4, Z1
+	VMULPD       Z3, Z3, Z4
+	VCMPPD       $0x1e, Z4, Z1, K2
+	VBLENDMPD    Z0, Z3, K2, Z0
 	MOVQ         432(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Z1
@@ -1073,14 +1073,14 @@ l5:
 	VMOVUPD      (R9)(DI*8), Z1
 	MOVQ         336(CX), R9
 	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z4
-	VMULPD       Z0, Z4, Z4
+	VMOVUPD      (R9)(DI*8), Z3
+	VMULPD       Z0, Z3, Z3
 	LEAQ         512(BX), R9
-	VMOVUPD      (R9)(DI*8), Z5
-	VADDPD       Z5, Z1, Z5
+	VMOVUPD      (R9)(DI*8), Z4
+	VADDPD       Z4, Z1, Z4
 	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z4, Z6, Z6
-	VADDPD       Z6, Z5, Z5
+	VMULPD       Z3, Z6, Z6
+	VADDPD       Z6, Z4, Z4
 	VBROADCASTSD 48(DX), Z6
 	LEAQ         768(BX), R9
 	VMOVUPD      (R9)(DI*8), Z7
@@ -1089,11 +1089,11 @@ l5:
 	VBROADCASTSD 40(DX), Z7
 	VBROADCASTSD 56(DX), Z8
 	VBROADCASTSD data<>+176(SB), Z9
-	VMULPD       Z3, Z9, Z3
-	VMINPD       Z3, Z4, Z3
-	VMULPD       Z3, Z8, Z3
-	VSUBPD       Z3, Z6, Z3
-	VMULPD       Z3, Z7, Z3
+	VMULPD       Z5, Z9, Z5
+	VMINPD       Z5, Z3, Z5
+	VMULPD       Z5, Z8, Z5
+	VSUBPD       Z5, Z6, Z5
+	VMULPD       Z5, Z7, Z5
 	MOVQ         384(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Z6
@@ -1101,23 +1101,23 @@ l5:
 	VMULPD       Z1, Z7, Z7
 	VMULPD       Z6, Z6, Z6
 	VDIVPD       Z6, Z7, Z6
-	VMULPD       Z5, Z6, Z6
+	VMULPD       Z4, Z6, Z6
 	MOVQ         408(CX), R9
 	LEAQ         (R9)(AX*8), R9
 	VMOVUPD      (R9)(DI*8), Z7
 	VBROADCASTSD data<>+64(SB), Z8
 	VCMPPD       $0x1e, Z8, Z7, K2
 	VMOVAPD.Z    Z6, K2, Z6
-	VADDPD       Z6, Z3, Z3
-	VMULPD       Z3, Z2, Z2
-	VBROADCASTSD data<>+112(SB), Z3
-	VADDPD       Z3, Z5, Z3
+	VADDPD       Z6, Z5, Z5
+	VMULPD       Z5, Z2, Z2
+	VBROADCASTSD data<>+112(SB), Z5
+	VADDPD       Z5, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z5
 	VANDPD       Z5, Z2, Z5
 	VADDPD       Z5, Z2, Z5
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z5, Z6, Z5
-	VADDPD       Z5, Z3, Z5
+	VADDPD       Z5, Z4, Z5
 	VBROADCASTSD data<>+120(SB), Z6
 	VMULPD       Z2, Z6, Z2
 	VBROADCASTSD data<>+104(SB), Z6
@@ -1125,11 +1125,11 @@ l5:
 	VADDPD       Z6, Z2, Z2
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z3, Z2
+	VADDPD       Z2, Z4, Z2
 	VDIVPD       Z2, Z5, Z2
 	VMULPD       Z2, Z0, Z0
 	VBROADCASTSD 72(DX), Z2
-	VMULPD       Z4, Z2, Z2
+	VMULPD       Z3, Z2, Z2
 	VCMPPD       $0x1e, Z2, Z1, K2
 	VBROADCASTSD data<>+88(SB), Z1
 	VMULPD       Z0, Z1, Z1
@@ -1224,65 +1224,65 @@ l6:
 	LEAQ         768(BX), R8
 	VMOVUPD      (R8)(DI*8), Y8
 	VBROADCASTSD 32(DX), Z9
-	VMULPD       Z5, Z9, Z5
-	VSUBPD       Z5, Z8, Z5
-	VBROADCASTSD 24(DX), Z8
-	VMULPD       Z2, Z8, Z8
-	VMULPD       Z5, Z8, Z5
-	VBROADCASTSD data<>+112(SB), Z8
-	VADDPD       Z8, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z8
-	VANDPD       Z8, Z5, Z8
-	VADDPD       Z8, Z5, Z8
-	VBROADCASTSD data<>+88(SB), Z9
+	VMULPD       Z5, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD 24(DX), Z9
+	VMULPD       Z2, Z9, Z9
 	VMULPD       Z8, Z9, Z8
-	VADDPD       Z8, Z4, Z8
-	VBROADCASTSD data<>+120(SB), Z9
-	VMULPD       Z5, Z9, Z5
+	VBROADCASTSD data<>+112(SB), Z9
+	VADDPD       Z9, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z5, Z9
-	VADDPD       Z9, Z5, Z5
-	VBROADCASTSD data<>+88(SB), Z9
-	VMULPD       Z5, Z9, Z5
-	VADDPD       Z5, Z4, Z4
-	VDIVPD       Z4, Z8, Z4
-	VBROADCASTSD data<>+128(SB), Z5
+	VANDPD       Z9, Z8, Z9
+	VADDPD       Z9, Z8, Z9
+	VBROADCASTSD data<>+88(SB), Z10
+	VMULPD       Z9, Z10, Z9
+	VADDPD       Z9, Z4, Z9
+	VBROADCASTSD data<>+120(SB), Z10
+	VMULPD       Z8, Z10, Z8
+	VBROADCASTSD data<>+104(SB), Z10
+	VANDPD       Z10, Z8, Z10
+	VADDPD       Z10, Z8, Z8
+	VBROADCASTSD data<>+88(SB), Z10
+	VMULPD       Z8, Z10, Z8
+	VADDPD       Z8, Z4, Z4
+	VDIVPD       Z4, Z9, Z4
+	VBROADCASTSD data<>+128(SB), Z8
 	VMULPD       Z1, Z0, Z0
-	VDIVPD       Z0, Z5, Z0
+	VDIVPD       Z0, Z8, Z0
 	VBROADCASTSD data<>+72(SB), Z1
 	VMINPD       Z1, Z0, Z0
 	VBROADCASTSD data<>+72(SB), Z1
-	VDIVPD       Z3, Z6, Z5
-	VSQRTPD      Z5, Z5
-	VSUBPD       Z5, Z1, Z1
-	VBROADCASTSD data<>+88(SB), Z5
-	VMINPD       Z5, Z1, Z1
+	VDIVPD       Z3, Z6, Z8
+	VSQRTPD      Z8, Z8
+	VSUBPD       Z8, Z1, Z1
+	VBROADCASTSD data<>+88(SB), Z8
+	VMINPD       Z8, Z1, Z1
 	VMULPD       Z1, Z0, Z0
 	VBROADCASTSD data<>+104(SB), Z1
 	VANDPD       Z1, Z7, Z1
 	VADDPD       Z1, Z7, Z1
-	VBROADCASTSD data<>+88(SB), Z5
-	VMULPD       Z1, Z5, Z1
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), Y5
-	VBROADCASTSD data<>+120(SB), Z7
-	VMULPD       Z5, Z7, Z5
-	VBROADCASTSD data<>+104(SB), Z7
-	VANDPD       Z7, Z5, Z7
-	VADDPD       Z7, Z5, Z5
 	VBROADCASTSD data<>+88(SB), Z7
-	VMULPD       Z5, Z7, Z5
-	VMULPD       Z5, Z1, Z1
-	VBROADCASTSD data<>+64(SB), Z5
-	VCMPPD       $0x1e, Z5, Z1, K2
+	VMULPD       Z1, Z7, Z1
+	LEAQ         768(BX), R8
+	VMOVUPD      (R8)(DI*8), Y7
+	VBROADCASTSD data<>+120(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VANDPD       Z8, Z7, Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z7, Z1, Z1
+	VBROADCASTSD data<>+64(SB), Z7
+	VCMPPD       $0x1e, Z7, Z1, K2
 	VMOVAPD.Z    Z0, K2, Z0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z6, K2
 	MOVQ         312(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), Y1
-	VBROADCASTSD data<>+136(SB), Z5
-	VCMPPD       $0x12, Z5, Z1, K3
+	VBROADCASTSD data<>+136(SB), Z6
+	VCMPPD       $0x12, Z6, Z1, K3
 	VMOVAPD.Z    Z0, K3, Z0
 	VMOVAPD.Z    Z0, K2, Z0
 	VBROADCASTSD data<>+72(SB), Z1
@@ -1293,31 +1293,31 @@ l6:
 	VMOVUPD      (R8)(DI*8), Y1
 	LEAQ         1024(BX), R8
 	VMOVUPD      (R8)(DI*8), Y4
-	VBROADCASTSD data<>+144(SB), Z5
-	VMULPD       Z1, Z5, Z5
-	VMULPD       Z1, Z5, Z5
-	VADDPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+152(SB), Z5
-	VMULPD       Z4, Z5, Z4
+	VBROADCASTSD data<>+144(SB), Z6
+	VMULPD       Z1, Z6, Z6
+	VMULPD       Z1, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VBROADCASTSD data<>+152(SB), Z6
+	VMULPD       Z4, Z6, Z4
 	VCMPPD       $0x11, Z4, Z3, K2
-	VBROADCASTSD data<>+72(SB), Z4
-	VMAXPD       Z4, Z0, Z4
-	VBLENDMPD    Z4, Z0, K2, Z0
+	VBROADCASTSD data<>+72(SB), Z3
+	VMAXPD       Z3, Z0, Z3
+	VBLENDMPD    Z3, Z0, K2, Z0
+	MOVQ         216(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(DI*8), Y3
+	VMULPD       Z0, Z3, Z3
+	VBROADCASTSD data<>+160(SB), Z4
+	VMINPD       Z4, Z3, Z3
 	MOVQ         216(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), Y4
-	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD data<>+160(SB), Z5
-	VMINPD       Z5, Z4, Z4
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y5
-	VBLENDMPD    Z4, Z5, K1, Z4
-	VMOVUPD      Y4, (R8)(DI*8)
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      Y3, (R8)(DI*8)
 	MOVQ         432(CX), R8
 	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y4
-	VBROADCASTSD data<>+72(SB), Z5
+	VMOVUPD      (R8)(DI*8), Y3
+	VBROADCASTSD data<>+72(SB), Z4
 	VBROADCASTSD data<>+72(SB), Z6
 	VSUBPD       Z6, Z0, Z0
 	VBROADCASTSD data<>+104(SB), Z6
@@ -1325,18 +1325,18 @@ l6:
 	VADDPD       Z6, Z0, Z0
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z0, Z6, Z0
-	VADDPD       Z0, Z5, Z0
-	VMULPD       Z0, Z4, Z0
-	VBROADCASTSD 80(DX), Z5
-	VMULPD       Z1, Z5, Z1
+	VADDPD       Z0, Z4, Z0
+	VMULPD       Z0, Z3, Z0
+	VBROADCASTSD 80(DX), Z4
+	VMULPD       Z1, Z4, Z1
 	VMINPD       Z1, Z0, Z0
 	LEAQ         (BX), R8
 	VMOVUPD      (R8)(DI*8), Y1
-	VBROADCASTSD data<>+168(SB), Z5
-	VMULPD       Z1, Z5, Z1
-	VMULPD       Z4, Z4, Z5
-	VCMPPD       $0x1e, Z5, Z1, K2
-	VBLENDMPD    Z0, Z4, K2, Z0
+	VBROADCASTSD data<>+168(SB), Z4
+	VMULPD       Z1, Z4, Z1
+	VMULPD       Z3, Z3, Z4
+	VCMPPD       $0x1e, Z4, Z1, K2
+	VBLENDMPD    Z0, Z3, K2, Z0
 	MOVQ         432(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), Y1
@@ -1349,14 +1349,14 @@ l6:
 	VMOVUPD      (R8)(DI*8), Y1
 	MOVQ         336(CX), R8
 	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y4
-	VMULPD       Z0, Z4, Z4
+	VMOVUPD      (R8)(DI*8), Y3
+	VMULPD       Z0, Z3, Z3
 	LEAQ         512(BX), R8
-	VMOVUPD      (R8)(DI*8), Y5
-	VADDPD       Z5, Z1, Z5
+	VMOVUPD      (R8)(DI*8), Y4
+	VADDPD       Z4, Z1, Z4
 	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z4, Z6, Z6
-	VADDPD       Z6, Z5, Z5
+	VMULPD       Z3, Z6, Z6
+	VADDPD       Z6, Z4, Z4
 	VBROADCASTSD 48(DX), Z6
 	LEAQ         768(BX), R8
 	VMOVUPD      (R8)(DI*8), Y7
@@ -1365,11 +1365,11 @@ l6:
 	VBROADCASTSD 40(DX), Z7
 	VBROADCASTSD 56(DX), Z8
 	VBROADCASTSD data<>+176(SB), Z9
-	VMULPD       Z3, Z9, Z3
-	VMINPD       Z3, Z4, Z3
-	VMULPD       Z3, Z8, Z3
-	VSUBPD       Z3, Z6, Z3
-	VMULPD       Z3, Z7, Z3
+	VMULPD       Z5, Z9, Z5
+	VMINPD       Z5, Z3, Z5
+	VMULPD       Z5, Z8, Z5
+	VSUBPD       Z5, Z6, Z5
+	VMULPD       Z5, Z7, Z5
 	MOVQ         384(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), Y6
@@ -1377,23 +1377,23 @@ l6:
 	VMULPD       Z1, Z7, Z7
 	VMULPD       Z6, Z6, Z6
 	VDIVPD       Z6, Z7, Z6
-	VMULPD       Z5, Z6, Z6
+	VMULPD       Z4, Z6, Z6
 	MOVQ         408(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), Y7
 	VBROADCASTSD data<>+64(SB), Z8
 	VCMPPD       $0x1e, Z8, Z7, K2
 	VMOVAPD.Z    Z6, K2, Z6
-	VADDPD       Z6, Z3, Z3
-	VMULPD       Z3, Z2, Z2
-	VBROADCASTSD data<>+112(SB), Z3
-	VADDPD       Z3, Z5, Z3
+	VADDPD       Z6, Z5, Z5
+	VMULPD       Z5, Z2, Z2
+	VBROADCASTSD data<>+112(SB), Z5
+	VADDPD       Z5, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z5
 	VANDPD       Z5, Z2, Z5
 	VADDPD       Z5, Z2, Z5
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z5, Z6, Z5
-	VADDPD       Z5, Z3, Z5
+	VADDPD       Z5, Z4, Z5
 	VBROADCASTSD data<>+120(SB), Z6
 	VMULPD       Z2, Z6, Z2
 	VBROADCASTSD data<>+104(SB), Z6
@@ -1401,11 +1401,11 @@ l6:
 	VADDPD       Z6, Z2, Z2
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z3, Z2
+	VADDPD       Z2, Z4, Z2
 	VDIVPD       Z2, Z5, Z2
 	VMULPD       Z2, Z0, Z0
 	VBROADCASTSD 72(DX), Z2
-	VMULPD       Z4, Z2, Z2
+	VMULPD       Z3, Z2, Z2
 	VCMPPD       $0x1e, Z2, Z1, K2
 	VBROADCASTSD data<>+88(SB), Z1
 	VMULPD       Z0, Z1, Z1
@@ -1498,65 +1498,65 @@ l7:
 	LEAQ         768(BX), R8
 	VMOVUPD      (R8)(DI*8), X8
 	VBROADCASTSD 32(DX), Z9
-	VMULPD       Z5, Z9, Z5
-	VSUBPD       Z5, Z8, Z5
-	VBROADCASTSD 24(DX), Z8
-	VMULPD       Z2, Z8, Z8
-	VMULPD       Z5, Z8, Z5
-	VBROADCASTSD data<>+112(SB), Z8
-	VADDPD       Z8, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z8
-	VANDPD       Z8, Z5, Z8
-	VADDPD       Z8, Z5, Z8
-	VBROADCASTSD data<>+88(SB), Z9
+	VMULPD       Z5, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD 24(DX), Z9
+	VMULPD       Z2, Z9, Z9
 	VMULPD       Z8, Z9, Z8
-	VADDPD       Z8, Z4, Z8
-	VBROADCASTSD data<>+120(SB), Z9
-	VMULPD       Z5, Z9, Z5
+	VBROADCASTSD data<>+112(SB), Z9
+	VADDPD       Z9, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z5, Z9
-	VADDPD       Z9, Z5, Z5
-	VBROADCASTSD data<>+88(SB), Z9
-	VMULPD       Z5, Z9, Z5
-	VADDPD       Z5, Z4, Z4
-	VDIVPD       Z4, Z8, Z4
-	VBROADCASTSD data<>+128(SB), Z5
+	VANDPD       Z9, Z8, Z9
+	VADDPD       Z9, Z8, Z9
+	VBROADCASTSD data<>+88(SB), Z10
+	VMULPD       Z9, Z10, Z9
+	VADDPD       Z9, Z4, Z9
+	VBROADCASTSD data<>+120(SB), Z10
+	VMULPD       Z8, Z10, Z8
+	VBROADCASTSD data<>+104(SB), Z10
+	VANDPD       Z10, Z8, Z10
+	VADDPD       Z10, Z8, Z8
+	VBROADCASTSD data<>+88(SB), Z10
+	VMULPD       Z8, Z10, Z8
+	VADDPD       Z8, Z4, Z4
+	VDIVPD       Z4, Z9, Z4
+	VBROADCASTSD data<>+128(SB), Z8
 	VMULPD       Z1, Z0, Z0
-	VDIVPD       Z0, Z5, Z0
+	VDIVPD       Z0, Z8, Z0
 	VBROADCASTSD data<>+72(SB), Z1
 	VMINPD       Z1, Z0, Z0
 	VBROADCASTSD data<>+72(SB), Z1
-	VDIVPD       Z3, Z6, Z5
-	VSQRTPD      Z5, Z5
-	VSUBPD       Z5, Z1, Z1
-	VBROADCASTSD data<>+88(SB), Z5
-	VMINPD       Z5, Z1, Z1
+	VDIVPD       Z3, Z6, Z8
+	VSQRTPD      Z8, Z8
+	VSUBPD       Z8, Z1, Z1
+	VBROADCASTSD data<>+88(SB), Z8
+	VMINPD       Z8, Z1, Z1
 	VMULPD       Z1, Z0, Z0
 	VBROADCASTSD data<>+104(SB), Z1
 	VANDPD       Z1, Z7, Z1
 	VADDPD       Z1, Z7, Z1
-	VBROADCASTSD data<>+88(SB), Z5
-	VMULPD       Z1, Z5, Z1
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VBROADCASTSD data<>+120(SB), Z7
-	VMULPD       Z5, Z7, Z5
-	VBROADCASTSD data<>+104(SB), Z7
-	VANDPD       Z7, Z5, Z7
-	VADDPD       Z7, Z5, Z5
 	VBROADCASTSD data<>+88(SB), Z7
-	VMULPD       Z5, Z7, Z5
-	VMULPD       Z5, Z1, Z1
-	VBROADCASTSD data<>+64(SB), Z5
-	VCMPPD       $0x1e, Z5, Z1, K2
+	VMULPD       Z1, Z7, Z1
+	LEAQ         768(BX), R8
+	VMOVUPD      (R8)(DI*8), X7
+	VBROADCASTSD data<>+120(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VANDPD       Z8, Z7, Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z7, Z1, Z1
+	VBROADCASTSD data<>+64(SB), Z7
+	VCMPPD       $0x1e, Z7, Z1, K2
 	VMOVAPD.Z    Z0, K2, Z0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z6, K2
 	MOVQ         312(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X1
-	VBROADCASTSD data<>+136(SB), Z5
-	VCMPPD       $0x12, Z5, Z1, K3
+	VBROADCASTSD data<>+136(SB), Z6
+	VCMPPD       $0x12, Z6, Z1, K3
 	VMOVAPD.Z    Z0, K3, Z0
 	VMOVAPD.Z    Z0, K2, Z0
 	VBROADCASTSD data<>+72(SB), Z1
@@ -1567,31 +1567,31 @@ l7:
 	VMOVUPD      (R8)(DI*8), X1
 	LEAQ         1024(BX), R8
 	VMOVUPD      (R8)(DI*8), X4
-	VBROADCASTSD data<>+144(SB), Z5
-	VMULPD       Z1, Z5, Z5
-	VMULPD       Z1, Z5, Z5
-	VADDPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+152(SB), Z5
-	VMULPD       Z4, Z5, Z4
+	VBROADCASTSD data<>+144(SB), Z6
+	VMULPD       Z1, Z6, Z6
+	VMULPD       Z1, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VBROADCASTSD data<>+152(SB), Z6
+	VMULPD       Z4, Z6, Z4
 	VCMPPD       $0x11, Z4, Z3, K2
-	VBROADCASTSD data<>+72(SB), Z4
-	VMAXPD       Z4, Z0, Z4
-	VBLENDMPD    Z4, Z0, K2, Z0
+	VBROADCASTSD data<>+72(SB), Z3
+	VMAXPD       Z3, Z0, Z3
+	VBLENDMPD    Z3, Z0, K2, Z0
+	MOVQ         216(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VMULPD       Z0, Z3, Z3
+	VBROADCASTSD data<>+160(SB), Z4
+	VMINPD       Z4, Z3, Z3
 	MOVQ         216(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X4
-	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD data<>+160(SB), Z5
-	VMINPD       Z5, Z4, Z4
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VBLENDMPD    Z4, Z5, K1, Z4
-	VMOVUPD      X4, (R8)(DI*8)
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      X3, (R8)(DI*8)
 	MOVQ         432(CX), R8
 	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X4
-	VBROADCASTSD data<>+72(SB), Z5
+	VMOVUPD      (R8)(DI*8), X3
+	VBROADCASTSD data<>+72(SB), Z4
 	VBROADCASTSD data<>+72(SB), Z6
 	VSUBPD       Z6, Z0, Z0
 	VBROADCASTSD data<>+104(SB), Z6
@@ -1599,18 +1599,18 @@ l7:
 	VADDPD       Z6, Z0, Z0
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z0, Z6, Z0
-	VADDPD       Z0, Z5, Z0
-	VMULPD       Z0, Z4, Z0
-	VBROADCASTSD 80(DX), Z5
-	VMULPD       Z1, Z5, Z1
+	VADDPD       Z0, Z4, Z0
+	VMULPD       Z0, Z3, Z0
+	VBROADCASTSD 80(DX), Z4
+	VMULPD       Z1, Z4, Z1
 	VMINPD       Z1, Z0, Z0
 	LEAQ         (BX), R8
 	VMOVUPD      (R8)(DI*8), X1
-	VBROADCASTSD data<>+168(SB), Z5
-	VMULPD       Z1, Z5, Z1
-	VMULPD       Z4, Z4, Z5
-	VCMPPD       $0x1e, Z5, Z1, K2
-	VBLENDMPD    Z0, Z4, K2, Z0
+	VBROADCASTSD data<>+168(SB), Z4
+	VMULPD       Z1, Z4, Z1
+	VMULPD       Z3, Z3, Z4
+	VCMPPD       $0x1e, Z4, Z1, K2
+	VBLENDMPD    Z0, Z3, K2, Z0
 	MOVQ         432(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X1
@@ -1623,14 +1623,14 @@ l7:
 	VMOVUPD      (R8)(DI*8), X1
 	MOVQ         336(CX), R8
 	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X4
-	VMULPD       Z0, Z4, Z4
+	VMOVUPD      (R8)(DI*8), X3
+	VMULPD       Z0, Z3, Z3
 	LEAQ         512(BX), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VADDPD       Z5, Z1, Z5
+	VMOVUPD      (R8)(DI*8), X4
+	VADDPD       Z4, Z1, Z4
 	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z4, Z6, Z6
-	VADDPD       Z6, Z5, Z5
+	VMULPD       Z3, Z6, Z6
+	VADDPD       Z6, Z4, Z4
 	VBROADCASTSD 48(DX), Z6
 	LEAQ         768(BX), R8
 	VMOVUPD      (R8)(DI*8), X7
@@ -1639,11 +1639,11 @@ l7:
 	VBROADCASTSD 40(DX), Z7
 	VBROADCASTSD 56(DX), Z8
 	VBROADCASTSD data<>+176(SB), Z9
-	VMULPD       Z3, Z9, Z3
-	VMINPD       Z3, Z4, Z3
-	VMULPD       Z3, Z8, Z3
-	VSUBPD       Z3, Z6, Z3
-	VMULPD       Z3, Z7, Z3
+	VMULPD       Z5, Z9, Z5
+	VMINPD       Z5, Z3, Z5
+	VMULPD       Z5, Z8, Z5
+	VSUBPD       Z5, Z6, Z5
+	VMULPD       Z5, Z7, Z5
 	MOVQ         384(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X6
@@ -1651,23 +1651,23 @@ l7:
 	VMULPD       Z1, Z7, Z7
 	VMULPD       Z6, Z6, Z6
 	VDIVPD       Z6, Z7, Z6
-	VMULPD       Z5, Z6, Z6
+	VMULPD       Z4, Z6, Z6
 	MOVQ         408(CX), R8
 	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(DI*8), X7
 	VBROADCASTSD data<>+64(SB), Z8
 	VCMPPD       $0x1e, Z8, Z7, K2
 	VMOVAPD.Z    Z6, K2, Z6
-	VADDPD       Z6, Z3, Z3
-	VMULPD       Z3, Z2, Z2
-	VBROADCASTSD data<>+112(SB), Z3
-	VADDPD       Z3, Z5, Z3
+	VADDPD       Z6, Z5, Z5
+	VMULPD       Z5, Z2, Z2
+	VBROADCASTSD data<>+112(SB), Z5
+	VADDPD       Z5, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z5
 	VANDPD       Z5, Z2, Z5
 	VADDPD       Z5, Z2, Z5
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z5, Z6, Z5
-	VADDPD       Z5, Z3, Z5
+	VADDPD       Z5, Z4, Z5
 	VBROADCASTSD data<>+120(SB), Z6
 	VMULPD       Z2, Z6, Z2
 	VBROADCASTSD data<>+104(SB), Z6
@@ -1675,11 +1675,11 @@ l7:
 	VADDPD       Z6, Z2, Z2
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z3, Z2
+	VADDPD       Z2, Z4, Z2
 	VDIVPD       Z2, Z5, Z2
 	VMULPD       Z2, Z0, Z0
 	VBROADCASTSD 72(DX), Z2
-	VMULPD       Z4, Z2, Z2
+	VMULPD       Z3, Z2, Z2
 	VCMPPD       $0x1e, Z2, Z1, K2
 	VBROADCASTSD data<>+88(SB), Z1
 	VMULPD       Z0, Z1, Z1
@@ -1772,65 +1772,65 @@ l8:
 	LEAQ         768(BX), SI
 	VMOVSD       (SI)(DI*8), X8
 	VBROADCASTSD 32(DX), Z9
-	VMULPD       Z5, Z9, Z5
-	VSUBPD       Z5, Z8, Z5
-	VBROADCASTSD 24(DX), Z8
-	VMULPD       Z2, Z8, Z8
-	VMULPD       Z5, Z8, Z5
-	VBROADCASTSD data<>+112(SB), Z8
-	VADDPD       Z8, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z8
-	VANDPD       Z8, Z5, Z8
-	VADDPD       Z8, Z5, Z8
-	VBROADCASTSD data<>+88(SB), Z9
+	VMULPD       Z5, Z9, Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD 24(DX), Z9
+	VMULPD       Z2, Z9, Z9
 	VMULPD       Z8, Z9, Z8
-	VADDPD       Z8, Z4, Z8
-	VBROADCASTSD data<>+120(SB), Z9
-	VMULPD       Z5, Z9, Z5
+	VBROADCASTSD data<>+112(SB), Z9
+	VADDPD       Z9, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z5, Z9
-	VADDPD       Z9, Z5, Z5
-	VBROADCASTSD data<>+88(SB), Z9
-	VMULPD       Z5, Z9, Z5
-	VADDPD       Z5, Z4, Z4
-	VDIVPD       Z4, Z8, Z4
-	VBROADCASTSD data<>+128(SB), Z5
+	VANDPD       Z9, Z8, Z9
+	VADDPD       Z9, Z8, Z9
+	VBROADCASTSD data<>+88(SB), Z10
+	VMULPD       Z9, Z10, Z9
+	VADDPD       Z9, Z4, Z9
+	VBROADCASTSD data<>+120(SB), Z10
+	VMULPD       Z8, Z10, Z8
+	VBROADCASTSD data<>+104(SB), Z10
+	VANDPD       Z10, Z8, Z10
+	VADDPD       Z10, Z8, Z8
+	VBROADCASTSD data<>+88(SB), Z10
+	VMULPD       Z8, Z10, Z8
+	VADDPD       Z8, Z4, Z4
+	VDIVPD       Z4, Z9, Z4
+	VBROADCASTSD data<>+128(SB), Z8
 	VMULPD       Z1, Z0, Z0
-	VDIVPD       Z0, Z5, Z0
+	VDIVPD       Z0, Z8, Z0
 	VBROADCASTSD data<>+72(SB), Z1
 	VMINPD       Z1, Z0, Z0
 	VBROADCASTSD data<>+72(SB), Z1
-	VDIVPD       Z3, Z6, Z5
-	VSQRTPD      Z5, Z5
-	VSUBPD       Z5, Z1, Z1
-	VBROADCASTSD data<>+88(SB), Z5
-	VMINPD       Z5, Z1, Z1
+	VDIVPD       Z3, Z6, Z8
+	VSQRTPD      Z8, Z8
+	VSUBPD       Z8, Z1, Z1
+	VBROADCASTSD data<>+88(SB), Z8
+	VMINPD       Z8, Z1, Z1
 	VMULPD       Z1, Z0, Z0
 	VBROADCASTSD data<>+104(SB), Z1
 	VANDPD       Z1, Z7, Z1
 	VADDPD       Z1, Z7, Z1
-	VBROADCASTSD data<>+88(SB), Z5
-	VMULPD       Z1, Z5, Z1
-	LEAQ         768(BX), SI
-	VMOVSD       (SI)(DI*8), X5
-	VBROADCASTSD data<>+120(SB), Z7
-	VMULPD       Z5, Z7, Z5
-	VBROADCASTSD data<>+104(SB), Z7
-	VANDPD       Z7, Z5, Z7
-	VADDPD       Z7, Z5, Z5
 	VBROADCASTSD data<>+88(SB), Z7
-	VMULPD       Z5, Z7, Z5
-	VMULPD       Z5, Z1, Z1
-	VBROADCASTSD data<>+64(SB), Z5
-	VCMPPD       $0x1e, Z5, Z1, K2
+	VMULPD       Z1, Z7, Z1
+	LEAQ         768(BX), SI
+	VMOVSD       (SI)(DI*8), X7
+	VBROADCASTSD data<>+120(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VANDPD       Z8, Z7, Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z7, Z1, Z1
+	VBROADCASTSD data<>+64(SB), Z7
+	VCMPPD       $0x1e, Z7, Z1, K2
 	VMOVAPD.Z    Z0, K2, Z0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z6, K2
 	MOVQ         312(CX), SI
 	LEAQ         (SI)(AX*8), SI
 	VMOVSD       (SI)(DI*8), X1
-	VBROADCASTSD data<>+136(SB), Z5
-	VCMPPD       $0x12, Z5, Z1, K3
+	VBROADCASTSD data<>+136(SB), Z6
+	VCMPPD       $0x12, Z6, Z1, K3
 	VMOVAPD.Z    Z0, K3, Z0
 	VMOVAPD.Z    Z0, K2, Z0
 	VBROADCASTSD data<>+72(SB), Z1
@@ -1841,31 +1841,31 @@ l8:
 	VMOVSD       (SI)(DI*8), X1
 	LEAQ         1024(BX), SI
 	VMOVSD       (SI)(DI*8), X4
-	VBROADCASTSD data<>+144(SB), Z5
-	VMULPD       Z1, Z5, Z5
-	VMULPD       Z1, Z5, Z5
-	VADDPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+152(SB), Z5
-	VMULPD       Z4, Z5, Z4
+	VBROADCASTSD data<>+144(SB), Z6
+	VMULPD       Z1, Z6, Z6
+	VMULPD       Z1, Z6, Z6
+	VADDPD       Z6, Z4, Z4
+	VBROADCASTSD data<>+152(SB), Z6
+	VMULPD       Z4, Z6, Z4
 	VCMPPD       $0x11, Z4, Z3, K2
-	VBROADCASTSD data<>+72(SB), Z4
-	VMAXPD       Z4, Z0, Z4
-	VBLENDMPD    Z4, Z0, K2, Z0
+	VBROADCASTSD data<>+72(SB), Z3
+	VMAXPD       Z3, Z0, Z3
+	VBLENDMPD    Z3, Z0, K2, Z0
+	MOVQ         216(CX), SI
+	LEAQ         (SI)(AX*8), SI
+	VMOVSD       (SI)(DI*8), X3
+	VMULPD       Z0, Z3, Z3
+	VBROADCASTSD data<>+160(SB), Z4
+	VMINPD       Z4, Z3, Z3
 	MOVQ         216(CX), SI
 	LEAQ         (SI)(AX*8), SI
 	VMOVSD       (SI)(DI*8), X4
-	VMULPD       Z0, Z4, Z4
-	VBROADCASTSD data<>+160(SB), Z5
-	VMINPD       Z5, Z4, Z4
-	MOVQ         216(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X5
-	VBLENDMPD    Z4, Z5, K1, Z4
-	VMOVSD       X4, (SI)(DI*8)
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVSD       X3, (SI)(DI*8)
 	MOVQ         432(CX), SI
 	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X4
-	VBROADCASTSD data<>+72(SB), Z5
+	VMOVSD       (SI)(DI*8), X3
+	VBROADCASTSD data<>+72(SB), Z4
 	VBROADCASTSD data<>+72(SB), Z6
 	VSUBPD       Z6, Z0, Z0
 	VBROADCASTSD data<>+104(SB), Z6
@@ -1873,18 +1873,18 @@ l8:
 	VADDPD       Z6, Z0, Z0
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z0, Z6, Z0
-	VADDPD       Z0, Z5, Z0
-	VMULPD       Z0, Z4, Z0
-	VBROADCASTSD 80(DX), Z5
-	VMULPD       Z1, Z5, Z1
+	VADDPD       Z0, Z4, Z0
+	VMULPD       Z0, Z3, Z0
+	VBROADCASTSD 80(DX), Z4
+	VMULPD       Z1, Z4, Z1
 	VMINPD       Z1, Z0, Z0
 	LEAQ         (BX), SI
 	VMOVSD       (SI)(DI*8), X1
-	VBROADCASTSD data<>+168(SB), Z5
-	VMULPD       Z1, Z5, Z1
-	VMULPD       Z4, Z4, Z5
-	VCMPPD       $0x1e, Z5, Z1, K2
-	VBLENDMPD    Z0, Z4, K2, Z0
+	VBROADCASTSD data<>+168(SB), Z4
+	VMULPD       Z1, Z4, Z1
+	VMULPD       Z3, Z3, Z4
+	VCMPPD       $0x1e, Z4, Z1, K2
+	VBLENDMPD    Z0, Z3, K2, Z0
 	MOVQ         432(CX), SI
 	LEAQ         (SI)(AX*8), SI
 	VMOVSD       (SI)(DI*8), X1
@@ -1897,14 +1897,14 @@ l8:
 	VMOVSD       (SI)(DI*8), X1
 	MOVQ         336(CX), SI
 	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X4
-	VMULPD       Z0, Z4, Z4
+	VMOVSD       (SI)(DI*8), X3
+	VMULPD       Z0, Z3, Z3
 	LEAQ         512(BX), SI
-	VMOVSD       (SI)(DI*8), X5
-	VADDPD       Z5, Z1, Z5
+	VMOVSD       (SI)(DI*8), X4
+	VADDPD       Z4, Z1, Z4
 	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z4, Z6, Z6
-	VADDPD       Z6, Z5, Z5
+	VMULPD       Z3, Z6, Z6
+	VADDPD       Z6, Z4, Z4
 	VBROADCASTSD 48(DX), Z6
 	LEAQ         768(BX), BX
 	VMOVSD       (BX)(DI*8), X7
@@ -1913,11 +1913,11 @@ l8:
 	VBROADCASTSD 40(DX), Z7
 	VBROADCASTSD 56(DX), Z8
 	VBROADCASTSD data<>+176(SB), Z9
-	VMULPD       Z3, Z9, Z3
-	VMINPD       Z3, Z4, Z3
-	VMULPD       Z3, Z8, Z3
-	VSUBPD       Z3, Z6, Z3
-	VMULPD       Z3, Z7, Z3
+	VMULPD       Z5, Z9, Z5
+	VMINPD       Z5, Z3, Z5
+	VMULPD       Z5, Z8, Z5
+	VSUBPD       Z5, Z6, Z5
+	VMULPD       Z5, Z7, Z5
 	MOVQ         384(CX), BX
 	LEAQ         (BX)(AX*8), BX
 	VMOVSD       (BX)(DI*8), X6
@@ -1925,23 +1925,23 @@ l8:
 	VMULPD       Z1, Z7, Z7
 	VMULPD       Z6, Z6, Z6
 	VDIVPD       Z6, Z7, Z6
-	VMULPD       Z5, Z6, Z6
+	VMULPD       Z4, Z6, Z6
 	MOVQ         408(CX), BX
 	LEAQ         (BX)(AX*8), BX
 	VMOVSD       (BX)(DI*8), X7
 	VBROADCASTSD data<>+64(SB), Z8
 	VCMPPD       $0x1e, Z8, Z7, K2
 	VMOVAPD.Z    Z6, K2, Z6
-	VADDPD       Z6, Z3, Z3
-	VMULPD       Z3, Z2, Z2
-	VBROADCASTSD data<>+112(SB), Z3
-	VADDPD       Z3, Z5, Z3
+	VADDPD       Z6, Z5, Z5
+	VMULPD       Z5, Z2, Z2
+	VBROADCASTSD data<>+112(SB), Z5
+	VADDPD       Z5, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z5
 	VANDPD       Z5, Z2, Z5
 	VADDPD       Z5, Z2, Z5
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z5, Z6, Z5
-	VADDPD       Z5, Z3, Z5
+	VADDPD       Z5, Z4, Z5
 	VBROADCASTSD data<>+120(SB), Z6
 	VMULPD       Z2, Z6, Z2
 	VBROADCASTSD data<>+104(SB), Z6
@@ -1949,11 +1949,11 @@ l8:
 	VADDPD       Z6, Z2, Z2
 	VBROADCASTSD data<>+88(SB), Z6
 	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z3, Z2
+	VADDPD       Z2, Z4, Z2
 	VDIVPD       Z2, Z5, Z2
 	VMULPD       Z2, Z0, Z0
 	VBROADCASTSD 72(DX), Z2
-	VMULPD       Z4, Z2, Z2
+	VMULPD       Z3, Z2, Z2
 	VCMPPD       $0x1e, Z2, Z1, K2
 	VBROADCASTSD data<>+88(SB), Z1
 	VMULPD       Z0, Z1, Z1

@@ -87,14 +87,14 @@ func (v review) follow() {
 	v.note("Telling", v.keep(telling, v.keep(v.is(excess, equal, 0), v.number(1))))
 }
 
-func (v review) tuneGain() (telling mask, share, energy vec) {
+func (v review) tuneGain() (telling mask, share, scatter vec) {
 	telling = v.is(v.motion("Telling"), greater, 0)
 	horizon, quick := v.get("Horizon"), v.inverse(v.get("Shortest"))
 	share = v.div(v.number(period), horizon)
 	noise, half := v.mul(v.motion("Quick"), quick), v.times(0.5, share)
-	scatter := v.add(v.motion("Recent"), v.mul(v.mul(v.constant("Noise"), noise), horizon))
+	scatter = v.add(v.motion("Recent"), v.mul(v.mul(v.constant("Noise"), noise), horizon))
 	v.update(telling, "Noise", v.add(v.get("Noise"), v.mul(half, v.sub(noise, v.get("Noise")))))
-	energy = v.add(scatter, v.motion("Older"))
+	energy := v.add(scatter, v.motion("Older"))
 	peak := v.min(v.get("Energy"), v.times(1e6, energy))
 	rise := v.sub(energy, peak)
 	faded := v.add(v.add(peak, v.mul(half, rise)), v.mul(v.sub(v.number(1), half), v.positive(rise)))
@@ -115,15 +115,15 @@ func (v review) tuneGain() (telling mask, share, energy vec) {
 	reach := v.get("Reach")
 	longer := v.min(v.mul(reach, v.add(v.number(1), v.positive(v.sub(growth, v.number(1))))), v.mul(v.constant("Trust"), span))
 	v.update(telling, "Reach", v.choose(v.compare(v.times(100, v.motion("Quick")), greater, v.mul(reach, reach)), longer, reach))
-	return telling, share, energy
+	return telling, share, scatter
 }
 
-func (v review) tuneHorizon(telling mask, share, energy vec) {
+func (v review) tuneHorizon(telling mask, share, scatter vec) {
 	horizon, recent := v.get("Horizon"), v.motion("Recent")
 	wander := v.mul(v.get("Noise"), horizon)
 	scale := v.add(v.add(recent, v.motion("Older")), v.mul(v.constant("Noise"), wander))
 	change := v.sub(recent, v.mul(v.constant("Trend"), v.motion("Trend")))
-	change = v.mul(v.constant("HorizonRate"), v.sub(change, v.mul(v.constant("Toss"), v.min(wander, v.times(20, energy)))))
+	change = v.mul(v.constant("HorizonRate"), v.sub(change, v.mul(v.constant("Toss"), v.min(wander, v.times(20, scatter)))))
 	span := v.get("Span")
 	swing := v.mul(v.div(v.mul(v.constant("Swing"), recent), v.mul(span, span)), scale)
 	change = v.add(change, v.keep(v.is(v.get("Bounded"), greater, 0), swing))
