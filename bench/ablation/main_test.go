@@ -45,16 +45,16 @@ func (everyRound) Next(t int) int               { return t }
 func (o everyRound) Observe(f *sim.Frame) error { o(f); return nil }
 
 func TestPlayStaysWhereItHasSettled(t *testing.T) {
-	for seed, trial := range exact(40, 0, 5000) {
+	for seed, trial := range exact(150, 0, 2000) {
 		nearest, rebound := 1.0, 0.0
 		trial.config.Observers = []sim.Observer{everyRound(func(f *sim.Frame) {
-			distance := solve.Distance(f.Actions, trial.equilibrium)
-			if nearest = min(nearest, distance); nearest < 1e-6 {
-				rebound = max(rebound, distance)
+			distance := max(solve.Distance(f.Actions, trial.equilibrium), 1e-12)
+			if nearest = min(nearest, distance); nearest < 1e-3 {
+				rebound = max(rebound, distance/nearest)
 			}
 		})}
-		if trial.distance(learn.Adaptive{}); rebound > 1e-3 {
-			t.Errorf("game %d came within 1e-6, and went %.2g away again", seed, rebound)
+		if trial.distance(learn.Adaptive{}); rebound > 1e4 {
+			t.Errorf("game %d settled, and then went %.2g times as far away", seed, rebound)
 		}
 	}
 }
