@@ -102,7 +102,9 @@ seed: 7`, "feedback.kind="+kind)
 		for i, delay := range bars.X {
 			messages, lateness = messages+bars.Y[i], lateness+delay*bars.Y[i]
 		}
-		if messages != met.messages || lateness != met.lateness {
+		// Each player's first three payoffs only set its baseline, and reach no learner.
+		withheld := map[string]float64{"payoff": 3 * 1500}[kind]
+		if later := lateness - met.lateness; messages != met.messages+withheld || later < 0 || later > 30*withheld {
 			t.Errorf("%s: drew %v messages, late by %v in all; the learners met %v and %v", kind, messages, lateness, met.messages, met.lateness)
 		}
 	}
