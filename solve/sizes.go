@@ -13,6 +13,9 @@ import (
 const (
 	leastShare       = 1e-5
 	leastShareAtRest = 0.1 // on a bound, or under noise
+	// Noise can push a firm at zero only up, so its errors do not cancel. This share gives
+	// way to the last as the coordinate's own size grows to a hundredth of that move.
+	leastShareOneSided, fading = 0.3, 20
 )
 
 // sizes returns the size of each coordinate of the profile at the point z, against which
@@ -37,6 +40,9 @@ func (e *examination) sizes(z []float64) []float64 {
 		resting := size <= 1e-9*lesser(largest, width)
 		if resting || e.noisy {
 			share = leastShareAtRest
+		}
+		if e.noisy && coupled.push[j] > 0 {
+			share = max(share, leastShareOneSided-fading*size/coupled.push[j])
 		}
 		if floor := lesser(share*coupled.push[j], most); floor > size {
 			sizes[j] = floor
