@@ -66,7 +66,7 @@ func Design(ctx context.Context, g *game.Formula, spec DesignSpec, o Options) (*
 		d.Rough = 1e-4 // of a misfit, which is far less than the noise in the data
 	}
 	for _, x := range d.starts(starts) {
-		if d.descend(x); d.best != nil && d.unbeatable(d.best) || ctx.Err() != nil || len(d.ends) > 1 && d.solves > budget {
+		if d.descend(x); d.best != nil && d.best.unbeatable || ctx.Err() != nil || len(d.ends) > 1 && d.solves > budget {
 			break
 		}
 	}
@@ -184,13 +184,8 @@ func (d *designer) large() bool { return d.game.Sets().Size() > denseLimit }
 
 // futile reports a descent that is arriving at an earlier one's end, or cannot catch up with the best.
 func (d *designer) futile(c *candidate, promised float64) bool {
-	return slices.ContainsFunc(d.ends, c.same) || d.unbeatable(c) ||
+	return slices.ContainsFunc(d.ends, c.same) || c.unbeatable ||
 		d.large() && d.best != nil && c.value-20*promised > d.best.value+1e-9*math.Abs(d.best.value)
-}
-
-// unbeatable reports a value at the objective's floor, as where a sum of squares is 0.
-func (d *designer) unbeatable(c *candidate) bool {
-	return !math.IsInf(d.floor, 0) && c.value-d.floor <= 1e-16*(d.highest-d.floor)
 }
 
 // entry names one of all the params' numbers.
@@ -205,7 +200,7 @@ func (d *designer) entry(k int) string {
 func (d *designer) choice() *Choice {
 	c := &Choice{
 		Params: d.best.game.Varied(), Objective: d.sign*d.best.value + 0, Game: d.best.game, Solution: d.best.solution,
-		Converged: d.unbeatable(d.best) || d.best.converged && d.ctx.Err() == nil, Local: !d.unbeatable(d.best), Solves: d.solves,
+		Converged: d.best.unbeatable || d.best.converged && d.ctx.Err() == nil, Local: !d.best.unbeatable, Solves: d.solves,
 	}
 	for _, end := range slices.SortedFunc(slices.Values(d.ends), func(a, b *candidate) int { return cmp.Compare(a.value, b.value) }) {
 		c.Ends = append(c.Ends, d.sign*end.value+0)

@@ -55,6 +55,22 @@ func (o *objective) at(point formula.Point) float64 {
 	return o.sign * value[0]
 }
 
+// atFloor reports a value that is no further from the floor than a change in the eighth digit
+// of the actions and params would move it, as where a sum of squares is 0.
+func (o *objective) atFloor(value float64, point formula.Point) bool {
+	if math.IsInf(o.floor, 0) {
+		return false
+	}
+	random := newRandom()
+	point.Profile, point.Params = slices.Clone(point.Profile), slices.Clone(point.Params)
+	for _, x := range [][]float64{point.Profile, point.Params} {
+		for k := range x {
+			x[k] *= 1 + 1e-8*random.NormFloat64()
+		}
+	}
+	return value <= o.floor || value-o.floor <= math.Abs(o.at(point)-value)
+}
+
 // A candidate is a choice of the free entries, with its equilibrium.
 type candidate struct {
 	designer  *designer
@@ -66,6 +82,8 @@ type candidate struct {
 	idle      []int     // the free entries that move neither the equilibrium nor the objective; likewise
 	plateau   []float64 // likewise
 	converged bool
+	// unbeatable says that the value is at the objective's floor.
+	unbeatable bool
 }
 
 // evaluate solves the game at a choice, starting from another's equilibrium unless that is nil.
@@ -84,9 +102,11 @@ func (d *designer) evaluate(x []float64, from *candidate) (*candidate, bool) {
 		err = cmp.Or(c.solution.Obstacle, errors.New("the solver missed its tolerance"))
 	}
 	if err == nil {
-		if c.value = d.at(formula.Point{Profile: c.solution.Actions, Params: params, Round: o.Round}); math.IsNaN(c.value - c.value) {
+		point := formula.Point{Profile: c.solution.Actions, Params: params, Round: o.Round}
+		if c.value = d.at(point); math.IsNaN(c.value - c.value) {
 			err = errors.New("the objective is not finite")
 		}
+		c.unbeatable = d.atFloor(c.value, point)
 	}
 	if err != nil {
 		d.failure = cmp.Or(d.failure, err)

@@ -153,6 +153,8 @@ func TestDesignMatchesClosedForms(t *testing.T) {
 		"along a kink": {text: followers(linear, `{choose: {lead: {lower: 0, upper: 200}, tax: {lower: 0, upper: 90}}, minimize: 300 * sum(q) + lead^2 + 2 * tax^2}`),
 			want: []float64{60, 30}},
 		"two peaks": {text: followers(linear, `{choose: {tax: {lower: 0, upper: 80}}, minimize: ((sum(q) - 50) * (sum(q) - 20))^2 + 1 + (sum(q) - 20)^2}`), want: []float64{60}, global: true},
+		// No fit is exact, however small the misfit is beside those at far starts.
+		"wide bounds": {text: followers(linear, `{choose: {tax: {lower: -1e3, upper: 1e3}}, minimize: (sum(q) - 40)^2 + (sum(q) - 44)^2 + (tax - 27)^8}`), want: []float64{27}},
 		// Each cost is the price less the firm's output. The last firm starts priced out.
 		"calibration": {text: `
 game: {type: cournot, intercept: 100, slope: 1, cost: [5, 5, 95], capacity: 50}

@@ -102,6 +102,9 @@ func (r *Result) compare(header []string, rows [][]string, results []*Result) {
 		}
 		r.Table.Rows = append(r.Table.Rows, row)
 	}
+	if slices.ContainsFunc(r.tables, func(t *Tidy) bool { return t.Name == "action_sensitivities" }) {
+		r.prose = append(r.prose, "The table has no room for the sensitivities; --json and --tables give them.")
+	}
 	if len(results) > shownCells || len(results[0].Outputs) > shownOutputs {
 		r.prose = append(r.prose, "The table has room for only a part; --json and --tables give all.")
 	}
