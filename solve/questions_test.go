@@ -115,6 +115,24 @@ func TestOneSidedDerivatives(t *testing.T) {
 	}
 }
 
+func TestOutputsOnKinks(t *testing.T) {
+	// Both actions are 1, and move by 1 and 2 for each unit of a.
+	for output, want := range map[string]struct {
+		slope    float64
+		oneSided bool
+	}{
+		"max(x)": {2, true}, "max(a - 1, 0)": {1, true}, "abs(x[0] - x[1])": {1, true},
+		"max(x[0], 0.5)": {1, false}, "min((x[0] - 1)^2, 3)": {0, false}, "max(x[0] - 7, 0)": {0, false},
+	} {
+		g := must(described(`game: {type: formula, params: {a: 1}, outputs: {y: "` + output + `"},
+  players: [{name: x, count: 2, minimize: "(x[i] - a - i * (a - 1))^2", set: {type: box, lower: 0, upper: 5}}]}`).Parametric("a"))
+		s := must(solve.Sensitivities(t.Context(), g, solved(t, g).Point))[0]
+		if got := s.Outputs[0].Values[0]; (s.OneSided != nil) != want.oneSided || !(math.Abs(got-want.slope) <= 1e-6) {
+			t.Errorf("%s: %v, one-sided %v", output, got, s.OneSided)
+		}
+	}
+}
+
 func designed(t *testing.T, text string) (*solve.Choice, error) {
 	t.Helper()
 	s := described(text)

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -64,14 +65,14 @@ func Sensitivities(ctx context.Context, g *game.Formula, at Point) ([]Sensitivit
 	first := 0
 	for _, p := range g.Varied() {
 		s, size := Sensitivity{Param: p, Actions: make([]float64, len(at.Actions)*len(p.Values))}, len(p.Values)
+		if s.Outputs, err = t.outputs(first, p, sides); err != nil {
+			return nil, err
+		}
 		for k := range size {
 			setColumn(s.Actions, size, k, t.move(first+k))
 			if sides[first+k] != "" {
 				s.OneSided = append(s.OneSided, OneSided{k, sides[first+k]})
 			}
-		}
-		if s.Outputs, err = t.outputs(first, p); err != nil {
-			return nil, err
 		}
 		all, first = append(all, s), first+size
 	}
@@ -84,8 +85,9 @@ func setColumn(matrix []float64, width, k int, values []float64) {
 	}
 }
 
-// outputs differentiates them in the param p, which begins at first among all.
-func (t *statics) outputs(first int, p game.Quantity) ([]game.Quantity, error) {
+// outputs differentiates them in the param p, which begins at first among all. It adds to the
+// sides where an output is on a kink.
+func (t *statics) outputs(first int, p game.Quantity, sides []Side) ([]game.Quantity, error) {
 	model, _ := t.game.Model()
 	point, outputs := formula.Point{Profile: t.at.Actions, Params: t.params, Round: t.at.Round}, t.game.Outputs(t.at.Actions, t.at.Round)
 	for o, output := range outputs {
@@ -97,15 +99,54 @@ func (t *statics) outputs(first int, p game.Quantity) ([]game.Quantity, error) {
 		if err = errors.Join(err, memory.Check("the derivatives of "+output.Name, 8*float64(len(output.Values))*float64(len(p.Values)))); err != nil {
 			return nil, err
 		}
+		var piecewise *formula.Program
+		if f := model.Outputs[o].Function; f.Piecewise() {
+			if piecewise, err = f.Program(); err != nil {
+				return nil, err
+			}
+		}
 		values := make([]float64, len(output.Values)*len(p.Values))
 		for k := range p.Values {
 			inActions.Mul(output.Values, t.move(first+k))
 			kernel.Add(output.Values, output.Values, column(inParams, first+k))
+			if piecewise != nil {
+				sides[first+k] = t.acrossKinks(output.Values, piecewise, first+k, sides[first+k])
+			}
 			setColumn(values, len(p.Values), k, output.Values)
 		}
 		outputs[o].Shape, outputs[o].Values = slices.Concat(output.Shape, p.Shape), values
 	}
 	return outputs, nil
+}
+
+// acrossKinks replaces an output's derivatives in param k, where a rise and a fall differ, by
+// those on the side for which the actions' hold, or else for a rise. It returns that side.
+func (t *statics) acrossKinks(derivatives []float64, output *formula.Program, k int, side Side) Side {
+	along := func(step float64) []float64 {
+		point := formula.Point{Profile: slices.Clone(t.at.Actions), Params: slices.Clone(t.params), Round: t.at.Round}
+		point.Params[k] += step
+		kernel.Axpy(point.Profile, step, t.move(k))
+		values := make([]float64, len(derivatives))
+		output.Run(values, point)
+		return values
+	}
+	step := paramStep * t.size(k)
+	if side == Fall {
+		step = -step
+	}
+	here, ahead, behind, farAhead, farBehind := along(0), along(step), along(-step), along(10*step), along(-10*step)
+	for j, y := range here {
+		// A kink's change of slope is the same over a longer step, where a curve's is greater.
+		slope, farSlope := (ahead[j]-y)/step, (farAhead[j]-y)/(10*step)
+		change, farChange := slope-(y-behind[j])/step, farSlope-(y-farBehind[j])/(10*step)
+		rounding := 1e-12*math.Abs(y/step) + 1e-4*math.Abs(slope)
+		if math.Abs(change) > math.Abs(farChange)/2+rounding {
+			if derivatives[j], side = slope, cmp.Or(side, Rise); math.Abs(slope-farSlope) > math.Abs(change)/2 {
+				derivatives[j] = math.NaN() // it jumps
+			}
+		}
+	}
+	return side
 }
 
 // sides returns, for each param, the side on which its derivative holds, or "" for both.

@@ -234,6 +234,8 @@ func (e Expr) Separable() bool {
 
 func readsActions(n *node) bool { return n.reads&readsAction != 0 }
 
-func nonsmooth(n *node) bool {
-	return readsActions(n) && slices.Contains([]op{opAbs, opMin, opMax, opArgmax, opFloor, opMod, opSign}, n.op)
+func nonsmooth(n *node) bool { return readsActions(n) && piecewise(n) }
+
+func piecewise(n *node) bool {
+	return slices.Contains([]op{opAbs, opMin, opMax, opArgmax, opFloor, opMod, opSign}, n.op)
 }

@@ -2,6 +2,7 @@ package formula
 
 import (
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -123,6 +124,16 @@ func (f *Function) Bounds() (low, high float64) {
 		low, high = min(low, e.node.bounds.low), max(high, e.node.bounds.high)
 	}
 	return low, high
+}
+
+// Piecewise reports whether f may have a kink or a step, in the actions or the params.
+func (f *Function) Piecewise() bool {
+	f.model.mutex.Lock()
+	defer f.model.mutex.Unlock()
+	exprs, _ := f.exprs() // Program reports the error
+	return slices.ContainsFunc(exprs, func(e Expr) bool {
+		return slices.ContainsFunc(reachable(func(*node) bool { return true }, e.node), piecewise)
+	})
 }
 
 // Jacobian is [Scope.Jacobian] for f.

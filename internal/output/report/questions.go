@@ -88,7 +88,7 @@ func (r *Result) sensitivityNotes(s solve.Sensitivity) {
 			holds = "take it as slack, and may hold on neither side"
 		}
 		if entries != nil {
-			r.Notes = append(r.Notes, fmt.Sprintf("The derivatives in %s are one-sided, since something is on the point of binding. They %s.", someOf(entries), holds))
+			r.Notes = append(r.Notes, fmt.Sprintf("The derivatives in %s are one-sided, since something is on a kink or on the point of binding. They %s.", someOf(entries), holds))
 		}
 	}
 }
