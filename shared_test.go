@@ -102,6 +102,17 @@ func (m *market) wantEquilibrium() {
 	}
 }
 
+// Among many coordinates, some estimated slopes are always far off, and a move seeks them out.
+func TestALargePlantKeepsItsLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has 100 members")
+	}
+	m := newMarket(t, 100, "")
+	if m.run(700); m.load() < m.limit-0.7 {
+		t.Errorf("the line carries only %.2f of %v", m.load(), m.limit)
+	}
+}
+
 func TestASharedPlantReachesItsEquilibrium(t *testing.T) {
 	for _, share := range []float64{0, 0.2, 0.5} {
 		m := newMarket(t, 4, "")

@@ -28,8 +28,8 @@ type Tracker struct {
 	gone  float64 // the farthest point sampled, or the safe ball's radius
 
 	work struct {
-		features, move, y, readings, leans, errors, misfits []float64
-		spreads, logs                                       [hypotheses]float64
+		features, widened, move, y, readings, leans, errors, misfits []float64
+		spreads, logs                                                [hypotheses]float64
 	}
 	// For each limit, the hypothesis that gave its last bound.
 	binding []int
@@ -39,7 +39,7 @@ type Tracker struct {
 func NewTracker(p *Prior) *Tracker {
 	t, n := &Tracker{prior: p, gone: p.Ball, binding: make([]int, len(p.Limits))}, slopes+p.Dim
 	w := &t.work
-	dense.Allocate(dense.Of(&t.units, p.Rows), dense.Of(&w.features, n), dense.Of(&w.move, p.Dim), dense.Of(&w.y, p.Rows),
+	dense.Allocate(dense.Of(&t.units, p.Rows), dense.Of(&w.features, n), dense.Of(&w.widened, n), dense.Of(&w.move, p.Dim), dense.Of(&w.y, p.Rows),
 		dense.Of(&w.readings, p.Rows), dense.Of(&w.leans, hypotheses*n), dense.Of(&w.errors, hypotheses*p.Rows), dense.Of(&w.misfits, hypotheses*p.Rows))
 	for k, norm := range p.Norms {
 		t.units[k] = max(p.Noise, resolution*p.Ball*norm)
@@ -139,6 +139,18 @@ func (t *Tracker) Gone() float64 { return t.gone }
 // Unit returns the noise that the tracker reckons with in a sensor.
 func (t *Tracker) Unit(sensor int) float64 { return t.units[sensor] }
 
+// widen copies the features with the move lengthened, and returns the factor. A move is
+// chosen by the estimated slopes, so it seeks out the direction in which they are most
+// wrong. There the error is the root of a chi-square, which with more than a dozen
+// coordinates exceeds the margin of a direction chosen beforehand.
+func (t *Tracker) widen() float64 {
+	const tail = 1.5 // about two of its standard deviations
+	w, factor := &t.work, max((math.Sqrt(float64(t.prior.Dim))+tail)/sure, 1)
+	copy(w.widened, w.features)
+	dense.Scale(w.widened[slopes:], factor)
+	return factor
+}
+
 // Excess writes, for each limit, the most by which the point z may pass it in a round.
 func (t *Tracker) Excess(excess, z []float64, round int) {
 	w, limits, n := &t.work, t.prior.Limits, slopes+len(z)
@@ -150,13 +162,15 @@ func (t *Tracker) Excess(excess, z []float64, round int) {
 			hi++
 		}
 		apart := b.features(w.features, z, float64(round))
+		t.widen()
 		for j, plausible := range b.plausible {
 			if !plausible {
 				continue
 			}
 			f, readings, deviations := &b.filters[j], w.readings[:b.sensors], dense.Row(b.deviations, j, b.sensors)
 			ofLevel, _ := f.wander(w.features[trend])
-			margin := math.Sqrt(f.predict(readings, w.leans[:n], w.features)+ofLevel) + t.curve(f)*apart/2/sure
+			kernel.MatVec(readings, f.mean, w.features)
+			margin := math.Sqrt(f.predict(nil, w.leans[:n], w.widened)+ofLevel) + t.curve(f)*apart/2/sure
 			for r := lo; r < hi; r++ {
 				k := limits[r].Sensor - b.first
 				if most := limits[r].Sign*readings[k] + deviations[k]*margin; most > excess[r] && deviations[k] > 0 {
@@ -177,10 +191,11 @@ func (t *Tracker) Gradient(gradient []float64, r int, z []float64, round int) {
 	b, k := t.find(l.Sensor)
 	f, deviations, lean := &b.filters[t.binding[r]], b.deviations[t.binding[r]*b.sensors+k], w.leans[:n]
 	b.features(w.features, z, float64(round))
+	widening := t.widen()
 	ofLevel, _ := f.wander(w.features[trend])
-	variance := f.predict(nil, lean, w.features) + ofLevel
+	variance := f.predict(nil, lean, w.widened) + ofLevel
 	kernel.Affine(gradient, l.Sign, dense.Row(f.mean, k, n)[slopes:], 0)
-	kernel.Axpy(gradient, deviations/math.Sqrt(max(variance, ULP)), lean[slopes:])
+	kernel.Axpy(gradient, widening*deviations/math.Sqrt(max(variance, ULP)), lean[slopes:])
 	kernel.Axpy(gradient, deviations*t.curve(f)/sure, w.features[slopes:])
 	dense.Scale(gradient, t.units[l.Sensor])
 }
