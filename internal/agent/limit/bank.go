@@ -128,7 +128,8 @@ func (b *bank) observe(t *Tracker, round float64, z, y []float64, moving bool) {
 	for j := range b.filters {
 		f, readings, lean := &b.filters[j], dense.Row(errors, j, b.sensors), dense.Row(w.leans, j, n)
 		ofLevel, ofTrend := f.wander(math.Abs(w.features[trend]))
-		variance := f.predict(readings, lean, w.features) + ofLevel + dense.Square(t.curve(f)*apart/2)
+		f.predict(readings, w.features)
+		variance := f.variance(lean, w.features) + ofLevel + dense.Square(t.curve(f)*apart/2)
 		// A sample that was overtaken corrects the state without moving it back.
 		if latest {
 			f.advance(readings, lean, variance, ofTrend, dense.Square(f.bend*t.steep)*travel*ageing/float64(len(z)))

@@ -44,11 +44,12 @@ func (f *kalman) wander(rounds float64) (ofLevel, ofTrend float64) {
 	return f.drift*f.drift*rounds + ofTrend*(rounds-1)*(rounds-0.5)/3, ofTrend
 }
 
-// predict writes each sensor's expected reading at some features, and the covariance
-// of the state with that. It returns the variance of the prediction, without what
-// drift and bend have added since the last sample.
-func (f *kalman) predict(readings, lean, features []float64) float64 {
-	kernel.MatVec(readings, f.mean, features)
+// predict writes each sensor's expected reading at some features.
+func (f *kalman) predict(readings, features []float64) { kernel.MatVec(readings, f.mean, features) }
+
+// variance returns that of a prediction, without what drift and bend have added since
+// the last sample. It writes the covariance of the state with the prediction to lean.
+func (f *kalman) variance(lean, features []float64) float64 {
 	kernel.MatVec(lean, f.covariance, features)
 	return max(kernel.Dot(lean, features), 0)
 }

@@ -169,8 +169,8 @@ func (t *Tracker) Excess(excess, z []float64, round int) {
 			}
 			f, readings, deviations := &b.filters[j], w.readings[:b.sensors], dense.Row(b.deviations, j, b.sensors)
 			ofLevel, _ := f.wander(w.features[trend])
-			kernel.MatVec(readings, f.mean, w.features)
-			margin := math.Sqrt(f.predict(nil, w.leans[:n], w.widened)+ofLevel) + t.curve(f)*apart/2/sure
+			f.predict(readings, w.features)
+			margin := math.Sqrt(f.variance(w.leans[:n], w.widened)+ofLevel) + t.curve(f)*apart/2/sure
 			for r := lo; r < hi; r++ {
 				k := limits[r].Sensor - b.first
 				if most := limits[r].Sign*readings[k] + deviations[k]*margin; most > excess[r] && deviations[k] > 0 {
@@ -193,7 +193,7 @@ func (t *Tracker) Gradient(gradient []float64, r int, z []float64, round int) {
 	b.features(w.features, z, float64(round))
 	widening := t.widen()
 	ofLevel, _ := f.wander(w.features[trend])
-	variance := f.predict(nil, lean, w.widened) + ofLevel
+	variance := f.variance(lean, w.widened) + ofLevel
 	kernel.Affine(gradient, l.Sign, dense.Row(f.mean, k, n)[slopes:], 0)
 	kernel.Axpy(gradient, widening*deviations/math.Sqrt(max(variance, ULP)), lean[slopes:])
 	kernel.Axpy(gradient, deviations*t.curve(f)/sure, w.features[slopes:])
@@ -218,7 +218,7 @@ func (t *Tracker) Steeper() bool {
 		copy(w.features, dense.Row(f.mean, k, n))
 		clear(w.features[:slopes])
 		length := kernel.Norm(w.features)
-		if length-sure*math.Sqrt(f.predict(nil, w.leans[:n], w.features))/length > norm/t.units[sensor] {
+		if length-sure*math.Sqrt(f.variance(w.leans[:n], w.features))/length > norm/t.units[sensor] {
 			return true
 		}
 	}
