@@ -60,21 +60,26 @@ func (s *stretch) Observe(f *Frame) error {
 // Play returns how the run ended, for a [solve.Judge]. Cfg is what it was played with.
 func (r *Result) Play(cfg Config) solve.Play {
 	end := solve.Point{Actions: r.Actions, Prices: r.Prices, Round: max(r.Rounds-1, 0)}
-	return solve.Play{End: end, Stretch: r.Stretch, Noisy: cfg.Noisy()}
+	return solve.Play{End: end, Stretch: r.Stretch, Noise: cfg.Noise()}
 }
 
 // Play returns the one round, for a [solve.Judge].
 func (f *Frame) Play(cfg Config) solve.Play {
-	return solve.Play{End: solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}, Noisy: cfg.Noisy()}
+	return solve.Play{End: solve.Point{Actions: f.Actions, Prices: f.Prices, Round: f.Round}, Noise: cfg.Noise()}
 }
 
-// Noisy reports whether some players' gradients are noisy, or estimated from payoffs.
-func (c Config) Noisy() bool {
-	noisy := func(m feedback.Model) bool { return m.Kind == feedback.Payoff || m.Noise.Sigma > 0 }
-	for family := range c.Cohorts {
-		if noisy(c.For(family).Feedback) {
-			return true
+// Noise returns the greatest standard deviation of the noise on a player's gradient, or +Inf
+// if that depends on play.
+func (c Config) Noise() float64 {
+	of := func(m feedback.Model) float64 {
+		if m.Kind == feedback.Payoff || m.Noise.Relative && m.Noise.Sigma > 0 {
+			return math.Inf(1)
 		}
+		return m.Noise.Sigma
 	}
-	return noisy(c.Feedback)
+	most := of(c.Feedback)
+	for family := range c.Cohorts {
+		most = max(most, of(c.For(family).Feedback))
+	}
+	return most
 }

@@ -27,7 +27,9 @@ type Point struct {
 type Play struct {
 	End     Point
 	Stretch []Point // some rounds before the end, in which play must have been as near
-	Noisy   bool    // the players were told their gradients with noise, or only their payoffs
+	// Noise is the standard deviation of the noise on the players' gradients, or +Inf if it
+	// is not known, as when they are told only their payoffs.
+	Noise float64
 }
 
 // A Certificate says how far a point is from a Nash equilibrium.
@@ -148,7 +150,7 @@ func (j *Judge) certify(ctx context.Context, play Play) (Certificate, error) {
 	if err != nil {
 		return Certificate{}, err
 	}
-	if e.noisy = play.Noisy; !e.noisy && len(play.Stretch) > 0 && !j.game.Varies {
+	if e.noise = play.Noise; len(play.Stretch) > 0 && !j.game.Varies {
 		e.began = e.middle()[:e.profile]
 		for b, start := range e.starts {
 			copy(e.began[b.Lo:b.Hi], start)

@@ -163,7 +163,7 @@ func TestTheCertificateMeasuresFromAfarAmongManyConstraints(t *testing.T) {
 	g := fleet(t, 100, 1, 1.6)
 	s := solved(t, g)
 	x := newDice(1).stray(g, s.Actions, 0.02)
-	c := must(must(solve.NewJudge(g)).Certify(t.Context(), solve.Play{End: solve.Point{Actions: x, Prices: s.Prices}, Noisy: true}))
+	c := must(must(solve.NewJudge(g)).Certify(t.Context(), solve.Play{End: solve.Point{Actions: x, Prices: s.Prices}, Noise: math.Inf(1)}))
 	between(t, "the relative gap", c.Relative, solve.Distance(x, s.Actions)/1.5, 0.2)
 }
 

@@ -22,8 +22,8 @@ type examination struct {
 	original *problem.Problem
 	profile  int           // the length of the players' part of a point
 	replies  *reply.Search // nil unless better replies are to be sought by the payoffs
-	noisy    bool
-	began    []float64 // the first profile of a run under exact feedback, or nil
+	noise    float64       // as in [Play]
+	began    []float64     // the first profile of a run, or nil
 }
 
 func (j *Judge) examine(round int) (*examination, error) {
@@ -225,12 +225,12 @@ func (e *examination) worst(ctx context.Context, play Play, found *stationary) f
 // distanceOf returns the relative distance from a point of any round to its own nearest
 // stationary point, or NaN.
 func (e *examination) distanceOf(ctx context.Context, at Point) float64 {
-	if noisy := e.noisy; e.original.Varies {
+	if noise := e.noise; e.original.Varies {
 		var err error
 		if e, err = e.judge.examine(at.Round); err != nil {
 			return math.NaN()
 		}
-		e.noisy = noisy
+		e.noise = noise
 	}
 	found, _ := e.nearest(ctx, e.embed(at))
 	if found == nil {

@@ -43,7 +43,7 @@ func certifyDrifting(ctx context.Context, g drifting, play Play) (Certificate, e
 		if err != nil {
 			return Certificate{}, err
 		}
-		return j.certify(ctx, Play{End: at, Noisy: play.Noisy})
+		return j.certify(ctx, Play{End: at, Noise: play.Noise})
 	}
 	c, err := certify(play.End)
 	for k := 0; k < len(play.Stretch) && err == nil && ctx.Err() == nil; k++ {

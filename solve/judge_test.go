@@ -12,9 +12,9 @@ import (
 	"github.com/tatonne/tatonne/solve"
 )
 
-func judge(t *testing.T, g game.Game, noisy bool, end []float64, before ...[]float64) solve.Certificate {
+func judge(t *testing.T, g game.Game, noise float64, end []float64, before ...[]float64) solve.Certificate {
 	t.Helper()
-	play := solve.Play{End: solve.Point{Actions: end}, Noisy: noisy}
+	play := solve.Play{End: solve.Point{Actions: end}, Noise: noise}
 	for _, x := range before {
 		play.Stretch = append(play.Stretch, solve.Point{Actions: x})
 	}
@@ -28,12 +28,12 @@ func duopoly(t *testing.T, size int, payoff string) game.Game {
 }
 
 func TestOneLuckyRoundDoesNotDecide(t *testing.T) {
-	c := judge(t, trio(1, 1, 50), false, []float64{30, 20, 10}, []float64{30, 20, 10.1}, []float64{30, 22, 10})
+	c := judge(t, trio(1, 1, 50), 0, []float64{30, 20, 10}, []float64{30, 20, 10.1}, []float64{30, 22, 10})
 	between(t, "the relative gap", c.Relative, 0.0999, 0.1001)
 	between(t, "that of the end", c.Final, 0, 1e-14)
 
 	line := linear([]float64{-1, 1}, []float64{1, -1})
-	between(t, "drift along a set of equilibria", judge(t, line, false, []float64{0.5, 0.5}, []float64{0.9, 0.9}).Relative, 0, 1e-12)
+	between(t, "drift along a set of equilibria", judge(t, line, 0, []float64{0.5, 0.5}, []float64{0.9, 0.9}).Relative, 0, 1e-12)
 }
 
 func TestASmallBidderCountsInItsOwnTerms(t *testing.T) {
@@ -42,8 +42,9 @@ func TestASmallBidderCountsInItsOwnTerms(t *testing.T) {
 	}))
 	x := solved(t, g).Actions
 	x[3] *= 0.88
-	between(t, "under exact feedback", judge(t, g, false, x).Relative, 0.119, 0.121)
-	between(t, "under noise", judge(t, g, true, x).Relative, 0.02, 0.121)
+	between(t, "under exact feedback", judge(t, g, 0, x).Relative, 0.119, 0.121)
+	between(t, "under noise", judge(t, g, 0.1, x).Relative, 0.02, 0.121)
+	between(t, "under noise too slight to excuse it", judge(t, g, 1e-4, x).Relative, 0.119, 0.121)
 }
 
 func TestARuinousStrategySetsNoScale(t *testing.T) {
@@ -54,7 +55,7 @@ func TestARuinousStrategySetsNoScale(t *testing.T) {
 func TestNoAccuracyIsClaimedBeyondTheConditioning(t *testing.T) {
 	for flatness, least := range map[float64]float64{1e-12: 2e-4, 1e-8: 2e-8, 1e-3: 0, 0: 0} {
 		g := duopoly(t, 1, fmt.Sprintf("-(q[0] - q[1])^2 + (%v) * q[i] * (6 - q[i])", flatness))
-		c := judge(t, g, false, []float64{3, 3})
+		c := judge(t, g, 0, []float64{3, 3})
 		if between(t, fmt.Sprint("at a flatness of ", flatness), c.Relative, least, max(100*least, 1e-11)); (c.Reason != "") != (least > 0) {
 			t.Errorf("at %v the reason is %q", flatness, c.Reason)
 		}
@@ -86,7 +87,7 @@ func TestConcavityIsClaimedOnlyWhereItHolds(t *testing.T) {
 		"sum(q[i] * (100 - q[0] - q[1]) - floor(q[i]))":   false,
 		"sum(q[i] * (100 - q[0] - q[1])) + 9 * max(q[i])": false,
 	} {
-		if c := judge(t, duopoly(t, 2, payoff), false, []float64{1, 2, 3, 4}); (c.Basis == solve.Concave) != want {
+		if c := judge(t, duopoly(t, 2, payoff), 0, []float64{1, 2, 3, 4}); (c.Basis == solve.Concave) != want {
 			t.Errorf("%s: the basis is %s", payoff, c.Basis)
 		}
 	}
@@ -109,7 +110,7 @@ func TestKinksThatTieCoordinatesAreSolvedExactly(t *testing.T) {
 }
 
 func TestANarrowPeakDoesNotEscapeFormulas(t *testing.T) {
-	c := judge(t, duopoly(t, 1, "q[i] * (90 - sum(q)) + 5000 * max(0, 1 - 1e6 * abs(q[i] - 61.3))"), false, []float64{30, 30})
+	c := judge(t, duopoly(t, 1, "q[i] * (90 - sum(q)) + 5000 * max(0, 1 - 1e6 * abs(q[i] - 61.3))"), 0, []float64{30, 30})
 	if c.Settled(0.01) || c.Deviation == nil || math.Abs(c.Deviation.Gain-4020.31) > 1e-3 {
 		t.Errorf("got %+v and %+v", c, c.Deviation)
 	}
@@ -132,10 +133,10 @@ func (g startUp) Payoffs(u, x []float64, _ int) {
 
 func TestAGoGameIsJudgedByItsPayoffs(t *testing.T) {
 	slopes := custom{sets: intervals(2, 0, 100), gradient: func(v, x []float64) { v[0], v[1] = 90-sum(x)-x[0], 90-sum(x)-x[1] }}
-	if c := judge(t, startUp{slopes, 800}, false, []float64{30, 30}); !c.Settled(1e-10) {
+	if c := judge(t, startUp{slopes, 800}, 0, []float64{30, 30}); !c.Settled(1e-10) {
 		t.Errorf("each earns 100, yet %+v", c)
 	}
-	if c := judge(t, startUp{slopes, 1000}, false, []float64{30, 30}); c.Settled(0.01) || c.Deviation == nil || c.Deviation.Gain != 100 {
+	if c := judge(t, startUp{slopes, 1000}, 0, []float64{30, 30}); c.Settled(0.01) || c.Deviation == nil || c.Deviation.Gain != 100 {
 		t.Errorf("each loses 100, yet %+v", c)
 	}
 	if x := solved(t, startUp{slopes, 1000}).Actions; math.Abs(math.Abs(x[0]-x[1])-45) > 1e-9 {
@@ -166,12 +167,20 @@ func TestANonconvexConstraintIsOwnedUpTo(t *testing.T) {
 func TestALooseBoundDoesNotLetAnOffsetHideAnError(t *testing.T) {
 	for _, lower := range []float64{290, 0, -1e6} {
 		g := fromYAML(t, "players:", fmt.Sprintf(`- {name: T, set: {type: box, lower: %v, upper: 400}, minimize: "(T - 292.5)^2", start: 294}`, lower))
-		between(t, "at the start", judge(t, g, false, []float64{294}, []float64{294}).Relative, 0.099, 1)
-		between(t, "near the end", judge(t, g, false, []float64{292.51}, []float64{292.51}).Relative, 0, 0.005)
+		between(t, "at the start", judge(t, g, 0, []float64{294}, []float64{294}).Relative, 0.099, 1)
+		between(t, "near the end", judge(t, g, 0, []float64{292.51}, []float64{292.51}).Relative, 0, 0.005)
 	}
+	const far = `- {name: y, set: {type: box, lower: 0, upper: 100}, minimize: "(y - 10)^2", start: 90}`
+	g := fromYAML(t, "players:", far, `- {name: T, set: {type: box, lower: 0, upper: 400}, minimize: "(T - 292.5)^2", start: 294}`)
+	stuck := []float64{10, 294}
+	between(t, "beside one who came far", judge(t, g, 0, stuck, stuck).Relative, 0.099, 1)
+	between(t, "under noise", judge(t, g, 0.1, stuck, stuck).Relative, 0.099, 1)
+	between(t, "under noise that excuses it", judge(t, g, 10, stuck, stuck).Relative, 0.005, 0.006)
+	g = fromYAML(t, "players:", far, `- {name: T, set: {type: box, lower: 0, upper: 400}, minimize: "(T - 282.5 - y)^2", start: 292.5}`)
+	between(t, "drawn from its place", judge(t, g, 0, stuck, stuck).Relative, 0.005, 0.006)
 	// A firm's output has a true zero, so a start that is 0.5% off will do.
 	firm := fromYAML(t, "players:", `- {name: q, set: {type: box, lower: 0, upper: 400}, maximize: "q * (585 - q)", start: 294}`)
-	between(t, "a firm", judge(t, firm, false, []float64{294}, []float64{294}).Relative, 0.005, 0.006)
+	between(t, "a firm", judge(t, firm, 0, []float64{294}, []float64{294}).Relative, 0.005, 0.006)
 }
 
 func TestAFirmCanRestWhereItsCostIsInfinitelySteep(t *testing.T) {

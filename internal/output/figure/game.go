@@ -124,7 +124,7 @@ func (r *gameRecorder) Observe(f *sim.Frame) error {
 func (r *gameRecorder) measureGaps(at solve.Point) {
 	if r.plainGap {
 		r.gap.Add(float64(at.Round), solve.Gap(r.Game, at))
-	} else if c, err := r.judge.Certify(context.Background(), solve.Play{End: at, Noisy: r.Config.Noisy()}); err == nil { // play may pass through points where the gap is undefined
+	} else if c, err := r.judge.Certify(context.Background(), solve.Play{End: at, Noise: r.Config.Noise()}); err == nil { // play may pass through points where the gap is undefined
 		r.addGaps(at.Round, c.Gap, c.Relative)
 	}
 }
