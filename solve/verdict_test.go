@@ -211,7 +211,7 @@ func TestVerdictsAgreeWithBruteForce(t *testing.T) {
 	}
 	t.Logf("%d settled verdicts, of which brute force refutes %d; %d true equilibria, of which %d are refused; %d games with one, of which %d are not solved",
 		settled, refuted, equilibria, refused, solvable, unsolved)
-	if refused > equilibria/25 || unsolved > solvable/50 {
+	if refused > equilibria/50 || unsolved > solvable/50 {
 		t.Error("too many refusals")
 	}
 }

@@ -169,22 +169,50 @@ func (p *player) ascend(l line, value float64) (place, payoff float64) {
 // hair returns a step that is very short, yet long enough to show a slope.
 func (l line) hair(t float64) float64 { return 1e-7*l.size + 16*epsilon*math.Abs(t) }
 
-// ledge climbs from y along coordinate k. If the climb ends where the payoff drops at
-// once, it returns the way to the drop, ±1, and a place so far short of it that other
+// ledge climbs from y along coordinate k. If the payoff drops at once where the climb ends,
+// or close by, it returns the way to the drop, ±1, and a place so far short of it that other
 // rounding would not fall over. Otherwise the way is 0.
 func (p *player) ledge(here point, k int) (place, way float64) {
 	l := p.axis(here.y, k)
 	if !(l.lo < l.hi) {
 		return 0, 0
 	}
-	t, top := p.ascend(l, here.value)
-	for _, way := range [...]float64{1, -1} {
-		// Beyond a jump, a step a hundred times as long loses hardly any more.
-		step := way * l.hair(t)
-		near, far := top-p.at(l, t+step/100), top-p.at(l, t+step)
-		if near > far/2 && near > 1e-7*p.stake+1e3*epsilon*math.Abs(top) && near > 10*math.Abs(top-p.at(l, t-step)) && !math.IsInf(near, 1) {
-			return min(max(t-way*(1e-13*l.size+4*epsilon*math.Abs(t)), l.lo), l.hi), way
+	summit, _ := p.ascend(l, here.value)
+	// A kink may hold the coordinate short of a drop that it would reach along with others.
+	for _, reach := range [...]float64{0, 0.01 * l.size} {
+		for _, way := range [...]float64{1, -1} {
+			if t := p.steepest(l, summit, summit+way*reach); p.drops(l, t, way) {
+				return min(max(t-way*(1e-13*l.size+4*epsilon*math.Abs(t)), l.lo), l.hi), way
+			}
 		}
 	}
 	return 0, 0
+}
+
+// steepest halves the way from one place to another, each time keeping the half in which the
+// payoff falls more, and returns the last place before that fall. It gives up if the fall
+// dwindles with the way, as it does where there is no jump.
+func (p *player) steepest(l line, from, to float64) float64 {
+	to = min(max(to, l.lo), l.hi)
+	high, low := p.at(l, from), p.at(l, to)
+	for least := (high - low) / 16; high-low > max(least, 0); {
+		middle := from + (to-from)/2
+		if middle == from || middle == to {
+			break
+		}
+		if there := p.at(l, middle); high-there > there-low {
+			to, low = middle, there
+		} else {
+			from, high = middle, there
+		}
+	}
+	return from
+}
+
+// drops reports whether the payoff jumps down just beyond t. A step a hundred times as long
+// then loses hardly any more.
+func (p *player) drops(l line, t, way float64) bool {
+	top, step := p.at(l, t), way*l.hair(t)
+	near, far := top-p.at(l, t+step/100), top-p.at(l, t+step)
+	return near > far/2 && near > 1e-7*p.stake+1e3*epsilon*math.Abs(top) && near > 10*math.Abs(top-p.at(l, t-step)) && !math.IsInf(near, 1)
 }

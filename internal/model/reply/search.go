@@ -164,8 +164,8 @@ func (p *Profile) doubt(i int, from, to []float64, gain float64) float64 {
 	return least / magnified
 }
 
-// Ledges narrows the bounds of player i's boxes to the nearest jumps up to which it would
-// climb, and reports whether there are any.
+// Ledges narrows the bounds of player i's boxes to the nearest jumps that it would climb
+// up to or is close to, and reports whether there are any.
 func (p *Profile) Ledges(i int, bounds set.Box) (found bool) {
 	me, coordinates, cost := p.player(i)
 	if me.project != nil {
