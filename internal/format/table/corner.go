@@ -66,8 +66,10 @@ func (t *Table) headsNames(f *frame, margin int, top, names []string) (bool, err
 		return false, nil
 	}
 	across, next := t.numbersIn(top[1:]), t.numbersIn(t.texts(t.filled(f.first+1)))
-	axis := corner == "" || strings.ContainsAny(corner, `\/`) || len(words(corner)) == 1 && hasWord(corner, axisWords)
-	if distinct(top) && (axis || monotone(across) && series && len(names) > 1 && len(across) > 1 || evenSteps(across) && !evenSteps(next)) {
+	ordered := monotone(across) && len(across) > 1
+	axis := corner == "" || strings.ContainsAny(corner, `\/`) ||
+		hasWord(corner, axisWords) && (len(words(corner)) == 1 || ordered && !slices.ContainsFunc(names, func(name string) bool { return hasWord(name, axisWords) }))
+	if distinct(top) && (axis || ordered && (series && len(names) > 1 || areYears(across) && !areYears(next)) || evenSteps(across) && !evenSteps(next)) {
 		return true, nil
 	}
 	return false, t.errorf(f.first, "", "may be headings, or the numbers of %.40q; empty its first cell if they are headings, and else add a header above it", corner)
@@ -124,6 +126,10 @@ func monotone(x []float64) bool {
 		}
 	}
 	return true
+}
+
+func areYears(x []float64) bool {
+	return !slices.ContainsFunc(x, func(x float64) bool { return !isYear(strconv.FormatFloat(x, 'f', -1, 64)) })
 }
 
 // evenSteps reports whether the numbers count hours, years or the like: there are

@@ -15,6 +15,9 @@ const (
 	agreement  = 1.5 // for each further measure that bears out the first
 )
 
+// rounded is how far a total may be from its terms' sum, since cells are rounded for show.
+const rounded = 2e-3
+
 // A total is a line that seems to sum up others.
 type total struct {
 	line    int
@@ -141,7 +144,7 @@ func (t *tally) judge(i, from int, announced bool) (total, fit) {
 	if len(terms) == 0 || len(terms) == 1 && (!announced || len(words(t.caption(i))) < 2 && !hasWord(t.caption(i), subtotalWords)) {
 		return x, f
 	}
-	tolerance := 2e-3 // cells are rounded for show
+	tolerance := rounded
 	if announced {
 		tolerance = 1e-2
 	}
@@ -159,7 +162,7 @@ func (t *tally) judge(i, from int, announced bool) (total, fit) {
 			if bits := surprise(value, sum, values, terms); bits > 0 && !slices.ContainsFunc(seen, func(b float64) bool { return math.Abs(b-bits) < 1e-6 }) {
 				x.bits, seen = x.bits+bits, append(seen, bits)
 			}
-		case math.Abs(value-mean) <= 1e-2*math.Abs(value) && values[terms[0]] != value:
+		case values[terms[0]] != value && (math.Abs(value-mean) <= 1e-2*math.Abs(value) || t.isWeightedMean(i, k, from)):
 			f.means++
 		default:
 			if f.misses++; math.Abs(value-sum) <= math.Abs(value)/4 {
@@ -180,6 +183,25 @@ func (t *tally) judge(i, from int, announced bool) (total, fit) {
 		x.how = "sum, or nearly," // a row has changed since it was added up
 	}
 	return x, f
+}
+
+// isWeightedMean reports whether measure k of line i is the mean of the data from lines[from]
+// on, weighted by another measure that the line sums, as a cost may be by capacity.
+func (t *tally) isWeightedMean(i, k, from int) bool {
+	for w, weights := range t.values {
+		weight := t.sums[w][len(t.lines)] - t.sums[w][from]
+		if weight == 0 || !(math.Abs(weights[i]-weight) <= rounded*weight) {
+			continue
+		}
+		sum := 0.0
+		for _, j := range t.lines[from:] {
+			sum += weights[j] * t.values[k][j]
+		}
+		if value := t.values[k][i]; math.Abs(value-sum/weight) <= rounded*math.Abs(value) {
+			return true
+		}
+	}
+	return false
 }
 
 // surprise returns the bits in a value's being the sum of the terms. It is less for
@@ -219,7 +241,7 @@ func commonMeasure(a, b, least float64) float64 {
 // appearance returns the bits in how line i looks beside its terms.
 func (t *tally) appearance(i int, terms []int, f fit) (bits float64) {
 	if f.misses > 0 {
-		bits += sign / 2 // one may be a weighted mean
+		bits += sign / 2 // one may be a maximum, or weighted by what is not shown
 	}
 	if f.blanks > 0 {
 		bits += sign

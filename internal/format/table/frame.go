@@ -51,7 +51,7 @@ func (t *Table) firstNumbers() int {
 		numbers, words := t.countCells(cells)
 		first := t.cell(cells[0])
 		title := t.lead(r) == "" && r > 0 && r+1 < t.end() && t.isHeader(r+1, width) || isWord(first) && words >= numbers && (first[0] == '#' || t.setApart(r) || len(cells) != width && t.isProse(r))
-		if !title && (numbers > 0 || words == 0 && !isRemark(first) && !t.isUnits(r)) {
+		if !title && (numbers > 0 || words == 0 && !isRemark(first)) && !t.isUnits(r) {
 			return r
 		}
 	}

@@ -103,6 +103,12 @@ func TestUnitsAndFootnotes(t *testing.T) {
 		"name,cost|A,10|B,25|Source: EIA", "name,cost|A,10|B,25||Source: EIA, 2024", "name,cost|A,10|B,25|Source: EIA, 2024", "name;cost|A;10|B;25|Quelle: BDEW, 2024;",
 		"name,cost|A,10|B,25|Source:,EIA|* estimated|Prices are those of last year", "name,cost|A,10|B,25||Figures from the annual report", "cost|10|25|Source: EIA, Table 3, 2024",
 		"name,cost|A,10|B,25|All figures are rounded to cents.", "cost|10|25|Source: https://example.org/a", "name,cost|A: old,10|B: new,25", "```|name,cost|A,10|B,25|```")
+	expect(t, asColumn, "[10 25]", "name,cost,cap|,2020 USD,1000 t|A,10,1|B,25,2", "cost|$000|10|25", "name,cost|Unit,£'000|A,10|B,25", "name,cost,cap|Unit,1000 EUR,MW|A,10,1|B,25,2")
+	expect(t, asColumn, "[1000 25]", "cost|$1000|25", "cost|1000 USD|25 USD", "name,cost|A,$1000|B,25")
+	expect(t, asVector, "[10 25]", "cost|$000|10|25")
+	for _, read := range []func(string) string{asVector, asColumn} {
+		expect(t, read, "may be the column's unit or its first number", "cost|1000 USD|10|25", "name,cost|Unit,2020 EUR|A,10|B,25")
+	}
 	for _, read := range []func(string) string{asMatrix, asEdges} {
 		expect(t, read, "[[0 1] [1 5]]", "a,b|MW,MW|0,1|1,5", "a,b|%,-|0,1|1,5|Source: me", "0 1|1 5|Source: the survey of 2024", "0 1|1 5|Source: EIA, 2024", "0,1|1,5|# end",
 			"Lines,|a,b|0,1|1,5", "g,g|a,b|0,1|1,5", "Exported: 2024-01-02|Rows:,2||a,b|0,1|1,5", "a,b,note|0,1,see p. 3, below|1,5,")
@@ -114,6 +120,7 @@ func TestHeadingsThatAreNumbers(t *testing.T) {
 		",10,20|10,1,2|20,3,9": {"10", "20"}, "price,10,20|10,1,2|20,3,9": {"10", "20"}, ",1,2|up,1,2|down,3,9": {"1", "2"}, "move,1,2|up,1,2|down,3,9": {"1", "2"},
 		`p1\p2,7,3|1,1,2|2,3,9`: {"7", "3"}, "Anlage;2020;2021|A;1;2|B;3;9": {"2020", "2021"}, "Payoffs||,0.5,1.5|1,1,2|2,3,9": {"0.5", "1.5"}, ",5,high|a,1,2|b,3,9": {"5", "high"},
 		",yes,no|yes,1,2|no,3,9": {"yes", "no"}, ",TRUE,FALSE|TRUE,1,2|FALSE,3,9": {"TRUE", "FALSE"}, `"V1" "V2"|"1" 1 2|"2" 3 9`: {"V1", "V2"}, "Player 1,Player 2|1,2|3,9": {"Player 1", "Player 2"},
+		"region,2020,2021|north,1,2|south,3,9": {"2020", "2021"}, "Own price,10,20|low,1,2|high,3,9": {"10", "20"},
 		",,,|,,10,20|,10,1,2|,20,3,9": {"10", "20"},
 	} {
 		expect(t, asMatrix, "[[1 2] [3 9]]", text)
@@ -122,13 +129,13 @@ func TestHeadingsThatAreNumbers(t *testing.T) {
 		}
 	}
 	expect(t, asMatrix, "[[1 2] [3 9] [5 7]]", "A,1,2|B,3,9|C,5,7")
-	expect(t, asMatrix, "row 1: may be headings, or the numbers of", "up,3,0|down,5,1", "North,10,20|South,30,40|East,5,6")
+	expect(t, asMatrix, "row 1: may be headings, or the numbers of", "up,3,0|down,5,1", "Ash plant,1,2|Elm plant,3,9", "North,10,20|South,30,40|East,5,6")
 	expect(t, asMatrix, "row 1, column 1", ",5,2|4,5,6|7,8,9|1,1,1")
 }
 
 func TestTextbookCells(t *testing.T) {
 	expect(t, asMatrix, "may be two players' payoffs, or one number with a decimal comma",
-		`"3,3","0,5"|"5,0","1,1"`, `,C,D|C,"3,3","0,5"|D,"5,0","1,1"`, `"2,1","0,0"|"0,0","1,2"`, `"1,-1","-1,1"|"-1,1","1,-1"`, `"3, 3","0, 5"`,
+		`"3,3","0,5"|"5,0","1,1"`, `,C,D|C,"3,3","0,5"|D,"5,0","1,1"`, `"2,1","0,0"|"0,0","1,2"`, `"1,-1","-1,1"|"-1,1","1,-1"`, `"3, 3","0, 5"`, `,C,D|C,"3, 3","0, 5"`,
 		"3,3;0,5|5,0;1,1", "(2,1);(0,0)|(0,0);(1,3)")
 	expect(t, asMatrix, "[[3.3 0.5] [4.5 1.1]]", "3,3;0,5|4,5;1,1")
 	expect(t, asMatrix, "[[1200.5 3000]]", `"1,200.5","3,000"`)

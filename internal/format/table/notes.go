@@ -11,8 +11,10 @@ func (t *Table) isUnits(r int) bool {
 	if r+1 >= t.end() {
 		return false
 	}
-	if numbers, _ := t.countCells(t.row(r)); numbers > 0 {
-		return false
+	for k, s := range t.row(r) {
+		if isNumber(t.cell(s)) && !t.isScaledUnit(r, k) {
+			return false
+		}
 	}
 	var units, enclosed, names, unnamed int
 	for k, below := range t.texts(t.row(r + 1)) {
@@ -27,6 +29,10 @@ func (t *Table) isUnits(r int) bool {
 			names++
 		case isUnit(cell):
 			units++
+		case t.isScaledUnit(r, k):
+			if multiple().FindStringSubmatch(cell)[1] == "" { // 000 is no amount, as 1000 may be
+				units++
+			}
 		case !isWord(cell) || looseNumber().MatchString(cell):
 			return false
 		case cell[0] == '[' || cell[0] == '(' && !strings.Contains(cell, " "):
@@ -35,6 +41,19 @@ func (t *Table) isUnits(r int) bool {
 	}
 	// Where every plant has a name, a row with neither a name nor a number is no plant.
 	return units > 0 || names == 0 && (enclosed > 0 || unnamed > 0)
+}
+
+// multiple matches the number in a unit such as £'000, 1000 t or 2020 USD.
+var multiple = pattern(`['’]?\b(?:000s?|(1[,.' ]?000|(?:19|20)\d\d))\b`)
+
+// isScaledUnit reports whether a cell reads as such a unit, above a number that has none.
+func (t *Table) isScaledUnit(r, k int) bool {
+	cell := t.at(r, k)
+	if isBare(cell) || amountOf(t.at(r+1, k)).currency != "" {
+		return false
+	}
+	at := multiple().FindStringIndex(cell)
+	return at != nil && isUnit(cell[:at[0]]+cell[at[1]:])
 }
 
 // isDash reports whether a cell is empty but for dashes, as where a number has no unit.
@@ -106,6 +125,11 @@ func (t *Table) dataRows(first, labels, width int, mayDrop bool) ([]int32, error
 	rows, err := t.withoutTotalRows(t.rowsFrom(first), labels, width, mayDrop)
 	if err != nil || len(rows) < 2 || t.totals == KeepTotals {
 		return rows, err
+	}
+	for k, s := range t.row(first) {
+		if cell := t.cell(s); t.isScaledUnit(first, k) && isNumber(cell) && !isSign(amountOf(cell).currency) {
+			return rows, t.errorf(first, t.columnName(k), "%.40q may be the column's unit or its first number; move a unit into the heading, or write the number alone", cell)
+		}
 	}
 	last, above := int(rows[len(rows)-1]), int(rows[len(rows)-2])
 	if caption := t.at(last, 0); strings.Contains(caption, ":") && isRemark(caption) && !isRemark(t.at(above, 0)) {

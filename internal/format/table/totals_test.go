@@ -30,6 +30,7 @@ var doubtfulTotals = map[string]string{
 	"name,cost|Jumla,60|North,10|South,20|East,30":                                  "[10 20 30]",
 	"name,cost,cap|North,10,40|South,20,60|Jumla,30,100":                            "[10 20]",
 	"name,cost,cap|North,10,50|South,20,50|East,30,50|Jumla,20,150":                 "[10 20 30]",
+	"name,cost,cap|North,12,30|South,25,50|East,32,40|Jumla,24.08,120":              "[12 25 32]",
 	"name,cost|North,12|South,25|Jumla,37":                                          "[12 25]",
 	"name,cost|North,10|South,10|East,10|Jumla,30":                                  "[10 10 10]",
 	"name,cost,cap|North,10,50|South,20,50|Jumla,30,100":                            "[10 20]",

@@ -28,11 +28,11 @@ func hasWord(text, list string) bool {
 // mostCounted is how many cells of a row show what kind of row it is.
 const mostCounted = 1000
 
-// countCells counts the cells that hold numbers, and those that hold words. A cell
+// countCells counts the cells that hold numbers or pairs of them, and those that hold words. A cell
 // that is neither is empty, or a number gone wrong.
 func (t *Table) countCells(cells []span) (numbers, words int) {
 	for _, s := range cells[:min(len(cells), mostCounted)] {
-		if cell := t.cell(s); isNumber(cell) {
+		if cell := t.cell(s); isNumber(cell) || strings.Contains(cell, ",") && pair().MatchString(cell) {
 			numbers++
 		} else if isWord(cell) {
 			words++
