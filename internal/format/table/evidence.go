@@ -179,6 +179,10 @@ func (t *tally) judge(i, from int, announced bool) (total, fit) {
 		x.bits += t.appearance(i, terms, f)
 	case announced && f.means > 0 && hasWord(t.caption(i), meanWords):
 		x.how = "mean"
+	case f.means > 0 && f.misses == 0 && len(terms) == t.count-1:
+		if bits := t.surpriseOfMeans(i, terms); bits >= striking {
+			x.how, x.bits = "mean", bits
+		}
 	case announced && f.near > 0 && len(terms) > 2 && len(terms) == t.count-1 && isTotalWord(t.caption(i)):
 		x.how = "sum, or nearly," // a row has changed since it was added up
 	}
@@ -228,6 +232,21 @@ func surprise(value, sum float64, values []float64, terms []int) float64 {
 	}
 	orderings, _ := math.Lgamma(count + 1)
 	return digits + orderings/math.Ln2
+}
+
+// surpriseOfMeans returns the bits in line i's lying so near the mean of all the terms.
+func (t *tally) surpriseOfMeans(i int, terms []int) (bits float64) {
+	for k, values := range t.values {
+		mean, spread, grain := t.sums[k][len(terms)]/float64(len(terms)), 0.0, math.Abs(values[i])
+		for _, j := range terms {
+			spread += math.Abs(values[j]-mean) / float64(len(terms))
+			grain = commonMeasure(grain, math.Abs(values[j]), 1e-9*math.Abs(mean))
+		}
+		if b := math.Log2(spread / max(grain, 4*math.Abs(values[i]-mean))); b > 0 {
+			bits += b
+		}
+	}
+	return bits
 }
 
 // commonMeasure is the greatest common divisor, down to a least one.

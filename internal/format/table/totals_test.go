@@ -31,6 +31,7 @@ var doubtfulTotals = map[string]string{
 	"name,cost,cap|North,10,40|South,20,60|Jumla,30,100":                            "[10 20]",
 	"name,cost,cap|North,10,50|South,20,50|East,30,50|Jumla,20,150":                 "[10 20 30]",
 	"name,cost,cap|North,12,30|South,25,50|East,32,40|Jumla,24.08,120":              "[12 25 32]",
+	"name,cost,cap|North,12.5,31|South,25.1,50|East,32,44|Wastani,23.2,41.67":       "[12.5 25.1 32]",
 	"name,cost|North,12|South,25|Jumla,37":                                          "[12 25]",
 	"name,cost|North,10|South,10|East,10|Jumla,30":                                  "[10 10 10]",
 	"name,cost,cap|North,10,50|South,20,50|Jumla,30,100":                            "[10 20]",
@@ -87,6 +88,7 @@ func TestCoincidencesAreData(t *testing.T) {
 	expect(t, asColumn, "[10 20 30]", "cost|10|20|30", "cost|10|20||30", "name,cost|A,10|B,20|C,30", "name,cost|North,10|South,20|Sumitomo,30",
 		"name,cost,cap|North,10,50|South,20,50|East,30,50", "id,cost,cap|1,10,100|2,20,200|3,30,300", "name,owner,cost|Ash,Acme,10|Elm,Acme,20|Oak,Bolt,30")
 	expect(t, asColumn, "[30 20 10]", "cost|30|20|10", "name,cost|North,30|South,20|East,10")
+	expect(t, asSamples, "[[10 1 3] [30 1 5] [10 3 7] [30 3 9] [20 2 6]]", "a,b,y|10,1,3|30,1,5|10,3,7|30,3,9|20,2,6")
 	expect(t, asColumn, "[11 23 34]", "cost|11|23|34")
 	expect(t, asColumn, "[10 20 30 60]", "name,cost|A,10|B,20|C,30|D,60", "name,cost|Plant 1,10|Plant 2,20|Plant 3,30|Plant 4,60",
 		"name,cost,cap|North,10,5|South,20,9|East,30,4|West,60,7", "id,cost|1,10|2,20|3,30|4,60")

@@ -152,7 +152,7 @@ func readSheet(name string, book *excelize.File, sheet string) (*Table, error) {
 	if err := cmp.Or(source.Close(), memory.Check("reading it", float64(8*len(rows)*width+2*size))); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(markUncalculated(rows, book, sheet), restoreDates(rows, book, sheet)); err != nil {
+	if err := cmp.Or(markUncalculated(rows, book, sheet), markPlaceholders(rows, book, sheet), restoreDates(rows, book, sheet)); err != nil {
 		return nil, err
 	}
 	rows = slices.DeleteFunc(rows, func(r sheetRow) bool {
@@ -176,6 +176,28 @@ func markUncalculated(rows []sheetRow, book *excelize.File, sheet string) error 
 			}
 			if kind != excelize.CellTypeFormula { // whose value is text, here none
 				r.cells[last] = uncalculated
+			}
+		}
+	}
+	return nil
+}
+
+// markPlaceholders finds the formulas for which a writer that cannot calculate has stored 0,
+// as XlsxWriter does. It then asks for the whole workbook to be calculated on opening.
+func markPlaceholders(rows []sheetRow, book *excelize.File, sheet string) error {
+	settings, err := book.GetCalcProps()
+	if err != nil || settings.FullCalcOnLoad == nil || !*settings.FullCalcOnLoad {
+		return err
+	}
+	for _, r := range rows {
+		for k, cell := range r.cells {
+			if cell != "0" {
+				continue
+			}
+			if formula, err := book.GetCellFormula(sheet, fmt.Sprint(columnLetters(k), r.line)); err != nil {
+				return err
+			} else if formula != "" {
+				r.cells[k] = uncalculated
 			}
 		}
 	}

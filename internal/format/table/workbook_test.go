@@ -80,6 +80,12 @@ func TestWorkbooks(t *testing.T) {
 	}
 	formula := rewrite(t, workbook(t, [][]any{{10}, {20}, {77}}, nil), "<v>77</v>", "<f>B4*2</f><v></v>")
 	expect(t, readWorkbookAs(formula, "", (*Table).Vector), "row 5, column B: the formula has no stored value", "formula")
+	for onOpening, want := range map[bool]string{true: "row 4, column B: the formula has no stored value", false: "[0 0 7]"} {
+		zero := workbook(t, [][]any{{0}, {77}, {7}}, func(book *excelize.File) error {
+			return book.SetCalcProps(&excelize.CalcPropsOptions{FullCalcOnLoad: &onOpening})
+		})
+		expect(t, readWorkbookAs(rewrite(t, zero, "<v>77</v>", "<f>B3*2</f><v>0</v>"), "", (*Table).Vector), want, "a formula that is stored as 0")
+	}
 	broken := rewrite(t, workbook(t, [][]any{{10}, {20}, {77}}, nil), "<v>20</v>", "<v>20<</v>")
 	expect(t, readWorkbookAs(broken, "", (*Table).Vector), "not a whole .xlsx workbook", "broken")
 }
