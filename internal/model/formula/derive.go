@@ -136,11 +136,12 @@ func (d differentiator) partials(root *node) []partial {
 			places[index], partials = len(partials), append(partials, partial{index, slope})
 		}
 	}
+	common := map[*node]bool{}
 	enter := func(n *node) bool {
-		if n.size == largeTerm && n.walker == nil {
-			n.walker = d.array
+		if _, met := common[n]; !met && n.size == largeTerm {
+			common[n] = d.met.common(n)
 		}
-		return n.transmits(readsAction) && (n.size < largeTerm || n.walker == d.array)
+		return n.transmits(readsAction) && !common[n]
 	}
 	var visit func(n, adjoint *node)
 	visit = func(n, adjoint *node) {
@@ -171,13 +172,8 @@ func (g *graph) leavesOf(root *node) map[*array][]leaf {
 		leaves := map[*array][]leaf{}
 		enter := func(n *node) bool { return n.transmits(readsAction) }
 		g.backpropagate(root, g.number(1), readsAction, enter, func(n, slope *node) {
-			for _, part := range reachable(readsActions, n) {
-				if part.op != opLoad || part.array.reads != readsAction {
-					continue
-				}
-				if known := leaves[part.array]; len(known) == 0 || known[len(known)-1].node != n {
-					leaves[part.array] = append(known, leaf{n, slope})
-				}
+			for _, a := range familiesOf(n) {
+				leaves[a] = append(leaves[a], leaf{n, slope})
 			}
 		})
 		g.leaves[root] = leaves

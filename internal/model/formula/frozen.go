@@ -36,6 +36,8 @@ type Frozen struct {
 	axes    []binding
 	totals  map[entryOf]float64 // the values of sums and other large terms
 	ties    map[*node][]*array  // see [Frozen.tiesOf]
+	met     meetings
+	sums    map[*node]map[*array][]signed // see [Frozen.writtenSum]
 
 	// For the player in hand.
 	payoff *Payoff
@@ -78,7 +80,8 @@ func (m *Model) Freeze(at Point) *Frozen {
 func newFrozen(payoffs []Expr, maxima map[*node]maximum, at Point) *Frozen {
 	return &Frozen{
 		payoffs: payoffs, maxima: maxima, at: at,
-		totals: map[entryOf]float64{}, ties: map[*node][]*array{}, own: map[*array]map[int]int{}, done: map[entryOf]operand{},
+		totals: map[entryOf]float64{}, ties: map[*node][]*array{}, met: meetings{}, sums: map[*node]map[*array][]signed{},
+		own: map[*array]map[int]int{}, done: map[entryOf]operand{},
 	}
 }
 
@@ -255,6 +258,9 @@ func (f *Frozen) write(n *node) operand {
 		}
 		return constant(f.still(n))
 	}
+	if f.met.common(n) && additive(n) && len(n.axes) == 0 {
+		return f.writtenSum(n)
+	}
 	a := f.live(n.args[0])
 	switch {
 	case n.args[1] == nil:
@@ -327,4 +333,45 @@ func (f *Frozen) tiesOf(sum *node) []*array {
 	}
 	f.ties[sum] = families
 	return families
+}
+
+// A signed term is added or subtracted.
+type signed struct {
+	*node
+	sign float64
+}
+
+// writtenSum is [Frozen.sum] for a total that is written out term by term.
+func (f *Frozen) writtenSum(n *node) operand {
+	if f.sums[n] == nil {
+		f.sums[n] = termsByFamily(n)
+	}
+	var terms []signed
+	for a := range f.own {
+		terms = append(terms, f.sums[n][a]...)
+	}
+	slices.SortFunc(terms, func(a, b signed) int { return a.id - b.id })
+	rest, sum := f.still(n), constant(0)
+	for _, t := range slices.Compact(terms) {
+		rest, sum = rest-t.sign*f.still(t.node), f.apply(opAdd, sum, f.apply(opMul, constant(t.sign), f.live(t.node)))
+	}
+	return f.apply(opAdd, sum, constant(rest))
+}
+
+func additive(n *node) bool { return n.op == opAdd || n.op == opSub }
+
+// termsByFamily lists the terms of some additions and subtractions under each family that they read.
+func termsByFamily(root *node) map[*array][]signed {
+	terms, signs := map[*array][]signed{}, map[*node]float64{root: 1}
+	for _, n := range reachable(additive, root) {
+		if additive(n) {
+			signs[n.args[0]] += signs[n]
+			signs[n.args[1]] += n.op.apply(0, signs[n])
+			continue
+		}
+		for _, a := range familiesOf(n) {
+			terms[a] = append(terms[a], signed{n, signs[n]})
+		}
+	}
+	return terms
 }

@@ -16,13 +16,25 @@ type node struct {
 	reads  inputs
 	degree int // as a polynomial in the actions, or nonlinear
 	bounds interval
-	kinked bool   // it or a node under it has a kink or a step in the actions
-	size   int    // of its arithmetic on the actions, written out, up to largeTerm
-	walker *array // the first family whose gradient went through it
+	kinked bool // it or a node under it has a kink or a step in the actions
+	size   int  // of its arithmetic on the actions, written out, up to largeTerm
 }
 
 // largeTerm is the size from which a term that several formulas share is handled once.
 const largeTerm = 64
+
+// meetings counts the players who have come to each large term.
+type meetings map[*node]int
+
+// common counts one more at n, and reports whether n is to be handled once for all: others
+// have come to it, and fewer to its parts. Otherwise the shared term lies further down.
+func (m meetings) common(n *node) bool {
+	if n.size < largeTerm {
+		return false
+	}
+	m[n]++
+	return m[n] > 1 && m[n.args[0]] < m[n] && m[n.args[1]] < m[n]
+}
 
 // A term is what makes two nodes equal.
 type term struct {
@@ -104,10 +116,11 @@ type graph struct {
 	nodes  map[term]*node
 	values map[*node][]float64
 	leaves map[*node]map[*array][]leaf // of the large terms that families share
+	met    meetings
 }
 
 func newGraph() *graph {
-	return &graph{map[term]*node{}, map[*node][]float64{}, map[*node]map[*array][]leaf{}}
+	return &graph{map[term]*node{}, map[*node][]float64{}, map[*node]map[*array][]leaf{}, meetings{}}
 }
 
 // intern returns the one node for t, as it is, without simplifying.
@@ -194,4 +207,15 @@ func reachable(enter func(*node) bool, roots ...*node) []*node {
 	}
 	slices.SortFunc(nodes, func(a, b *node) int { return cmp.Compare(b.id, a.id) })
 	return nodes
+}
+
+// familiesOf returns the families whose actions n reads.
+func familiesOf(n *node) (families []*array) {
+	for _, part := range reachable(readsActions, n) {
+		if part.op == opLoad && part.array.reads == readsAction {
+			families = append(families, part.array)
+		}
+	}
+	slices.SortFunc(families, func(a, b *array) int { return a.offset - b.offset })
+	return slices.Compact(families)
 }
