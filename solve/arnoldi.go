@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/gmres"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
@@ -136,19 +137,20 @@ func (s *arnoldi) estimate(x, weights []float64) (ritz, bool) {
 	for j := range s.scratch {
 		s.scratch[j] = random.NormFloat64()
 	}
-	s.inside.apply(s.direction(0), s.scratch)
-	orthonormalize(s.basis[0], nil)
+	basis := [][]float64{s.vector()}
+	s.inside.apply(basis[0], s.scratch)
+	dense.Orthonormalize(basis[0], nil)
 
-	most := min(directions(s.size), 60)
+	most := min(gmres.Directions(s.size), 60)
 	slopes, n, rest := mat.NewDense(most+1, most, nil), 0, 1.0
 	for largest := 0.0; n < most && rest > s.margin/1000*largest; n++ {
-		if !s.multiplyHessian(s.direction(n+1), s.basis[n], x) {
+		if basis = append(basis, s.vector()); !s.multiplyHessian(basis[n+1], basis[n], x) {
 			return ritz{}, false
 		}
 		// Twice, since the aggregates' eigenvalues dwarf the others.
-		column, first := orthonormalize(s.basis[n+1], s.basis[:n+1])
+		column, first := dense.Orthonormalize(basis[n+1], basis[:n+1])
 		if rest = first; first > 0 {
-			more, second := orthonormalize(s.basis[n+1], s.basis[:n+1])
+			more, second := dense.Orthonormalize(basis[n+1], basis[:n+1])
 			kernel.Axpy(column, first, more)
 			rest *= second
 		}

@@ -7,10 +7,11 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/gmres"
 )
 
 // workspace returns the most bytes that the general method needs.
-func workspace(size int) float64 { return 8 * float64(size) * float64(40+directions(size)) }
+func workspace(size int) float64 { return 8 * float64(size) * float64(40+gmres.Directions(size)) }
 
 // dampings holds the first damping of each attempt. A strong one follows the
 // players' own dynamics to an equilibrium that attracts them; a weak one finds

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -50,7 +51,7 @@ func (p *inequality) tangents() []tangent {
 			inside.apply(moved, axis)
 			axis[j] = 0
 			way := slices.Clone(moved[lo : lo+s.Size()])
-			if _, rest := orthonormalize(way, basis); rest > 1e-4 {
+			if _, rest := dense.Orthonormalize(way, basis); rest > 1e-4 {
 				basis, all = append(basis, way), append(all, tangent{player, lo, way, s})
 			}
 		}

@@ -3,9 +3,9 @@ package solve
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/gmres"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -17,7 +17,7 @@ import (
 type krylov struct {
 	*inequality
 	*scales
-	basis, steered  [][]float64 // grown as needed
+	solver          gmres.Solver
 	d, moved, probe []float64
 }
 
@@ -112,24 +112,13 @@ func (k *krylov) multiply(dst, u []float64, at *iterate, f *face, gain float64) 
 	return false
 }
 
-// direction returns vector i of the basis.
-func (k *krylov) direction(i int) []float64 {
-	if i == len(k.basis) {
-		k.basis = append(k.basis, k.vector())
-	}
-	return k.basis[i]
-}
-
-// directions returns how many vectors the basis of a problem may hold.
-func directions(size int) int { return min(max(2e7/size, 10), 400) }
-
 // fewDirections is how many cost about as much as a factorisation.
 const fewDirections = 40
 
 func (k *krylov) solve(ctx context.Context, step []float64, at *iterate, f *face, gain float64) bool {
 	plain := func(dst, u []float64) bool { return k.multiply(dst, u, at, f, gain) }
 	if !k.factored && !k.refused {
-		most := directions(k.size) // a Jacobian of differences is far dearer
+		most := gmres.Directions(k.size) // a Jacobian of differences is far dearer
 		if k.game.Jacobian != nil {
 			most = min(most, fewDirections)
 		}
@@ -141,9 +130,9 @@ func (k *krylov) solve(ctx context.Context, step []float64, at *iterate, f *face
 		}
 	}
 	if pre, ok := k.precondition(ctx, at, f, gain); ok {
-		return k.gmres(ctx, step, at, min(fewDirections, directions(k.size)/2), pre.solve, pre.multiply) <= 1e-2
+		return k.gmres(ctx, step, at, min(fewDirections, gmres.Directions(k.size)/2), pre.solve, pre.multiply) <= 1e-2
 	}
-	return k.gmres(ctx, step, at, directions(k.size), nil, plain) <= 1e-2
+	return k.gmres(ctx, step, at, gmres.Directions(k.size), nil, plain) <= 1e-2
 }
 
 // krylovGoal is the share of the residual that a Newton step may leave.
@@ -152,43 +141,12 @@ const krylovGoal = 1e-6
 // gmres writes the Newton step that so many directions give, and returns the share of
 // the residual that it leaves. If there is an approximate inverse, it steers them.
 func (k *krylov) gmres(ctx context.Context, step []float64, at *iterate, most int, inverse func(dst, u []float64), multiply func(dst, u []float64) bool) float64 {
-	var (
-		triangle  [][]float64 // the columns of the Hessenberg matrix, rotated
-		rotations [][2]float64
-		target    = []float64{at.norm}
-		moves     [][]float64
-	)
-	kernel.Affine(k.direction(0), -1/at.norm, at.residual, 0)
-	for n := 0; n < most && math.Abs(target[n]) > krylovGoal*at.norm; n++ {
-		next, move := k.direction(n+1), k.basis[n]
-		if inverse != nil {
-			if n == len(k.steered) {
-				k.steered = append(k.steered, k.vector())
-			}
-			move = k.steered[n]
-			inverse(move, k.basis[n])
-		}
-		if k.effort += float64(4 * n); k.exhausted() || ctx.Err() != nil || !multiply(next, move) {
-			return 1
-		}
-		column, below := orthonormalize(next, k.basis[:n+1])
-		for i, r := range rotations {
-			column[i], column[i+1] = r[0]*column[i]+r[1]*column[i+1], r[0]*column[i+1]-r[1]*column[i]
-		}
-		pivot := math.Hypot(column[n], below)
-		cos, sin := column[n]/pivot, below/pivot
-		column[n] = pivot
-		triangle, rotations, moves = append(triangle, column), append(rotations, [2]float64{cos, sin}), append(moves, move)
-		target = append(target[:n], cos*target[n], -sin*target[n])
-	}
-	clear(step)
-	for n, column := range slices.Backward(triangle) {
-		weight := target[n] / column[n]
-		kernel.Axpy(target[:n], -weight, column)
-		kernel.Axpy(step, weight, moves[n])
-	}
-	if kernel.Mul(step, step, k.unit); !kernel.Finite(step) {
-		return 1
-	}
-	return math.Abs(target[len(triangle)]) / at.norm
+	taken := 0.0
+	left := k.solver.Solve(step, at.residual, gmres.System{Inverse: inverse, Multiply: func(dst, u []float64) bool {
+		k.effort, taken = k.effort+4*taken, taken+1
+		return !k.exhausted() && ctx.Err() == nil && multiply(dst, u)
+	}}, krylovGoal, most)
+	kernel.Mul(step, step, k.unit)
+	dense.Scale(step, -1)
+	return left
 }

@@ -25,19 +25,6 @@ func separation(x, y []float64) float64 {
 	return norm
 }
 
-// orthonormalize makes x a unit vector orthogonal to an orthonormal basis. It
-// returns the parts of x that lay along the basis, and the length of the rest.
-func orthonormalize(x []float64, basis [][]float64) (parts []float64, rest float64) {
-	parts = make([]float64, len(basis))
-	for i, b := range basis {
-		parts[i] = kernel.Dot(x, b)
-		kernel.Axpy(x, -parts[i], b)
-	}
-	rest = dense.Norm(x)
-	kernel.Affine(x, 1/rest, x, 0)
-	return parts, rest
-}
-
 // ratio returns a/b, and 0 if a is 0 whatever b is.
 func ratio(a, b float64) float64 {
 	if a == 0 {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
+	"github.com/tatonne/tatonne/internal/numeric/sparse"
 )
 
 // Concave reports whether each player's payoff is seen to be concave in its own action
@@ -145,16 +146,8 @@ func (p *Payoff) concaveQuadratic() bool {
 	}
 	const maxEntries = 1 << 22
 	var entries []entry
-	group := make([]int, p.size) // a forest, with a tree for each block
-	for k := range group {
-		group[k] = k
-	}
-	root := func(k int) int {
-		for ; group[k] != k; k = group[k] {
-			group[k] = group[group[k]]
-		}
-		return k
-	}
+	groups := sparse.NewPartition(p.size) // one for each block
+	root := func(k int) int32 { return groups.First(int32(k)) }
 	origin := make([]float64, p.size)
 	p.Enclose(make([]float64, p.size), make([]float64, p.size), origin, origin)
 	for k, s := range p.steps {
@@ -168,7 +161,7 @@ func (p *Payoff) concaveQuadratic() bool {
 		for _, x := range left {
 			for _, y := range right {
 				entries = append(entries, entry{x.coordinate, y.coordinate, x.value * y.value})
-				group[root(x.coordinate)] = root(y.coordinate)
+				groups.Join(int32(x.coordinate), int32(y.coordinate))
 			}
 		}
 	}

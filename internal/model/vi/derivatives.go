@@ -120,6 +120,9 @@ func (p *Program) addRows(dst, weights []float64) {
 
 func (p *Program) blocks() kkt.Blocks {
 	b := kkt.Blocks{Terms: []kkt.Term{{Aggregated: p.jacobian, Sign: -1}}, Rows: &p.rows, Paid: p.paid, Whole: p.whole}
+	b.Fixed = func(k int) bool {
+		return k >= p.setRows && p.system.IsLinear(int(p.sides[k].above))
+	}
 	if p.curvature != nil {
 		b.Terms = append(b.Terms, kkt.Term{Aggregated: p.curvature, Sign: 1})
 	}

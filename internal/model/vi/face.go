@@ -68,7 +68,7 @@ func (p *Program) Face(ctx context.Context, y, z, unit, rate []float64, damping 
 	if p.equations != nil && !p.stale && slices.EqualFunc(p.diagonal, f.factored, alike) {
 		return f, nil
 	}
-	if err := p.factor(ctx, crew, p.diagonal); err != nil {
+	if err := p.factor(ctx, crew, p.diagonal, func(k int) float64 { return 1 / rate[n+int(p.sides[k].above)] }); err != nil {
 		return nil, err
 	}
 	p.diagonal, f.factored = f.factored, p.diagonal

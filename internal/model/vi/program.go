@@ -18,6 +18,7 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/numeric/kkt"
+	"github.com/tatonne/tatonne/internal/numeric/lu"
 	"github.com/tatonne/tatonne/internal/numeric/sparse"
 	"github.com/tatonne/tatonne/internal/numeric/team"
 	"github.com/tatonne/tatonne/internal/system/memory"
@@ -95,7 +96,7 @@ func (p *Program) linear() bool { return p.tangent.Exact() && len(p.balls) == 0 
 // addConstraints adds the game's rows, two opposite ones as one.
 func (p *Program) addConstraints(x []float64) {
 	p.tangent.MoveTo(x)
-	all, long, entries := make([]sides, 0, p.system.Len()), 0, 0
+	all, idle, long, entries := make([]sides, 0, p.system.Len()), make([]bool, p.system.Len()), 0, 0
 	for k := range p.system.Len() {
 		s := sides{int32(k), int32(p.tangent.Opposite(k))}
 		if s.below != none {
@@ -105,7 +106,8 @@ func (p *Program) addConstraints(x []float64) {
 				continue
 			}
 		}
-		if all = append(all, s); p.mayWait(s) {
+		idle[k] = p.mayWait(s) && (len(all) == 0 || p.partial(s) || !kkt.Continues(p.tangent.Vector(k), p.tangent.Vector(int(all[len(all)-1].above))))
+		if all = append(all, s); idle[k] {
 			long += p.length(s)
 		} else {
 			entries += p.length(s)
@@ -118,7 +120,7 @@ func (p *Program) addConstraints(x []float64) {
 	p.rows.Index, p.rows.Values = slices.Grow(p.rows.Index, entries), slices.Grow(p.rows.Values, entries)
 	p.paid, p.sides = slices.Grow(p.paid, entries), slices.Grow(p.sides, len(all))
 	for _, s := range all {
-		if wait && p.mayWait(s) {
+		if wait && idle[s.above] {
 			p.waiting = append(p.waiting, s)
 		} else {
 			p.addRow(s)
@@ -235,7 +237,7 @@ func (p *Program) newCrew() *team.Team {
 }
 
 // factor factorises the equations at the last point differentiated at.
-func (p *Program) factor(ctx context.Context, crew *team.Team, diagonal []float64) error {
+func (p *Program) factor(ctx context.Context, crew *team.Team, diagonal []float64, response func(row int) float64) error {
 	p.face.factored = p.face.factored[:0]
 	if p.equations == nil && p.failure == nil {
 		var err error
@@ -251,7 +253,11 @@ func (p *Program) factor(ctx context.Context, crew *team.Team, diagonal []float6
 		p.equations.Load()
 		p.stale = false
 	}
-	return p.equations.Factor(ctx, crew, diagonal[:p.actions], diagonal[p.actions:])
+	err := p.equations.Factor(ctx, crew, diagonal[:p.actions], diagonal[p.actions:], response)
+	if errors.Is(err, lu.ErrFill) {
+		p.failure = err
+	}
+	return err
 }
 
 // workLimit returns the multiplications that a factorisation may take. Steps without

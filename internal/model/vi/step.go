@@ -6,11 +6,8 @@ import (
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/numeric/kkt"
 )
-
-// regularisation, in units, lets the equations be factorised without pivoting. It
-// acts as a proximal term, and so does not move the answer.
-const regularisation = 1e-10
 
 // A tally is what a pass finds in a run of variables.
 type tally struct {
@@ -80,11 +77,12 @@ func (m *path) predict(ctx context.Context) (tally, error) {
 	}
 	m.pass(func(lo, hi int) (none tally) {
 		for j := lo; j < hi; j++ {
+			// The regularisation acts as a proximal term, and so does not move the answer.
 			barrier, stiffness := m.barrier(j), m.push[j]/m.unit[j]
 			if j < n {
-				m.diagonal[j] = barrier + regularisation*stiffness
+				m.diagonal[j] = barrier + kkt.Regularisation*stiffness
 			} else {
-				m.diagonal[j] = 1/barrier + regularisation/stiffness + m.give(j)
+				m.diagonal[j] = 1/barrier + kkt.Regularisation/stiffness + m.give(j)
 			}
 		}
 		return none
@@ -93,7 +91,7 @@ func (m *path) predict(ctx context.Context) (tally, error) {
 		diagonal := m.diagonal[b.first:][:b.Size()]
 		kernel.Affine(diagonal, 1, diagonal, 2*s.y[b.row])
 	}
-	if err := m.factor(ctx, m.crew, m.diagonal); err != nil {
+	if err := m.factor(ctx, m.crew, m.diagonal, func(k int) float64 { return m.unit[n+k] / m.push[n+k] }); err != nil {
 		return tally{}, err
 	}
 	return m.direct(0, 0), nil

@@ -1,5 +1,5 @@
 // Package dense holds the small linear algebra of inner loops. It works in place
-// on flat row-major matrices and, unlike a general library, allocates nothing.
+// on flat row-major matrices and, unlike a general library, hardly allocates.
 package dense
 
 import (
@@ -25,6 +25,19 @@ func Norm(x []float64) float64 {
 
 // Scale multiplies x by c.
 func Scale(x []float64, c float64) { kernel.Affine(x, c, x, 0) }
+
+// Orthonormalize makes x a unit vector orthogonal to an orthonormal basis. It
+// returns the parts of x that lay along the basis, and the length of the rest.
+func Orthonormalize(x []float64, basis [][]float64) (parts []float64, rest float64) {
+	parts = make([]float64, len(basis))
+	for i, b := range basis {
+		parts[i] = kernel.Dot(x, b)
+		kernel.Axpy(x, -parts[i], b)
+	}
+	rest = Norm(x)
+	Scale(x, 1/rest)
+	return parts, rest
+}
 
 // Identity makes a the n×n identity.
 func Identity(a []float64, n int) {

@@ -27,8 +27,9 @@ type Term struct {
 // Blocks are the matrices of a system. Their values may change, but not their patterns.
 type Blocks struct {
 	Terms []Term
-	Rows  *sparse.Matrix // A
-	Paid  []float64      // the values of P, in the pattern of A
+	Rows  *sparse.Matrix     // A
+	Paid  []float64          // the values of P, in the pattern of A
+	Fixed func(row int) bool // whether a row's values never change
 
 	// Row k of A is rather row Source[k] of Whole, unless that is negative or Source is nil.
 	Whole  *sparse.Aggregated
@@ -43,9 +44,10 @@ const ShortRow = 3
 // A System holds the factors for one pair of diagonals after another. It serves one goroutine.
 type System struct {
 	Blocks
-	factors     *lu.LU
+	factors     *lu.Solver
 	short, long []int32 // rows of A
-	size        int     // of the reduced system: u, the aggregates, and then the long rows' w
+	links       []link  // the other rows
+	size        int     // of the reduced system: u, the aggregates, the links' unknowns, and then the long rows' w
 
 	// The places among values of the diagonal, of what the blocks give, and of the
 	// short rows' outer products.
@@ -56,8 +58,8 @@ type System struct {
 	x              []float64
 }
 
-// New analyses the blocks' patterns. It fails with [lu.ErrFill] if a factorisation
-// would take more multiplications than the limit.
+// New analyses the blocks' patterns. No factorisation may take more multiplications
+// than the limit; see [lu.Solver].
 func New(ctx context.Context, crew *team.Team, b Blocks, limit float64) (*System, error) {
 	s := &System{Blocks: b, size: b.Rows.Columns}
 	given, products := 0, 0
@@ -67,14 +69,12 @@ func New(ctx context.Context, crew *team.Team, b Blocks, limit float64) (*System
 	if b.Whole != nil {
 		s.size += b.Whole.Aggregates.Rows()
 	}
-	for k := range b.Rows.Rows() {
-		if length := b.Rows.Start[k+1] - b.Rows.Start[k]; length <= ShortRow && !b.whole(k) {
-			s.short, products = append(s.short, int32(k)), products+length*length
-		} else {
-			s.long = append(s.long, int32(k))
-		}
+	s.classify()
+	for _, k := range s.short {
+		length := b.Rows.Start[k+1] - b.Rows.Start[k]
+		products += length * length
 	}
-	s.size += len(s.long)
+	s.size += 2*len(s.links) + len(s.long)
 	s.eachGiven(func(_, _ int32, _ float64) { given++ })
 	count := s.size + given + products
 	if count > math.MaxInt32 {
@@ -89,7 +89,7 @@ func New(ctx context.Context, crew *team.Team, b Blocks, limit float64) (*System
 	s.values, s.loaded = m.Values, make([]float64, len(m.Values))
 	s.weights, s.x = make([]float64, len(s.short)), make([]float64, s.size)
 	var err error
-	if s.factors, err = lu.Analyze(ctx, crew, &m, limit); err != nil {
+	if s.factors, err = lu.NewSolver(ctx, crew, &m, limit); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -143,6 +143,8 @@ func (s *System) eachGiven(visit func(i, j int32, value float64)) {
 	if s.Whole != nil {
 		aggregates(s.Whole)
 	}
+	s.eachLinked(next, visit)
+	next += 2 * int32(len(s.links))
 	for _, k := range s.long {
 		slopes := s.Rows.Vector(int(k))
 		for e, j := range slopes.Index {
@@ -167,9 +169,16 @@ func (s *System) Load() {
 	})
 }
 
+// Regularisation, in a variable's own units, lets the equations be factorised without pivoting.
+const Regularisation = 1e-10
+
+// linked returns the place of the first link's unknowns.
+func (s *System) linked() int { return s.size - len(s.long) - 2*len(s.links) }
+
 // Factor factorises the system with these diagonals, of which dual must be positive.
-// An infinite entry removes its equation, and holds its unknown at 0.
-func (s *System) Factor(ctx context.Context, crew *team.Team, primal, dual []float64) error {
+// An infinite entry removes its equation, and holds its unknown at 0. The response of a
+// fixed row is about how far a unit of its w moves its value.
+func (s *System) Factor(ctx context.Context, crew *team.Team, primal, dual []float64, response func(row int) float64) error {
 	values, a := s.values, s.Rows
 	copy(values, s.loaded)
 	for j, d := range primal[:a.Columns] {
@@ -177,6 +186,11 @@ func (s *System) Factor(ctx context.Context, crew *team.Team, primal, dual []flo
 	}
 	for i, place := range s.diagonal[s.size-len(s.long):] {
 		values[place] = -dual[s.long[i]]
+	}
+	for i, places := 0, s.diagonal[s.linked():]; i < len(s.links); i++ {
+		l := &s.links[i]
+		l.weight = 1 / dual[l.row]
+		values[places[2*i]], values[places[2*i+1]] = l.weight+Regularisation/response(l.row), -Regularisation*response(l.row)
 	}
 	next := 0
 	for i, k := range s.short {
@@ -189,7 +203,7 @@ func (s *System) Factor(ctx context.Context, crew *team.Team, primal, dual []flo
 			}
 		}
 	}
-	return s.factors.Factor(ctx, crew, values)
+	return s.factors.Factor(ctx, crew)
 }
 
 // Solve replaces the right sides a and b by u and w; if transposed, by the
@@ -205,6 +219,9 @@ func (s *System) Solve(crew *team.Team, a, b []float64, transposed bool) {
 	for i, k := range s.long {
 		long[i] = b[k]
 	}
+	for i, l := range s.links {
+		x[s.linked()+2*i] = l.weight * b[l.row]
+	}
 	for i, k := range s.short {
 		scale := s.weights[i] * b[k]
 		for e := start[k]; e < start[k+1]; e++ {
@@ -215,6 +232,9 @@ func (s *System) Solve(crew *team.Team, a, b []float64, transposed bool) {
 	copy(a, x[:n])
 	for i, k := range s.long {
 		b[k] = long[i]
+	}
+	for i, l := range s.links {
+		b[l.row] = l.weight * (x[s.linked()+2*i] - b[l.row])
 	}
 	crew.Runs(len(s.short), func(_, lo, hi int) {
 		for i := lo; i < hi; i++ {

@@ -186,32 +186,21 @@ func (a *analysis) divide(border []int32) {
 
 // components returns the first unknown of the component of each.
 func (a *analysis) components() []int32 {
-	root := make([]int32, a.Rows())
-	for i := range root {
-		root[i] = int32(i)
-	}
-	find := func(i int32) int32 {
-		for root[i] != i {
-			root[i] = root[root[i]]
-			i = root[i]
-		}
-		return i
-	}
-	for i := range root {
+	sets := sparse.NewPartition(a.Rows())
+	for i := range sets {
 		if a.blockOf[i] == none {
 			continue
 		}
 		for _, j := range a.Index[a.Start[i]:a.Start[i+1]] {
 			if a.blockOf[j] != none {
-				p, q := find(int32(i)), find(j)
-				root[max(p, q)] = min(p, q)
+				sets.Join(int32(i), j)
 			}
 		}
 	}
-	for i := range root {
-		root[i] = root[root[i]]
+	for i := range sets {
+		sets[i] = sets.First(int32(i))
 	}
-	return root
+	return sets
 }
 
 // linkBorder hands the entries of the border's rows to the blocks, and returns the rest.
