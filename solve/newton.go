@@ -164,6 +164,11 @@ func (n *newton) prox(ctx context.Context) (left float64, ok bool) {
 			return min(left, n.now.norm), true
 		case !solved:
 			return 0, false
+		case n.negligible(left): // so a search would see only rounding
+			if n.evaluate(n.trial); n.trial.norm < n.now.norm {
+				n.now, n.trial = n.trial, n.now
+			}
+			return left, true
 		}
 		near := left <= n.distanceInUnits(n.now.z, n.center)/20 && n.now.norm <= first
 		before := n.now.norm
