@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 )
@@ -13,49 +14,74 @@ const weakDamping = 1e-7
 
 // A proximalStep is a weakly damped proximal step: an estimate of the whole way from a
 // point to equilibrium. Its lengths are in units.
-type proximalStep struct {
-	taken, left float64
-	contracted  bool // it is much shorter than the step before it
-}
+type proximalStep struct{ taken, left float64 }
 
 // negligible reports whether a length in units is within rounding.
 func (n *newton) negligible(length float64) bool { return length <= 1e-13*math.Sqrt(float64(n.size)) }
+
+// outdone reports whether an impatient search should turn to the interior-point method, whose
+// steps cost no more than Newton's with a factorisation, and hardly grow in number with the game.
+func (n *newton) outdone() bool {
+	const cheapSteps = 150
+	return n.impatient && (n.factored || n.steps > cheapSteps)
+}
 
 // descend moves the center toward an equilibrium by proximal steps, weakening the
 // damping while they succeed and strengthening it when they fail. It ends when
 // enough accepts a step, and reports whether it did so within the given count
 // of steps.
+//
+// Newton's method learns only a few binding constraints at each step. So a large problem
+// that turns out not to be nearly solved is handed to the interior-point method.
 func (n *newton) descend(ctx context.Context, damping float64, steps int, enough func(proximalStep) bool) bool {
-	n.damping = damping
+	hasty := damping <= weakDamping && n.size > denseLimit
+	if n.damping = damping; !n.impatient && !hasty {
+		return n.proceed(ctx, steps, false, enough)
+	}
+	start := slices.Clone(n.center)
+	if !n.outdone() && n.proceed(ctx, steps, hasty, enough) {
+		return true
+	}
+	if ctx.Err() != nil || n.exhausted() {
+		return false
+	}
+	switch failure := n.leap(ctx, start); {
+	case failure == nil:
+		n.damping = weakDamping
+	case n.impatient:
+		if n.obstacle = n.diagnose(ctx, start, failure); n.obstacle != nil {
+			copy(n.center, start) // the search may have run very far
+			return false
+		}
+	case !n.refused && n.prices() > fewDirections:
+		return false
+	}
+	n.impatient = false
+	return n.proceed(ctx, steps, false, enough)
+}
+
+// proceed is descend by proximal steps alone. If hasty, it gives up when one fails that took factorisations.
+func (n *newton) proceed(ctx context.Context, steps int, hasty bool, enough func(proximalStep) bool) bool {
 	n.rescale()
 	relax, least, previous := 10.0, weakDamping, math.NaN()
-	mayLeap := damping <= weakDamping && n.size > denseLimit && !n.fromInterior
 	// Prices soar for ever where the constraints cannot be met.
 	ceiling := 1e15 * dense.Norm(n.unit[n.actions:])
 	for range steps {
-		if ctx.Err() != nil || n.exhausted() || n.damping > 1e12 || dense.Norm(n.center[n.actions:]) > ceiling {
+		if ctx.Err() != nil || n.exhausted() || n.outdone() || n.damping > 1e12 || dense.Norm(n.center[n.actions:]) > ceiling {
 			return false
 		}
 		left, ok := n.prox(ctx)
-		if !ok && n.factored && mayLeap {
-			// Newton's method learns only a few binding constraints at each step.
-			if mayLeap = false; n.leap(ctx, n.center, n.slope) == nil {
-				n.rescale()
-				continue
-			} else if !n.refused && n.prices() > fewDirections {
+		if !ok {
+			if n.damping, relax = max(n.damping*10, math.Sqrt(n.damping)), 3; hasty && n.factored {
 				return false
 			}
-		}
-		if !ok {
-			n.damping = max(n.damping*10, math.Sqrt(n.damping))
-			relax = 3
 			continue
 		}
 		taken := n.distanceInUnits(n.now.z, n.center)
 		copy(n.center, n.now.z)
 		copy(n.slope, n.now.v)
 		if n.damping <= weakDamping {
-			if enough(proximalStep{taken, left, taken <= previous/4}) {
+			if enough(proximalStep{taken, left}) {
 				return true
 			}
 			if taken > previous/4 { // the payoffs are flatter still

@@ -2,7 +2,6 @@ package solve
 
 import (
 	"context"
-	"slices"
 
 	"github.com/tatonne/tatonne/internal/model/vi"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -10,18 +9,11 @@ import (
 
 // factoring is what an inequality has learned of its need for a sparse factorisation.
 type factoring struct {
-	standard  *vi.Program // made at its first use
-	refused   bool        // the game has no factorisation that can be afforded
-	factored  bool        // Newton's steps use one
-	cheaply   bool        // the search is to be abandoned if it needs one, or many steps
-	steps     int         // Newton's, since that began
-	abandoned bool
-
-	fromInterior bool // the point at hand is the interior-point method's
+	standard *vi.Program // made at its first use
+	refused  bool        // the game has no factorisation that can be afforded
+	factored bool        // Newton's steps use one
+	obstacle error       // why there is no equilibrium, once the interior-point method has shown it
 }
-
-// cheapSteps is how many Newton steps cost more than the interior-point method would.
-const cheapSteps = 150
 
 // program returns the inequality in standard form, or nil if it has none. The field
 // must be finite at x.
@@ -34,23 +26,24 @@ func (p *inequality) program(x []float64) *vi.Program {
 	return p.standard
 }
 
-// leap moves x very near to an equilibrium by the interior-point method, and writes
-// the field there to v. If it fails, it changes neither.
-func (p *inequality) leap(ctx context.Context, x, v []float64) error {
-	if p.program(x) == nil {
+// leap moves the center very near to an equilibrium by the interior-point method, which
+// begins at the given point. If it fails, the center stays.
+func (n *newton) leap(ctx context.Context, from []float64) error {
+	if n.program(from) == nil {
 		return vi.ErrNoDerivative
 	}
-	z, u := slices.Clone(x), p.vector()
-	err := p.standard.Interior(ctx, z)
-	if p.refused = p.standard.Refused(); err != nil {
+	z, v := n.trial.z, n.trial.v
+	copy(z, from)
+	err := n.standard.Interior(ctx, z)
+	if n.refused = n.standard.Refused(); err != nil {
 		return err
 	}
-	if p.sets.Project(z, z); !p.field(u, z) {
+	if n.sets.Project(z, z); !n.field(v, z) {
 		return vi.ErrStalled
 	}
-	copy(x, z)
-	copy(v, u)
-	p.factored = true
+	copy(n.center, z)
+	copy(n.slope, v)
+	n.factored = true
 	return nil
 }
 

@@ -40,9 +40,9 @@ type inequality struct {
 // million coordinates. On a large game that is not concave it might not end.
 func (p *inequality) limitEffort() { p.maxEffort = 1e4 + 1e10/float64(p.size) }
 
-// exhausted reports whether the effort has passed its limit.
+// exhausted reports whether the effort has passed its limit, or is known to be in vain.
 func (p *inequality) exhausted() bool {
-	return p.abandoned || p.maxEffort > 0 && p.effort > p.maxEffort
+	return p.obstacle != nil || p.maxEffort > 0 && p.effort > p.maxEffort
 }
 
 // newUnconstrained returns the inequality of g without its constraints.
@@ -67,7 +67,7 @@ func newInequality(g *problem.Problem, round int) (*inequality, error) {
 		prices := set.Box{Lower: make([]float64, m), Upper: slices.Repeat([]float64{math.Inf(1)}, m)}
 		p.sets = append(slices.Clip(p.sets), set.Repeat(prices, 1))
 		p.blocks, p.rows, p.size = p.sets.Blocks(math.MaxInt), system.Linearize(), p.actions+m
-		p.factored = m > fewDirections
+		p.factored = m > fewDirections && p.size > denseLimit
 	}
 	return p, nil
 }

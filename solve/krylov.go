@@ -125,9 +125,7 @@ func (k *krylov) solve(ctx context.Context, step []float64, at *iterate, f *face
 		if k.gmres(ctx, step, at, most, nil, plain) <= 100*krylovGoal {
 			return true
 		}
-		if k.factored, k.abandoned = true, k.cheaply; k.abandoned {
-			return false
-		}
+		k.factored = true
 	}
 	if pre, ok := k.precondition(ctx, at, f, gain); ok {
 		return k.gmres(ctx, step, at, min(fewDirections, gmres.Directions(k.size)/2), pre.solve, pre.multiply) <= 1e-2

@@ -46,6 +46,9 @@ type newton struct {
 	damping       float64
 	now, trial    *iterate
 	step          []float64
+
+	impatient bool // it turns to the interior-point method as soon as that is the cheaper
+	steps     int  // Newton's, so far
 }
 
 // newNewton returns a newton centered on x, where the field is v. It keeps both.
@@ -146,10 +149,7 @@ func (n *newton) prox(ctx context.Context) (left float64, ok bool) {
 		if n.negligible(n.now.norm) && n.rounded() {
 			return n.now.norm, true
 		}
-		if n.steps++; n.cheaply && n.steps > cheapSteps {
-			n.abandoned = true
-		}
-		if n.exhausted() || ctx.Err() != nil {
+		if n.steps++; n.outdone() || n.exhausted() || ctx.Err() != nil {
 			return 0, false
 		}
 		n.face.moveTo(n.now.y, n.now.z, n.unit)
