@@ -40,16 +40,18 @@ func (f *Tracking) Tangents(round int) *Region {
 	if t.Excess(f.excess, anchor, round); m.Windows != nil {
 		m.Windows.Choose(anchor, round)
 	}
+	t.Readings(f.readings, anchor)
+	t.Rises(f.rises, anchor)
 	for r, l := range m.Limits {
-		room := l.Bound - l.Sign*t.Believe(f.normal, l.Sensor, anchor)
+		room := l.Bound - l.Sign*f.readings[l.Sensor]
 		if m.Windows != nil {
 			// Windows let play move only by as much as it stays further in than they ask.
 			const further = 1.5
 			f.excess[r] = max(f.excess[r], further*(m.Windows.Excess(f.other, r, anchor)+room)-room)
 		}
-		dense.Scale(f.normal, l.Sign)
+		kernel.Affine(f.normal, l.Sign, t.Slopes(l.Sensor), 0)
 		region.rows = append(region.rows, f.normal...)
-		region.slack = append(region.slack, max(kernel.Dot(f.normal, anchor)-f.excess[r]-f.Reserve[r], 0))
+		region.slack = append(region.slack, max(l.Sign*f.rises[l.Sensor]-f.excess[r]-f.Reserve[r], 0))
 	}
 	return region
 }

@@ -16,7 +16,7 @@ type conditions struct {
 	box    bounds.Box
 	region *Region // or nil
 
-	modelled bool // the bounds of the tracker, and of any windows
+	modelled bool // the barriers, and the bounds of the tracker and of any windows
 	round    int
 }
 
@@ -65,7 +65,7 @@ func (f *Tracking) settle(c conditions) bool {
 		if !f.cuts.Solve() {
 			return false
 		}
-		if box, known := f.cutBox(c.box), f.cutKnown(); !box && !known && !f.cutRegion(c.region) {
+		if box, known, barred := f.cutBox(c.box), f.cutKnown(), c.modelled && f.cutBarriers(); !box && !known && !barred && !f.cutRegion(c.region) {
 			return true
 		}
 	}
@@ -102,13 +102,31 @@ func (f *Tracking) cutKnown() (broken bool) {
 		f.cuts.Cut(f.normal, inset*min(kernel.Norm(z), s.Radius)-s.Room(z))
 		return true
 	}
+	kernel.MatVec(f.heights, s.Rows, z)
 	for k, upper := range s.Upper {
-		if row := dense.Row(s.Rows, k, len(z)); kernel.Dot(row, z) > upper+rounding {
-			f.cuts.Add(row, upper)
+		if f.heights[k] > upper+rounding {
+			f.cuts.Add(dense.Row(s.Rows, k, len(z)), upper)
 			broken = true
 		}
 	}
 	return broken
+}
+
+func (f *Tracking) cutBarriers() (broken bool) {
+	t, rounding := f.model.Tracker, f.rounding()
+	t.Rises(f.rises, f.cuts.X)
+	for _, b := range f.barriers {
+		if b.sign*f.rises[b.sensor] > b.bound+rounding*t.Steepness(b.sensor) {
+			f.cutAt(b)
+			broken = true
+		}
+	}
+	return broken
+}
+
+func (f *Tracking) cutAt(b barrier) {
+	kernel.Affine(f.normal, b.sign, f.model.Tracker.Slopes(b.sensor), 0)
+	f.cuts.Add(f.normal, b.bound)
 }
 
 func (f *Tracking) cutRegion(r *Region) bool {

@@ -34,28 +34,37 @@ type stride struct {
 	back    float64 // the share of the way to the baseline by which to probe
 }
 
+// A barrier bounds by how much a reading may rise from the baseline, at its likeliest slopes.
+type barrier struct {
+	sensor      int
+	sign, bound float64
+}
+
 // measure returns the stride that all limits allow in a round.
 func (f *Tracking) measure(round int) stride {
 	m, t := f.model, f.model.Tracker
 	anchor, _ := t.Anchor()
 	t.Excess(f.excess, anchor, round)
+	t.Readings(f.readings, anchor)
+	t.Rises(f.rises, anchor)
 	s := stride{math.Inf(1), trust, longest}
-	f.barriers, f.rooms = f.barriers[:0], f.rooms[:0]
+	f.barriers = f.barriers[:0]
 	for r, l := range m.Limits {
-		room := l.Bound - l.Sign*t.Believe(f.normal, l.Sensor, anchor)
-		margin, steepness, used := room+f.excess[r], kernel.Norm(f.normal), l.Sign*kernel.Dot(f.normal, anchor)
+		k := l.Sensor
+		room, used := l.Bound-l.Sign*f.readings[k], l.Sign*f.rises[k]
+		margin := room + f.excess[r]
 		if used > 0 {
 			s.farther = min(s.farther, frontier*max(room/used, 1))
 		}
-		play := max(min(margin, widest*t.Unit(l.Sensor)), room/4)
-		s.free = min(s.free, -f.excess[r]/m.Norms[l.Sensor]/2)
+		play := max(min(margin, widest*t.Unit(k)), room/4)
+		s.free = min(s.free, -f.excess[r]/m.Norms[k]/2)
 		f.swings[r] = swing * play
 		s.back = min(s.back, backoff*play/max(l.Slack, used))
 
 		// A limit that is far off by the declared slopes needs no barrier.
-		if room -= f.Reserve[r]; room > margin && room-margin/2 < m.Norms[l.Sensor]*2*t.Gone() {
-			dense.Scale(f.normal, l.Sign*min(max(m.Norms[l.Sensor]/steepness, 1), steeper))
-			f.barriers, f.rooms = append(f.barriers, f.normal...), append(f.rooms, kernel.Dot(f.normal, anchor)+room-margin/2)
+		if room -= f.Reserve[r]; room > margin && room-margin/2 < m.Norms[k]*2*t.Gone() {
+			caution := min(max(m.Norms[k]/t.Steepness(k), 1), steeper)
+			f.barriers = append(f.barriers, barrier{k, l.Sign, used + (room-margin/2)/caution})
 		}
 	}
 	return s
@@ -81,9 +90,6 @@ func (f *Tracking) track(z []float64, c conditions) (back float64) {
 	}
 	copy(f.wish, z)
 	f.start(z)
-	for r, room := range f.rooms {
-		f.cuts.Add(dense.Row(f.barriers, r, len(z)), room)
-	}
 	if c.modelled = true; !f.project(z, c) && !f.approach(z, c.round) {
 		f.retreat(z, c.round)
 	}
@@ -104,10 +110,9 @@ func (f *Tracking) dither(z []float64, round int) {
 	}
 	f.start(f.other)
 	for r, l := range m.Limits {
-		if m.Tracker.Believe(f.normal, l.Sensor, z); kernel.Norm(f.normal)*length > f.swings[r] {
-			f.cuts.Add(f.normal, f.swings[r])
-			dense.Scale(f.normal, -1)
-			f.cuts.Add(f.normal, f.swings[r])
+		if m.Tracker.Steepness(l.Sensor)*length > f.swings[r] {
+			f.cutAt(barrier{l.Sensor, 1, f.swings[r]})
+			f.cutAt(barrier{l.Sensor, -1, f.swings[r]})
 		}
 	}
 	if f.cuts.Solve() {
@@ -121,10 +126,10 @@ func (f *Tracking) approach(z []float64, round int) bool {
 	anchor, _ := f.model.Tracker.Anchor()
 	kernel.Sub(f.other, f.wish, anchor)
 	share := 1.0
-	for r, room := range f.rooms {
-		barrier := dense.Row(f.barriers, r, len(z))
-		if rise := kernel.Dot(barrier, f.other); rise > 0 {
-			share = min(share, (room-kernel.Dot(barrier, anchor))/rise)
+	for _, b := range f.barriers {
+		slopes := f.model.Tracker.Slopes(b.sensor)
+		if rise := b.sign * kernel.Dot(slopes, f.other); rise > 0 {
+			share = min(share, (b.bound-b.sign*kernel.Dot(slopes, anchor))/rise)
 		}
 	}
 	const halvings = 6

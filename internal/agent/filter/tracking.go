@@ -37,7 +37,9 @@ type Tracking struct {
 	// Workspace.
 	cuts                                     *cuts.Projection // made when first needed
 	tangents                                 Region
-	barriers, rooms                          []float64 // cuts that bound the step toward each limit
+	barriers                                 []barrier // which bound the step toward each limit
+	readings, rises                          []float64 // for each sensor
+	heights                                  []float64 // for each row of the known set
 	swings                                   []float64 // by how much a probe may move each limit's reading
 	wish, other, normal, shift, axis, excess []float64
 }
@@ -47,7 +49,8 @@ func NewTracking(model *limit.Model, space *Space, explorer *Explorer) *Tracking
 	f := &Tracking{model: model, space: space, explorer: explorer, Hold: 1, tangents: newRegion(model.Prior)}
 	d, size, n := model.Dim, len(space.Baseline), len(model.Limits)
 	dense.Allocate(dense.Of(&f.Center, d), dense.Of(&f.wish, d), dense.Of(&f.other, d), dense.Of(&f.normal, d),
-		dense.Of(&f.shift, size), dense.Of(&f.axis, size), dense.Of(&f.excess, n), dense.Of(&f.swings, n), dense.Of(&f.Reserve, n))
+		dense.Of(&f.shift, size), dense.Of(&f.axis, size), dense.Of(&f.excess, n), dense.Of(&f.swings, n), dense.Of(&f.Reserve, n),
+		dense.Of(&f.readings, model.Rows), dense.Of(&f.rises, model.Rows), dense.Of(&f.heights, len(space.Upper)))
 	return f
 }
 

@@ -2,7 +2,6 @@ package limit
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sort"
 
@@ -27,20 +26,26 @@ type Tracker struct {
 	banks []*bank // one, until the sensors first fail to answer together
 	gone  float64 // the farthest point sampled, or the safe ball's radius
 
+	// For each sensor, under its likeliest hypothesis and in the units of the prior.
+	levels, slopes, steepness []float64
+
 	work struct {
-		features, widened, move, y, readings, leans, errors, misfits []float64
-		spreads, logs                                                [hypotheses]float64
+		features, widened, y, extents, lean, errors, misfits []float64
+
+		// A bank's prediction at the features has this standard deviation, and with bend
+		// this margin for each deviation.
+		bounded           *bank
+		deviation, margin kernel.Entry
 	}
-	// For each limit, the hypothesis that gave its last bound.
-	binding []int
 }
 
 // NewTracker returns a tracker that has seen no reading.
 func NewTracker(p *Prior) *Tracker {
-	t, n := &Tracker{prior: p, gone: p.Ball, binding: make([]int, len(p.Limits))}, slopes+p.Dim
+	t, n := &Tracker{prior: p, gone: p.Ball}, slopes+p.Dim
 	w := &t.work
-	dense.Allocate(dense.Of(&t.units, p.Rows), dense.Of(&w.features, n), dense.Of(&w.widened, n), dense.Of(&w.move, p.Dim), dense.Of(&w.y, p.Rows),
-		dense.Of(&w.readings, p.Rows), dense.Of(&w.leans, hypotheses*n), dense.Of(&w.errors, hypotheses*p.Rows), dense.Of(&w.misfits, hypotheses*p.Rows))
+	dense.Allocate(dense.Of(&w.lean, hypotheses*n), dense.Of(&w.errors, hypotheses*p.Rows), dense.Of(&w.misfits, hypotheses*p.Rows),
+		dense.Of(&t.units, p.Rows), dense.Of(&w.features, n), dense.Of(&w.widened, n), dense.Of(&w.y, p.Rows), dense.Of(&w.extents, 2*p.Rows),
+		dense.Of(&t.levels, p.Rows), dense.Of(&t.slopes, p.Rows*p.Dim), dense.Of(&t.steepness, p.Rows))
 	for k, norm := range p.Norms {
 		t.units[k] = max(p.Noise, resolution*p.Ball*norm)
 		t.steepest = max(t.steepest, norm/t.units[k])
@@ -51,7 +56,7 @@ func NewTracker(p *Prior) *Tracker {
 }
 
 // mostBanks returns into how many banks the sensors may be split: each into its own,
-// unless the covariances would then take more than 8 MB.
+// unless the covariances would then take more than about 4 MB.
 func mostBanks(dim, sensors int) int {
 	return min(max(1<<20/(hypotheses*(slopes+dim)*(slopes+dim)), 1), sensors)
 }
@@ -59,7 +64,7 @@ func mostBanks(dim, sensors int) int {
 // TrackerBytes estimates the memory of a tracker.
 func TrackerBytes(dim, sensors int) float64 {
 	n := float64(slopes + dim)
-	return 8 * float64(hypotheses) * ((n*n+n+8)*float64(mostBanks(dim, sensors)) + (n+6)*float64(sensors))
+	return 8 * float64(hypotheses) * ((n*(n+3)/2+2)*float64(mostBanks(dim, sensors)) + (n+6)*float64(sensors))
 }
 
 func (t *Tracker) split() {
@@ -81,22 +86,21 @@ func (t *Tracker) Observe(round int, z, y []float64, moving bool) {
 	for _, b := range t.banks {
 		if y := t.work.y[b.first:][:b.sensors]; kernel.Finite(y) {
 			b.observe(t, float64(round), z, y, moving)
+			t.believe(b)
 		}
 	}
 	// Bend is measured against a few times the slopes seen, or those that would have used
 	// up the slack by now.
 	const few = 4
 	t.steep = t.steepest * t.prior.Ball / t.gone
-	for _, b := range t.banks {
-		for k, j := range b.likeliest {
-			t.steep = larger(t.steep, few*kernel.Norm(dense.Row(b.filters[j].mean, k, slopes+len(z))[slopes:]))
-		}
+	for k, steepness := range t.steepness {
+		t.steep = larger(t.steep, few*steepness/t.units[k])
 	}
 	t.steep = min(t.steep, t.steepest)
 }
 
-// curve returns the second derivative that a filter allows for.
-func (t *Tracker) curve(f *kalman) float64 { return f.bend * t.steep / t.gone }
+// curve returns the second derivative that a bend of 1 stands for.
+func (t *Tracker) curve() float64 { return t.steep / t.gone }
 
 // limited reports whether a sensor has a limit on one side.
 func (t *Tracker) limited(sensor int, sign float64) bool {
@@ -124,7 +128,7 @@ func (t *Tracker) Ready() bool {
 
 // Drifting reports whether some reading most likely drifts.
 func (t *Tracker) Drifting() bool {
-	return slices.ContainsFunc(t.banks, func(b *bank) bool { return slices.Max(b.likeliest) >= len(bends) })
+	return slices.ContainsFunc(t.banks, func(b *bank) bool { return int(slices.Max(b.likeliest)) >= len(bends) })
 }
 
 // Anchor returns the point and the round of the newest sample.
@@ -138,92 +142,6 @@ func (t *Tracker) Gone() float64 { return t.gone }
 
 // Unit returns the noise that the tracker reckons with in a sensor.
 func (t *Tracker) Unit(sensor int) float64 { return t.units[sensor] }
-
-// widen copies the features with the move lengthened, and returns the factor. A move is
-// chosen by the estimated slopes, so it seeks out the direction in which they are most
-// wrong. There the error is the root of a chi-square, which with more than a dozen
-// coordinates exceeds the margin of a direction chosen beforehand.
-func (t *Tracker) widen() float64 {
-	const tail = 1.5 // about two of its standard deviations
-	w, factor := &t.work, max((math.Sqrt(float64(t.prior.Dim))+tail)/sure, 1)
-	copy(w.widened, w.features)
-	dense.Scale(w.widened[slopes:], factor)
-	return factor
-}
-
-// Excess writes, for each limit, the most by which the point z may pass it in a round.
-func (t *Tracker) Excess(excess, z []float64, round int) {
-	w, limits, n := &t.work, t.prior.Limits, slopes+len(z)
-	kernel.Fill(excess, math.Inf(-1))
-	lo := 0
-	for _, b := range t.banks {
-		hi := lo
-		for hi < len(limits) && limits[hi].Sensor < b.first+b.sensors {
-			hi++
-		}
-		apart := b.features(w.features, z, float64(round))
-		t.widen()
-		for j, plausible := range b.plausible {
-			if !plausible {
-				continue
-			}
-			f, readings, deviations := &b.filters[j], w.readings[:b.sensors], dense.Row(b.deviations, j, b.sensors)
-			ofLevel, _ := f.wander(w.features[trend])
-			f.predict(readings, w.features)
-			margin := math.Sqrt(f.variance(w.leans[:n], w.widened)+ofLevel) + t.curve(f)*apart/2/sure
-			for r := lo; r < hi; r++ {
-				k := limits[r].Sensor - b.first
-				if most := limits[r].Sign*readings[k] + deviations[k]*margin; most > excess[r] && deviations[k] > 0 {
-					excess[r], t.binding[r] = most, j
-				}
-			}
-		}
-		lo = hi
-	}
-	for r, l := range limits {
-		excess[r] = excess[r]*t.units[l.Sensor] - l.Bound
-	}
-}
-
-// Gradient writes that of limit r's excess, at the arguments of the last call of Excess.
-func (t *Tracker) Gradient(gradient []float64, r int, z []float64, round int) {
-	w, l, n := &t.work, t.prior.Limits[r], slopes+len(z)
-	b, k := t.find(l.Sensor)
-	f, deviations, lean := &b.filters[t.binding[r]], b.deviations[t.binding[r]*b.sensors+k], w.leans[:n]
-	b.features(w.features, z, float64(round))
-	widening := t.widen()
-	ofLevel, _ := f.wander(w.features[trend])
-	variance := f.variance(lean, w.widened) + ofLevel
-	kernel.Affine(gradient, l.Sign, dense.Row(f.mean, k, n)[slopes:], 0)
-	kernel.Axpy(gradient, widening*deviations/math.Sqrt(max(variance, ULP)), lean[slopes:])
-	kernel.Axpy(gradient, deviations*t.curve(f)/sure, w.features[slopes:])
-	dense.Scale(gradient, t.units[l.Sensor])
-}
-
-// Believe writes a sensor's likeliest slopes, and returns its likeliest reading at z.
-func (t *Tracker) Believe(gradient []float64, sensor int, z []float64) float64 {
-	b, k := t.find(sensor)
-	mean := dense.Row(b.filters[b.likeliest[k]].mean, k, slopes+len(z))
-	kernel.Affine(gradient, t.units[sensor], mean[slopes:], 0)
-	return t.units[sensor]*mean[level] + kernel.Dot(gradient, z) - kernel.Dot(gradient, b.anchor)
-}
-
-// Steeper reports whether some reading is steeper than declared, beyond the error of
-// its likeliest slopes.
-func (t *Tracker) Steeper() bool {
-	w, n := &t.work, slopes+t.prior.Dim
-	for sensor, norm := range t.prior.Norms {
-		b, k := t.find(sensor)
-		f := &b.filters[b.likeliest[k]]
-		copy(w.features, dense.Row(f.mean, k, n))
-		clear(w.features[:slopes])
-		length := kernel.Norm(w.features)
-		if length-sure*math.Sqrt(f.variance(w.leans[:n], w.features))/length > norm/t.units[sensor] {
-			return true
-		}
-	}
-	return false
-}
 
 // find returns a sensor's bank, and its place there.
 func (t *Tracker) find(sensor int) (*bank, int) {
@@ -244,7 +162,9 @@ func (t *Tracker) State(c *state.Codec) {
 	}
 	for i, b := range t.banks {
 		mark := c.EnterItem("bank", i)
-		b.state(c)
+		if b.state(c); c.Loaded() {
+			t.believe(b)
+		}
 		c.Leave(mark)
 	}
 }

@@ -102,6 +102,72 @@ func axpyHeldAVX512(y []float64, a float64, held, sum, count []float64)
 var _ func(y []float64, a float64, held, sum, count []float64) = axpyHeldGo // the assembly jumps to it
 
 //go:noescape
+func batchAddOuter(a, c, x, y []float64, rows, width, growth int)
+
+//go:noescape
+func batchAddOuterAVX2(a, c, x, y []float64, rows, width, growth int)
+
+//go:noescape
+func batchAddOuterAVX512(a, c, x, y []float64, rows, width, growth int)
+
+var _ func(a, c, x, y []float64, rows, width, growth int) = batchAddOuterGo // the assembly jumps to it
+
+//go:noescape
+func batchCompare(scores []float64, kept float64, losses, floor []float64, rows int)
+
+//go:noescape
+func batchCompareAVX2(scores []float64, kept float64, losses, floor []float64, rows int)
+
+//go:noescape
+func batchCompareAVX512(scores []float64, kept float64, losses, floor []float64, rows int)
+
+var _ func(scores []float64, kept float64, losses, floor []float64, rows int) = batchCompareGo // the assembly jumps to it
+
+//go:noescape
+func batchExtent(dst, x, reach, unit []float64, rows int)
+
+//go:noescape
+func batchExtentAVX2(dst, x, reach, unit []float64, rows int)
+
+//go:noescape
+func batchExtentAVX512(dst, x, reach, unit []float64, rows int)
+
+var _ func(dst, x, reach, unit []float64, rows int) = batchExtentGo // the assembly jumps to it
+
+//go:noescape
+func batchMatVec(dst, a []float64, width int, x []float64, rows int)
+
+//go:noescape
+func batchMatVecAVX2(dst, a []float64, width int, x []float64, rows int)
+
+//go:noescape
+func batchMatVecAVX512(dst, a []float64, width int, x []float64, rows int)
+
+var _ func(dst, a []float64, width int, x []float64, rows int) = batchMatVecGo // the assembly jumps to it
+
+//go:noescape
+func batchStudent(dst, errors, scale []float64, freedom float64, rows int)
+
+//go:noescape
+func batchStudentAVX2(dst, errors, scale []float64, freedom float64, rows int)
+
+//go:noescape
+func batchStudentAVX512(dst, errors, scale []float64, freedom float64, rows int)
+
+var _ func(dst, errors, scale []float64, freedom float64, rows int) = batchStudentGo // the assembly jumps to it
+
+//go:noescape
+func batchSymVec(dst, a, x []float64)
+
+//go:noescape
+func batchSymVecAVX2(dst, a, x []float64)
+
+//go:noescape
+func batchSymVecAVX512(dst, a, x []float64)
+
+var _ func(dst, a, x []float64) = batchSymVecGo // the assembly jumps to it
+
+//go:noescape
 func blend(share, x, y []float64)
 
 //go:noescape
@@ -156,6 +222,17 @@ var _ func(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
 	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
 }, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64) = deriveGo // the assembly jumps to it
+
+//go:noescape
+func deviations(dst, x, y []float64, full float64)
+
+//go:noescape
+func deviationsAVX2(dst, x, y []float64, full float64)
+
+//go:noescape
+func deviationsAVX512(dst, x, y []float64, full float64)
+
+var _ func(dst, x, y []float64, full float64) = deviationsGo // the assembly jumps to it
 
 //go:noescape
 func div(dst, x, y []float64)

@@ -24,6 +24,26 @@ func axpy(y []float64, a float64, x []float64) { axpyGo(y, a, x) }
 
 func axpyHeld(y []float64, a float64, held, sum, count []float64) { axpyHeldGo(y, a, held, sum, count) }
 
+func batchAddOuter(a, c, x, y []float64, rows, width, growth int) {
+	batchAddOuterGo(a, c, x, y, rows, width, growth)
+}
+
+func batchCompare(scores []float64, kept float64, losses, floor []float64, rows int) {
+	batchCompareGo(scores, kept, losses, floor, rows)
+}
+
+func batchExtent(dst, x, reach, unit []float64, rows int) { batchExtentGo(dst, x, reach, unit, rows) }
+
+func batchMatVec(dst, a []float64, width int, x []float64, rows int) {
+	batchMatVecGo(dst, a, width, x, rows)
+}
+
+func batchStudent(dst, errors, scale []float64, freedom float64, rows int) {
+	batchStudentGo(dst, errors, scale, freedom, rows)
+}
+
+func batchSymVec(dst, a, x []float64) { batchSymVecGo(dst, a, x) }
+
 func blend(share, x, y []float64) { blendGo(share, x, y) }
 
 func clip(dst, x, lower, upper []float64) { clipGo(dst, x, lower, upper) }
@@ -38,6 +58,8 @@ func derive(s *struct {
 }, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64) {
 	deriveGo(s, r, lo, step, pull, share, limit)
 }
+
+func deviations(dst, x, y []float64, full float64) { deviationsGo(dst, x, y, full) }
 
 func div(dst, x, y []float64) { divGo(dst, x, y) }
 
