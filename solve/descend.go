@@ -34,12 +34,12 @@ func (n *newton) outdone() bool {
 // Newton's method learns only a few binding constraints at each step. So a large problem
 // that turns out not to be nearly solved is handed to the interior-point method.
 func (n *newton) descend(ctx context.Context, damping float64, steps int, enough func(proximalStep) bool) bool {
-	hasty := damping <= weakDamping && n.size > denseLimit
-	if n.damping = damping; !n.impatient && !hasty {
-		return n.proceed(ctx, steps, false, enough)
+	n.damping, n.hasty = damping, damping <= weakDamping && n.size > denseLimit
+	if !n.impatient && !n.hasty {
+		return n.proceed(ctx, steps, enough)
 	}
 	start := slices.Clone(n.center)
-	if !n.outdone() && n.proceed(ctx, steps, hasty, enough) {
+	if !n.outdone() && n.proceed(ctx, steps, enough) {
 		return true
 	}
 	if ctx.Err() != nil || n.exhausted() {
@@ -56,12 +56,12 @@ func (n *newton) descend(ctx context.Context, damping float64, steps int, enough
 	case !n.refused && n.prices() > fewDirections:
 		return false
 	}
-	n.impatient = false
-	return n.proceed(ctx, steps, false, enough)
+	n.impatient, n.hasty = false, false
+	return n.proceed(ctx, steps, enough)
 }
 
-// proceed is descend by proximal steps alone. If hasty, it gives up when one fails that took factorisations.
-func (n *newton) proceed(ctx context.Context, steps int, hasty bool, enough func(proximalStep) bool) bool {
+// proceed is descend by proximal steps alone.
+func (n *newton) proceed(ctx context.Context, steps int, enough func(proximalStep) bool) bool {
 	n.rescale()
 	relax, least, previous := 10.0, weakDamping, math.NaN()
 	// Prices soar for ever where the constraints cannot be met.
@@ -72,7 +72,7 @@ func (n *newton) proceed(ctx context.Context, steps int, hasty bool, enough func
 		}
 		left, ok := n.prox(ctx)
 		if !ok {
-			if n.damping, relax = max(n.damping*10, math.Sqrt(n.damping)), 3; hasty && n.factored {
+			if n.damping, relax = max(n.damping*10, math.Sqrt(n.damping)), 3; n.hasty && n.factored {
 				return false
 			}
 			continue

@@ -34,7 +34,7 @@ func (n *newton) leap(ctx context.Context, from []float64) error {
 	}
 	z, v := n.trial.z, n.trial.v
 	copy(z, from)
-	err := n.standard.Interior(ctx, z)
+	err := n.standard.Interior(ctx, z, !n.impatient)
 	if n.refused = n.standard.Refused(); err != nil {
 		return err
 	}

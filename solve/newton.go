@@ -48,6 +48,7 @@ type newton struct {
 	step          []float64
 
 	impatient bool // it turns to the interior-point method as soon as that is the cheaper
+	hasty     bool // it does so once a proximal step stalls that takes factorisations
 	steps     int  // Newton's, so far
 }
 
@@ -177,7 +178,7 @@ func (n *newton) prox(ctx context.Context) (left float64, ok bool) {
 			return left, true
 		}
 		if n.now.norm > 0.9*before {
-			if stalls++; stalls == patience {
+			if stalls++; stalls == patience || stalls > 1 && n.hasty && n.factored {
 				return left, left <= 1e-7*unit
 			}
 		}

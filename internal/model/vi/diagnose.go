@@ -52,7 +52,7 @@ func (p *Program) Conflict(ctx context.Context, x []float64) []int {
 	q.elastic = true
 	crew := q.newCrew()
 	defer crew.Close()
-	m, _ := q.run(ctx, crew, x)
+	m, _ := q.run(ctx, crew, x, false)
 	if !m.begun || ctx.Err() != nil {
 		return nil
 	}

@@ -19,7 +19,7 @@ const (
 	mostRestarts   = 2
 	patience       = 20    // iterations without headway
 	goal           = 1e-11 // the error at which the binding constraints are plain
-	roughly        = 1e-3  // the error from which waiting rows are looked at
+	roughly        = 0.03  // the error from which waiting rows are looked at
 	horizon        = 1e15  // how many times their first size the actions may grow
 )
 
@@ -28,27 +28,33 @@ var errRows = errors.New("more rows bind")
 
 // Interior moves a point near to an equilibrium, by Mehrotra's predictor-corrector
 // method on the complementarity conditions. What binds there is left exactly on its
-// bounds, and other prices are 0. It ignores the prices that it is given. If it fails,
-// it leaves the point where it stopped; an [*Unbounded] says that the actions ran away.
-func (p *Program) Interior(ctx context.Context, point []float64) error {
+// bounds, and other prices are 0. The point's prices count only if it is warm: that is, near
+// already. If the method fails, it leaves the point where it stopped; an [*Unbounded] says
+// that the actions ran away.
+func (p *Program) Interior(ctx context.Context, point []float64, warm bool) error {
 	crew := p.newCrew()
 	defer crew.Close()
-	m, err := p.run(ctx, crew, point)
+	p.admit(func(k int) bool { return warm && point[p.actions+k] > 0 })
+	m, err := p.run(ctx, crew, point, warm)
 	if m.begun {
 		m.write(point, err == nil)
 	}
 	return err
 }
 
-// run follows one path after another from the profile x, until no waiting row is broken.
-func (p *Program) run(ctx context.Context, crew *team.Team, x []float64) (*path, error) {
-	for restarts := 0; ; {
+// run follows one path after another from a point, until no waiting row is broken.
+func (p *Program) run(ctx context.Context, crew *team.Team, start []float64, warm bool) (*path, error) {
+	for x, restarts := start, 0; ; {
 		m := newPath(p, crew)
-		err := m.follow(ctx, x)
+		err := m.follow(ctx, x, warm)
 		switch {
 		case err == nil, ctx.Err() != nil:
 			return m, err
-		case errors.Is(err, errRows), m.admitBroken():
+		case errors.Is(err, errRows):
+			x, warm = make([]float64, p.actions+p.system.Len()), true
+			m.write(x, false)
+		case m.admitBroken(), warm:
+			x, warm = start, false
 		case errors.Is(err, ErrStalled) && restarts < mostRestarts && m.misled():
 			x, restarts = m.now.w, restarts+1
 		default:
@@ -108,10 +114,13 @@ func (s *state) copy(from *state) {
 	s.floor, s.roof = append(s.floor[:0], from.floor...), append(s.roof[:0], from.roof...)
 }
 
-// follow follows the central path from near the profile x.
-func (m *path) follow(ctx context.Context, x []float64) error {
+// follow follows the central path from near the point x.
+func (m *path) follow(ctx context.Context, x []float64, warm bool) error {
 	if err := m.begin(ctx, x); err != nil {
 		return err
+	}
+	if warm {
+		m.warm(x)
 	}
 	best, idle := math.Inf(1), 0
 	var recent [4]float64 // errors
@@ -144,55 +153,6 @@ func (m *path) follow(ctx context.Context, x []float64) error {
 }
 
 func (m *path) error() float64 { return m.gap + m.residual }
-
-// begin starts well inside the bounds, with equal complementarity products.
-func (m *path) begin(ctx context.Context, x []float64) error {
-	n, s := m.actions, &m.now
-	copy(s.w, x[:n])
-	m.measureActions()
-	for j := range n {
-		m.place(j, m.unit[j]/4)
-	}
-	if !m.evaluate() {
-		return ErrStalled
-	}
-	if err := m.differentiate(ctx, s.w, m.gamePrices(), m.unit); err != nil {
-		return err
-	}
-	m.measure()
-	for j := n; j < len(s.w); j++ {
-		s.w[j] = m.v[j]
-		m.place(j, max(m.unit[j], m.v[j]-m.upper[j], m.lower[j]-m.v[j]))
-	}
-	for j := range s.w {
-		s.floor[j], s.roof[j] = m.worth/s.below[j], m.worth/s.above[j]
-		if m.pairs += float64(bit(s.floor[j] > 0) + bit(s.roof[j] > 0)); j >= n {
-			s.y[j-n] = s.roof[j] - s.floor[j]
-		}
-	}
-	m.balance()
-	m.begun = true
-	return nil
-}
-
-func bit(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
-}
-
-// place moves a variable at least a margin inside its bounds, if they have room.
-func (m *path) place(j int, margin float64) {
-	s, lower, upper := &m.now, m.lower[j], m.upper[j]
-	if lower == upper {
-		s.w[j], s.below[j], s.above[j] = lower, math.Inf(1), math.Inf(1)
-		return
-	}
-	margin = min(margin, (upper-lower)/3)
-	s.w[j] = min(max(s.w[j], lower+margin), upper-margin)
-	s.below[j], s.above[j] = max(s.w[j]-lower, margin), max(upper-s.w[j], margin)
-}
 
 // evaluate takes the gradients and the rows at the present point, and reports
 // whether they are finite.
@@ -236,7 +196,7 @@ func (m *path) admitBroken() bool {
 	if !m.begun || !slices.ContainsFunc(m.waiting, broken) {
 		return false
 	}
-	return m.admit(func(k int) bool { return m.tangent.Excess(k, x) > -0.1*math.Abs(m.tangent.Upper[k]) })
+	return m.admit(func(k int) bool { return m.tangent.Excess(k, x) > -0.25*math.Abs(m.tangent.Upper[k]) })
 }
 
 // write writes the present point. If it has arrived, the last predictor step is taken

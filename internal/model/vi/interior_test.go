@@ -117,7 +117,7 @@ func TestPlantedEquilibriaAreReachedFromAnyScale(t *testing.T) {
 			g.sets.Project(actions, actions)
 			p, err := vi.New(problem.Of(g), 0, g.Gradient, x)
 			if err == nil {
-				err = p.Interior(t.Context(), x)
+				err = p.Interior(t.Context(), x, false)
 			}
 			if err != nil {
 				t.Fatal(err)
