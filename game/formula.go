@@ -69,16 +69,10 @@ func (g *Formula) applyParams() error {
 		return err
 	}
 	g.shared.Name = g.RowName
-	if g.matrix = sync.OnceValue(g.shared.Dense); g.shared.Len() == 0 {
-		return nil
+	if g.matrix = sync.OnceValue(g.shared.Dense); g.shared.Len() > 0 {
+		g.sets = append(g.sets, coupling{system: g.shared})
 	}
-	// Where the search for a feasible point would cost as much as solving, the solver does it.
-	const quick = 1 << 12
-	if g.shared.Owners == nil && g.shared.Nonlinear == nil && len(g.shared.Jacobian.Index) <= quick {
-		_, err = g.shared.NearFeasible(g.sets)
-	}
-	g.sets = append(g.sets, coupling{system: g.shared})
-	return param.At("shared", err)
+	return nil
 }
 
 // Sets implements [Game].

@@ -1,6 +1,7 @@
 package game_test
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -50,7 +51,7 @@ func TestWithParamsIsTheGameWrittenWithThem(t *testing.T) {
 	if got, want := behaviour(g), behaviour(taxedMarket(t, nil, 0, 50, 1, 1, 1)); !reflect.DeepEqual(got, want) {
 		t.Errorf("the first game became %v, want %v", got, want)
 	}
-	for want, values := range map[string][]float64{"hold 5 numbers, not 1": {1}, "shared: no actions": {0, -1, 1, 1, 1}} {
+	for want, values := range map[string][]float64{"hold 5 numbers, not 1": {1}, "finite": {0, math.Inf(1), 1, 1, 1}} {
 		if _, err := g.WithParams(values...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}

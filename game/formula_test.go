@@ -106,21 +106,19 @@ func TestFormulaBroadcastsBoundsAndStarts(t *testing.T) {
 func TestFormulaErrors(t *testing.T) {
 	type spec = game.FormulaSpec
 	for want, change := range map[string]func(*spec){
-		"players: is empty":                           func(s *spec) { s.Players = nil },
-		"players.0: give either":                      func(s *spec) { s.Players[0].Minimize = "q[i]" },
-		"players.0.count: must be 1 or more":          func(s *spec) { s.Players[0].Count = -1 },
-		"past the limit of 10^8":                      func(s *spec) { s.Players[0].Size = 1 << 30 },
-		`players.1.name: "q" is taken`:                func(s *spec) { s.Players = append(s.Players, s.Players[0]) },
-		`players.0.name: "my q" cannot be a name`:     func(s *spec) { s.Players[0].Name = "my q" },
-		"players.0.set.upper: has 2 entries":          func(s *spec) { s.Players[0].Set.Upper = param.List(1, 2) },
-		"players.0.set.lower: missing":                func(s *spec) { s.Players[0].Set.Lower = param.Vector{} },
-		"players.0.start: q[2] would start at [11]":   func(s *spec) { s.Players[0].Start = param.List(1, 1, 11) },
-		"players.0.maximize: at character 3":          func(s *spec) { s.Players[0].Maximize = "q[3]" },
-		`params.t: "t" is taken`:                      func(s *spec) { s.Params = map[string]param.Array{"t": {Values: []float64{1}}} },
-		"params.c: 0 numbers":                         func(s *spec) { s.Params = map[string]param.Array{"c": {}} },
-		"shared.1: at character 8":                    func(s *spec) { s.Shared = []string{"q[0] <= 1", "q[0] * r <= 1"} },
-		"shared: no actions within the players' sets": func(s *spec) { s.Shared = []string{"sum(q) >= 30.001"} },
-		"meet these constraints":                      func(s *spec) { s.Shared = []string{"q[0] + q[1] <= 4", "q[0] >= 3", "q[1] - q[2] >= 2"} },
+		"players: is empty":                         func(s *spec) { s.Players = nil },
+		"players.0: give either":                    func(s *spec) { s.Players[0].Minimize = "q[i]" },
+		"players.0.count: must be 1 or more":        func(s *spec) { s.Players[0].Count = -1 },
+		"past the limit of 10^8":                    func(s *spec) { s.Players[0].Size = 1 << 30 },
+		`players.1.name: "q" is taken`:              func(s *spec) { s.Players = append(s.Players, s.Players[0]) },
+		`players.0.name: "my q" cannot be a name`:   func(s *spec) { s.Players[0].Name = "my q" },
+		"players.0.set.upper: has 2 entries":        func(s *spec) { s.Players[0].Set.Upper = param.List(1, 2) },
+		"players.0.set.lower: missing":              func(s *spec) { s.Players[0].Set.Lower = param.Vector{} },
+		"players.0.start: q[2] would start at [11]": func(s *spec) { s.Players[0].Start = param.List(1, 1, 11) },
+		"players.0.maximize: at character 3":        func(s *spec) { s.Players[0].Maximize = "q[3]" },
+		`params.t: "t" is taken`:                    func(s *spec) { s.Params = map[string]param.Array{"t": {Values: []float64{1}}} },
+		"params.c: 0 numbers":                       func(s *spec) { s.Params = map[string]param.Array{"c": {}} },
+		"shared.1: at character 8":                  func(s *spec) { s.Shared = []string{"q[0] <= 1", "q[0] * r <= 1"} },
 	} {
 		s := spec{Players: []game.FormulaPlayer{{Name: "q", Count: 3, Set: boxSpec(param.All(0), param.All(10)), Maximize: "q[i]"}}}
 		change(&s)

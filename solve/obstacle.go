@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tatonne/tatonne/internal/model/vi"
+	"github.com/tatonne/tatonne/internal/system/spelling"
 )
 
 // These are among the reasons for a [Solution.Obstacle], as [errors.Is] tells.
@@ -24,10 +24,11 @@ func (p *inequality) diagnose(ctx context.Context, start []float64, failure erro
 	}
 	if rows := p.standard.Conflict(ctx, start); rows != nil {
 		proof := "no actions within the players' sets meet"
-		if !p.rows.Affine() {
+		system, _ := p.game.Constraints() // the program was made from them
+		if !p.rows.Affine() && slices.ContainsFunc(rows, func(k int) bool { return !system.IsLinear(k) }) {
 			proof = "unless the constraints are not convex, " + proof
 		}
-		return fmt.Errorf("%w: %s %s", ErrInfeasible, proof, listOf(rows, p.game.RowName))
+		return fmt.Errorf("%w: %s %s", ErrInfeasible, proof, spelling.List(rows, p.game.RowName))
 	}
 	runaway, ok := errors.AsType[*vi.Unbounded](failure)
 	if !ok {
@@ -39,24 +40,5 @@ func (p *inequality) diagnose(ctx context.Context, start []float64, failure erro
 			players = append(players, player)
 		}
 	}
-	return fmt.Errorf("%w: no bound or constraint stops %s from gaining by ever larger actions", ErrUnbounded, listOf(players, p.name))
-}
-
-// listOf names the first few of some items.
-func listOf(items []int, name func(int) string) string {
-	const most = 6
-	var names []string
-	for k, item := range items {
-		if len(names) == most {
-			return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-k)
-		}
-		if !slices.Contains(names, name(item)) {
-			names = append(names, name(item))
-		}
-	}
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return fmt.Errorf("%w: no bound or constraint stops %s from gaining by ever larger actions", ErrUnbounded, spelling.List(players, p.name))
 }

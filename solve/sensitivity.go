@@ -30,6 +30,27 @@ func (s Sensitivity) Responds() bool {
 	return slices.ContainsFunc(s.Actions, func(slope float64) bool { return slope != 0 })
 }
 
+// Entry returns the derivatives in entry k of the param, as those in a number with that entry's name.
+func (s Sensitivity) Entry(k int) Sensitivity {
+	size := len(s.Param.Values)
+	pick := func(matrix []float64) (column []float64) {
+		for j := k; j < len(matrix); j += size {
+			column = append(column, matrix[j])
+		}
+		return column
+	}
+	entry := Sensitivity{Param: game.Quantity{Name: s.Param.Entry(k), Values: pick(s.Param.Values)}, Actions: pick(s.Actions)}
+	for _, q := range s.Outputs {
+		entry.Outputs = append(entry.Outputs, game.Quantity{Name: q.Name, Shape: q.Shape[:len(q.Shape)-len(s.Param.Shape)], Values: pick(q.Values)})
+	}
+	for _, o := range s.OneSided {
+		if o.Entry == k {
+			entry.OneSided = []OneSided{{0, o.Side}}
+		}
+	}
+	return entry
+}
+
 // OneSided says that the derivatives in one entry of a param differ for a rise and a fall,
 // as they do where something is just about to bind.
 type OneSided struct {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +28,7 @@ type questions struct {
 func (q *questions) bind(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&q.vary, "vary", nil, "solve for each value in `KEY=A,B,C`; repeat it for every combination")
-	flags.StringSliceVar(&q.sensitivity, "sensitivity", nil, "give the derivatives of the actions and outputs in `PARAM` (repeatable)")
+	flags.StringSliceVar(&q.sensitivity, "sensitivity", nil, "give the derivatives of the actions and outputs in `PARAM`, or in one entry, as in 'cost[1]' (repeatable)")
 	flags.BoolVar(&q.all, "all", false, "seek every equilibrium")
 }
 
@@ -34,6 +36,7 @@ func (q *questions) bind(cmd *cobra.Command) {
 type task struct {
 	*scenario.Scenario
 	parametric *game.Formula // nil without --sensitivity
+	asked      []selection
 	all        bool
 }
 
@@ -48,12 +51,55 @@ func (o *solveOptions) prepare(source experiment.Source) (*task, error) {
 	if _, roads := s.Game.(*traffic.Game); o.all && (roads || s.Fleet != nil) {
 		return nil, usagef("--all is for games that may have several equilibria, not for type %s", s.Type)
 	}
-	if o.sensitivity != nil {
-		if t.parametric, err = s.Parametric(o.sensitivity...); err != nil && !is[*scenario.Error](err) {
-			return nil, usagef("--sensitivity: %w", err)
-		}
+	if err = t.ask(o.sensitivity); err != nil && !is[*scenario.Error](err) {
+		return nil, usagef("--sensitivity: %w", err)
 	}
 	return t, err
+}
+
+// A selection is one of the varied params, by its place, or else one of its entries.
+type selection struct{ param, entry int }
+
+const allEntries = -1
+
+// ask prepares for derivatives in some params, such as cost, and entries, such as cost[1].
+func (t *task) ask(names []string) (err error) {
+	if names == nil {
+		return nil
+	}
+	params := make([]string, len(names))
+	for k, name := range names {
+		params[k], _, _ = strings.Cut(name, "[")
+	}
+	if t.parametric, err = t.Parametric(params...); err != nil {
+		return err
+	}
+	varied := t.parametric.Varied()
+	for k, name := range names {
+		s := selection{slices.IndexFunc(varied, func(p game.Quantity) bool { return strings.HasSuffix("."+params[k], "."+p.Name) }), allEntries}
+		if p, index := varied[s.param], name[len(params[k]):]; index != "" {
+			for s.entry = 0; p.Entry(s.entry) != p.Name+index; s.entry++ {
+				if s.entry == len(p.Values)-1 {
+					return fmt.Errorf("there is no %s; the last entry is %s, counted from 0", p.Name+index, p.Entry(s.entry))
+				}
+			}
+		}
+		if !slices.Contains(t.asked, s) {
+			t.asked = append(t.asked, s)
+		}
+	}
+	return nil
+}
+
+// selected returns those sensitivities that were asked for.
+func (t *task) selected(all []solve.Sensitivity) []solve.Sensitivity {
+	asked := make([]solve.Sensitivity, len(t.asked))
+	for k, s := range t.asked {
+		if asked[k] = all[s.param]; s.entry != allEntries {
+			asked[k] = asked[k].Entry(s.entry)
+		}
+	}
+	return asked
 }
 
 // answer solves the task, from the start if that fits. The result is Good if it met the tolerance.
@@ -113,7 +159,7 @@ func (t *task) describe(ctx context.Context, found *solve.Solution) (*report.Res
 	if r.Good {
 		var all []solve.Sensitivity
 		if all, err = solve.Sensitivities(ctx, t.parametric, found.Point); err == nil {
-			r.Sensitivities(t.Game, all)
+			r.Sensitivities(t.Game, t.selected(all))
 			return r, nil
 		} else if status(err) == statusBadInput {
 			return nil, err

@@ -1,6 +1,7 @@
 package formula_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -46,6 +47,43 @@ func TestFrozenPayoffsAgreeWithProgramsAndTheirEnclosures(t *testing.T) {
 			if max(want[i], payoff.Value(upper)) > ceiling+1e-9 || slope < least[0]-1e-6 || slope > most[0]+1e-6 {
 				t.Errorf("%s: %v with slope %v is not below %v with slopes %v to %v", text, want[i], slope, ceiling, least[0], most[0])
 			}
+		}
+	}
+}
+
+func TestFrozenPayoffsOfPlayersWrittenOneByOne(t *testing.T) {
+	const players = 200
+	random, total := rand.New(rand.NewPCG(1, 2)), "q0*q1"
+	scope, err := formula.NewScope(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	x := make([]float64, players)
+	for _, i := range random.Perm(players) {
+		total += fmt.Sprintf([]string{" + q%d", " - q%d^2/9", " + (2*q%d - q7)"}[i%3], i)
+	}
+	for i := range x {
+		if x[i] = random.Float64(); scope.Family(fmt.Sprint("q", i), 0, 1) != nil {
+			t.Fatal(i)
+		}
+	}
+	payoffs := make([]formula.Expr, players)
+	for i := range payoffs {
+		if payoffs[i], err = scope.Payoff(fmt.Sprintf("q%d * (exp(-(%s)/99) - %d)", i, total, i/2), i); err != nil {
+			t.Fatal(err)
+		}
+	}
+	model := formula.NewModel(scope, payoffs, nil, nil)
+	frozen := model.Freeze(formula.Point{Profile: x})
+	for n, i := range random.Perm(players) {
+		payoff, moved := frozen.Payoff([]formula.Row{{Family: i}}), slices.Clone(x)
+		moved[i] = 3
+		want, err := model.Payoffs.Values(formula.Point{Profile: moved})
+		if got := payoff.Value(moved[i:]); err != nil || !(math.Abs(got-want[i]) < 1e-11) {
+			t.Fatalf("player %d earns %v, want %v (%v)", i, got, want[i], err)
+		}
+		if n > 0 && i != 7 && payoff.Cost() > 40 {
+			t.Errorf("player %d's payoff takes %d operations", i, payoff.Cost())
 		}
 	}
 }

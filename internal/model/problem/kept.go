@@ -139,7 +139,7 @@ func (k *Kept) Problem() *Problem {
 	p := &Problem{
 		Game: keptGame{k}, splitter: keptGame{k}, Start: k.start, Names: k.inner.Names, Payoffs: k.inner.Payoffs, Owners: k.inner.Owners,
 		Constraints: func() (*constraint.System, error) { return remaining, nil },
-		RowName:     func(row int) string { return k.inner.RowName(k.priced[row]) },
+		RowName:     remaining.RowName,
 		Structure:   Structure{Kinked: k.inner.Kinked, Varies: k.inner.Varies, Nonatomic: k.inner.Nonatomic},
 	}
 	if k.joints != nil && p.Payoffs != nil {

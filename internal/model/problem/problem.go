@@ -4,7 +4,6 @@ package problem
 
 import (
 	"context"
-	"strconv"
 	"sync"
 
 	"github.com/tatonne/tatonne/game"
@@ -111,7 +110,7 @@ func Of(g game.Game) *Problem {
 	p := &Problem{
 		Game:        g,
 		Constraints: sync.OnceValues(func() (*constraint.System, error) { return constraintsOf(g) }),
-		RowName:     func(k int) string { return "shared." + strconv.Itoa(k) },
+		RowName:     new(constraint.System).RowName,
 		Start:       func(int) []float64 { return nil },
 		Names:       func() []string { return nil },
 	}

@@ -5,6 +5,7 @@ package constraint
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/numeric/sparse"
@@ -72,6 +73,14 @@ func FromDense(matrix [][]float64, upper []float64, size int) (*System, error) {
 
 // Len returns the number of rows.
 func (s *System) Len() int { return len(s.Upper) }
+
+// RowName names a row: by its number, unless the system has names.
+func (s *System) RowName(k int) string {
+	if s.Name == nil {
+		return "shared." + strconv.Itoa(k)
+	}
+	return s.Name(k)
+}
 
 // Dense returns the slopes in full, at the origin if they vary.
 func (s *System) Dense() [][]float64 {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
+	"github.com/tatonne/tatonne/internal/system/spelling"
 )
 
 // A Domain is the convex set that a system cuts, such as a product of players' sets.
@@ -26,15 +27,17 @@ func (s *System) NearFeasible(domain Domain) ([]float64, error) {
 	broken := map[int]bool{}
 	// A weighted sum of the broken constraints, ⟨−pull, x⟩ ≤ bound, is broken by excess.
 	var excess, bound float64
+	var summed []int
 	for sweep := 0; ; sweep++ {
 		clear(pull)
-		excess, bound = 0, 0
+		excess, bound, summed = 0, 0, summed[:0]
 		rows.MoveTo(x)
 		for k, upper := range rows.Upper {
 			if row, over := rows.Vector(k), rows.Excess(k, x); over > 1e-9*math.Abs(upper) {
 				weight := over / max(kernel.Dot(row.Values, row.Values), 1e-150)
 				row.AddTo(pull, 0, -weight)
 				excess, bound, broken[k] = excess+weight*over, bound+weight*math.Abs(upper), true
+				summed = append(summed, k)
 			}
 		}
 		if excess == 0 {
@@ -50,7 +53,7 @@ func (s *System) NearFeasible(domain Domain) ([]float64, error) {
 	}
 	// The tangent of a row that is not convex may cut off points that meet it.
 	if rows.Exact() && excess-domain.Gap(pull, x) > 1e-9*bound {
-		return nil, errors.New("no actions within the players' sets meet these constraints")
+		return nil, errors.New("the model is infeasible: no actions within the players' sets meet " + spelling.List(summed, s.RowName))
 	}
 	return x, nil
 }

@@ -13,6 +13,7 @@ func (s *System) IsLinear(k int) bool { return s.Nonlinear == nil || s.Linear !=
 // Subset returns the system of some rows, with their owners.
 func (s *System) Subset(rows []int) *System {
 	sub := &System{Jacobian: sparse.Matrix{Columns: s.Jacobian.Columns}, Players: s.Players}
+	sub.Name = func(k int) string { return s.RowName(rows[k]) }
 	for _, k := range rows {
 		sub.Append(s.Jacobian.Vector(k), s.Upper[k])
 		if s.Owners != nil {

@@ -169,7 +169,7 @@ func (s *System) Load() {
 	})
 }
 
-// Regularisation, in a variable's own units, lets the equations be factorised without pivoting.
+// Regularisation is what a diagonal needs, in its own units, to be factorised without pivoting.
 const Regularisation = 1e-10
 
 // linked returns the place of the first link's unknowns.

@@ -1,6 +1,7 @@
 package lu_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -141,6 +142,41 @@ func TestTheOrderingKeepsAGridSparseAndRefusesARandomGraph(t *testing.T) {
 	cancel()
 	if _, err := lu.Analyze(stopped, crew, grid(random, 100), math.Inf(1)); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled analysis: %v", err)
+	}
+}
+
+func TestASolverIteratesOrElseFactorisesWhereFactorsFillIn(t *testing.T) {
+	random, crew := rand.New(rand.NewPCG(4, 4)), team.New(1, 1)
+	defer crew.Close()
+	const n = 1500
+	easy := scattered(random, n, 8*n)
+	hard := *easy // whose eigenvalues lie all around 0
+	hard.Values = slices.Clone(easy.Values)
+	for i := range n {
+		index, values := hard.Row(i)
+		values[slices.Index(index, int32(i))] /= 8
+	}
+	for _, c := range []struct {
+		m     *sparse.Matrix
+		limit float64
+		want  error
+	}{{easy, 1e6, nil}, {&hard, math.Inf(1), nil}, {&hard, 1e6, lu.ErrFill}} {
+		s, err := lu.NewSolver(t.Context(), crew, c.m, c.limit)
+		for _, transposed := range []bool{false, true} {
+			if err = cmp.Or(err, s.Factor(t.Context(), crew)); err != nil {
+				break
+			}
+			x, ones := make([]float64, n), slices.Repeat([]float64{1}, n)
+			if c.m.AddMulT(x, ones); !transposed {
+				c.m.Mul(x, ones)
+			}
+			if s.Solve(crew, x, transposed); c.want == nil && !(slices.Min(x) > 1-1e-5 && slices.Max(x) < 1+1e-5) {
+				t.Errorf("within %g, the solution is from %v to %v", c.limit, slices.Min(x), slices.Max(x))
+			}
+		}
+		if !errors.Is(err, c.want) {
+			t.Errorf("within %g: got %v, want %v", c.limit, err, c.want)
+		}
 	}
 }
 

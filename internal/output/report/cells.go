@@ -85,6 +85,10 @@ func (r *Result) compare(header []string, rows [][]string, results []*Result) {
 	} else if withActions {
 		header = append(header, "actions")
 	}
+	mixed := slices.ContainsFunc(results, func(r *Result) bool { return !r.Good })
+	if mixed {
+		header = append(header, "settled")
+	}
 	r.Table.Header = header
 	for k, result := range results[:min(len(results), shownCells)] {
 		row := slices.Clip(rows[k])
@@ -99,6 +103,9 @@ func (r *Result) compare(header []string, rows [][]string, results []*Result) {
 			row = append(row, strconv.Itoa(len(result.Cells)))
 		} else if withActions {
 			row = append(row, result.profile())
+		}
+		if mixed {
+			row = append(row, map[bool]string{true: "yes", false: "no"}[result.Good])
 		}
 		r.Table.Rows = append(r.Table.Rows, row)
 	}
