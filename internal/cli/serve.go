@@ -7,12 +7,12 @@ import (
 	"log/slog"
 	"os"
 	"regexp"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/internal/service/server"
+	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
 type serveOptions struct {
@@ -42,9 +42,6 @@ standard error.`,
 			if err := o.complete(cmd); err != nil {
 				return err
 			}
-			if os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(70) // the heap is mostly snapshots, which cost the collector little
-			}
 			s, err := server.Open(cmd.Context(), o.Config)
 			if errors.Is(err, context.Canceled) {
 				return nil // a signal is how a server is meant to end
@@ -52,7 +49,8 @@ standard error.`,
 				return err
 			}
 			defer s.Close()
-			watched(cmd, func(w *watchdog) { w.patient = true }) // with requests in flight
+			go memory.Pace(cmd.Context(), s.StateBytes)
+			watched(cmd, func(w *watchdog) { w.serving = true })
 			return s.Serve(cmd.Context())
 		},
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"runtime"
@@ -15,6 +16,9 @@ import (
 // parentVariable may hold the id of the process that started the command. Its end then
 // counts as Ctrl-C, so a program that is killed leaves no work behind.
 const parentVariable = "TATONNE_PARENT"
+
+// errTerminated is the cause of a context that a supervisor has ended, and not a person who waits.
+var errTerminated = fmt.Errorf("%w by SIGTERM", context.Canceled)
 
 // untilSignal returns a context that ends at the first Ctrl-C, which lets a command
 // finish with what it has. A second ends the process.
@@ -30,10 +34,13 @@ func untilSignal() context.Context {
 			signals <- syscall.SIGHUP
 		}()
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
-		<-signals
-		cancel()
+		if <-signals == syscall.SIGTERM {
+			cancel(errTerminated)
+		} else {
+			cancel(nil)
+		}
 		// timeout(1) signals the process and then its group, which is not a second request.
 		for first := time.Now(); time.Since(first) < 100*time.Millisecond; {
 			<-signals

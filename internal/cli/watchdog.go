@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"sync"
 	"time"
@@ -23,7 +24,7 @@ type watchdog struct {
 
 	// Abandoning takes mu for good, so the command can neither put a file in place nor print.
 	mu        sync.Mutex
-	patient   bool // the command has a grace of its own
+	serving   bool // a signal is how the command is meant to end, and SIGTERM gives it a grace of its own
 	printing  bool // the work is over, and only Ctrl-C still counts
 	cleanUps  []func()
 	unwritten string
@@ -73,7 +74,9 @@ func supervise(ctx context.Context, out io.Writer, command func(context.Context)
 			return err
 		case <-time.After(grace):
 		}
-		if w.mu.Lock(); !w.patient && (ctx.Err() != nil || !w.printing) {
+		if w.mu.Lock(); w.serving && !errors.Is(context.Cause(ctx), errTerminated) {
+			return nil // all that it acknowledged is on disk
+		} else if !w.serving && (ctx.Err() != nil || !w.printing) {
 			return w.abandon(out, ctx.Err() != nil, timeout)
 		}
 		w.mu.Unlock()

@@ -70,7 +70,7 @@ func (s *Server) agentRoutes(create func(context.Context, *createRequest) (*repl
 func route[In, Out any](s *Server, api huma.API, id, method, path, summary string, handle func(context.Context, *In) (*Out, error)) {
 	operation := huma.Operation{OperationID: id, Method: method, Path: path, Summary: summary, MaxBodyBytes: -1, BodyReadTimeout: -1}
 	if s.listener != nil {
-		operation.MaxBodyBytes, operation.BodyReadTimeout, operation.Middlewares = maxBody, time.Minute, huma.Middlewares{s.measure(id)}
+		operation.MaxBodyBytes, operation.BodyReadTimeout, operation.Middlewares = maxBody, time.Minute, huma.Middlewares{s.measure(id), keepDeadline}
 	}
 	huma.Register(api, operation, func(ctx context.Context, in *In) (*Out, error) {
 		out, err := handle(ctx, in)
@@ -80,6 +80,22 @@ func route[In, Out any](s *Server, api huma.API, id, method, path, summary strin
 		return out, nil
 	})
 }
+
+// keepDeadline leaves a short request the server's ReadTimeout, which huma would set again and
+// then clear. A long one may have spent that waiting for room.
+func keepDeadline(ctx huma.Context, next func(huma.Context)) {
+	if r, _ := humago.Unwrap(ctx); r.ContentLength >= 0 && parsingPerByte*r.ContentLength <= smallWork {
+		ctx = fixedDeadline{ctx}
+	}
+	next(ctx)
+}
+
+type (
+	humaContext   = huma.Context // which has a method of its own name
+	fixedDeadline struct{ humaContext }
+)
+
+func (fixedDeadline) SetReadDeadline(time.Time) error { return nil }
 
 // schemaName tells apart the types that their packages all call Spec.
 func schemaName(t reflect.Type, hint string) string {

@@ -34,7 +34,7 @@ const (
 	cacheShare, requestShare, buildShare, agentShare, stateShare = 1.0 / 16, 1.0 / 10, 1.0 / 10, 1.0 / 3, 1.0 / 5
 
 	overhead    = 96 << 20 // of the embedded NATS server, and the store's buffers
-	maxCached   = 128 << 20
+	maxCached   = 64 << 20
 	bytesPerKey = 128
 	// workPerByte is what an operation takes for each byte of a snapshot: the agent, its next
 	// snapshot, and the patch, commit and value that are made of that.

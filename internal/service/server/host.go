@@ -12,6 +12,7 @@ import (
 
 	"github.com/tatonne/tatonne"
 	"github.com/tatonne/tatonne/internal/service/store"
+	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
 // A host runs operations on agents whose snapshots are in a store. The store is
@@ -20,7 +21,7 @@ type host struct {
 	store   *store.Store
 	budget  *budget
 	log     *slog.Logger
-	buffers sync.Pool // of *[]byte, for snapshots
+	buffers memory.Buffers // for snapshots
 
 	mu     sync.Mutex
 	busy   map[string][]*call // for each agent with calls running, those that wait
@@ -50,7 +51,7 @@ func (l *live) set(agent *tatonne.Agent) {
 }
 
 // smallSnapshot is the size up to which an agent holds no matrix that matters.
-const smallSnapshot = 4096
+const smallSnapshot = 8192
 
 func (l *live) weight() int { return 1024 + max(3*len(l.saved), l.bytes+len(l.saved)) + 32*l.edges }
 
@@ -63,10 +64,7 @@ type call struct {
 }
 
 func newHost(s *store.Store, log *slog.Logger) *host {
-	return &host{
-		store: s, budget: newBudget(), log: log, busy: map[string][]*call{}, cache: map[string]*live{},
-		buffers: sync.Pool{New: func() any { return new([]byte) }},
-	}
+	return &host{store: s, budget: newBudget(), log: log, busy: map[string][]*call{}, cache: map[string]*live{}}
 }
 
 // do runs an operation, and returns when what it saw and did is durable.
@@ -183,9 +181,9 @@ func (h *host) try(name string, l *live, calls []*call) (err error) {
 	for _, c := range calls {
 		c.err = c.operation(l)
 	}
-	buffer := h.buffers.Get().(*[]byte)
+	buffer := h.buffers.Get()
 	defer h.buffers.Put(buffer)
-	if *buffer = (*buffer)[:0]; l.agent != nil {
+	if l.agent != nil {
 		*buffer = l.agent.Snapshot(*buffer)
 	}
 	if len(*buffer) > len(entry.Value) {

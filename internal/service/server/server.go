@@ -126,6 +126,9 @@ func (s *Server) URL() string {
 	return "http://" + s.listener.Addr().String()
 }
 
+// StateBytes returns the size of the agents' snapshots.
+func (s *Server) StateBytes() int64 { return s.store.Stats().Bytes }
+
 // grace is how long requests in flight may take to finish at shutdown.
 const grace = 15 * time.Second
 

@@ -26,6 +26,7 @@ func (s *Store) beginCheckpoint(ctx context.Context) {
 		return // the next commit meets the same trouble, and reports it
 	}
 	place, previous, entries := s.applied, s.checkpoint, s.clone()
+	s.ownParts.Clear()
 	s.compacting.Store(true)
 	s.compactions.Go(func() {
 		defer s.compacting.Store(false)
@@ -48,8 +49,11 @@ func (s *Store) writeCheckpoint(ctx context.Context, id, place, previous uint64,
 		for ; len(rest) >= s.stream.room || len(entries) == 0 && len(rest) > 0; m.index++ {
 			size := min(len(rest), s.stream.room)
 			m.body, rest = rest[:size], rest[size:]
-			if _, err := s.stream.publish(ctx, m, 0, nil); err != nil {
+			at, err := s.stream.publish(ctx, m, 0, nil)
+			if err != nil {
 				return err
+			} else if !s.shared() {
+				s.ownParts.Store(at, id)
 			}
 		}
 		if len(rest) < len(buffer) {

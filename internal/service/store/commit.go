@@ -11,7 +11,7 @@ import (
 
 // A group is the requests that one commit answers.
 type group struct {
-	records []byte
+	records *[]byte // until the commit ends
 	writes  int
 	readers int
 	done    chan struct{}
@@ -19,16 +19,14 @@ type group struct {
 	err     error
 }
 
-func newGroup(room int) *group {
-	return &group{records: make([]byte, 0, min(room, 64<<10)), done: make(chan struct{})}
-}
+func newGroup() *group { return &group{records: commits.Get(), done: make(chan struct{})} }
 
 // join adds a write, if there is a patch, to the next commit and waits for that.
 func (s *Store) join(lane int, key string, version uint64, patch []byte) (g *group, index int) {
 	s.mu.Lock()
 	g, index = s.waiting[lane], s.waiting[lane].writes
 	if patch != nil {
-		g.records, g.writes = appendRecord(g.records, key, version, patch), g.writes+1
+		*g.records, g.writes = appendRecord(*g.records, key, version, patch), g.writes+1
 	} else {
 		g.readers++
 	}
@@ -88,7 +86,7 @@ func (s *Store) gather(lane int, evenEmpty bool) *group {
 			return nil
 		}
 		if g.writes == writes || turns == 8 {
-			s.waiting[lane] = newGroup(2 * len(g.records))
+			s.waiting[lane] = newGroup()
 			s.mu.Unlock()
 			return g
 		}
@@ -101,6 +99,7 @@ func (s *Store) gather(lane int, evenEmpty bool) *group {
 // answer commits a group, and reports whether the store can go on.
 func (s *Store) answer(ctx context.Context, g *group, lane int) bool {
 	won, err := s.commit(ctx, g, lane)
+	commits.Put(g.records)
 	fatal := isFatal(err)
 	s.report(err)
 	if fatal || err != nil && !errors.Is(err, ErrFull) && !errors.Is(err, ErrUnavailable) {
@@ -141,10 +140,10 @@ func (s *Store) commit(ctx context.Context, g *group, lane int) (won []bool, err
 	}
 	if err = last; !errors.Is(last, ErrFull) || s.shared() || time.Since(s.tried) > heartbeat/2 {
 		if err = s.restartServer(last); err == nil {
-			err = s.makeRoom(ctx, len(g.records))
+			err = s.makeRoom(ctx, len(*g.records))
 		}
 		if err == nil || lane == deletions && s.shared() && errors.Is(err, ErrFull) {
-			won, err = s.write(ctx, g.records)
+			won, err = s.write(ctx, *g.records)
 		}
 		s.tried = time.Now()
 	}

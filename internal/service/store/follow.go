@@ -21,6 +21,7 @@ type follower struct {
 	base        uint64              // the place of that checkpoint
 	progressed  time.Time           // when a checkpoint last began or grew
 	backlog     int64               // what a new checkpoint would save, in bytes
+	ownParts    sync.Map            // from places to the ids of kindState messages, if no other server writes
 	compacting  atomic.Bool
 	compactions sync.WaitGroup
 }
@@ -167,6 +168,13 @@ func (s *Store) compare(ctx context.Context) error {
 // catchUp applies the log at least up to a place, leaping to the last
 // checkpoint if the messages before it have been purged.
 func (s *Store) catchUp(ctx context.Context, place uint64) error {
+	for s.applied < place {
+		id, own := s.ownParts.LoadAndDelete(s.applied + 1)
+		if !own {
+			break
+		}
+		_, _ = s.apply(message{kind: kindState, id: id.(uint64)}) // it changes no key, so it need not be fetched
+	}
 	for {
 		err := s.stream.read(ctx, s.applied+1, place, func(m message) error {
 			_, err := s.apply(m)

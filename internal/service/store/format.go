@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 
@@ -47,8 +48,8 @@ const maxBody = 256 << 10
 
 // encode compresses the body with S2: values have much in common, and a restart
 // costs what it has to fetch.
-func (m message) encode() []byte {
-	b := append(make([]byte, 0, 20+s2.MaxEncodedLen(len(m.body))), formatVersion, byte(m.kind))
+func (m message) encode(buffer []byte) []byte {
+	b := append(slices.Grow(buffer[:0], 20+s2.MaxEncodedLen(len(m.body))), formatVersion, byte(m.kind))
 	b = binary.AppendUvarint(binary.LittleEndian.AppendUint64(b, m.id), m.index)
 	return append(b, s2.Encode(b[len(b):cap(b)], m.body)...)
 }

@@ -21,6 +21,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/tatonne/tatonne/internal/system/memory"
 )
 
 // The ways in which a write fails.
@@ -29,6 +31,8 @@ var (
 	ErrFull        = errors.New("the store cannot be written, because its disk is full or it has reached a quota")
 	ErrUnavailable = errors.New("the store did not answer, and the change may or may not have been kept")
 )
+
+var patches, commits, encodings memory.Buffers
 
 // Options describe a store.
 type Options struct {
@@ -85,7 +89,7 @@ const (
 // Open loads the store, creating its stream if need be. It waits for JetStream
 // to become available until ctx ends.
 func Open(ctx context.Context, conn *nats.Conn, options Options) (*Store, error) {
-	s := &Store{options: options, waiting: [lanes]*group{newGroup(0), newGroup(0)}, wake: make(chan struct{}, 1), stopped: make(chan struct{})}
+	s := &Store{options: options, waiting: [lanes]*group{newGroup(), newGroup()}, wake: make(chan struct{}, 1), stopped: make(chan struct{})}
 	if err := s.open(ctx, conn); err != nil {
 		s.mark.close()
 		return nil, err
@@ -173,8 +177,10 @@ func (s *Store) check(key string, old Entry) error {
 }
 
 func (s *Store) submit(lane int, key string, old Entry, value []byte) error {
-	var patch [512]byte
-	g, i := s.join(lane, key, old.Version, appendPatch(patch[:0], old.Value, value))
+	patch := patches.Get()
+	defer patches.Put(patch)
+	*patch = appendPatch(*patch, old.Value, value)
+	g, i := s.join(lane, key, old.Version, *patch)
 	if g.err == nil && (g.won == nil || !g.won[i]) {
 		return ErrConflict
 	}

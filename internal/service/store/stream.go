@@ -73,7 +73,10 @@ func (s *stream) reconnects() uint64 { return s.js.Conn().Stats().Reconnects }
 // publish appends m exactly once and returns its place. A kindEnd message is
 // taken only if the last one is at previous. Each try must pass the guard, if there is one.
 func (s *stream) publish(ctx context.Context, m message, previous uint64, guard func(context.Context) error) (place uint64, err error) {
-	msg := &nats.Msg{Subject: s.subject, Data: m.encode(), Header: nats.Header{
+	data := encodings.Get()
+	defer encodings.Put(data) // the connection copies what it is given
+	*data = m.encode(*data)
+	msg := &nats.Msg{Subject: s.subject, Data: *data, Header: nats.Header{
 		jetstream.MsgIDHeader: {strconv.FormatUint(m.id, 36) + "." + strconv.FormatUint(m.index, 36)},
 	}}
 	if m.kind == kindEnd {
