@@ -5,24 +5,18 @@ import (
 	"encoding/json"
 	"sync"
 
-	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/pipeline"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/safe"
-	"github.com/tatonne/tatonne/set"
 )
 
 // An Agent learns by acting. It is safe for concurrent use, and in the steady
 // state Act and Observe allocate nothing. Make one with [New] or [Restore].
 type Agent struct {
-	created []byte // the description that New got, as JSON with the defaults filled in
-	payoff  bool   // it is told payoffs, not gradients
-	own     own
+	created *settings // those that New got
 
-	mu       sync.Mutex
-	config   []byte  // and as it has been changed since
-	known    set.Set // or nil, if limits stand in for one
-	set      set.Set // in which the learner moves
+	mu sync.Mutex
+	*settings
 	stages   *pipeline.Block
 	round    int // how many have been played
 	skipped  int // the round numbers that Restore has passed over
@@ -30,14 +24,11 @@ type Agent struct {
 	action   []float64 // the last played
 	open     unanswered
 	value    [1]float64 // workspace for a payoff
-	box      bounds.Box // and for a round's bounds
-	work     []float64
+	within   *within    // and for a round's bounds
 
 	// Of an agent with limits.
-	member     *safe.Member // the last of its stages
-	sensors    int
-	neighbours []int         // nil outside a fleet
-	incoming   *safe.Message // workspace
+	member   *safe.Member  // the last of its stages
+	incoming *safe.Message // workspace
 }
 
 // Feedback is what became known about one round's action.
@@ -61,7 +52,7 @@ func (a *Agent) Config() Config {
 }
 
 // Created returns the agent's description as it was before any [Agent.Change].
-func (a *Agent) Created() Config { return describe(a.created) }
+func (a *Agent) Created() Config { return describe(a.created.config) }
 
 func describe(config []byte) (c Config) {
 	_ = json.Unmarshal(config, &c) // New wrote it
@@ -95,7 +86,7 @@ func (a *Agent) ActWithin(buffer, lower, upper []float64) (round int, action []f
 		if err := a.bound(lower, upper); err != nil {
 			return 0, nil, err
 		}
-		a.stages.Limit(a.box, a.action)
+		a.stages.Limit(&a.within.Box, a.action)
 	}
 	round, action = a.act(buffer)
 	return round, action, nil
@@ -125,7 +116,7 @@ func (a *Agent) Observe(round int, f Feedback) (applied bool, err error) {
 		return false, nil
 	}
 	report := pipeline.Report{Value: f.Gradient, Action: action, Readings: f.Readings}
-	if a.payoff {
+	if a.pipeline.Payoff {
 		report.Value = append(a.value[:0], *f.Payoff)
 	}
 	if err := a.stages.Observe(0, played, report); err != nil {

@@ -26,6 +26,8 @@ type own struct {
 	method learn.Method
 }
 
+func (o own) given() bool { return o.set != nil || o.method != nil }
+
 // WithSet makes an agent act within s, in place of [Config.Set].
 func WithSet(s set.Set) Option { return func(o *own) { o.set = s } }
 
@@ -42,7 +44,11 @@ func New(c Config, options ...Option) (*Agent, error) {
 
 // NewContext is like [New], but gives up on a large polytope when ctx ends.
 func NewContext(ctx context.Context, c Config, options ...Option) (*Agent, error) {
-	return build(ctx, c, nil, gather(options))
+	s, err := build(ctx, c, nil, gather(options))
+	if err != nil {
+		return nil, err
+	}
+	return s.share().start()
 }
 
 func gather(options []Option) (o own) {
@@ -52,44 +58,33 @@ func gather(options []Option) (o own) {
 	return o
 }
 
-// build returns an agent that has not played yet. If it was created with other
-// settings, it learns its limits in the units of those.
-func build(ctx context.Context, c Config, created *Config, o own) (*Agent, error) {
+// build checks a description. If the agent was created with other settings, it learns its
+// limits in the units of those.
+func build(ctx context.Context, c Config, created *settings, o own) (s *settings, err error) {
 	if err := c.complete(o); err != nil {
 		return nil, err
 	}
-	s, err := c.buildSet(ctx, o.set)
-	if err != nil {
+	s = &settings{own: o, size: c.Size, patience: c.Patience}
+	if s.known, err = c.buildSet(ctx, o.set); err != nil {
 		return nil, err
 	}
-	a := &Agent{
-		payoff: c.Feedback.Kind == feedback.Payoff, own: o, known: s, set: s,
-		action: make([]float64, c.Size), open: unanswered{patience: c.Patience},
-	}
-	stages := pipeline.Config{Method: o.method, Minimize: c.Goal == Minimize, Payoff: a.payoff, Seed: c.Seed}
+	stages, moves := &s.pipeline, s.known
+	*stages = pipeline.Config{Method: o.method, Minimize: c.Goal == Minimize, Payoff: c.Feedback.Kind == feedback.Payoff, Seed: c.Seed}
 	if c.Limits == nil {
-		stages.Sets = set.Repeat(s, 1)
-		if stages.Start, err = c.start(s); err == nil {
+		stages.Sets = set.Repeat(s.known, 1)
+		if stages.Start, err = c.start(s.known); err == nil {
 			stages.MaxStep, err = bounds.Steps(c.MaxStep, c.Size)
 		}
-	} else if err = a.join(&c, created); err == nil {
-		stages.Members, a.set = []*safe.Member{a.member}, a.member.OptimisticSet()
+	} else if err = s.join(&c, created); err == nil {
+		moves = s.plan.Extent()
 	}
 	if err == nil && o.method == nil && c.Learner.Method != safe.OGD {
-		stages.Method, err = c.Learner.method(a.set)
+		stages.Method, err = c.Learner.method(moves)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		s.config, err = json.Marshal(c)
 	}
-	if a.stages, err = pipeline.New(stages); err != nil {
-		return nil, param.At("learner", err)
-	}
-	if stages.MaxStep != nil {
-		a.stages.Limit(bounds.Box{}, nil)
-	}
-	a.config, err = json.Marshal(c)
-	a.created = a.config
-	return a, err
+	return s, err
 }
 
 // start checks the settings of an agent without limits, and returns its first action
@@ -136,20 +131,20 @@ func (l Learner) method(s set.Set) (learn.Method, error) {
 	return method, param.At("learner", err)
 }
 
-// join gives an agent with limits its member: one of a fleet, which may have no others.
-func (a *Agent) join(c, created *Config) (err error) {
+// join plans an agent with limits as the member of a fleet, which may have no others.
+func (s *settings) join(c *Config, created *settings) (err error) {
 	ogd := c.Learner.Method == safe.OGD
 	switch {
 	case !c.Start.IsZero():
 		return param.Errorf("start", "an agent with limits starts at limits.baseline; remove this")
 	case ogd && c.Learner.Regularizer != "":
 		return param.Errorf("learner.regularizer", "safe-ogd has none; remove this")
-	case a.payoff && (c.Fleet != nil || ogd):
+	case s.pipeline.Payoff && (c.Fleet != nil || ogd):
 		return param.Errorf("feedback.kind", "neither safe-ogd nor a fleet can learn from payoffs; give gradients")
 	case c.Fleet != nil && !ogd && c.Learner.Method != safe.Adaptive:
 		return param.Errorf("learner.method", "a fleet learns by adaptive or safe-ogd")
 	}
-	config, id := safe.Config{Size: c.Size, Set: a.known, Limits: *c.Limits, MaxStep: c.MaxStep, Seed: c.Seed, Rounds: c.Rounds}, 0
+	config := safe.Config{Size: c.Size, Set: s.known, Limits: *c.Limits, MaxStep: c.MaxStep, Seed: c.Seed, Rounds: c.Rounds}
 	if ogd {
 		config.Learner = safe.Learner{Method: safe.OGD, Explore: c.Learner.Explore, Step: c.Learner.Step}
 	}
@@ -163,39 +158,21 @@ func (a *Agent) join(c, created *Config) (err error) {
 		if c.Fleet.Plant != "" && c.Fleet.Plant != Shared {
 			return param.OneOf("fleet.plant", c.Fleet.Plant, Shared)
 		}
-		id, config.Shared, config.Sensors = c.Fleet.ID, c.Fleet.Plant == Shared, c.Fleet.Sensors
-		if config.Sensors != nil && (!config.Shared || slices.Contains(config.Sensors, id) != (c.Limits.Sensors() > 0)) {
+		s.id, config.Shared, config.Sensors = c.Fleet.ID, c.Fleet.Plant == Shared, c.Fleet.Sensors
+		if config.Sensors != nil && (!config.Shared || slices.Contains(config.Sensors, s.id) != (c.Limits.Sensors() > 0)) {
 			return param.Errorf("fleet.sensors", "must list just those members of a shared plant that have limits.upper or limits.lower")
 		}
 	}
-	plan, err := a.plan(config, created)
-	if err != nil {
-		return err
-	}
-	if a.member, err = plan.Member(id); err != nil {
-		return param.At("fleet", err)
-	}
-	if c.Fleet != nil {
-		a.neighbours, a.incoming = append([]int{}, config.Graph.Neighbours(id)...), new(safe.Message)
-	}
-	a.open.width, a.sensors = c.Size, c.Limits.Sensors()
-	return nil
-}
-
-// plan returns the plan of a member that may have been created with other settings.
-func (a *Agent) plan(config safe.Config, created *Config) (plan *safe.Plan, err error) {
 	if created == nil {
-		return safe.NewPlan(config)
+		s.plan, err = safe.NewPlan(config)
+	} else {
+		s.plan, err = created.plan.With(config)
 	}
-	first := config
-	first.Limits = *created.Limits
-	if first.Set, err = created.buildSet(context.Background(), a.own.set); err != nil {
-		return nil, err
+	if c.Fleet != nil && s.id >= 0 && s.id < c.Fleet.Agents { // Plan.Member refuses any other
+		s.neighbours = append([]int{}, config.Graph.Neighbours(s.id)...)
 	}
-	if plan, err = safe.NewPlan(first); err != nil {
-		return nil, err
-	}
-	return plan.With(config)
+	s.sensors = c.Limits.Sensors()
+	return err
 }
 
 // checkOwn refuses settings that code of the user's own would replace.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/internal/agent/state"
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
@@ -40,12 +39,16 @@ func (a *Agent) ChangeContext(ctx context.Context, change Change) error {
 	if err := a.changeLimits(&c, change); err != nil {
 		return param.At("limits", err)
 	}
-	next, err := build(ctx, c, new(describe(a.created)), a.own)
+	s, err := build(ctx, c, a.created, a.own)
+	if err != nil {
+		return err
+	}
+	next, err := s.start()
 	if err == nil {
 		err = next.adopt(a)
 	}
 	if err == nil {
-		a.config, a.known, a.set, a.stages, a.member = next.config, next.known, next.set, next.stages, next.member
+		a.settings, a.stages, a.member = s, next.stages, next.member
 	}
 	return err
 }
@@ -91,9 +94,9 @@ func (a *Agent) adopt(old *Agent) error {
 	if a.stages.State(reader, old.round); reader.Err() != nil {
 		x := make([]float64, len(old.action))
 		old.stages.Center(x)
-		a.set.Project(x, x)
+		a.moves().Project(x, x)
 		err = cmp.Or(err, param.At("set", a.stages.Restart(x)))
 	}
-	a.stages.Limit(bounds.Box{}, old.action)
+	a.stages.Limit(nil, old.action)
 	return err
 }

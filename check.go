@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/tatonne/tatonne/internal/agent/bounds"
 	"github.com/tatonne/tatonne/param"
 )
 
@@ -13,11 +14,11 @@ var errUnwanted = errors.New("this agent takes none")
 
 func (a *Agent) checkValue(f Feedback) (err error) {
 	switch {
-	case a.payoff && f.Gradient != nil:
+	case a.pipeline.Payoff && f.Gradient != nil:
 		err = param.Errorf("gradient", "%w; give a payoff", errUnwanted)
-	case a.payoff && f.Payoff == nil:
+	case a.pipeline.Payoff && f.Payoff == nil:
 		err = param.Errorf("payoff", "missing; give a number")
-	case a.payoff:
+	case a.pipeline.Payoff:
 		err = checkNumber("payoff", *f.Payoff)
 	case f.Payoff != nil:
 		err = param.Errorf("payoff", "%w; give a gradient, or create it with feedback.kind payoff", errUnwanted)
@@ -64,6 +65,12 @@ func checkNumber(key string, x float64) error {
 	return param.Errorf(key, "must be a finite number of at most %g in size, not %v", largest, x)
 }
 
+// within is the workspace of an agent that has had bounds for a round.
+type within struct {
+	bounds.Box
+	work []float64
+}
+
 // bound checks a round's bounds, and copies them to the workspace.
 func (a *Agent) bound(lower, upper []float64) error {
 	n := len(a.action)
@@ -72,18 +79,21 @@ func (a *Agent) bound(lower, upper []float64) error {
 	} else if upper != nil && len(upper) != n {
 		return param.Errorf("upper", "has %d entries; give %d", len(upper), n)
 	}
-	a.box.Open(n)
-	copy(a.box.Lower, lower)
-	copy(a.box.Upper, upper)
-	for j, least := range a.box.Lower {
-		if most := a.box.Upper[j]; !(least <= largest) {
+	if a.within == nil {
+		a.within = &within{work: make([]float64, 4*n)}
+	}
+	box, work := &a.within.Box, a.within.work
+	box.Open(n)
+	copy(box.Lower, lower)
+	copy(box.Upper, upper)
+	for j, least := range box.Lower {
+		if most := box.Upper[j]; !(least <= largest) {
 			return checkNumber("lower."+strconv.Itoa(j), least)
 		} else if !(most >= max(least, -largest)) {
 			return param.Errorf("upper."+strconv.Itoa(j), "must be a number of at least the lower bound, %v, not %v", least, most)
 		}
 	}
-	a.work = slices.Grow(a.work[:0], 4*n)[:4*n]
-	if copy(a.work, a.action); a.box.Project(a.work[:n], a.known, a.work[n:]) {
+	if copy(work, a.action); box.Project(work[:n], a.known, work[n:]) {
 		return nil
 	}
 	key := "upper"

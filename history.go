@@ -42,7 +42,7 @@ func (a *Agent) History(samples []Feedback) error {
 	if best == nil {
 		return nil
 	}
-	a.set.Project(best, best)
+	a.moves().Project(best, best)
 	return param.At("samples", a.stages.Restart(best))
 }
 
@@ -61,7 +61,7 @@ func (a *Agent) recallPayoffs(samples []Feedback) {
 // gain within the set. It is nil if no sample has either.
 func (a *Agent) best(samples []Feedback) (action []float64) {
 	least, sign := math.Inf(1), 1.0
-	if describe(a.config).Goal == Minimize {
+	if a.pipeline.Minimize {
 		sign = -1
 	}
 	for _, f := range samples {
@@ -71,8 +71,8 @@ func (a *Agent) best(samples []Feedback) (action []float64) {
 		} else if f.Gradient != nil {
 			uphill, x := slices.Clone(f.Gradient), slices.Clone(f.Action)
 			dense.Scale(uphill, sign)
-			a.set.Project(x, x)
-			loss = a.set.Gap(uphill, x)
+			a.moves().Project(x, x)
+			loss = a.moves().Gap(uphill, x)
 		}
 		if loss < least {
 			least, action = loss, slices.Clone(f.Action)

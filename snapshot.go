@@ -39,8 +39,8 @@ func (a *Agent) Snapshot(buffer []byte) []byte {
 	s := savers.Get().(*saver)
 	defer savers.Put(s)
 	s.codec.Begin(buffer[:0], snapshotMagic+string(rune(snapshotVersion)))
-	if s.codec.Bytes("config", &a.config); !bytes.Equal(a.created, a.config) {
-		s.codec.Bytes("created", &a.created)
+	if s.codec.Bytes("config", &a.config); a.created != a.settings {
+		s.codec.Bytes("created", &a.created.config)
 	}
 	if a.member != nil {
 		s.member, _ = a.member.AppendBinary(s.member[:0]) // it never fails
@@ -80,25 +80,25 @@ func resume(snapshot []byte, o own) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	var config Config
-	var created *Config
-	if err = json.Unmarshal(fields["config"], &config); err == nil && fields["created"] != nil {
-		err = json.Unmarshal(fields["created"], &created)
-	}
-	if err != nil || created != nil && (created.Limits == nil) != (config.Limits == nil) {
-		return nil, fmt.Errorf("field config: %w", cmp.Or(err, wire.ErrDamaged))
-	}
 	c := state.Reader(fields, migrated)
 	if !o.state(c) {
 		return nil, errors.New("pass the options that New got: WithSet, WithMethod, both or neither")
 	}
-	a, err := build(context.Background(), config, created, o)
+	var created *settings
+	if config := fields["created"]; config != nil {
+		if created, err = readSettings(config, nil, o); err != nil {
+			return nil, err
+		}
+	}
+	s, err := readSettings(fields["config"], created, o)
 	if err != nil {
 		return nil, err
 	}
-	if created != nil {
-		a.created = bytes.Clone(fields["created"])
+	a, err := s.start()
+	if err != nil {
+		return nil, err
 	}
+	a.created = cmp.Or(created, s)
 	if a.member != nil {
 		if err := a.member.UnmarshalBinary(fields["member"]); err != nil {
 			return nil, fmt.Errorf("field member: %w", err)
@@ -106,6 +106,22 @@ func resume(snapshot []byte, o own) (*Agent, error) {
 	}
 	a.state(c)
 	return a, c.Err()
+}
+
+// readSettings returns those of a stored description.
+func readSettings(config []byte, created *settings, o own) (*settings, error) {
+	if s := shared(config, o); s != nil && created == nil {
+		return s, nil
+	}
+	var c Config
+	if err := json.Unmarshal(config, &c); err != nil || created != nil && (created.plan == nil) != (c.Limits == nil) {
+		return nil, fmt.Errorf("field config: %w", cmp.Or(err, wire.ErrDamaged))
+	}
+	s, err := build(context.Background(), c, created, o)
+	if err == nil && created == nil {
+		s = s.share()
+	}
+	return s, err
 }
 
 // open returns a snapshot's fields, and whether it had to migrate them.

@@ -38,7 +38,7 @@ func (a *Agent) Status() Status {
 		s.Action = slices.Clone(a.action)
 	}
 	// With both payoffs and limits, the learner's point may not be safe.
-	if limited := a.member != nil; a.payoff != limited && (limited || a.round > 0) {
+	if limited := a.member != nil; a.pipeline.Payoff != limited && (limited || a.round > 0) {
 		s.Center = make([]float64, len(a.action))
 		a.stages.Center(s.Center)
 	}

@@ -232,6 +232,9 @@ func (p *Plan) Learner() Learner { return p.learner }
 // Radius returns how far from the baseline members go at most.
 func (p *Plan) Radius() float64 { return p.radius }
 
+// Extent returns the known set, or the ball of that radius if it is smaller.
+func (p *Plan) Extent() set.Set { return p.extent }
+
 // MemberBytes estimates the memory of a member with actions of a size, and so many
 // limits and neighbours.
 func MemberBytes(size, limits int, neighbours float64) float64 {

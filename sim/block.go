@@ -38,7 +38,7 @@ func newBlock(span set.Block, start []float64, line transport.Line, m learn.Meth
 		// No block has this number, so the readings' noise is a stream of its own.
 		truth = newPlant(f.truth, f.sensor(span.Player, cfg.gauged), transport.Line{Seed: cfg.Seed, Block: ^line.Block})
 	}
-	b.agents, err = pipeline.New(pipeline.Config{
+	b.agents, err = pipeline.New(&pipeline.Config{
 		Sets: span.Sets, Start: start, Method: m, Payoff: payoff, Seed: cfg.Seed, First: span.Player, Members: b.members,
 	})
 	_, unstamped := m.(learn.Unstamped)

@@ -29,7 +29,7 @@ func (l *routeLearner) Reshape(r traffic.Revision) (err error) {
 	if l.agents != nil {
 		err = l.agents.Reshape(r.Sets, start, r.Was)
 	} else {
-		l.agents, err = pipeline.New(pipeline.Config{Sets: r.Sets, Start: start, Method: l.method})
+		l.agents, err = pipeline.New(&pipeline.Config{Sets: r.Sets, Start: start, Method: l.method})
 	}
 	if err != nil {
 		return param.At("learner", err)

@@ -37,7 +37,7 @@ type fleetBlock struct {
 func newFleetBlock(t *fleetTruth, first int, members []*safe.Member, cfg Config) (*fleetBlock, error) {
 	f := t.fleet
 	count, size := min(f.blockSize(), len(members)-first), f.Loss.Size()
-	agents, err := pipeline.New(pipeline.Config{Members: members[first:][:count], Minimize: true})
+	agents, err := pipeline.New(&pipeline.Config{Members: members[first:][:count], Minimize: true})
 	s := &fleetBlock{
 		first: first, count: count, mean: loss.NewMean(f.Loss), agents: agents, gradients: make([]float64, count*size),
 		plant: newPlant(t.truth, t.sensor(), f.line(cfg, first, 1)), links: newLinks(f.Graph, f.Links, f.line(cfg, first, 2), count, cfg.Rounds),

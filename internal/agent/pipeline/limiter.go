@@ -50,10 +50,10 @@ func (l *limiter) deflect(gradient []float64) {
 }
 
 // Limit makes a block of one keep within a box in its next round, and within its set
-// whatever its learner proposes. The box must leave a point of the set, and last until
-// then. It takes the last action.
-func (b *Block) Limit(box bounds.Box, last []float64) {
-	if b.box = box; b.members == nil && b.limiter == nil {
+// whatever its learner proposes. The box, which may be nil, must leave a point of the set
+// and last until then. It takes the last action.
+func (b *Block) Limit(box *bounds.Box, last []float64) {
+	if b.box = box; b.config.Members == nil && b.limiter == nil {
 		b.limiter = newLimiter(b.config.Sets.Member(0), b.config.MaxStep)
 	}
 	if b.limiter != nil {
@@ -62,9 +62,9 @@ func (b *Block) Limit(box bounds.Box, last []float64) {
 }
 
 func (b *Block) limiterState(c *state.Codec) {
-	if c.Mark("limiter", b.limiter != nil) && b.members == nil {
+	if c.Mark("limiter", b.limiter != nil) && b.config.Members == nil {
 		if b.limiter == nil {
-			b.Limit(bounds.Box{}, nil)
+			b.Limit(nil, nil)
 		}
 		c.Floats("limiter.last", b.limiter.last)
 		c.Floats("limiter.surplus", b.limiter.surplus)
@@ -75,13 +75,13 @@ func (b *Block) limiterState(c *state.Codec) {
 // it has one, keeps what it knows of the limits.
 func (b *Block) Restart(x []float64) error {
 	if b.learner == nil {
-		return b.members[0].Steer(x)
+		return b.config.Members[0].Steer(x)
 	}
 	learner, err := b.config.Method.New(b.config.Sets, x)
 	if err == nil {
 		b.learner, b.learned = learner, true
 		b.remember(x)
-		if b.searches != nil && b.searches[0] != nil {
+		if b.searching() {
 			b.searches[0].Move(x)
 		}
 	}

@@ -10,8 +10,6 @@ package pipeline
 
 import (
 	"github.com/tatonne/tatonne/internal/agent/bounds"
-	"github.com/tatonne/tatonne/internal/agent/spsa"
-	"github.com/tatonne/tatonne/internal/agent/surrogate"
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/learn"
@@ -48,34 +46,28 @@ func Seed(run uint64, player int) uint64 { return run + uint64(player)*0x9e3779b
 // A Block is the state of some players. Call Act for rounds 0, 1, 2 and so on. Between
 // two calls, give it what has arrived: always through Learn, or always through Observe.
 type Block struct {
-	config  Config
+	config  *Config
 	shape   set.Layout
-	learner learn.Learner   // nil if the members follow their own rule
-	spsa    *spsa.Estimator // nil if the players are told gradients
-	members []*safe.Member  // nil without limits
-	limiter *limiter        // which may then stand in for them
-	box     bounds.Box      // the bounds of the next round
-
-	// Players who are told payoffs may open with a search. When one ends it is nil, and
-	// trials has the rounds that it took.
-	searches []*surrogate.Search
-	trials   []int
+	learner learn.Learner // nil if the members follow their own rule
+	*prober               // nil if the players are told gradients
+	limiter *limiter      // which may stand in for members
+	box     *bounds.Box   // the bounds of the next round, or nil
 
 	round   int            // the last played
 	learned bool           // Learn has ended that round
-	queue   learn.Arrivals // what Observe has gathered in it
-	center  []float64      // the learner's point, if the players probe about it
-	point   []float64      // its last, if it cannot be saved
-	opaque  bool           // that is, it is not Stateful
+	opaque  bool           // the learner is not Stateful, and cannot be saved
+	point   []float64      // its last, if so
+	queue   learn.Arrivals // what Observe has gathered in the round
 	work    []float64
 }
 
-// New returns a block that has not played yet.
-func New(c Config) (b *Block, err error) {
+// New returns a block that has not played yet. Nobody may change c from then on, and
+// blocks without members may share it.
+func New(c *Config) (b *Block, err error) {
 	if c.Members != nil {
 		c.Sets, c.Start = optimisticSets(c.Members)
 	}
-	b = &Block{config: c, shape: c.Sets.Layout(), members: c.Members, learned: true}
+	b = &Block{config: c, shape: c.Sets.Layout(), learned: true}
 	if _, adaptive := c.Method.(learn.Adaptive); c.Members == nil || c.Payoff || !adaptive && c.Method != nil {
 		b.learner, err = c.Method.New(c.Sets, c.Start)
 	}
@@ -111,31 +103,36 @@ func (b *Block) Act(x []float64, t int) {
 		b.remember(x)
 	}
 	b.round, b.learned = t, false
-	if b.spsa != nil {
+	if b.prober != nil {
 		b.probe(x, t)
 	}
-	for i, m := range b.members {
+	var box bounds.Box
+	if b.box != nil {
+		box, b.box = *b.box, nil
+	}
+	for i, m := range b.config.Members {
 		if b.learner != nil {
 			_ = m.Steer(b.shape.Of(x, i)) // an action that it refuses leaves it on its safe course
 		}
-		m.ActWithin(b.shape.Of(x, i), b.box.Lower, b.box.Upper)
+		m.ActWithin(b.shape.Of(x, i), box.Lower, box.Upper)
 	}
 	if b.limiter != nil {
-		b.limiter.apply(x, b.box, t)
+		b.limiter.apply(x, box, t)
 	}
-	b.box = bounds.Box{}
-	b.recordTrials(x)
+	if b.prober != nil {
+		b.recordTrials(x)
+	}
 }
 
 // Center writes to x the last actions without their probes. Players with limits who
 // are told payoffs have no such point that is safe, and give their last actions.
 func (b *Block) Center(x []float64) {
 	switch {
-	case b.members != nil:
-		for i, m := range b.members {
+	case b.config.Members != nil:
+		for i, m := range b.config.Members {
 			m.Center(b.shape.Of(x, i))
 		}
-	case b.spsa != nil:
+	case b.prober != nil:
 		copy(x, b.center)
 	case b.point != nil:
 		copy(x, b.point)
@@ -160,12 +157,12 @@ func (b *Block) Observe(player, round int, r Report) error {
 	if b.learner == nil {
 		return b.descend(player, round, r, gradient)
 	}
-	if b.members != nil {
-		if err := b.members[player].Observe(round, r.Action, nil, r.Readings); err != nil {
+	if b.config.Members != nil {
+		if err := b.config.Members[player].Observe(round, r.Action, nil, r.Readings); err != nil {
 			return err
 		}
 	}
-	if b.spsa == nil {
+	if b.prober == nil {
 		kernel.Affine(gradient, b.sign(), r.Value, 0)
 	} else if !b.estimate(gradient, player, round, r) {
 		return nil
@@ -182,7 +179,7 @@ func (b *Block) Observe(player, round int, r Report) error {
 
 // descend hands a whole report to a member that follows its own rule.
 func (b *Block) descend(player, round int, r Report, work []float64) error {
-	m := b.members[player]
+	m := b.config.Members[player]
 	if kernel.Finite(r.Value) {
 		kernel.Affine(work, -b.sign(), r.Value, 0)
 		return m.Observe(round, r.Action, work, r.Readings)

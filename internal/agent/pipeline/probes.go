@@ -17,14 +17,24 @@ type resumer interface {
 // a crowd, rivals' trials would drown a player's own.
 const mostSearched = 64
 
-// startProbes makes the stage that turns payoffs into gradients.
+// A prober is the stage that turns payoffs into gradients.
+type prober struct {
+	spsa   *spsa.Estimator
+	center []float64 // the learner's point, about which the players probe
+
+	// Players may open with a search. When one ends it is nil, and trials has the rounds
+	// that it took.
+	searches []*surrogate.Search
+	trials   []int
+}
+
 func (b *Block) startProbes() {
-	c, seeds := &b.config, make([]uint64, b.shape.Players())
+	c, seeds := b.config, make([]uint64, b.shape.Players())
 	for i := range seeds {
 		seeds[i] = Seed(c.Seed, c.First+i)
 	}
-	b.spsa, b.center = spsa.New(c.Sets, seeds), make([]float64, b.shape.Size())
-	if _, ok := b.learner.(resumer); !ok || b.members != nil || b.shape.Size() > mostSearched {
+	b.prober = &prober{spsa: spsa.New(c.Sets, seeds), center: make([]float64, b.shape.Size())}
+	if _, ok := b.learner.(resumer); !ok || b.config.Members != nil || b.shape.Size() > mostSearched {
 		return
 	}
 	b.learner.Act(b.center)
@@ -90,7 +100,7 @@ func (b *Block) estimate(gradient []float64, player, round int, r Report) bool {
 // Recall gives the search of a block of one, if it is still under way, the latest of a
 // log's actions and their payoffs.
 func (b *Block) Recall(actions [][]float64, payoffs []float64) {
-	if b.searches == nil || b.searches[0] == nil {
+	if !b.searching() {
 		return
 	}
 	s := b.searches[0]
@@ -98,6 +108,9 @@ func (b *Block) Recall(actions [][]float64, payoffs []float64) {
 		s.Observe(actions[i], b.sign()*payoffs[i])
 	}
 }
+
+// searching reports whether the search of a block of one is under way.
+func (b *Block) searching() bool { return b.prober != nil && b.searches != nil && b.searches[0] != nil }
 
 func (b *Block) probeState(c *state.Codec) {
 	b.spsa.State(c)

@@ -45,7 +45,8 @@ func (b *Block) Reshape(sets set.Family, x []float64, was []int32) error {
 			}
 		})
 	}
-	b.learner, b.shape, b.config.Sets = learner, shape, sets
+	b.learner, b.shape, b.config = learner, shape, new(*b.config)
+	b.config.Sets = sets
 	return nil
 }
 

@@ -19,7 +19,7 @@ func TestReshapeLeavesOtherPlayersAlone(t *testing.T) {
 		var ends [2][]float64
 		for k, reshaped := range []bool{false, true} {
 			x := []float64{0.2, 0.8}
-			b, err := pipeline.New(pipeline.Config{Sets: simplices(2), Start: slices.Clone(x), Method: m})
+			b, err := pipeline.New(&pipeline.Config{Sets: simplices(2), Start: slices.Clone(x), Method: m})
 			for round := 0; round < 60 && err == nil; round++ {
 				in := learn.Arrivals{Sum: make([]float64, len(x)), Count: slices.Repeat([]float64{1}, min(len(x)/2, 2)), Age: make([]float64, min(len(x)/2, 2))}
 				for j := range x {

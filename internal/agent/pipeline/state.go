@@ -23,7 +23,7 @@ func (b *Block) State(c *state.Codec, rounds int) {
 	c.Floats("count", b.queue.Count)
 	c.Floats("age", b.queue.Age)
 	c.Leave(mark)
-	if b.spsa != nil {
+	if b.prober != nil {
 		b.probeState(c)
 	}
 	defer c.Leave(c.Enter("learner"))
