@@ -20,7 +20,7 @@ type factoring struct {
 func (p *inequality) program(x []float64) *vi.Program {
 	if p.standard == nil && !p.refused {
 		var err error
-		p.standard, err = vi.New(p.game, p.round, p.gradient, x)
+		p.standard, err = vi.New(p.game, p.system, p.round, p.gradient, x)
 		p.refused = err != nil
 	}
 	return p.standard

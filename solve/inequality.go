@@ -28,7 +28,8 @@ type inequality struct {
 	actions  int         // the length of a profile
 	size     int         // the length of a point
 
-	rows *constraint.Linearization // at the last point that it was moved to
+	system *constraint.System        // the game's, unless they are left out
+	rows   *constraint.Linearization // at the last point that it was moved to
 
 	factoring
 
@@ -48,9 +49,9 @@ func (p *inequality) exhausted() bool {
 // newUnconstrained returns the inequality of g without its constraints.
 func newUnconstrained(g *problem.Problem, round int) *inequality {
 	sets := g.Sets()
-	blocks := sets.Blocks(math.MaxInt)
+	blocks, none := sets.Blocks(math.MaxInt), new(constraint.System)
 	p := &inequality{
-		game: g, round: round, gradient: game.Evaluator(g), rows: new(constraint.System).Linearize(),
+		game: g, round: round, gradient: game.Evaluator(g), system: none, rows: none.Linearize(),
 		sets: sets, blocks: blocks, families: blocks, actions: sets.Size(), size: sets.Size(),
 	}
 	p.derivative = sync.OnceValue(p.exactJacobian)
@@ -66,7 +67,7 @@ func newInequality(g *problem.Problem, round int) (*inequality, error) {
 	if m := system.Len(); m > 0 {
 		prices := set.Box{Lower: make([]float64, m), Upper: slices.Repeat([]float64{math.Inf(1)}, m)}
 		p.sets = append(slices.Clip(p.sets), set.Repeat(prices, 1))
-		p.blocks, p.rows, p.size = p.sets.Blocks(math.MaxInt), system.Linearize(), p.actions+m
+		p.blocks, p.system, p.rows, p.size = p.sets.Blocks(math.MaxInt), system, system.Linearize(), p.actions+m
 		p.factored = m > fewDirections && p.size > denseLimit
 	}
 	return p, nil

@@ -24,8 +24,7 @@ func (p *inequality) diagnose(ctx context.Context, start []float64, failure erro
 	}
 	if rows := p.standard.Conflict(ctx, start); rows != nil {
 		proof := "no actions within the players' sets meet"
-		system, _ := p.game.Constraints() // the program was made from them
-		if !p.rows.Affine() && slices.ContainsFunc(rows, func(k int) bool { return !system.IsLinear(k) }) {
+		if !p.rows.Affine() && slices.ContainsFunc(rows, func(k int) bool { return !p.system.IsLinear(k) }) {
 			proof = "unless the constraints are not convex, " + proof
 		}
 		return fmt.Errorf("%w: %s %s", ErrInfeasible, proof, spelling.List(rows, p.game.RowName))

@@ -65,7 +65,7 @@ func Linearize(ctx context.Context, g game.Game, at Point) (*Response, error) {
 	r := &Response{Held: make([]int8, p.actions), actions: p.actions, unit: n.unit, rate: n.rate, scratch: p.vector()}
 	r.pressed = r.press(n)
 	r.kinked = p.projectionKinked(r.pressed, n.unit)
-	program, err := vi.New(p.game, p.round, p.gradient, z)
+	program, err := vi.New(p.game, p.system, p.round, p.gradient, z)
 	if err == nil {
 		r.face, err = program.Face(ctx, slices.Clone(r.pressed), z, n.unit, n.rate, 0)
 	}

@@ -60,3 +60,12 @@ func TestSharedRowsOnRandomPairs(t *testing.T) {
 		`shared: ["x[u[k]] + x[v[k]] <= limit[k] for k in 0..8999"]`)
 	near(t, solved(t, g).Actions, want, 1e-10)
 }
+
+// The search for a witness takes factorisations here, which must leave the constraint out.
+func TestStabilityLeavesOutTheConstraintsOfALargeGame(t *testing.T) {
+	g := fromYAML(t, "players:", `- {name: x, count: 400, set: {type: box, lower: -9, upper: 9},`,
+		`  maximize: "x[i] * (sin(i) + 30*x[(i+1)%400] - 30*x[(i+399)%400] - x[i] - x[i]^3)"}`, `shared: ["sum(x^2) <= 1"]`)
+	if verdict := must(solve.Stability(t.Context(), g)); verdict.Stability != solve.Likely {
+		t.Errorf("got %v", verdict)
+	}
+}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/model/problem"
-	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/numeric/sparse"
 )
 
@@ -45,7 +44,9 @@ func (p *Program) Conflict(ctx context.Context, x []float64) []int {
 	if p.system.Len() == 0 {
 		return nil
 	}
-	q, err := New(withoutPayoffs(p.game, *p.system), p.round, func(v, _ []float64, _ int) { clear(v) }, x)
+	shared := *p.system
+	shared.Owners, shared.Players = nil, nil
+	q, err := New(withoutPayoffs(p.game), &shared, p.round, func(v, _ []float64, _ int) { clear(v) }, x)
 	if err != nil {
 		return nil
 	}
@@ -115,13 +116,11 @@ func (m *path) refutes(rows []int, weights []float64) bool {
 	return excess-m.game.Sets().Gap(pull, x) > 1e-11*rounding
 }
 
-// withoutPayoffs returns the game in which all players only share the constraints.
-func withoutPayoffs(g *problem.Problem, system constraint.System) *problem.Problem {
-	indifferent, n := *g, system.Jacobian.Columns
-	system.Owners, system.Players = nil, nil
+// withoutPayoffs returns the game in which all players are indifferent.
+func withoutPayoffs(g *problem.Problem) *problem.Problem {
+	indifferent, n := *g, g.Sets().Size()
 	zero := &sparse.Aggregated{Direct: sparse.Matrix{Columns: n, Start: make([]int, n+1)}}
 	indifferent.Affine = true
-	indifferent.Constraints = func() (*constraint.System, error) { return &system, nil }
 	indifferent.Jacobian = func(int) (problem.Derivative, error) {
 		return func([]float64, int) *sparse.Aggregated { return zero }, nil
 	}

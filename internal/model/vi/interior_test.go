@@ -115,7 +115,8 @@ func TestPlantedEquilibriaAreReachedFromAnyScale(t *testing.T) {
 			actions := x[:len(g.answer)]
 			kernel.Fill(actions, g.units[0]*scale(random, 3))
 			g.sets.Project(actions, actions)
-			p, err := vi.New(problem.Of(g), 0, g.Gradient, x)
+			system, _ := problem.Of(g).Constraints()
+			p, err := vi.New(problem.Of(g), system, 0, g.Gradient, x)
 			if err == nil {
 				err = p.Interior(t.Context(), x, false)
 			}

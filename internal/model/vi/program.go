@@ -61,14 +61,10 @@ type sides struct{ above, below int32 }
 
 const none = -1
 
-// New returns the program of a round of g, whose gradients the function computes. The
-// constraints and the gradients must be finite at the profile x. It fails if a set does
+// New returns the program of a round of g under a system of constraints, with gradients
+// that the function computes. The constraints and the gradients must be finite at the profile x. It fails if a set does
 // not give its rows.
-func New(g *problem.Problem, round int, gradient func(v, x []float64, t int), x []float64) (*Program, error) {
-	system, err := g.Constraints()
-	if err != nil {
-		return nil, err
-	}
+func New(g *problem.Problem, system *constraint.System, round int, gradient func(v, x []float64, t int), x []float64) (*Program, error) {
 	n := g.Sets().Size()
 	if err := memory.Check("solving this game", 200*float64(n+system.Len())+40*float64(len(system.Jacobian.Index))); err != nil {
 		return nil, err
