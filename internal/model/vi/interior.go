@@ -80,6 +80,7 @@ type path struct {
 	v           []float64 // the gradients, and then the rows' values
 	force       []float64 // what pushes each variable down, apart from its bounds
 	diagonal    []float64
+	weight      []float64 // of each variable's products, on the central path
 	prices      []float64 // of the game's rows
 
 	units
@@ -100,7 +101,7 @@ type state struct {
 func newPath(p *Program, crew *team.Team) *path {
 	m, size := &path{Program: p, crew: crew}, len(p.lower)
 	dense.Allocate(dense.Of(&m.v, size), dense.Of(&m.force, size), dense.Of(&m.diagonal, size), dense.Of(&m.unit, size),
-		dense.Of(&m.push, size), dense.Of(&m.now.below, size), dense.Of(&m.now.above, size))
+		dense.Of(&m.push, size), dense.Of(&m.weight, size), dense.Of(&m.now.below, size), dense.Of(&m.now.above, size))
 	for _, s := range []*state{&m.now, &m.step} {
 		dense.Allocate(dense.Of(&s.w, size), dense.Of(&s.floor, size), dense.Of(&s.roof, size), dense.Of(&s.y, len(p.sides)))
 	}

@@ -1,6 +1,7 @@
 package vi_test
 
 import (
+	"cmp"
 	"flag"
 	"math"
 	"math/rand/v2"
@@ -129,5 +130,33 @@ func TestPlantedEquilibriaAreReachedFromAnyScale(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+// Players who count their payoffs in very different units make a game that is monotone only with weights.
+func TestPayoffsInMixedUnitsTakeNoMoreSteps(t *testing.T) {
+	const n = 1000
+	gradients := func(powers float64) (count int) {
+		random := rand.New(rand.NewPCG(1, 1))
+		g := &planted{sets: set.Product{set.Repeat(set.Box{Lower: []float64{0}, Upper: []float64{1}}, n)}, push: make([]float64, n), cubic: make([]float64, n)}
+		pay := make([]float64, n)
+		for i := range n {
+			g.answer, g.units, pay[i] = append(g.answer, random.Float64()), append(g.units, 1), scale(random, powers)
+		}
+		for i := range n {
+			j, turn := (i+1)%n, 10*random.NormFloat64()
+			g.slopes = append(g.slopes, slope{i, i, pay[i] / 10}, slope{i, j, pay[i] * turn}, slope{j, i, -pay[j] * turn})
+		}
+		x, game := slices.Repeat([]float64{0.5}, n), problem.Of(g)
+		game.Affine = true
+		system, _ := game.Constraints()
+		p, err := vi.New(game, system, 0, func(v, x []float64, t int) { count++; g.Gradient(v, x, t) }, x)
+		if err = cmp.Or(err, p.Interior(t.Context(), x, false)); err != nil {
+			t.Fatal(err)
+		}
+		return count
+	}
+	if mixed, even := gradients(3), gradients(0); mixed > even+2 {
+		t.Errorf("%d gradients, against %d", mixed, even)
 	}
 }

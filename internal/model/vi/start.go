@@ -8,7 +8,8 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// begin starts well inside the bounds, with equal complementarity products.
+// begin starts well inside the bounds, with complementarity products that are equal in each
+// variable's own units. So it is all one whether a player counts in cents or in millions.
 func (m *path) begin(ctx context.Context, x []float64) error {
 	n, s := m.actions, &m.now
 	copy(s.w, x[:n])
@@ -28,14 +29,29 @@ func (m *path) begin(ctx context.Context, x []float64) error {
 		m.place(j, max(m.unit[j], m.v[j]-m.upper[j], m.lower[j]-m.v[j]))
 	}
 	for j := range s.w {
-		s.floor[j], s.roof[j] = m.worth/s.below[j], m.worth/s.above[j]
+		m.weight[j] = m.unit[j] * m.push[j] / m.worth
+	}
+	// The residual is about 1 at a start of the right size. At any other the units say
+	// little, and a product that is too small would pin its variable to a bound.
+	if m.centre(); m.residual > 2 {
+		kernel.Fill(m.weight, 1)
+		m.centre()
+	}
+	m.begun = true
+	return nil
+}
+
+// centre gives the bounds the multipliers that put the point on the central path.
+func (m *path) centre() {
+	n, s := m.actions, &m.now
+	m.pairs = 0
+	for j, weight := range m.weight {
+		s.floor[j], s.roof[j] = weight*m.worth/s.below[j], weight*m.worth/s.above[j]
 		if m.pairs += float64(bit(s.floor[j] > 0) + bit(s.roof[j] > 0)); j >= n {
 			s.y[j-n] = s.roof[j] - s.floor[j]
 		}
 	}
 	m.balance()
-	m.begun = true
-	return nil
 }
 
 func bit(b bool) int {

@@ -51,7 +51,7 @@ func (m *path) balance() {
 			if s.roof[j] > 0 {
 				products += s.roof[j] * s.above[j]
 			}
-			t.products, t.gap = t.products+products, t.gap+products/(m.unit[j]*m.push[j])
+			t.products, t.gap = t.products+products/m.weight[j], t.gap+products/(m.unit[j]*m.push[j])
 		}
 		return t
 	})
@@ -115,7 +115,7 @@ func (m *path) direct(target, share float64) tally {
 			if share > 0 {
 				up, down = share*d.w[j]*d.floor[j], share*d.w[j]*d.roof[j]
 			}
-			up, down = (target-up)/s.below[j], (target+down)/s.above[j]
+			up, down = (target*m.weight[j]-up)/s.below[j], (target*m.weight[j]+down)/s.above[j]
 			d.floor[j], d.roof[j], d.w[j] = up, down, up-down-m.force[j]
 			if j >= n {
 				d.y[j-n] = d.w[j]/m.barrier(j) - m.miss(j)
@@ -130,10 +130,10 @@ func (m *path) direct(target, share float64) tally {
 				d.w[j] = (d.w[j] + d.y[j-n]) / m.barrier(j)
 			}
 			if s.floor[j] > 0 {
-				d.floor[j] = t.add(s.below[j], d.w[j], s.floor[j], d.floor[j])
+				d.floor[j] = t.add(s.below[j], d.w[j], s.floor[j], d.floor[j], m.weight[j])
 			}
 			if s.roof[j] > 0 {
-				d.roof[j] = t.add(s.above[j], -d.w[j], s.roof[j], d.roof[j])
+				d.roof[j] = t.add(s.above[j], -d.w[j], s.roof[j], d.roof[j], m.weight[j])
 			}
 		}
 		return t
@@ -142,11 +142,11 @@ func (m *path) direct(target, share float64) tally {
 
 // add counts a bound whose distance changes, and returns its multiplier's change
 // toward the aim.
-func (t *tally) add(distance, change, multiplier, aim float64) float64 {
+func (t *tally) add(distance, change, multiplier, aim, weight float64) float64 {
 	loss := -change / distance
 	step := aim + multiplier*(loss-1)
-	t.slope += distance*step + multiplier*change
-	t.bend += change * step
+	t.slope += (distance*step + multiplier*change) / weight
+	t.bend += change * step / weight
 	if loss > t.primal {
 		t.primal = loss
 	}
