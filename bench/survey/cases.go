@@ -12,6 +12,8 @@ type subject struct {
 	write func(n int) string
 }
 
+func (s subject) String() string { return s.name }
+
 var games = []subject{
 	{"cournot", func(n int) string {
 		return fmt.Sprintf("game: {type: cournot, players: %d, intercept: 100, slope: %g, cost: {from: 10, to: 20}, capacity: 20}", n, 10/float64(n))
@@ -53,11 +55,43 @@ var games = []subject{
 	}},
 }
 
+const design = "\ndesign: {choose: {tax: {lower: 0, upper: 60}}, maximize: revenue}"
+
+var taxed = subject{"tax", func(n int) string {
+	return fmt.Sprintf("game: {type: formula, params: {tax: 5, cost: {from: 10, to: 40, count: %d}}, let: {price: '100 - 10 / %[1]d * sum(q)'},"+
+		" players: [{name: q, count: %[1]d, set: {type: box, lower: 0, upper: 20}, maximize: 'q[i] * (price - cost[i] - tax - q[i])'}],"+
+		" outputs: {price: price, revenue: 'tax * sum(q)'}}", n) + design
+}}
+
+// language is a market of twelve hours, with owners, ramps and a shared line.
+var language = subject{"language", func(n int) string {
+	plants := n/12 + 2
+	owners := make([]string, plants)
+	for k := range owners {
+		owners[k] = fmt.Sprint("o", k/3)
+	}
+	return fmt.Sprintf(`game:
+  type: formula
+  params: {tax: 5, cost: {from: 10, to: 40, count: %d}, intercept: [60, 55, 60, 80, 110, 120, 100, 90, 110, 130, 100, 70]}
+  let: {supply: "sum(u in 0..len(g) - 1, g[u]) / len(g)", price: intercept - 4 * supply}
+  players:
+    - name: g
+      size: 12
+      owner: [%s]
+      set: {type: box, lower: 0, upper: "10 + cost[i] / 4"}
+      maximize: sum((price - cost[i] - tax - g[i]) * g[i])
+      constraints: {ramp: "-3 <= g[i][1..11] - g[i][0..10] <= 3"}
+  shared: {line: supply <= 13}
+  outputs: {price: price, revenue: tax * sum(supply)}`, plants, strings.Join(owners, ", ")) + design
+}}
+
 // A variant changes a plain scenario, and is timed against it.
 type variant struct {
 	name      string
 	overrides []string
 }
+
+func (v variant) String() string { return v.name }
 
 func with(name string, overrides ...string) variant { return variant{name, overrides} }
 
@@ -104,6 +138,8 @@ feedback: {noise: {type: gaussian, sigma: 0.5}}
 
 var fleetVariants = []variant{
 	with("plain"),
+	with("constant", "fleet.limits.drift=0", "fleet.limits.curvature=0"),
+	with("declared", "fleet.limits.drift=1e-4", "fleet.limits.curvature=0.01"),
 	with("safe-ogd", "learner={method: safe-ogd}", "fleet.graph.type=complete"),
 	with("path", "fleet.graph.type=path"),
 	with("star", "fleet.graph.type=star"),

@@ -1,92 +1,71 @@
 package main
 
 import (
-	"fmt"
-	"log"
-	"math"
-	"math/rand/v2"
+	_ "embed"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// commands prints the seconds of whole processes, on all threads.
+// program is where the Python package looks for the command.
+var program = filepath.Join("tatonne", "bin", "tatonne")
+
+// install moves to a new folder with the Python package and the command, and returns it.
+func install() string {
+	dir := must(os.MkdirTemp("", "tatonne-survey"))
+	check(os.CopyFS(filepath.Join(dir, "tatonne"), os.DirFS(filepath.Join("python", "tatonne"))))
+	check(exec.Command("go", "build", "-o", filepath.Join(dir, program), "./cmd/tatonne").Run())
+	check(os.Chdir(dir))
+	return dir
+}
+
+//go:embed survey.py
+var script string
+
+// python returns the seconds that survey.py gives for some work.
+func python(args ...string) float64 {
+	return must(strconv.ParseFloat(strings.TrimSpace(execute(*interpreter, append([]string{"-c", script}, args...)...)), 64))
+}
+
+func execute(name string, args ...string) string {
+	cmd := exec.Command(name, args...)
+	cmd.Stderr = os.Stderr
+	return string(must(cmd.Output()))
+}
+
+// command returns the column of a whole process, on all threads.
+func command(job string) column[subject] {
+	return column[subject]{"`" + job + "`", func(s subject, n int) float64 {
+		s.save(n)
+		start := time.Now()
+		execute(program, append(strings.Fields(job), "game.yaml")...)
+		return time.Since(start).Seconds()
+	}}
+}
+
+// call returns the column of a Python function, given its keywords as JSON.
+func call(function, keywords string) column[subject] {
+	return column[subject]{"Python's", func(s subject, n int) float64 {
+		s.save(n)
+		return python(function, keywords)
+	}}
+}
+
+func (s subject) save(n int) { save("game.yaml", s.write(n)+late+"rounds: 200\n") }
+
 func commands() {
-	dir, err := os.MkdirTemp("", "tatonne-survey")
-	check(err)
-	defer os.RemoveAll(dir)
-	program := filepath.Join(dir, "tatonne")
-	check(exec.Command("go", "build", "-o", program, "./cmd/tatonne").Run())
-	save := func(name, text string) { check(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)) }
-
-	sheet := subject{"spreadsheet", func(n int) string {
-		text := []byte("name;owner;cost\n")
-		for k := range n {
-			text = fmt.Appendf(text, "plant %d;owner %d;%d,%d\n", k, k%(n/3), 10+k%10, k%97)
-		}
-		save("plants.csv", string(text))
-		return fmt.Sprintf("game: {type: cournot, intercept: 100, slope: %g, capacity: 20, name: {file: plants.csv, column: name},"+
-			" owner: {file: plants.csv, column: owner}, cost: {file: plants.csv, column: cost}}", 10/float64(n))
-	}}
-	roads := subject{"roads", func(n int) string {
-		links, trips := roadGrid(n / 2)
-		save("net.tntp", links)
-		save("trips.tntp", trips)
-		return "game: {type: traffic, network: net.tntp, trips: trips.tntp}"
-	}}
-	jobs := []string{
-		"solve", "check", "run --json", "run --report out.html",
-		"run --trace out.csv --trace-every 10", "run --trace out.parquet --trace-every 10",
-	}
-	sizes := []int{13, 5003, 50_021}
-	fmt.Printf("\n| at sizes %v | `%s` |\n|---|%s\n", sizes, strings.Join(jobs, "` | `"), strings.Repeat("--:|", len(jobs)))
-	for _, s := range append(games[2:], sheet, roads) {
-		cells := make([][]string, len(jobs))
-		for _, n := range sizes {
-			save("game.yaml", s.write(n)+late+"rounds: 200\n")
-			for j, job := range jobs {
-				cmd, start := exec.Command(program, append(strings.Fields(job), "game.yaml")...), time.Now()
-				cmd.Dir, cmd.Stderr = dir, os.Stderr
-				check(cmd.Run())
-				cells[j] = append(cells[j], fmt.Sprintf("%.2f", time.Since(start).Seconds()))
-			}
-		}
-		fmt.Printf("| %s |", s.name)
-		for _, cell := range cells {
-			fmt.Printf(" %s |", strings.Join(cell, " / "))
-		}
-		fmt.Println()
-	}
+	classes := roads("classes", ", changes: [{link: 1, closed: true, from_round: 10}],"+
+		" classes: [{name: live, share: 0.3, feedback: {}}, {name: trucks, share: 0.1, pce: 2, distance_weight: 0.5}, {name: others}]")
+	table("%.2f", []int{13, 5003, 50_021}, append(games[2:], language, spreadsheet, workbook, roads("roads", ""), classes),
+		command("check"), command("solve"), call("solve", "{}"), command("run --json"), call("run", `{"report": false}`),
+		command("run --report out.html"), command("run --trace out.csv --trace-every 10"))
 }
 
-// roadGrid returns TNTP files for a square grid of about so many links, with trips
-// among some of its corners.
-func roadGrid(size int) (links, trips string) {
-	rng, side := rand.New(rand.NewPCG(1, 1)), int(math.Sqrt(float64(size)/4))+2
-	var net, demand strings.Builder
-	fmt.Fprintf(&net, "<NUMBER OF ZONES> %d\n<NUMBER OF NODES> %[1]d\n<NUMBER OF LINKS> %d\n<END OF METADATA>\n", side*side, 4*side*(side-1))
-	for a := range side * side {
-		for _, b := range []int{a + 1, a + side} {
-			if b < side*side && (b == a+side || b%side != 0) {
-				fmt.Fprintf(&net, "%d %d 900 1 %.2f 0.15 4 0 0 1 ;\n%[2]d %[1]d 900 1 %.2[3]f 0.15 4 0 0 1 ;\n", a+1, b+1, 1+rng.Float64())
-			}
-		}
-	}
-	fmt.Fprintf(&demand, "<NUMBER OF ZONES> %d\n<END OF METADATA>\n", side*side)
-	zones := rng.Perm(side * side)[:side]
-	for _, from := range zones {
-		fmt.Fprintf(&demand, "Origin %d\n", from+1)
-		for _, to := range zones {
-			fmt.Fprintf(&demand, "%d : %.1f;\n", to+1, 4000*rng.Float64()/float64(side))
-		}
-	}
-	return net.String(), demand.String()
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
+func questions() {
+	table("%.2f", []int{13, 503, 5003}, []subject{taxed, language},
+		command("solve"), command("solve --vary game.params.tax=0,1,2,3,4,5,6,7"), call("solve", `{"vary": {"game.params.tax": [0,1,2,3,4,5,6,7]}}`),
+		command("solve --sensitivity tax"), call("solve", `{"sensitivity": "tax"}`), command("design"), call("design", "{}"))
 }

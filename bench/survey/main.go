@@ -1,13 +1,13 @@
-// Survey looks for slow corners. It times every kind of game and fleet, with each
-// learner and feedback model, at three odd sizes on one thread, and prints the
-// nanoseconds that a round spends on a coordinate, or on a fleet's agent. The
-// subject "commands" times whole processes instead, in seconds.
+// Survey looks for slow corners. It times each feature at three sizes, through Go, the
+// command, HTTP and Python, and prints the tables that docs/performance.md explains. Run it
+// from the root of the repository:
 //
-//	go run ./bench/survey [SUBJECT...]
+//	go run ./bench/survey [-python PATH] [games|fleets|agents|commands|questions]...
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"math"
@@ -20,37 +20,48 @@ import (
 	"github.com/tatonne/tatonne/sim"
 )
 
+var interpreter = flag.String("python", "python3", "a Python with NumPy and pandas")
+
 func main() {
 	log.SetFlags(0)
-	wanted := func(name string) bool { return len(os.Args) == 1 || slices.Contains(os.Args, name) }
-	if chosen := slices.DeleteFunc(slices.Clone(games), func(s subject) bool { return !wanted(s.name) }); len(chosen) > 0 {
-		table(chosen, late+plainLearner, gameVariants, []int{13, 5003, 50_021}, 4e6)
-	}
-	if wanted(fleet.name) {
-		table([]subject{fleet}, "", fleetVariants, []int{5, 101, 1009}, 6e4)
-	}
-	if wanted("commands") {
-		commands()
+	flag.Parse()
+	defer os.RemoveAll(install())
+	for _, study := range []struct {
+		name  string
+		print func()
+	}{
+		{"games", func() { table("%.0f", []int{13, 5003, 50_021}, gameVariants, rounds(late+plainLearner, 4e6, games...)...) }},
+		{"fleets", func() { table("%.0f", []int{5, 101, 1009}, fleetVariants, rounds("", 6e4, fleet)...) }},
+		{"agents", agents},
+		{"commands", commands},
+		{"questions", questions},
+	} {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), study.name) {
+			study.print()
+		}
 	}
 }
 
-// table gives each run about so much work, in coordinates or agents times rounds.
-func table(subjects []subject, rest string, variants []variant, sizes []int, work float64) {
+// A column measures each row of a table at a size, or gives NaN where that does not apply.
+type column[Row any] struct {
+	name    string
+	measure func(row Row, size int) float64
+}
+
+func table[Row fmt.Stringer](format string, sizes []int, rows []Row, columns ...column[Row]) {
 	fmt.Printf("\n| at sizes %v |", sizes)
-	for _, s := range subjects {
-		fmt.Printf(" %s |", s.name)
+	for _, c := range columns {
+		fmt.Printf(" %s |", c.name)
 	}
-	fmt.Printf("\n|---|%s\n", strings.Repeat("--:|", len(subjects)))
-	for _, v := range variants {
-		fmt.Printf("| %s |", v.name)
-		for _, s := range subjects {
+	fmt.Printf("\n|---|%s\n", strings.Repeat("--:|", len(columns)))
+	for _, row := range rows {
+		fmt.Printf("| %s |", row)
+		for _, c := range columns {
 			var costs []string
 			for _, n := range sizes {
-				cost, err := measure(s.write(n)+rest, v, max(int(work)/n, 200))
-				if err != nil {
-					log.Fatalf("\n%s, %s, size %d: %v", s.name, v.name, n, err)
+				if cost := c.measure(row, n); !math.IsNaN(cost) {
+					costs = append(costs, fmt.Sprintf(format, cost))
 				}
-				costs = append(costs, fmt.Sprintf("%.0f", cost/float64(n)))
 			}
 			fmt.Printf(" %s |", strings.Join(costs, " / "))
 		}
@@ -58,25 +69,34 @@ func table(subjects []subject, rest string, variants []variant, sizes []int, wor
 	}
 }
 
-// measure returns the nanoseconds of a round, with its share of setting up.
-func measure(text string, v variant, rounds int) (float64, error) {
-	doc, err := scenario.Parse(v.name, []byte(text), scenario.Bundle{"samples.csv": samples()})
-	if err == nil {
-		doc, err = doc.With(v.overrides...)
+// rounds returns, for each subject, the nanoseconds that a round spends on a coordinate or a
+// fleet's agent, with its share of setting up. Each run has about so much work, in those times rounds.
+func rounds(rest string, work int, subjects ...subject) (columns []column[variant]) {
+	for _, subject := range subjects {
+		columns = append(columns, column[variant]{subject.name, func(v variant, n int) float64 {
+			doc := must(scenario.Parse(v.name, []byte(subject.write(n)+rest), scenario.Bundle{"samples.csv": samples()}))
+			s := must(must(doc.With(v.overrides...)).Build())
+			s.Config.Rounds, s.Config.Threads = max(work/n, 200), 1
+			start := time.Now()
+			if s.Fleet != nil {
+				must(sim.RunFleet(context.Background(), s.Fleet, s.Learner, s.Config))
+			} else {
+				must(sim.Run(context.Background(), s.Game, s.Method, s.Config))
+			}
+			return float64(time.Since(start)) / float64(s.Config.Rounds*n)
+		}})
 	}
+	return columns
+}
+
+// check panics, so that the server and the folder are still cleared away.
+func check(err error) {
 	if err != nil {
-		return 0, err
+		log.Panic(err)
 	}
-	s, err := doc.Build()
-	if err != nil {
-		return 0, err
-	}
-	s.Config.Rounds, s.Config.Threads = rounds, 1
-	start := time.Now()
-	if s.Fleet != nil {
-		_, err = sim.RunFleet(context.Background(), s.Fleet, s.Learner, s.Config)
-	} else {
-		_, err = sim.Run(context.Background(), s.Game, s.Method, s.Config)
-	}
-	return math.Round(float64(time.Since(start)) / float64(rounds)), err
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
 }
