@@ -137,7 +137,8 @@ type served string
 var client = http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 1000}}
 
 func (s served) call(method string, i int, path string, body []byte) []byte {
-	reply := must(client.Do(must(http.NewRequest(method, fmt.Sprint(string(s), i, path), bytes.NewReader(body)))))
+	reply, err := client.Do(must(http.NewRequest(method, fmt.Sprint(string(s), i, path), bytes.NewReader(body))))
+	check(err)
 	defer reply.Body.Close()
 	text := must(io.ReadAll(reply.Body))
 	if reply.StatusCode != http.StatusOK {

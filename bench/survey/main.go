@@ -30,7 +30,9 @@ func main() {
 		name  string
 		print func()
 	}{
-		{"games", func() { table("%.0f", []int{13, 5003, 50_021}, gameVariants, rounds(late+plainLearner, 4e6, games...)...) }},
+		{"games", func() {
+			table("%.0f", []int{13, 5003, 50_021}, gameVariants, rounds(late+plainLearner, 4e6, games...)...)
+		}},
 		{"fleets", func() { table("%.0f", []int{5, 101, 1009}, fleetVariants, rounds("", 6e4, fleet)...) }},
 		{"agents", agents},
 		{"commands", commands},

@@ -67,7 +67,7 @@ func newBank(first, sensors, dim int, steepest float64) *bank {
 		kernel.Fill(b.diagonal(i), steepest*steepest/4)
 	}
 	kernel.Fill(b.calm, lone)
-	b.weigh()
+	b.weigh(0, b.sensors)
 	return b
 }
 
@@ -83,7 +83,7 @@ func (b *bank) part(lo, hi int) *bank {
 	copy(p.overall, b.overall[lo*hypotheses:])
 	copy(p.run, b.run[lo:])
 	copy(p.calm, b.calm[lo:])
-	p.weigh()
+	p.weigh(0, p.sensors)
 	return p
 }
 
@@ -95,48 +95,71 @@ func (b *bank) features(f, z []float64, round float64) float64 {
 	return kernel.Dot(f[slopes:], f[slopes:])
 }
 
+// A sample is what the sensors of a bank have in common when they take in their readings.
+type sample struct {
+	features, lean []float64
+	spread, gain   kernel.Entry // the variance of a prediction with noise, and one over that
+	latest         bool         // one that was overtaken corrects the state without moving it back
+	kept           float64      // the share of recent evidence that lasts
+}
+
+// together is how many sensors take in a sample at once. Their means stay in the cache meanwhile.
+const together = 8
+
 // observe takes the sensors' readings y at the point z of a round.
 func (b *bank) observe(t *Tracker, round float64, z, y []float64, moving bool) {
 	w := &t.work
-	errors, misfits := w.errors[:len(b.recent)], w.misfits[:len(b.recent)]
-	kernel.Rows{Width: hypotheses}.Spread(misfits, y) // which holds the readings for now
 	if !b.known {
-		b.restart(misfits, w.lean)
+		b.restart(y, w.lean)
 		b.seen, b.known = round, true
 		copy(b.anchor, z)
 		copy(b.course, z)
+		t.believe(b, 0, b.sensors)
 		return
 	}
-	apart := b.features(w.features, z, round)
-	rounds := math.Abs(w.features[trend])
-	var spread kernel.Entry
-	b.predict(errors, 0, w.features)
-	b.variance(&spread, w.lean, w.features, rounds)
-	kernel.Axpy(spread[:], dense.Square(t.curve()*apart/2), bendSquares[:])
-	// A sample that was overtaken corrects the state without moving it back.
-	if round >= b.seen {
-		move := w.features[slopes:]
+	s := sample{features: w.features, lean: w.lean, latest: round >= b.seen, kept: 1}
+	if moving {
+		s.kept -= 1.0 / memory
+	}
+	apart := b.features(s.features, z, round)
+	rounds := math.Abs(s.features[trend])
+	b.variance(&s.spread, s.lean, s.features, rounds)
+	kernel.Axpy(s.spread[:], dense.Square(t.curve()*apart/2), bendSquares[:])
+	if s.latest {
+		move := w.widened[slopes:]
 		kernel.Sub(move, z, b.course)
 		kernel.Axpy(b.course, courseRate, move)
 		travel := courseRate * kernel.Norm(move) / t.gone
-		b.advance(errors, w.lean, &spread, rounds, dense.Square(t.steep)*travel*ageing/float64(len(z)))
+		b.advance(s.lean, &s.spread, rounds, dense.Square(t.steep)*travel*ageing/float64(len(z)))
 		b.seen = round
 		copy(b.anchor, z)
 	}
-	kernel.Add(spread[:], spread[:], ones[:])
+	kernel.Add(s.spread[:], s.spread[:], ones[:])
+	b.narrow(&s.gain, s.lean, &s.spread)
+	for lo := 0; lo < b.sensors; lo += together {
+		hi := min(lo+together, b.sensors)
+		b.correct(t, &s, lo, y[lo:hi])
+		b.weigh(lo, hi)
+		t.believe(b, lo, hi)
+	}
+}
+
+// correct takes the readings y of the sensors from lo on into their means and their evidence.
+func (b *bank) correct(t *Tracker, s *sample, lo int, y []float64) {
+	var room [2][together * hypotheses]float64
+	errors, misfits := room[0][:len(y)*hypotheses], room[1][:len(y)*hypotheses]
+	if b.predict(errors, lo, s.features); s.latest {
+		b.relevel(lo, errors)
+	}
+	kernel.Rows{Width: hypotheses}.Spread(misfits, y)
 	kernel.Sub(errors, misfits, errors)
-	kernel.BatchStudent(misfits, errors, &spread, tails)
-	for k := range b.sensors {
-		b.screen(t, k, kernel.At(errors, k), kernel.At(misfits, k), &spread)
+	kernel.BatchStudent(misfits, errors, &s.spread, tails)
+	for i := range y {
+		b.screen(t, lo+i, kernel.At(errors, i), kernel.At(misfits, i), &s.spread)
 	}
-	kept := 1.0
-	if moving {
-		kept -= 1.0 / memory
-	}
-	kernel.BatchCompare(b.recent, kept, misfits, recentFloor)
-	kernel.BatchCompare(b.overall, 1, misfits, overallFloor)
-	b.correct(errors, w.lean, &spread)
-	b.weigh()
+	kernel.BatchCompare(b.recent[lo*hypotheses:][:len(misfits)], s.kept, misfits, recentFloor)
+	kernel.BatchCompare(b.overall[lo*hypotheses:][:len(misfits)], 1, misfits, overallFloor)
+	kernel.BatchAddOuter(b.of(lo), &s.gain, errors, s.lean)
 }
 
 // screen deals with a reading of sensor k that no plausible hypothesis explains. One
@@ -168,10 +191,11 @@ func (b *bank) screen(t *Tracker, k int, errors, misfits, spread *kernel.Entry) 
 }
 
 // weigh gives each hypothesis the margin at which its likelihood, times its chance
-// of a larger error, is that of the likeliest at its full margin.
-func (b *bank) weigh() {
-	kernel.Deviations(b.deviations, b.recent, b.overall, sure)
-	for k := range b.sensors {
+// of a larger error, is that of the likeliest at its full margin. It does so for
+// the sensors from lo to before hi.
+func (b *bank) weigh(lo, hi int) {
+	kernel.Deviations(b.deviations[lo*hypotheses:hi*hypotheses], b.recent[lo*hypotheses:], b.overall[lo*hypotheses:], sure)
+	for k := lo; k < hi; k++ {
 		b.likeliest[k] = uint8(max(slices.Index(kernel.At(b.recent, k)[:], 0), 0))
 	}
 }
@@ -187,7 +211,7 @@ func (b *bank) state(c *state.Codec) {
 	c.Floats("overall", b.overall)
 	c.Floats("run", b.run)
 	if c.Floats("calm", b.calm); c.Loaded() {
-		b.weigh()
+		b.weigh(0, b.sensors)
 	}
 }
 

@@ -7,10 +7,10 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
-// believe takes up the likeliest state of each of a bank's sensors.
-func (t *Tracker) believe(b *bank) {
-	for k, j := range b.likeliest {
-		sensor, state := b.first+k, b.of(k)[j:]
+// believe takes up the likeliest state of a bank's sensors from lo to before hi.
+func (t *Tracker) believe(b *bank, lo, hi int) {
+	for k := lo; k < hi; k++ {
+		sensor, state := b.first+k, b.of(k)[b.likeliest[k]:]
 		row, unit, square := t.Slopes(sensor), t.units[sensor], 0.0
 		for i := range row {
 			slope := unit * state[(slopes+i)*hypotheses]

@@ -34,14 +34,12 @@ func (t *Tracker) bound(b *bank, n int, apart float64) {
 func (t *Tracker) Excess(excess, z []float64, round int) {
 	w := &t.work
 	for _, b := range t.banks {
-		n, readings := b.size, w.errors[:len(b.recent)]
-		apart := b.features(w.features, z, float64(round))
+		n, apart := b.size, b.features(w.features, z, float64(round))
 		if apart == 0 {
 			n = slopes
 		}
 		t.bound(b, n, apart)
-		b.predict(readings, 0, w.features[:n])
-		kernel.BatchExtent(w.extents[2*b.first:][:2*b.sensors], readings, b.deviations, &w.margin)
+		kernel.BatchExtent(w.extents[2*b.first:][:2*b.sensors], b.mean, b.size, w.features[:n], b.deviations, &w.margin)
 	}
 	for r, l := range t.prior.Limits {
 		most := w.extents[2*l.Sensor]

@@ -87,10 +87,9 @@ func (f *kalman) variance(variance *kernel.Entry, lean, features []float64, roun
 	}
 }
 
-// advance makes a prediction the new level, with that variance. It adds the trend's wander
-// in so many rounds, and a share of each bend's square to the slopes' variances.
-func (f *kalman) advance(readings, lean []float64, variance *kernel.Entry, rounds, bent float64) {
-	kernel.CopyRows(f.mean, f.size*hypotheses, readings, hypotheses)
+// advance makes a prediction the level, with that variance. It adds the trend's wander in
+// so many rounds, and a share of each bend's square to the slopes' variances.
+func (f *kalman) advance(lean []float64, variance *kernel.Entry, rounds, bent float64) {
 	*kernel.At(lean, level) = *variance
 	for i := range f.size {
 		*kernel.At(f.covariance, kernel.Triangle(i)) = *kernel.At(lean, i)
@@ -101,17 +100,25 @@ func (f *kalman) advance(readings, lean []float64, variance *kernel.Entry, round
 	}
 }
 
-// correct takes in the errors of a prediction, whose variance with noise is spread.
-func (f *kalman) correct(errors, lean []float64, spread *kernel.Entry) {
-	gain := *ones
-	kernel.Div(gain[:], gain[:], spread[:])
-	kernel.BatchAddOuter(f.mean, &gain, errors, lean)
+// relevel sets the levels of the sensors from k on.
+func (f *kalman) relevel(k int, levels []float64) {
+	kernel.CopyRows(f.of(k), f.size*hypotheses, levels, hypotheses)
+}
+
+// narrow takes a reading into the covariance, given the variance of its prediction with
+// noise. It writes the gain by which the errors and the lean then correct the means.
+func (f *kalman) narrow(gain *kernel.Entry, lean []float64, spread *kernel.Entry) {
+	kernel.Affine(gain[:], -1, spread[:], 0)
+	kernel.Div(gain[:], ones[:], gain[:])
+	kernel.BatchAddSquare(f.covariance, gain, lean)
 	kernel.Affine(gain[:], -1, gain[:], 0)
-	kernel.BatchAddSquare(f.covariance, &gain, lean)
 }
 
 // restart takes the readings for the levels, knowing nothing else of those.
-func (f *kalman) restart(readings, lean []float64) {
+func (f *kalman) restart(y, lean []float64) {
 	clear(lean)
-	f.advance(readings, lean, ones, 0, 0)
+	f.advance(lean, ones, 0, 0)
+	for k, reading := range y {
+		kernel.Fill(kernel.At(f.of(k), level)[:], reading)
+	}
 }

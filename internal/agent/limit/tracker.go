@@ -30,7 +30,7 @@ type Tracker struct {
 	levels, slopes, steepness []float64
 
 	work struct {
-		features, widened, y, extents, lean, errors, misfits []float64
+		features, widened, y, extents, lean []float64
 
 		// A bank's prediction at the features has this standard deviation, and with bend
 		// this margin for each deviation.
@@ -43,8 +43,7 @@ type Tracker struct {
 func NewTracker(p *Prior) *Tracker {
 	t, n := &Tracker{prior: p, gone: p.Ball}, slopes+p.Dim
 	w := &t.work
-	dense.Allocate(dense.Of(&w.lean, hypotheses*n), dense.Of(&w.errors, hypotheses*p.Rows), dense.Of(&w.misfits, hypotheses*p.Rows),
-		dense.Of(&t.units, p.Rows), dense.Of(&w.features, n), dense.Of(&w.widened, n), dense.Of(&w.y, p.Rows), dense.Of(&w.extents, 2*p.Rows),
+	dense.Allocate(dense.Of(&w.lean, hypotheses*n), dense.Of(&t.units, p.Rows), dense.Of(&w.features, n), dense.Of(&w.widened, n), dense.Of(&w.y, p.Rows), dense.Of(&w.extents, 2*p.Rows),
 		dense.Of(&t.levels, p.Rows), dense.Of(&t.slopes, p.Rows*p.Dim), dense.Of(&t.steepness, p.Rows))
 	for k, norm := range p.Norms {
 		t.units[k] = max(p.Noise, resolution*p.Ball*norm)
@@ -86,7 +85,6 @@ func (t *Tracker) Observe(round int, z, y []float64, moving bool) {
 	for _, b := range t.banks {
 		if y := t.work.y[b.first:][:b.sensors]; kernel.Finite(y) {
 			b.observe(t, float64(round), z, y, moving)
-			t.believe(b)
 		}
 	}
 	// Bend is measured against a few times the slopes seen, or those that would have used
@@ -163,7 +161,7 @@ func (t *Tracker) State(c *state.Codec) {
 	for i, b := range t.banks {
 		mark := c.EnterItem("bank", i)
 		if b.state(c); c.Loaded() {
-			t.believe(b)
+			t.believe(b, 0, b.sensors)
 		}
 		c.Leave(mark)
 	}

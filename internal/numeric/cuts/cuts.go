@@ -84,10 +84,8 @@ func (p *Projection) activate(row []float64, excess float64) bool {
 		m := p.active
 		shares := p.shares[:m]
 		kernel.MatVec(shares, p.basis[:m*n], row)
-		copy(p.rest, row)
-		for i, share := range shares {
-			kernel.Axpy(p.rest, -share, dense.Row(p.basis, i, n))
-		}
+		kernel.VecMat(p.rest, shares, p.basis)
+		kernel.Sub(p.rest, row, p.rest)
 		free, step := kernel.Dot(p.rest, p.rest), math.Inf(1)
 		if free > 1e-14 && m < n {
 			step = excess / free

@@ -115,19 +115,24 @@ func deviationsGo(dst, x, y []float64, full float64) {
 	}
 }
 
-// BatchExtent writes, for each entry, the largest x + reach·unit and then the largest
-// −x + reach·unit, among the problems whose reach is positive.
-func BatchExtent(dst, x, reach []float64, unit *Entry) {
+// BatchExtent writes two numbers for each row of a·x, as [BatchMatVec] gives it: the largest
+// a·x + reach·unit and the largest −a·x + reach·unit, among the problems whose reach is positive.
+// It is fastest if those are the first few.
+func BatchExtent(dst, a []float64, width int, x, reach []float64, unit *Entry) {
 	rows := len(dst) / 2
-	batchExtent(dst, x[:rows*Problems], reach[:rows*Problems], unit[:], rows)
+	batchExtent(dst, a[:rows*width*Problems], width, x[:min(len(x), width)], reach[:rows*Problems], unit[:], rows)
 }
 
-func batchExtentGo(dst, x, reach, unit []float64, rows int) {
+func batchExtentGo(dst, a []float64, width int, x, reach, unit []float64, rows int) {
 	for i := range rows {
-		up, down, entry := math.Inf(-1), math.Inf(-1), At(x, i)
+		up, down := math.Inf(-1), math.Inf(-1)
 		for p, r := range At(reach, i) {
 			if r > 0 {
-				up, down = max(up, r*unit[p]+entry[p]), max(down, r*unit[p]-entry[p])
+				sum := 0.0
+				for j, weight := range x {
+					sum += weight * a[(i*width+j)*Problems+p]
+				}
+				up, down = max(up, r*unit[p]+sum), max(down, r*unit[p]-sum)
 			}
 		}
 		dst[2*i], dst[2*i+1] = up, down

@@ -13,8 +13,10 @@ func TestBatchesAgree(t *testing.T) {
 		"AddSquare": func(c *trial, _, n int) { BatchAddSquare(entries(c, Triangle(n)), At(entries(c, 1), 0), entries(c, n)) },
 		"Student":   func(c *trial, m, _ int) { BatchStudent(entries(c, m), entries(c, m), At(c.positive(Problems), 0), 8) },
 		"Compare":   func(c *trial, m, _ int) { BatchCompare(entries(c, m), 0.9, entries(c, m), &Entry{-1, -9, -20, 23: -5}) },
-		"Extent": func(c *trial, m, _ int) {
-			BatchExtent(c.normal(2*m), entries(c, m), entries(c, m), At(c.positive(Problems), 0))
+		"Extent": func(c *trial, m, n int) {
+			reach := entries(c, m)
+			clear(reach[len(reach)/3:][:len(reach)/3])
+			BatchExtent(c.normal(2*m), entries(c, m*(n+2)), n+2, c.normal(n), reach, At(c.positive(Problems), 0))
 		},
 	} {
 		agree(t, name, func(c *trial) { run(c, c.n/9, c.n%9) })

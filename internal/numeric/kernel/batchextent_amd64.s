@@ -14,173 +14,365 @@ DATA data<>+64(SB)/8, $0x0000000000000000
 DATA data<>+72(SB)/8, $0xfff0000000000000
 GLOBL data<>(SB), RODATA|NOPTR, $80
 
-// func batchExtentAVX2(dst []float64, x []float64, reach []float64, unit []float64, rows int)
-// Requires: AVX
-TEXT ·batchExtentAVX2(SB), NOSPLIT, $0-104
+// func batchExtentAVX2(dst []float64, a []float64, width int, x []float64, reach []float64, unit []float64, rows int)
+// Requires: AVX, FMA3
+TEXT ·batchExtentAVX2(SB), NOSPLIT, $0-136
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         reach_base+48(FP), DX
-	MOVQ         unit_base+72(FP), BX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         x_base+56(FP), DX
+	MOVQ         reach_base+80(FP), BX
+	MOVQ         unit_base+104(FP), SI
+	MOVQ         x_len+64(FP), DI
+	MOVQ         width+48(FP), R8
 	VBROADCASTSD data<>+64(SB), Y0
 	VBROADCASTSD data<>+72(SB), Y1
-	MOVQ         rows+96(FP), SI
-	XORL         DI, DI
-	TESTQ        SI, SI
+	IMUL3Q       $0x00000018, R8, R8
+	MOVQ         rows+128(FP), R9
+	XORL         R10, R10
+	TESTQ        R9, R9
 	JLE          l2
 
 l1:
-	VMOVUPD    (DX), Y2
-	VMOVUPD    (CX), Y3
-	VCMPPD     $0x1e, Y0, Y2, Y4
-	VMOVUPD    (BX), Y5
-	VMULPD     Y5, Y2, Y2
-	VBLENDVPD  Y4, Y2, Y1, Y2
-	VADDPD     Y3, Y2, Y4
-	VMAXPD     Y1, Y4, Y4
-	VSUBPD     Y3, Y2, Y2
-	VMAXPD     Y1, Y2, Y2
-	VMOVUPD    32(DX), Y3
-	VMOVUPD    32(CX), Y5
-	VCMPPD     $0x1e, Y0, Y3, Y6
-	VMOVUPD    32(BX), Y7
-	VMULPD     Y7, Y3, Y3
-	VBLENDVPD  Y6, Y3, Y1, Y3
-	VADDPD     Y5, Y3, Y6
-	VMAXPD     Y4, Y6, Y4
-	VSUBPD     Y5, Y3, Y3
+	VMOVAPD Y1, Y2
+	VMOVAPD Y1, Y3
+	VMOVUPD (BX), Y4
+	VCMPPD  $0x1e, Y0, Y4, Y5
+	VPTEST  Y5, Y5
+	JZ      l3
+	VMOVAPD Y0, Y6
+	MOVQ    CX, R11
+	XORL    R12, R12
+	TESTQ   DI, DI
+	JLE     l5
+
+l4:
+	VBROADCASTSD (DX)(R12*8), Y7
+	VFMADD231PD  (R11), Y7, Y6
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l4
+
+l5:
+	VMOVUPD   (SI), Y7
+	VMULPD    Y7, Y4, Y4
+	VBLENDVPD Y5, Y4, Y1, Y4
+	VADDPD    Y6, Y4, Y5
+	VMAXPD    Y2, Y5, Y2
+	VMOVAPD   Y2, Y2
+	VSUBPD    Y6, Y4, Y4
+	VMAXPD    Y3, Y4, Y3
+	VMOVAPD   Y3, Y3
+
+l3:
+	VMOVUPD 32(BX), Y4
+	VCMPPD  $0x1e, Y0, Y4, Y5
+	VPTEST  Y5, Y5
+	JZ      l6
+	VMOVAPD Y0, Y6
+	MOVQ    CX, R11
+	XORL    R12, R12
+	TESTQ   DI, DI
+	JLE     l8
+
+l7:
+	VBROADCASTSD (DX)(R12*8), Y7
+	VFMADD231PD  32(R11), Y7, Y6
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l7
+
+l8:
+	VMOVUPD   32(SI), Y7
+	VMULPD    Y7, Y4, Y4
+	VBLENDVPD Y5, Y4, Y1, Y4
+	VADDPD    Y6, Y4, Y5
+	VMAXPD    Y2, Y5, Y2
+	VMOVAPD   Y2, Y2
+	VSUBPD    Y6, Y4, Y4
+	VMAXPD    Y3, Y4, Y3
+	VMOVAPD   Y3, Y3
+
+l6:
+	VMOVUPD 64(BX), Y4
+	VCMPPD  $0x1e, Y0, Y4, Y5
+	VPTEST  Y5, Y5
+	JZ      l9
+	VMOVAPD Y0, Y6
+	MOVQ    CX, R11
+	XORL    R12, R12
+	TESTQ   DI, DI
+	JLE     l11
+
+l10:
+	VBROADCASTSD (DX)(R12*8), Y7
+	VFMADD231PD  64(R11), Y7, Y6
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l10
+
+l11:
+	VMOVUPD   64(SI), Y7
+	VMULPD    Y7, Y4, Y4
+	VBLENDVPD Y5, Y4, Y1, Y4
+	VADDPD    Y6, Y4, Y5
+	VMAXPD    Y2, Y5, Y2
+	VMOVAPD   Y2, Y2
+	VSUBPD    Y6, Y4, Y4
+	VMAXPD    Y3, Y4, Y3
+	VMOVAPD   Y3, Y3
+
+l9:
+	VMOVUPD 96(BX), Y4
+	VCMPPD  $0x1e, Y0, Y4, Y5
+	VPTEST  Y5, Y5
+	JZ      l12
+	VMOVAPD Y0, Y6
+	MOVQ    CX, R11
+	XORL    R12, R12
+	TESTQ   DI, DI
+	JLE     l14
+
+l13:
+	VBROADCASTSD (DX)(R12*8), Y7
+	VFMADD231PD  96(R11), Y7, Y6
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l13
+
+l14:
+	VMOVUPD   96(SI), Y7
+	VMULPD    Y7, Y4, Y4
+	VBLENDVPD Y5, Y4, Y1, Y4
+	VADDPD    Y6, Y4, Y5
+	VMAXPD    Y2, Y5, Y2
+	VMOVAPD   Y2, Y2
+	VSUBPD    Y6, Y4, Y4
+	VMAXPD    Y3, Y4, Y3
+	VMOVAPD   Y3, Y3
+
+l12:
+	VMOVUPD 128(BX), Y4
+	VCMPPD  $0x1e, Y0, Y4, Y5
+	VPTEST  Y5, Y5
+	JZ      l15
+	VMOVAPD Y0, Y6
+	MOVQ    CX, R11
+	XORL    R12, R12
+	TESTQ   DI, DI
+	JLE     l17
+
+l16:
+	VBROADCASTSD (DX)(R12*8), Y7
+	VFMADD231PD  128(R11), Y7, Y6
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l16
+
+l17:
+	VMOVUPD   128(SI), Y7
+	VMULPD    Y7, Y4, Y4
+	VBLENDVPD Y5, Y4, Y1, Y4
+	VADDPD    Y6, Y4, Y5
+	VMAXPD    Y2, Y5, Y2
+	VMOVAPD   Y2, Y2
+	VSUBPD    Y6, Y4, Y4
+	VMAXPD    Y3, Y4, Y3
+	VMOVAPD   Y3, Y3
+
+l15:
+	VMOVUPD 160(BX), Y4
+	VCMPPD  $0x1e, Y0, Y4, Y5
+	VPTEST  Y5, Y5
+	JZ      l18
+	VMOVAPD Y0, Y6
+	MOVQ    CX, R11
+	XORL    R12, R12
+	TESTQ   DI, DI
+	JLE     l20
+
+l19:
+	VBROADCASTSD (DX)(R12*8), Y7
+	VFMADD231PD  160(R11), Y7, Y6
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l19
+
+l20:
+	VMOVUPD   160(SI), Y7
+	VMULPD    Y7, Y4, Y4
+	VBLENDVPD Y5, Y4, Y1, Y4
+	VADDPD    Y6, Y4, Y5
+	VMAXPD    Y2, Y5, Y2
+	VMOVAPD   Y2, Y2
+	VSUBPD    Y6, Y4, Y4
+	VMAXPD    Y3, Y4, Y3
+	VMOVAPD   Y3, Y3
+
+l18:
+	VPERM2F128 $0x01, Y2, Y2, Y4
+	VMAXPD     Y4, Y2, Y2
+	VPERMILPD  $0x55, Y2, Y4
+	VMAXPD     Y4, Y2, Y2
+	VMOVSD     X2, (AX)
+	VPERM2F128 $0x01, Y3, Y3, Y2
 	VMAXPD     Y2, Y3, Y2
-	VMOVUPD    64(DX), Y3
-	VMOVUPD    64(CX), Y5
-	VCMPPD     $0x1e, Y0, Y3, Y6
-	VMOVUPD    64(BX), Y7
-	VMULPD     Y7, Y3, Y3
-	VBLENDVPD  Y6, Y3, Y1, Y3
-	VADDPD     Y5, Y3, Y6
-	VMAXPD     Y4, Y6, Y4
-	VSUBPD     Y5, Y3, Y3
-	VMAXPD     Y2, Y3, Y2
-	VMOVUPD    96(DX), Y3
-	VMOVUPD    96(CX), Y5
-	VCMPPD     $0x1e, Y0, Y3, Y6
-	VMOVUPD    96(BX), Y7
-	VMULPD     Y7, Y3, Y3
-	VBLENDVPD  Y6, Y3, Y1, Y3
-	VADDPD     Y5, Y3, Y6
-	VMAXPD     Y4, Y6, Y4
-	VSUBPD     Y5, Y3, Y3
-	VMAXPD     Y2, Y3, Y2
-	VMOVUPD    128(DX), Y3
-	VMOVUPD    128(CX), Y5
-	VCMPPD     $0x1e, Y0, Y3, Y6
-	VMOVUPD    128(BX), Y7
-	VMULPD     Y7, Y3, Y3
-	VBLENDVPD  Y6, Y3, Y1, Y3
-	VADDPD     Y5, Y3, Y6
-	VMAXPD     Y4, Y6, Y4
-	VSUBPD     Y5, Y3, Y3
-	VMAXPD     Y2, Y3, Y2
-	VMOVUPD    160(DX), Y3
-	VMOVUPD    160(CX), Y5
-	VCMPPD     $0x1e, Y0, Y3, Y6
-	VMOVUPD    160(BX), Y7
-	VMULPD     Y7, Y3, Y3
-	VBLENDVPD  Y6, Y3, Y1, Y3
-	VADDPD     Y5, Y3, Y6
-	VMAXPD     Y4, Y6, Y4
-	VSUBPD     Y5, Y3, Y3
-	VMAXPD     Y2, Y3, Y2
-	VPERM2F128 $0x01, Y4, Y4, Y3
-	VMAXPD     Y3, Y4, Y3
-	VPERMILPD  $0x55, Y3, Y4
-	VMAXPD     Y4, Y3, Y3
-	VMOVSD     X3, (AX)
-	VPERM2F128 $0x01, Y2, Y2, Y3
-	VMAXPD     Y3, Y2, Y2
 	VPERMILPD  $0x55, Y2, Y3
 	VMAXPD     Y3, Y2, Y2
 	VMOVSD     X2, 8(AX)
 	ADDQ       $0x10, AX
-	ADDQ       $0x000000c0, CX
-	ADDQ       $0x000000c0, DX
-	INCQ       DI
-	CMPQ       DI, SI
+	ADDQ       $0x000000c0, BX
+	LEAQ       (CX)(R8*8), CX
+	INCQ       R10
+	CMPQ       R10, R9
 	JL         l1
 
 l2:
 	VZEROUPPER
 	RET
 
-// func batchExtentAVX512(dst []float64, x []float64, reach []float64, unit []float64, rows int)
-// Requires: AVX, AVX512F
-TEXT ·batchExtentAVX512(SB), NOSPLIT, $0-104
+// func batchExtentAVX512(dst []float64, a []float64, width int, x []float64, reach []float64, unit []float64, rows int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·batchExtentAVX512(SB), NOSPLIT, $0-136
 	MOVQ         dst_base+0(FP), AX
-	MOVQ         x_base+24(FP), CX
-	MOVQ         reach_base+48(FP), DX
-	MOVQ         unit_base+72(FP), BX
+	MOVQ         a_base+24(FP), CX
+	MOVQ         x_base+56(FP), DX
+	MOVQ         reach_base+80(FP), BX
+	MOVQ         unit_base+104(FP), SI
+	MOVQ         x_len+64(FP), DI
+	MOVQ         width+48(FP), R8
 	VBROADCASTSD data<>+64(SB), Z0
 	VBROADCASTSD data<>+72(SB), Z1
-	MOVQ         rows+96(FP), SI
-	XORL         DI, DI
-	TESTQ        SI, SI
-	JLE          l4
+	IMUL3Q       $0x00000018, R8, R8
+	MOVQ         rows+128(FP), R9
+	XORL         R10, R10
+	TESTQ        R9, R9
+	JLE          l22
 
-l3:
-	VMOVUPD    (DX), Z2
-	VMOVUPD    (CX), Z3
-	VCMPPD     $0x1e, Z0, Z2, K1
-	VMOVUPD    (BX), Z4
-	VMULPD     Z4, Z2, Z2
-	VBLENDMPD  Z2, Z1, K1, Z2
-	VADDPD     Z3, Z2, Z4
-	VMAXPD     Z1, Z4, Z4
-	VSUBPD     Z3, Z2, Z2
-	VMAXPD     Z1, Z2, Z2
-	VMOVUPD    64(DX), Z3
-	VMOVUPD    64(CX), Z5
-	VCMPPD     $0x1e, Z0, Z3, K1
-	VMOVUPD    64(BX), Z6
-	VMULPD     Z6, Z3, Z3
-	VBLENDMPD  Z3, Z1, K1, Z3
-	VADDPD     Z5, Z3, Z6
-	VMAXPD     Z4, Z6, Z4
-	VSUBPD     Z5, Z3, Z3
+l21:
+	VMOVAPD  Z1, Z2
+	VMOVAPD  Z1, Z3
+	VMOVUPD  (BX), Z4
+	VCMPPD   $0x1e, Z0, Z4, K1
+	KORTESTB K1, K1
+	JZ       l23
+	VMOVAPD  Z0, Z5
+	MOVQ     CX, R11
+	XORL     R12, R12
+	TESTQ    DI, DI
+	JLE      l25
+
+l24:
+	VBROADCASTSD (DX)(R12*8), Z6
+	VFMADD231PD  (R11), Z6, Z5
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l24
+
+l25:
+	VMOVUPD   (SI), Z6
+	VMULPD    Z6, Z4, Z4
+	VBLENDMPD Z4, Z1, K1, Z4
+	VADDPD    Z5, Z4, Z6
+	VMAXPD    Z2, Z6, Z2
+	VMOVAPD   Z2, Z2
+	VSUBPD    Z5, Z4, Z4
+	VMAXPD    Z3, Z4, Z3
+	VMOVAPD   Z3, Z3
+
+l23:
+	VMOVUPD  64(BX), Z4
+	VCMPPD   $0x1e, Z0, Z4, K1
+	KORTESTB K1, K1
+	JZ       l26
+	VMOVAPD  Z0, Z5
+	MOVQ     CX, R11
+	XORL     R12, R12
+	TESTQ    DI, DI
+	JLE      l28
+
+l27:
+	VBROADCASTSD (DX)(R12*8), Z6
+	VFMADD231PD  64(R11), Z6, Z5
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l27
+
+l28:
+	VMOVUPD   64(SI), Z6
+	VMULPD    Z6, Z4, Z4
+	VBLENDMPD Z4, Z1, K1, Z4
+	VADDPD    Z5, Z4, Z6
+	VMAXPD    Z2, Z6, Z2
+	VMOVAPD   Z2, Z2
+	VSUBPD    Z5, Z4, Z4
+	VMAXPD    Z3, Z4, Z3
+	VMOVAPD   Z3, Z3
+
+l26:
+	VMOVUPD  128(BX), Z4
+	VCMPPD   $0x1e, Z0, Z4, K1
+	KORTESTB K1, K1
+	JZ       l29
+	VMOVAPD  Z0, Z5
+	MOVQ     CX, R11
+	XORL     R12, R12
+	TESTQ    DI, DI
+	JLE      l31
+
+l30:
+	VBROADCASTSD (DX)(R12*8), Z6
+	VFMADD231PD  128(R11), Z6, Z5
+	ADDQ         $0x000000c0, R11
+	INCQ         R12
+	CMPQ         R12, DI
+	JL           l30
+
+l31:
+	VMOVUPD   128(SI), Z6
+	VMULPD    Z6, Z4, Z4
+	VBLENDMPD Z4, Z1, K1, Z4
+	VADDPD    Z5, Z4, Z6
+	VMAXPD    Z2, Z6, Z2
+	VMOVAPD   Z2, Z2
+	VSUBPD    Z5, Z4, Z4
+	VMAXPD    Z3, Z4, Z3
+	VMOVAPD   Z3, Z3
+
+l29:
+	VSHUFF64X2 $0x4e, Z2, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+	VSHUFF64X2 $0xb1, Z2, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+	VPERMILPD  $0x55, Z2, Z4
+	VMAXPD     Z4, Z2, Z2
+	VMOVSD     X2, (AX)
+	VSHUFF64X2 $0x4e, Z3, Z3, Z2
 	VMAXPD     Z2, Z3, Z2
-	VMOVUPD    128(DX), Z3
-	VMOVUPD    128(CX), Z5
-	VCMPPD     $0x1e, Z0, Z3, K1
-	VMOVUPD    128(BX), Z6
-	VMULPD     Z6, Z3, Z3
-	VBLENDMPD  Z3, Z1, K1, Z3
-	VADDPD     Z5, Z3, Z6
-	VMAXPD     Z4, Z6, Z4
-	VSUBPD     Z5, Z3, Z3
-	VMAXPD     Z2, Z3, Z2
-	VSHUFF64X2 $0x4e, Z4, Z4, Z3
-	VMAXPD     Z3, Z4, Z3
-	VSHUFF64X2 $0xb1, Z3, Z3, Z4
-	VMAXPD     Z4, Z3, Z3
-	VPERMILPD  $0x55, Z3, Z4
-	VMAXPD     Z4, Z3, Z3
-	VMOVSD     X3, (AX)
-	VSHUFF64X2 $0x4e, Z2, Z2, Z3
-	VMAXPD     Z3, Z2, Z2
 	VSHUFF64X2 $0xb1, Z2, Z2, Z3
 	VMAXPD     Z3, Z2, Z2
 	VPERMILPD  $0x55, Z2, Z3
 	VMAXPD     Z3, Z2, Z2
 	VMOVSD     X2, 8(AX)
 	ADDQ       $0x10, AX
-	ADDQ       $0x000000c0, CX
-	ADDQ       $0x000000c0, DX
-	INCQ       DI
-	CMPQ       DI, SI
-	JL         l3
+	ADDQ       $0x000000c0, BX
+	LEAQ       (CX)(R8*8), CX
+	INCQ       R10
+	CMPQ       R10, R9
+	JL         l21
 
-l4:
+l22:
 	VZEROUPPER
 	RET
 
-TEXT ·batchExtent(SB), NOSPLIT, $0-104
+TEXT ·batchExtent(SB), NOSPLIT, $0-136
 	CMPQ ·level(SB), $1
 	JLE  narrow
 	JMP  ·batchExtentAVX512(SB)

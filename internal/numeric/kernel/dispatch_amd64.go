@@ -124,15 +124,15 @@ func batchCompareAVX512(scores []float64, kept float64, losses, floor []float64,
 var _ func(scores []float64, kept float64, losses, floor []float64, rows int) = batchCompareGo // the assembly jumps to it
 
 //go:noescape
-func batchExtent(dst, x, reach, unit []float64, rows int)
+func batchExtent(dst, a []float64, width int, x, reach, unit []float64, rows int)
 
 //go:noescape
-func batchExtentAVX2(dst, x, reach, unit []float64, rows int)
+func batchExtentAVX2(dst, a []float64, width int, x, reach, unit []float64, rows int)
 
 //go:noescape
-func batchExtentAVX512(dst, x, reach, unit []float64, rows int)
+func batchExtentAVX512(dst, a []float64, width int, x, reach, unit []float64, rows int)
 
-var _ func(dst, x, reach, unit []float64, rows int) = batchExtentGo // the assembly jumps to it
+var _ func(dst, a []float64, width int, x, reach, unit []float64, rows int) = batchExtentGo // the assembly jumps to it
 
 //go:noescape
 func batchMatVec(dst, a []float64, width int, x []float64, rows int)

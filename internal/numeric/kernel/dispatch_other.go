@@ -32,7 +32,9 @@ func batchCompare(scores []float64, kept float64, losses, floor []float64, rows 
 	batchCompareGo(scores, kept, losses, floor, rows)
 }
 
-func batchExtent(dst, x, reach, unit []float64, rows int) { batchExtentGo(dst, x, reach, unit, rows) }
+func batchExtent(dst, a []float64, width int, x, reach, unit []float64, rows int) {
+	batchExtentGo(dst, a, width, x, reach, unit, rows)
+}
 
 func batchMatVec(dst, a []float64, width int, x []float64, rows int) {
 	batchMatVecGo(dst, a, width, x, rows)

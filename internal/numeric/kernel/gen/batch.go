@@ -129,20 +129,39 @@ func init() {
 		e.loop(e.length("dst"), func() { e.store(dst, e.sqrt(e.max(e.fma(two, e.max(e.load(x), e.load(y)), square), zero))) })
 	})
 
-	define("batchExtent", "func(dst, x, reach, unit []float64, rows int)", func(e *emitter) {
-		dst, x, reach, unit := e.slice("dst"), e.slice("x"), e.slice("reach"), e.slice("unit")
-		zero, none := e.number(0), e.number(math.Inf(-1))
-		e.repeat(e.word("rows"), func(integer) {
-			up, down := none, none
-			for v := range batch / e.lanes {
-				r, part := e.read(reach, v), e.read(x, v)
-				margin := e.choose(e.compare(r, greater, zero), e.mul(r, e.read(unit, v)), none)
-				up, down = e.max(e.add(margin, part), up), e.max(e.sub(margin, part), down)
+	define("batchExtent", "func(dst, a []float64, width int, x, reach, unit []float64, rows int)", batchExtent)
+}
+
+// batchExtent does not read the vectors of a in which no reach is positive.
+func batchExtent(e *emitter) {
+	dst, a, x, reach, unit := e.slice("dst"), e.slice("a"), e.slice("x"), e.slice("reach"), e.slice("unit")
+	n, stride, zero, none := e.length("x"), e.word("width"), e.number(0), e.number(math.Inf(-1))
+	e.IMUL3Q(operand.U32(batch), stride, stride)
+	e.repeat(e.word("rows"), func(integer) {
+		up, down := e.clone(none), e.clone(none)
+		for v := range batch / e.lanes {
+			r, skip := e.read(reach, v), e.label()
+			counts := e.compare(r, greater, zero)
+			if e.wide() {
+				e.KORTESTB(counts, counts)
+			} else {
+				e.VPTEST(counts, counts)
 			}
-			e.VMOVSD(e.fold(up, e.max).AsX(), operand.Mem{Base: dst})
-			e.VMOVSD(e.fold(down, e.max).AsX(), operand.Mem{Base: dst, Disp: 8})
-			e.ADDQ(operand.U8(16), dst)
-			e.pass(x, reach)
-		})
+			e.JZ(skip)
+			sum, row := e.clone(zero), e.copyInteger(a)
+			e.repeat(n, func(j integer) {
+				e.VFMADD231PD(e.within(row, v), e.broadcast(element(x, j)), sum)
+				e.pass(row)
+			})
+			margin := e.choose(counts, e.mul(r, e.read(unit, v)), none)
+			e.set(up, e.max(e.add(margin, sum), up))
+			e.set(down, e.max(e.sub(margin, sum), down))
+			e.mark(skip)
+		}
+		e.VMOVSD(e.fold(up, e.max).AsX(), operand.Mem{Base: dst})
+		e.VMOVSD(e.fold(down, e.max).AsX(), operand.Mem{Base: dst, Disp: 8})
+		e.ADDQ(operand.U8(16), dst)
+		e.pass(reach)
+		e.advance(a, stride)
 	})
 }
