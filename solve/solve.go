@@ -92,7 +92,7 @@ func (j *Judge) certified(ctx context.Context, at Point) (*Solution, error) {
 // locate lets the game find its own equilibrium.
 func (j *Judge) locate(ctx context.Context, round int) (*Solution, error) {
 	x := make([]float64, j.game.Sets().Size())
-	obstacle := j.game.Locate(x, slices.Clone(x))
+	obstacle := j.game.Locate(x, make([]float64, len(x)))
 	if obstacle != nil {
 		j.game.Sets().Middle(x)
 	}

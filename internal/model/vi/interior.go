@@ -82,6 +82,11 @@ type path struct {
 	diagonal    []float64
 	weight      []float64 // of each variable's products, on the central path
 	prices      []float64 // of the game's rows
+	miss        []float64 // by how much each row's value is above the variable that stands for it
+
+	// These are as at the last factorisation.
+	nearBelow, nearAbove []float64 // the reciprocals of the distances to the bounds
+	compliance           []float64 // of each row: the reciprocal of the stiffness that its bounds give it
 
 	units
 	pairs         float64 // the number of finite bounds
@@ -102,6 +107,7 @@ func newPath(p *Program, crew *team.Team) *path {
 	m, size := &path{Program: p, crew: crew}, len(p.lower)
 	dense.Allocate(dense.Of(&m.v, size), dense.Of(&m.force, size), dense.Of(&m.diagonal, size), dense.Of(&m.unit, size),
 		dense.Of(&m.push, size), dense.Of(&m.weight, size), dense.Of(&m.now.below, size), dense.Of(&m.now.above, size))
+	dense.Allocate(dense.Of(&m.nearBelow, size), dense.Of(&m.nearAbove, size), dense.Of(&m.miss, len(p.sides)), dense.Of(&m.compliance, len(p.sides)))
 	for _, s := range []*state{&m.now, &m.step} {
 		dense.Allocate(dense.Of(&s.w, size), dense.Of(&s.floor, size), dense.Of(&s.roof, size), dense.Of(&s.y, len(p.sides)))
 	}

@@ -13,7 +13,7 @@ import (
 type tally struct {
 	products, squares float64 // sums of the complementarity products, and of squared residuals
 	gap               float64 // the sum of the products in units
-	slope, bend       float64 // the products' change along a step t is slope·t + bend·t²
+	bend              float64 // a share t of the predictor's step leaves (1 − t)·products + t²·bend
 	primal, dual      float64 // the greatest share of a distance, and of a multiplier, that the step takes away
 }
 
@@ -22,7 +22,7 @@ func (m *path) pass(task func(lo, hi int) tally) (total tally) {
 	m.crew.Runs(len(m.now.w), func(r, lo, hi int) { m.tallies[r] = task(lo, hi) })
 	for _, t := range m.tallies {
 		total = tally{
-			total.products + t.products, total.squares + t.squares, total.gap + t.gap, total.slope + t.slope, total.bend + t.bend,
+			total.products + t.products, total.squares + t.squares, total.gap + t.gap, total.bend + t.bend,
 			max(total.primal, t.primal), max(total.dual, t.dual),
 		}
 	}
@@ -39,8 +39,8 @@ func (m *path) balance() {
 		}
 		for j := lo; j < hi; j++ {
 			if j >= n {
-				m.force[j] = -s.y[j-n]
-				t.squares += dense.Square(m.miss(j) / m.unit[j])
+				m.force[j], m.miss[j-n] = -s.y[j-n], m.v[j]-s.w[j]-m.give(j)*s.y[j-n]
+				t.squares += dense.Square(m.miss[j-n] / m.unit[j])
 			} else if m.lower[j] < m.upper[j] {
 				t.squares += dense.Square((m.force[j] - s.floor[j] + s.roof[j]) / m.push[j])
 			}
@@ -58,9 +58,6 @@ func (m *path) balance() {
 	m.mean, m.gap, m.residual = t.products/max(m.pairs, 1), t.gap/max(m.pairs, 1), math.Sqrt(t.squares/float64(len(s.w)))
 }
 
-// miss returns by how much a row's value is above the variable that stands for it.
-func (m *path) miss(j int) float64 { return m.v[j] - m.now.w[j] - m.give(j)*m.now.y[j-m.actions] }
-
 // give returns how far a row yields to a unit of its price.
 func (m *path) give(j int) float64 {
 	if m.elastic && j >= m.actions+m.setRows {
@@ -77,12 +74,17 @@ func (m *path) predict(ctx context.Context) (tally, error) {
 	}
 	m.pass(func(lo, hi int) (none tally) {
 		for j := lo; j < hi; j++ {
+			barrier, stiffness := math.Inf(1), m.push[j]/m.unit[j] // the first is what its bounds give it
+			if m.lower[j] < m.upper[j] {
+				m.nearBelow[j], m.nearAbove[j] = 1/s.below[j], 1/s.above[j]
+				barrier = s.floor[j]*m.nearBelow[j] + s.roof[j]*m.nearAbove[j]
+			}
 			// The regularisation acts as a proximal term, and so does not move the answer.
-			barrier, stiffness := m.barrier(j), m.push[j]/m.unit[j]
 			if j < n {
 				m.diagonal[j] = barrier + kkt.Regularisation*stiffness
 			} else {
-				m.diagonal[j] = 1/barrier + kkt.Regularisation/stiffness + m.give(j)
+				m.compliance[j-n] = 1 / barrier
+				m.diagonal[j] = m.compliance[j-n] + kkt.Regularisation/stiffness + m.give(j)
 			}
 		}
 		return none
@@ -97,63 +99,62 @@ func (m *path) predict(ctx context.Context) (tally, error) {
 	return m.direct(0, 0), nil
 }
 
-// barrier returns the stiffness that a variable's bounds give it.
-func (m *path) barrier(j int) float64 {
-	if m.lower[j] == m.upper[j] {
-		return math.Inf(1)
-	}
-	return m.now.floor[j]/m.now.below[j] + m.now.roof[j]/m.now.above[j]
-}
-
 // direct finds the Newton step toward products of a target, allowing for a share of
 // the second-order terms that the last step would have.
 func (m *path) direct(target, share float64) tally {
 	n, s, d := m.actions, &m.now, &m.step
 	m.pass(func(lo, hi int) (none tally) {
-		for j := lo; j < hi; j++ {
-			up, down := 0.0, 0.0
-			if share > 0 {
-				up, down = share*d.w[j]*d.floor[j], share*d.w[j]*d.roof[j]
+		w := d.w[lo:hi]
+		aim := func(step, nearness []float64, sign float64) {
+			if kernel.Mul(step, step, w); share == 0 {
+				clear(step)
 			}
-			up, down = (target*m.weight[j]-up)/s.below[j], (target*m.weight[j]+down)/s.above[j]
-			d.floor[j], d.roof[j], d.w[j] = up, down, up-down-m.force[j]
-			if j >= n {
-				d.y[j-n] = d.w[j]/m.barrier(j) - m.miss(j)
-			}
+			dense.Scale(step, -sign*share)
+			kernel.Axpy(step, target, m.weight[lo:])
+			kernel.Mul(step, step, nearness)
+		}
+		aim(d.floor[lo:hi], m.nearBelow[lo:], 1)
+		aim(d.roof[lo:hi], m.nearAbove[lo:], -1)
+		kernel.Sub(w, d.floor[lo:], d.roof[lo:])
+		kernel.Sub(w, w, m.force[lo:])
+		if first := max(lo, n); first < hi {
+			y := d.y[first-n : hi-n]
+			kernel.Mul(y, d.w[first:], m.compliance[first-n:])
+			kernel.Sub(y, y, m.miss[first-n:])
 		}
 		return none
 	})
 	m.equations.Solve(m.crew, d.w, d.y, false)
 	return m.pass(func(lo, hi int) (t tally) {
-		for j := lo; j < hi; j++ {
-			if j >= n {
-				d.w[j] = (d.w[j] + d.y[j-n]) / m.barrier(j)
-			}
-			if s.floor[j] > 0 {
-				d.floor[j] = t.add(s.below[j], d.w[j], s.floor[j], d.floor[j], m.weight[j])
-			}
-			if s.roof[j] > 0 {
-				d.roof[j] = t.add(s.above[j], -d.w[j], s.roof[j], d.roof[j], m.weight[j])
-			}
+		if first := max(lo, n); first < hi {
+			w := d.w[first:hi]
+			kernel.Add(w, w, d.y[first-n:])
+			kernel.Mul(w, w, m.compliance[first-n:])
 		}
+		t.add(d.floor[lo:hi], s.floor[lo:], m.nearBelow[lo:], m.weight[lo:], d.w[lo:], 1)
+		t.add(d.roof[lo:hi], s.roof[lo:], m.nearAbove[lo:], m.weight[lo:], d.w[lo:], -1)
 		return t
 	})
 }
 
-// add counts a bound whose distance changes, and returns its multiplier's change
-// toward the aim.
-func (t *tally) add(distance, change, multiplier, aim, weight float64) float64 {
-	loss := -change / distance
-	step := aim + multiplier*(loss-1)
-	t.slope += (distance*step + multiplier*change) / weight
-	t.bend += change * step / weight
-	if loss > t.primal {
-		t.primal = loss
+// add counts some bounds, whose distances change by sign times the moves. It turns what
+// their multipliers aim at into their steps.
+func (t *tally) add(steps, multipliers, nearness, weights, moves []float64, sign float64) {
+	n, bend, primal, dual := len(steps), 0.0, t.primal, t.dual
+	multipliers, nearness, weights, moves = multipliers[:n], nearness[:n], weights[:n], moves[:n]
+	for j, multiplier := range multipliers {
+		change := sign * moves[j]
+		loss := -change * nearness[j]
+		step := steps[j] + multiplier*(loss-1)
+		steps[j], bend = step, bend+change*step/weights[j]
+		if loss > primal {
+			primal = loss
+		}
+		if -step > dual*multiplier {
+			dual = -step / multiplier
+		}
 	}
-	if -step > t.dual*multiplier {
-		t.dual = -step / multiplier
-	}
-	return step
+	t.bend, t.primal, t.dual = t.bend+bend, primal, dual
 }
 
 // correct takes a step that also keeps to the middle of the bounds, the more so the
@@ -162,7 +163,7 @@ func (t *tally) add(distance, change, multiplier, aim, weight float64) float64 {
 func (m *path) correct(predicted tally, limit float64) bool {
 	mean := m.mean
 	t := 1 / max(predicted.primal, predicted.dual, 1)
-	reached := max(mean+t*(predicted.slope+t*predicted.bend)/max(m.pairs, 1), 0)
+	reached := max((1-t)*mean+t*t*predicted.bend/max(m.pairs, 1), 0)
 	found := predicted
 	if m.pairs > 0 {
 		found = m.direct(min(reached*dense.Square(reached/mean), mean), math.Sqrt(t))

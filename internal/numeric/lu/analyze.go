@@ -31,7 +31,7 @@ const (
 	maxEntries = 1 << 30
 
 	smallMatrix = 48   // unknowns, up to which all are in the border
-	smallBlock  = 16   // unknowns, below which a block takes in the next
+	smallBlock  = 80   // unknowns, below which a block takes in the next
 	smallPart   = 1024 // unknowns, below which a part is not worth a thread
 	mostParts   = 32
 )

@@ -1,6 +1,7 @@
 package lu
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
@@ -227,6 +228,27 @@ func postorder(g *graph, order []int32) (better, parent []int32) {
 		better[moved[k]], parent[moved[k]] = order[k], father
 	}
 	return better, parent
+}
+
+// interleave rearranges an order, without changing its fill, by height in its elimination tree.
+// Neighbouring rows then do not wait for each other, which is what short ones spend their time on.
+func interleave(order, parent []int32) (better, above []int32) {
+	height, places := make([]int32, len(order)), make([]int32, len(order))
+	for k, up := range parent {
+		if places[k] = int32(k); up != none {
+			height[up] = max(height[up], height[k]+1)
+		}
+	}
+	slices.SortStableFunc(places, func(a, b int32) int { return cmp.Compare(height[a], height[b]) })
+	moved := inverse(places)
+	for _, k := range places {
+		up := parent[k]
+		if up != none {
+			up = moved[up]
+		}
+		better, above = append(better, order[k]), append(above, up)
+	}
+	return better, above
 }
 
 // inverse returns the place of each item in an order.

@@ -34,6 +34,9 @@ func newShape(ctx context.Context, g *graph, limit float64) (*shape, error) {
 		return nil, err
 	}
 	order, parent := postorder(g, order)
+	if len(order) <= 2*smallBlock && len(g.edges) <= longRow*len(order) {
+		order, parent = interleave(order, parent)
+	}
 	n := len(order)
 	s := &shape{order: order, place: inverse(order), start: make([]int32, n+1)}
 
