@@ -25,8 +25,20 @@ func BatchMatVec(dst, a []float64, width int, x []float64) {
 
 func batchMatVecGo(dst, a []float64, width int, x []float64, rows int) {
 	for i := range rows {
-		vecMatGo(At(dst, i)[:], x, a[i*width*Problems:])
+		for p := 0; p < Problems; p += 4 {
+			*(*[4]float64)(dst[i*Problems+p:]) = dotFour(a[i*width*Problems+p:], x)
+		}
 	}
+}
+
+// dotFour returns row·x for the first four problems, whose sums stay in registers.
+func dotFour(row, x []float64) [4]float64 {
+	var a, b, c, d float64
+	for j, weight := range x {
+		entry := (*[4]float64)(row[j*Problems:])
+		a, b, c, d = a+weight*entry[0], b+weight*entry[1], c+weight*entry[2], d+weight*entry[3]
+	}
+	return [4]float64{a, b, c, d}
 }
 
 // BatchSymVec sets dst = a·x, for symmetric a and one x that all problems share.
@@ -38,7 +50,7 @@ func batchSymVecGo(dst, a, x []float64) {
 	for i, weight := range x {
 		row := a[Triangle(i)*Problems:]
 		axpyGo(dst[:i*Problems], weight, row)
-		vecMatGo(At(dst, i)[:], x[:i+1], row)
+		batchMatVecGo(dst[i*Problems:], row, i+1, x[:i+1], 1)
 	}
 }
 
@@ -59,7 +71,10 @@ func batchAddOuterGo(a, c, x, y []float64, rows, width, growth int) {
 		var weight Entry
 		mulGo(weight[:], c, x[i*Problems:])
 		for j := range width {
-			addProductGo(At(a, j)[:], 1, weight[:], y[j*Problems:])
+			sum, column := At(a, j), At(y, j)
+			for p := 0; p < Problems; p += 2 {
+				sum[p], sum[p+1] = sum[p]+weight[p]*column[p], sum[p+1]+weight[p+1]*column[p+1]
+			}
 		}
 		a, width = a[width*Problems:], width+growth
 	}
@@ -126,13 +141,15 @@ func BatchExtent(dst, a []float64, width int, x, reach []float64, unit *Entry) {
 func batchExtentGo(dst, a []float64, width int, x, reach, unit []float64, rows int) {
 	for i := range rows {
 		up, down := math.Inf(-1), math.Inf(-1)
-		for p, r := range At(reach, i) {
-			if r > 0 {
-				sum := 0.0
-				for j, weight := range x {
-					sum += weight * a[(i*width+j)*Problems+p]
+		for p := 0; p < Problems; p += 4 {
+			four := (*[4]float64)(reach[i*Problems+p:])
+			if !(four[0] > 0 || four[1] > 0 || four[2] > 0 || four[3] > 0) {
+				continue
+			}
+			for k, sum := range dotFour(a[i*width*Problems+p:], x) {
+				if four[k] > 0 {
+					up, down = max(up, four[k]*unit[p+k]+sum), max(down, four[k]*unit[p+k]-sum)
 				}
-				up, down = max(up, r*unit[p]+sum), max(down, r*unit[p]-sum)
 			}
 		}
 		dst[2*i], dst[2*i+1] = up, down
