@@ -1,6 +1,7 @@
 package tatonne_test
 
 import (
+	"maps"
 	"slices"
 	"sync"
 	"testing"
@@ -21,7 +22,12 @@ func TestLikeAgentsStayApart(t *testing.T) {
 		}
 		return actions
 	}
-	for name, members := range kinds {
+	all := map[string]string{
+		"simplex": `"size": 2, "set": {"type": "simplex"}, "goal": "minimize", "start": [0.2, 0.8]`,
+		"budget":  `"size": 2, "set": {"type": "budget", "total": 2}, "goal": "minimize", "start": 0.5, "learner": {"method": "omd", "regularizer": "entropic"}`,
+	}
+	maps.Copy(all, kinds)
+	for name, members := range all {
 		config := parse(t, members)
 		first := must(tatonne.New(config))
 		want := course(first)

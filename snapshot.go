@@ -114,7 +114,7 @@ func readSettings(config []byte, created *settings, o own) (*settings, error) {
 		return s, nil
 	}
 	var c Config
-	if err := json.Unmarshal(config, &c); err != nil || created != nil && (created.plan == nil) != (c.Limits == nil) {
+	if err := json.Unmarshal(config, &c); err != nil || created != nil && (created.size != c.Size || (created.plan == nil) != (c.Limits == nil)) {
 		return nil, fmt.Errorf("field config: %w", cmp.Or(err, wire.ErrDamaged))
 	}
 	s, err := build(context.Background(), c, created, o)

@@ -57,9 +57,9 @@ func call(function, keywords string) column[subject] {
 func (s subject) save(n int) { save("game.yaml", s.write(n)+late+"rounds: 200\n") }
 
 func commands() {
-	classes := roads("classes", ", changes: [{link: 1, closed: true, from_round: 10}],"+
+	classes := roads("classes", 3, ", changes: [{link: 1, closed: true, from_round: 10}],"+
 		" classes: [{name: live, share: 0.3, feedback: {}}, {name: trucks, share: 0.1, pce: 2, distance_weight: 0.5}, {name: others}]")
-	table("%.2f", []int{13, 5003, 50_021}, append(games[2:], language, spreadsheet, workbook, roads("roads", ""), classes),
+	table("%.2f", []int{13, 5003, 50_021}, append(games[2:], language, spreadsheet, workbook, roads("roads", 1, ""), classes),
 		command("check"), command("solve"), call("solve", "{}"), command("run --json"), call("run", `{"report": false}`),
 		command("run --report out.html"), command("run --trace out.csv --trace-every 10"))
 }

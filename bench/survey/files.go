@@ -38,9 +38,10 @@ var workbook = subject{"workbook", func(n int) string {
 	return market("plants.xlsx", n)
 }}
 
-func roads(name, keys string) subject {
+// roads is a grid with half as many links as the size, over the number of its classes.
+func roads(name string, classes int, keys string) subject {
 	return subject{name, func(n int) string {
-		links, trips := roadGrid(n / 2)
+		links, trips := roadGrid(n / 2 / classes)
 		save("net.tntp", links)
 		save("trips.tntp", trips)
 		return "game: {type: traffic, network: net.tntp, trips: trips.tntp" + keys + "}"
