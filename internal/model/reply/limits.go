@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/constraint"
+	"github.com/tatonne/tatonne/internal/numeric/sparse"
 )
 
 // limits are a game's constraints, listed by the coordinates that must keep them.
@@ -34,10 +35,32 @@ func newLimits(system *constraint.System) *limits {
 	return l
 }
 
-// feasible returns a test of whether an action at some coordinates keeps the constraints,
-// given the rivals', and the work in it. A row that is broken already may be broken no
-// further. The test is nil if no row bears on them.
-func (p *Profile) feasible(coordinates []int) (test func(y []float64) bool, cost float64) {
+// A region is what the constraints leave one player, while its rivals stand still. A row
+// that is broken already may be broken no further.
+type region struct {
+	// excesses writes by how much an action exceeds each row.
+	excesses func(dst, y []float64)
+	// slopes returns those of a row at the action that excesses last saw.
+	slopes func(row int) sparse.Vector
+	curved bool
+	excess []float64
+	margin []float64 // for rounding
+}
+
+// holds reports whether an action keeps every row.
+func (r *region) holds(y []float64) bool {
+	r.excesses(r.excess, y)
+	for row, excess := range r.excess {
+		if !(excess <= r.margin[row]) {
+			return false
+		}
+	}
+	return true
+}
+
+// region returns that of the action at some coordinates, and the work in testing a point.
+// It is nil if no row bears on them.
+func (p *Profile) region(coordinates []int) (r *region, cost float64) {
 	if p.limits == nil {
 		return nil, 0
 	}
@@ -48,53 +71,52 @@ func (p *Profile) feasible(coordinates []int) (test func(y []float64) bool, cost
 			p.room = append(p.room, -rows.Excess(k, p.x))
 		}
 	}
-	allowed, change := map[int]float64{}, map[int]int{} // by row; the second gives its place in mine
-	var mine []int
-	for _, j := range coordinates {
+	var mine []int          // the rows that bear on it
+	var own []sparse.Vector // their slopes in the action
+	places := map[int]int{}
+	r = &region{curved: !rows.Affine(), slopes: func(e int) sparse.Vector { return own[e] }}
+	for k, j := range coordinates {
 		for _, t := range p.limits.columns[j] {
-			if _, ok := change[t.row]; !ok {
-				change[t.row], mine = len(mine), append(mine, t.row)
+			e, ok := places[t.row]
+			if !ok {
+				e, places[t.row] = len(mine), len(mine)
+				mine, own, r.margin = append(mine, t.row), append(own, sparse.Vector{}), append(r.margin, 0)
 			}
-			allowed[t.row] += 1e-13 * math.Abs(t.slope) * (p.sizes[j] + math.Abs(p.x[j]))
+			own[e].Index, own[e].Values = append(own[e].Index, int32(k)), append(own[e].Values, t.slope)
+			r.margin[e] += 1e-13 * math.Abs(t.slope) * (p.sizes[j] + math.Abs(p.x[j]))
 			cost += 3
 		}
 	}
-	room := make([]float64, len(mine))
-	for e, k := range mine {
-		room[e] = max(p.room[k], 0)
-	}
-	switch {
-	case mine == nil:
+	if mine == nil {
 		return nil, 0
-	case !rows.Affine():
+	}
+	if r.excess = make([]float64, len(mine)); r.curved {
 		moved := slices.Clone(p.x)
-		return func(y []float64) bool {
+		r.excesses = func(dst, y []float64) {
 			defer p.place(moved, coordinates, y)()
 			rows.MoveTo(moved)
-			return !slices.ContainsFunc(mine, func(k int) bool { return !(rows.Excess(k, moved) <= max(-p.room[k], 0)) })
-		}, 500 + 20*float64(len(rows.Index))
-	}
-	columns, used := make([][]term, len(coordinates)), make([]float64, len(mine))
-	for k, j := range coordinates {
-		for _, t := range p.limits.columns[j] {
-			columns[k] = append(columns[k], term{change[t.row], t.slope})
+			for e, k := range mine {
+				dst[e] = rows.Excess(k, moved) - max(-p.room[k], 0)
+			}
 		}
+		r.slopes = func(e int) sparse.Vector {
+			index, slopes := rows.Row(mine[e])
+			for n, k := range own[e].Index {
+				at, _ := slices.BinarySearch(index, int32(coordinates[k]))
+				own[e].Values[n] = slopes[at]
+			}
+			return own[e]
+		}
+		return r, 500 + 20*float64(len(rows.Index))
 	}
-	for e, k := range mine {
-		room[e] += allowed[k]
-	}
-	return func(y []float64) bool {
-		clear(used)
+	move := make([]float64, len(coordinates))
+	r.excesses = func(dst, y []float64) {
 		for k, j := range coordinates {
-			for _, t := range columns[k] {
-				used[t.row] += t.slope * (y[k] - p.x[j])
-			}
+			move[k] = y[k] - p.x[j]
 		}
-		for e, use := range used {
-			if use > room[e] {
-				return false
-			}
+		for e, k := range mine {
+			dst[e] = own[e].Dot(move, 0) - max(p.room[k], 0)
 		}
-		return true
-	}, cost
+	}
+	return r, cost
 }

@@ -148,7 +148,7 @@ func (p *player) summit(l line, lo, t, hi, value float64, steps int) (place, pay
 
 // ascend returns the nearest summit from the start of a line, where the payoff is value.
 func (p *player) ascend(l line, value float64) (place, payoff float64) {
-	first := l.hair(l.here)
+	first := hair(l.size, l.here)
 	lo, t, hi := max(l.here-first, l.lo), l.here, min(l.here+first, l.hi)
 	way := 1.0
 	if p.at(l, lo) > max(p.at(l, hi), value) {
@@ -167,7 +167,7 @@ func (p *player) ascend(l line, value float64) (place, payoff float64) {
 }
 
 // hair returns a step that is very short, yet long enough to show a slope.
-func (l line) hair(t float64) float64 { return 1e-7*l.size + 16*epsilon*math.Abs(t) }
+func hair(size, t float64) float64 { return 1e-7*size + 16*epsilon*math.Abs(t) }
 
 // ledge climbs from y along coordinate k. If the payoff drops at once where the climb ends,
 // or close by, it returns the way to the drop, ±1, and a place so far short of it that other
@@ -212,7 +212,7 @@ func (p *player) steepest(l line, from, to float64) float64 {
 // drops reports whether the payoff jumps down just beyond t. A step a hundred times as long
 // then loses hardly any more.
 func (p *player) drops(l line, t, way float64) bool {
-	top, step := p.at(l, t), way*l.hair(t)
+	top, step := p.at(l, t), way*hair(l.size, t)
 	near, far := top-p.at(l, t+step/100), top-p.at(l, t+step)
 	return near > far/2 && near > 1e-7*p.stake+1e3*epsilon*math.Abs(top) && near > 10*math.Abs(top-p.at(l, t-step)) && !math.IsInf(near, 1)
 }

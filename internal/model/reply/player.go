@@ -15,9 +15,9 @@ type player struct {
 	action, size []float64 // size is a large change in each coordinate
 	lower, upper []float64 // finite bounds that hold its set
 
-	payoff   func(y []float64) float64 // NaN where it is undefined
-	feasible func(y []float64) bool    // nil without constraints
-	project  func(y []float64)         // nil if the set is the whole box
+	payoff  func(y []float64) float64 // NaN where it is undefined
+	region  *region                   // nil without constraints
+	project func(y []float64)         // nil if the set is the whole box
 	// enclose bounds the payoff, and each of its slopes, over a box. It may be nil.
 	enclose func(least, most, lower, upper []float64) (ceiling float64)
 
@@ -27,6 +27,7 @@ type player struct {
 	best    point
 	curved  bool // the payoff was seen not to be concave
 	trial   []float64
+	cuts    cuts
 }
 
 // A point is an action with its payoff.
@@ -44,14 +45,8 @@ func (p *player) confine(y []float64) {
 // evaluate moves y into the set, and returns its payoff, or −Inf if it has none.
 func (p *player) evaluate(y []float64) float64 {
 	p.confine(y)
-	if p.effort--; p.effort%16 == 0 {
-		select {
-		case <-p.stopped:
-			p.effort = min(p.effort, 0)
-		default:
-		}
-	}
-	if p.feasible != nil && !p.feasible(y) {
+	p.spend(1)
+	if p.region != nil && !p.region.holds(y) {
 		return math.Inf(-1)
 	}
 	value := p.payoff(y)
@@ -62,6 +57,17 @@ func (p *player) evaluate(y []float64) float64 {
 		p.best.y, p.best.value = append(p.best.y[:0], y...), value
 	}
 	return value
+}
+
+// spend uses up so many evaluations, or all that are left if the search has been stopped.
+func (p *player) spend(evaluations int) {
+	if p.effort -= evaluations; p.effort%16 == 0 || evaluations > 1 {
+		select {
+		case <-p.stopped:
+			p.effort = min(p.effort, 0)
+		default:
+		}
+	}
 }
 
 func (p *player) pointAt(y []float64) point {
@@ -92,14 +98,17 @@ func (p *player) measureStake(here point) float64 {
 	return changes[(len(changes)-1)/2]
 }
 
-// explore climbs from the action, and then from other starts while effort lasts.
+// explore climbs from the action, and then from other starts. It spends the second half of
+// its effort on hops from the best point.
 func (p *player) explore(here point) {
 	n := len(here.y)
 	if n == 1 {
 		p.scan(p.axis(here.y, 0), &point{slices.Clone(here.y), here.value}, min(p.effort, 2000))
 		return
 	}
-	random, samples := rand.New(rand.NewPCG(1, 2)), min(max(p.effort/(30*n), 24), 400)
+	random, half := rand.New(rand.NewPCG(1, 2)), p.effort/2
+	samples := min(max(half/(30*n), 24), 400)
+	p.effort -= half
 	// Doing nothing, or everything, takes all coordinates at once: try that first.
 	starts := [][]float64{here.y, make([]float64, n), p.upper, p.lower}
 	for _, start := range starts[1:] {
@@ -113,6 +122,8 @@ func (p *player) explore(here point) {
 			p.climb(p.sample(random), samples/4+16, random)
 		}
 	}
+	p.effort += half
+	p.hop(random)
 }
 
 // sample returns the best of a few random actions, from the whole set or from where

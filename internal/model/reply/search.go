@@ -100,7 +100,7 @@ func (p *Profile) Best(ctx context.Context, i int) Reply {
 	const allPlayers, leastEffort, fewCoordinates = 4e8, 80, 8
 	me, coordinates, cost := p.player(i)
 	n := len(coordinates)
-	budget := int(min(max(allPlayers/float64(len(p.players))/cost, leastEffort), 1200*float64(n*n), 60_000))
+	budget := int(min(max(allPlayers/float64(len(p.players))/cost, leastEffort), 1200*float64(n*(2*n-1)), 120_000))
 	me.effort, me.stopped = budget, ctx.Done()
 	defer func() { p.Work += cost * float64(budget-me.effort) }()
 
@@ -221,8 +221,8 @@ func (p *Profile) player(i int) (me *player, coordinates []int, cost float64) {
 			}
 		}, cost+100*float64(n)
 	}
-	feasible, work := p.feasible(coordinates)
-	if me.feasible, cost = feasible, cost+work; feasible == nil && written != nil && me.project == nil {
+	region, work := p.region(coordinates)
+	if me.region, cost = region, cost+work; region == nil && written != nil && me.project == nil {
 		me.enclose = written.Enclose
 	}
 	return me, coordinates, cost

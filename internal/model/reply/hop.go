@@ -1,0 +1,145 @@
+package reply
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/tatonne/tatonne/internal/numeric/kernel"
+)
+
+// hop is basin hopping: it starts or stops some activities of the best action so far, and
+// lets the rest adjust. To close one plant may pay only once the others have taken up its
+// share of a constraint, which no search along a line would see.
+func (p *player) hop(random *rand.Rand) {
+	const brief, thorough = 8, 60
+	p.follow(p.pointAt(p.best.y), thorough)
+	for trial := 0; p.effort > 0; trial++ {
+		before, y := p.best.value, p.kick(trial, random)
+		if p.repair(y) {
+			p.follow(p.pointAt(y), brief)
+		}
+		if p.best.value > before {
+			p.follow(p.pointAt(p.best.y), thorough)
+		}
+	}
+}
+
+// kick returns the best action with some coordinates changed: by turns each one alone, a
+// pair, and a run of them, such as the hours of a night. Those that are to stay on a bound
+// lie far beyond it, so that a projection leaves them there.
+func (p *player) kick(trial int, random *rand.Rand) []float64 {
+	y, n := slices.Clone(p.best.y), len(p.action)
+	idle := func(k int) float64 { return min(max(0, p.lower[k]), p.upper[k]) }
+	var running, stopped []int
+	level := 0.0
+	for k := range y {
+		if y[k] == idle(k) {
+			stopped = append(stopped, k)
+		} else {
+			running, level = append(running, k), level+math.Abs(y[k]-idle(k))
+		}
+	}
+	level, share := level/float64(max(len(running), 1)), 0.2+1.6*random.Float64()
+	turn := func(k int, on bool) {
+		if y[k] = idle(k); on {
+			step := share * [...]float64{p.size[k], max(p.size[k], level)}[trial/3%2]
+			if y[k] == p.upper[k] || y[k] > p.lower[k] && random.IntN(2) == 0 {
+				step = -step
+			}
+			y[k] = min(max(y[k]+step, p.lower[k]), p.upper[k])
+		}
+	}
+	switch first := trial / 3 % n; {
+	case trial%3 == 0:
+		turn(first, y[first] == idle(first) || trial > 3*n && random.IntN(2) == 0)
+	case trial%3 == 1 && running != nil && stopped != nil:
+		turn(running[random.IntN(len(running))], false)
+		turn(stopped[random.IntN(len(stopped))], true)
+	default:
+		on := random.IntN(2) == 0
+		for k := range 1 + random.IntN(1+random.IntN(n)) {
+			if k = (first + k) % n; !on || y[k] == idle(k) {
+				turn(k, on)
+			}
+		}
+	}
+	for k := range y {
+		if y[k] == p.lower[k] && y[k] == idle(k) {
+			y[k] -= p.far()
+		}
+	}
+	return y
+}
+
+// far returns a move that outweighs any other in a projection, yet costs it few digits.
+func (p *player) far() float64 { return 100 * slices.Max(p.size) }
+
+// follow climbs from a point by the spectral projected gradient method, on differences of
+// the payoff. It stops early if it has no hope of passing the best point.
+func (p *player) follow(at point, steps int) {
+	n, far := len(at.y), p.far()
+	all := make([]float64, 4*n)
+	slope, before, moved, target := all[:n], all[n:2*n], all[2*n:3*n], all[3*n:]
+	rate := 0.0
+	for step := 0; step < steps && p.effort > 0 && !math.IsInf(at.value, -1); step++ {
+		copy(before, slope)
+		p.difference(slope, at)
+		// A coordinate on a bound may have the slope of a jump, and tells nothing of the rest.
+		var length, bend, steepness, size float64
+		for k, y := range at.y {
+			if p.lower[k] < y && y < p.upper[k] {
+				length, bend = length+moved[k]*moved[k], bend+moved[k]*(before[k]-slope[k])
+				steepness, size = steepness+math.Abs(slope[k]), size+p.size[k]
+			}
+		}
+		switch {
+		case bend > 0:
+			rate = length / bend
+		case step > 0:
+			rate *= 4
+		case steepness > 0:
+			rate = 0.2 * size / steepness
+		default:
+			return
+		}
+		for k, y := range at.y {
+			target[k] = y + min(max(rate*slope[k], -far), far)
+		}
+		if !p.repair(target) {
+			return
+		}
+		kernel.Sub(moved, target, at.y)
+		value := p.evaluate(target)
+		for tries := 0; !(value > at.value); tries++ {
+			if tries == 4 {
+				return
+			}
+			kernel.Affine(moved, 0.25, moved, 0)
+			kernel.Add(target, at.y, moved)
+			value = p.evaluate(target)
+		}
+		gain := value - at.value
+		if copy(at.y, target); gain < 1e-12*p.stake || step > 0 && 10*gain < p.best.value-value {
+			return
+		}
+		at.value = value
+	}
+}
+
+// difference writes the payoff's slopes at a point, each taken toward the inside of the box.
+func (p *player) difference(slope []float64, at point) {
+	copy(p.trial, at.y)
+	for k, y := range at.y {
+		step := hair(p.size[k], y)
+		if y+step > p.upper[k] {
+			step = -step
+		}
+		p.trial[k] = y + step
+		if slope[k] = (p.payoff(p.trial) - at.value) / step; math.IsNaN(slope[k]) {
+			slope[k] = 0
+		}
+		p.trial[k] = y
+	}
+	p.spend(len(at.y))
+}
