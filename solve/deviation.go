@@ -20,7 +20,7 @@ func (e *examination) bestReplies(ctx context.Context, x, sizes []float64, yield
 		if ctx.Err() != nil || e.replies.Work > budget {
 			return false
 		}
-		yield(profile.Best(ctx, i))
+		yield(profile.Best(ctx, i, reply.Thorough))
 	}
 	return true
 }
@@ -75,14 +75,14 @@ func (e *examination) seekDeviation(ctx context.Context, c *Certificate, x []flo
 }
 
 // respond lets one player after another in x move to its best reply, and returns how many did.
-func (e *examination) respond(ctx context.Context, x []float64, random *rand.Rand, most int) (moved int) {
+func (e *examination) respond(ctx context.Context, x []float64, random *rand.Rand, most int, effort reply.Effort) (moved int) {
 	sizes, budget := e.sizes(x), e.replies.Work+searchWork
 	profile := e.replies.At(x[:e.profile], sizes)
 	for _, i := range random.Perm(e.replies.Players()) {
 		if ctx.Err() != nil || e.replies.Work > budget || moved == most {
 			break
 		}
-		if r := profile.Best(ctx, i); r.Gain > 0 {
+		if r := profile.Best(ctx, i, effort); r.Gain > 0 {
 			for k, j := range r.Coordinates {
 				x[j] = r.Action[k]
 			}
@@ -102,13 +102,13 @@ func (e *examination) pursue(ctx context.Context, x []float64, random *rand.Rand
 	var visited [][]float64
 	most, circles := e.replies.Players(), 0
 	for turn := 0; turn < 100 && ctx.Err() == nil && e.replies.Work < work; turn++ {
-		if e.respond(ctx, x, random, most) == 0 && turn > 0 {
+		if e.respond(ctx, x, random, most, reply.Quick) == 0 && e.respond(ctx, x, random, most, reply.Thorough) == 0 && turn > 0 {
 			return x
 		}
 		// Newton's method does not see the drops that lie beyond the nearest, so it can undo
 		// a reply. After a circle the players therefore have some turns to themselves.
 		for range 4 * circles {
-			e.respond(ctx, x, random, most)
+			e.respond(ctx, x, random, most, reply.Quick)
 		}
 		if found := e.betweenJumps(ctx, x, followDamping); found != nil {
 			x = found.z

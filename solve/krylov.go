@@ -38,14 +38,14 @@ func (k *krylov) measure(x, v []float64) {
 		copy(even, v)
 		copy(odd, v)
 	}
-	charges := k.moved
+	charges, uneven := k.moved, k.uneven(x, v, h)
 	k.charges(charges, x)
 	for _, b := range k.families {
 		_, box := b.Sets.(set.Boxes)
 		for j := b.Lo; j < b.Hi; j++ {
 			own := math.Abs((even[j] - odd[j]) / h[j])
 			level := math.Abs(v[j]) + charges[j]
-			terms := level + math.Abs(even[j]+odd[j]-2*v[j])/differenceStep
+			terms := level + max(math.Abs(even[j]+odd[j]-2*v[j]), math.Abs(uneven[j]-v[j]))/differenceStep
 			// Only a box is projected onto from far outside without loss of digits.
 			if !box || own*k.unit[j] < 1e-8*terms {
 				own += terms / k.unit[j]
@@ -53,6 +53,20 @@ func (k *krylov) measure(x, v []float64) {
 			k.rate[j], k.noise[j] = own, terms
 		}
 	}
+}
+
+// uneven returns the field after each action has moved by a share of h of its own. That shows
+// the terms of a gradient that cancel when all move alike, as in the weight of a ramp's kink.
+func (k *krylov) uneven(x, v, h []float64) []float64 {
+	moved, random := k.vector(), newRandom()
+	copy(k.probe, x)
+	for j := range k.actions {
+		k.probe[j] += h[j] * random.Float64()
+	}
+	if !k.net(moved, k.probe) {
+		return v
+	}
+	return moved
 }
 
 // equalize gives each pair of neighbouring players the same steps, and keeps

@@ -144,7 +144,9 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 			}
 			return found
 		}
-		p, err := newInequality(e.game.Within(bounds), e.round)
+		piece := e.game.Within(bounds)
+		piece.Kinked = piece.Kinked && !e.lifted // or Newton's method would difference across its edges
+		p, err := newInequality(piece, e.round)
 		if err != nil {
 			return nil
 		}

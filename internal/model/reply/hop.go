@@ -15,11 +15,19 @@ func (p *player) hop(random *rand.Rand) {
 	const brief, thorough = 8, 60
 	p.follow(p.pointAt(p.best.y), thorough)
 	for trial := 0; p.effort > 0; trial++ {
-		before, y := p.best.value, p.kick(trial, random)
-		if p.repair(y) {
-			p.follow(p.pointAt(y), brief)
+		// Runs are too many to follow each, so the best of several is.
+		before, from, draws := p.best.value, point{value: math.Inf(-1)}, 1
+		if trial%3 == 2 {
+			draws += random.IntN(len(p.action))
 		}
-		if p.best.value > before {
+		for range draws {
+			if y := p.kick(trial, random); p.repair(y) {
+				if value := p.evaluate(y); value > from.value && value != before {
+					from = point{y, value}
+				}
+			}
+		}
+		if p.follow(from, brief); p.best.value > before {
 			p.follow(p.pointAt(p.best.y), thorough)
 		}
 	}
@@ -57,7 +65,8 @@ func (p *player) kick(trial int, random *rand.Rand) []float64 {
 		turn(running[random.IntN(len(running))], false)
 		turn(stopped[random.IntN(len(stopped))], true)
 	default:
-		on := random.IntN(2) == 0
+		first = random.IntN(n)
+		on := trial%2 == 0 && stopped != nil
 		for k := range 1 + random.IntN(1+random.IntN(n)) {
 			if k = (first + k) % n; !on || y[k] == idle(k) {
 				turn(k, on)

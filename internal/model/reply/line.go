@@ -209,10 +209,13 @@ func (p *player) steepest(l line, from, to float64) float64 {
 	return from
 }
 
-// drops reports whether the payoff jumps down just beyond t. A step a hundred times as long
-// then loses hardly any more.
+// drops reports whether the payoff jumps down just beyond t, so that a step a hundred times
+// as long loses hardly any more; or falls as a jump would that is written as a steep slope.
 func (p *player) drops(l line, t, way float64) bool {
 	top, step := p.at(l, t), way*hair(l.size, t)
-	near, far := top-p.at(l, t+step/100), top-p.at(l, t+step)
-	return near > far/2 && near > 1e-7*p.stake+1e3*epsilon*math.Abs(top) && near > 10*math.Abs(top-p.at(l, t-step)) && !math.IsInf(near, 1)
+	near, far, back := top-p.at(l, t+step/100), top-p.at(l, t+step), top-p.at(l, t-step)
+	rounding := 1e3 * epsilon * math.Abs(top)
+	jump := near > far/2 && near > 1e-7*p.stake+rounding && near > 10*math.Abs(back)
+	steep := back >= 0 && far > 30*back+rounding && far/math.Abs(step)*slices.Max(p.size) > 30*p.stake
+	return (jump || steep) && !math.IsInf(near, 1)
 }

@@ -95,12 +95,21 @@ type Reply struct {
 	Curved bool // the payoff was seen not to be concave
 }
 
+// An Effort is the most evaluations of its payoff that a player's search may take.
+type Effort float64
+
+// A quick search finds most of the replies that there are, while play is still far from rest.
+const (
+	Quick    Effort = 8_000
+	Thorough Effort = 120_000
+)
+
 // Best returns player i's best reply, as far as its share of the effort can tell.
-func (p *Profile) Best(ctx context.Context, i int) Reply {
+func (p *Profile) Best(ctx context.Context, i int, most Effort) Reply {
 	const allPlayers, leastEffort, fewCoordinates = 4e8, 80, 8
 	me, coordinates, cost := p.player(i)
 	n := len(coordinates)
-	budget := int(min(max(allPlayers/float64(len(p.players))/cost, leastEffort), 1200*float64(n*(2*n-1)), 120_000))
+	budget := int(min(max(allPlayers/float64(len(p.players))/cost, leastEffort), 1200*float64(n*(2*n-1)), float64(most)))
 	me.effort, me.stopped = budget, ctx.Done()
 	defer func() { p.Work += cost * float64(budget-me.effort) }()
 
