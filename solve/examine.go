@@ -135,7 +135,7 @@ func (e *examination) certify(ctx context.Context, x []float64) (Certificate, *s
 // point, with all that may still be wrong in that point.
 func (e *examination) measure(ctx context.Context, c *Certificate, x, v []float64, found *stationary) float64 {
 	relative := found.distance(x)
-	if relative < 100*DefaultTolerance {
+	if found.sizes != nil && relative < 100*DefaultTolerance {
 		found = found.atRounding()
 		relative = found.distance(x)
 	}
@@ -193,6 +193,9 @@ func (e *examination) worst(ctx context.Context, play Play, found *stationary) f
 	type sample struct {
 		Point
 		distance float64
+	}
+	if found.sizes == nil && play.Stretch != nil {
+		found.sizes = e.sizes(found.z)
 	}
 	var samples []sample
 	for _, at := range play.Stretch {

@@ -46,13 +46,18 @@ func (p *inequality) lines(x, v, shares []float64) iter.Seq[line] {
 	}
 }
 
+// mostFamilies is how many of a large game's families are sampled. Each line costs whole fields.
+const mostFamilies = 16
+
 // sampledCoordinates returns every coordinate of a small game twice, and a few
-// from each family of a large one.
+// from each family of a large one, or from an even sample of its families.
 func (p *inequality) sampledCoordinates() []int {
 	var all []int
-	for _, b := range p.families {
+	for f, b := range p.families {
 		if p.actions > denseLimit {
-			all = append(all, b.Lo, (b.Lo+b.Hi)/2, b.Hi-1)
+			if f%(1+(len(p.families)-1)/mostFamilies) == 0 {
+				all = append(all, b.Lo, (b.Lo+b.Hi)/2, b.Hi-1)
+			}
 			continue
 		}
 		for j := b.Lo; j < b.Hi; j++ {
@@ -96,7 +101,7 @@ func (p *inequality) leastConcave(x, v []float64) []int {
 			found = append(found, worst, worst)
 		}
 	}
-	return found
+	return found[:min(len(found), 2*mostFamilies)]
 }
 
 // randomMoveToEdge returns a random move from x to the edge of s, which sets out up or down

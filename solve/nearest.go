@@ -13,7 +13,7 @@ import (
 // A stationary point is one that no player would leave by a small move.
 type stationary struct {
 	z      []float64
-	sizes  []float64 // of the profile's coordinates; see [examination.sizes]
+	sizes  []float64 // of the profile's coordinates; see [examination.sizes]. Nil if z is the very point that was given
 	left   float64   // how far z itself may be off, relative to those
 	newton *newton   // as it stood on arriving, if it found z
 }
@@ -52,7 +52,9 @@ func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, 
 		if err := e.game.Locate(z, x); err != nil {
 			return nil, err.Error()
 		}
-		found = &stationary{z: z, left: e.residual(z)}
+		if found = (&stationary{z: z, left: e.residual(z)}); e.replies == nil && slices.Equal(x, z) {
+			return found, "" // with no sizes, which would take longer than all else
+		}
 	default:
 		found = e.descendFrom(ctx, x)
 	}
