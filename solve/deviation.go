@@ -2,6 +2,7 @@ package solve
 
 import (
 	"context"
+	"iter"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,20 +10,35 @@ import (
 	"github.com/tatonne/tatonne/internal/model/reply"
 )
 
-// searchWork is the most [reply.Search.Work] in one look at all players.
-const searchWork = 4e9
+// The most [reply.Search.Work] in one look at all players, and then in a glance at each.
+const searchWork, glanceWork = 4e9, 5e4
+
+// turns yields the players in random order, each with the effort that its search may take. Once
+// the work is spent the rest get a glance, unless a payoff takes so long that even that is dear.
+func (e *examination) turns(ctx context.Context, random *rand.Rand, effort reply.Effort) iter.Seq2[int, reply.Effort] {
+	return func(yield func(int, reply.Effort) bool) {
+		budget := e.replies.Work + searchWork
+		for _, i := range random.Perm(e.replies.Players()) {
+			if e.replies.Work > budget {
+				effort = reply.Glance
+			}
+			if ctx.Err() != nil || e.replies.Work > budget+glanceWork*float64(e.replies.Players()) || !yield(i, effort) {
+				return
+			}
+		}
+	}
+}
 
 // bestReplies yields each player's best reply to the profile that x begins with, and
-// reports whether it came to all players. If not, those that it did are spread evenly.
+// reports whether it searched thoroughly for all.
 func (e *examination) bestReplies(ctx context.Context, x, sizes []float64, yield func(reply.Reply)) (complete bool) {
-	profile, budget := e.replies.At(x[:e.profile], sizes), e.replies.Work+searchWork
-	for _, i := range newRandom().Perm(e.replies.Players()) {
-		if ctx.Err() != nil || e.replies.Work > budget {
-			return false
+	profile, left := e.replies.At(x[:e.profile], sizes), e.replies.Players()
+	for i, effort := range e.turns(ctx, newRandom(), reply.Thorough) {
+		if yield(profile.Best(ctx, i, effort)); effort == reply.Thorough {
+			left--
 		}
-		yield(profile.Best(ctx, i, reply.Thorough))
 	}
-	return true
+	return left == 0
 }
 
 // seekDeviation completes a certificate with what the payoffs say of x, and of the
@@ -76,10 +92,10 @@ func (e *examination) seekDeviation(ctx context.Context, c *Certificate, x []flo
 
 // respond lets one player after another in x move to its best reply, and returns how many did.
 func (e *examination) respond(ctx context.Context, x []float64, random *rand.Rand, most int, effort reply.Effort) (moved int) {
-	sizes, budget := e.sizes(x), e.replies.Work+searchWork
+	sizes := e.sizes(x)
 	profile := e.replies.At(x[:e.profile], sizes)
-	for _, i := range random.Perm(e.replies.Players()) {
-		if ctx.Err() != nil || e.replies.Work > budget || moved == most {
+	for i, effort := range e.turns(ctx, random, effort) {
+		if moved == most {
 			break
 		}
 		if r := profile.Best(ctx, i, effort); r.Gain > 0 {

@@ -8,11 +8,13 @@ import (
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 )
 
+// How many steps a climb by the gradient may take.
+const brief, thorough = 8, 60
+
 // hop is basin hopping: it starts or stops some activities of the best action so far, and
 // lets the rest adjust. To close one plant may pay only once the others have taken up its
 // share of a constraint, which no search along a line would see.
 func (p *player) hop(random *rand.Rand) {
-	const brief, thorough = 8, 60
 	p.follow(p.pointAt(p.best.y), thorough)
 	for trial := 0; p.effort > 0; trial++ {
 		// Runs are too many to follow each, so the best of several is.
@@ -85,7 +87,7 @@ func (p *player) kick(trial int, random *rand.Rand) []float64 {
 func (p *player) far() float64 { return 100 * slices.Max(p.size) }
 
 // follow climbs from a point by the spectral projected gradient method, on differences of
-// the payoff. It stops early if it has no hope of passing the best point.
+// the payoff. A brief climb stops early if it has no hope of passing the best point.
 func (p *player) follow(at point, steps int) {
 	n, far := len(at.y), p.far()
 	all := make([]float64, 4*n)
@@ -129,7 +131,7 @@ func (p *player) follow(at point, steps int) {
 			value = p.evaluate(target)
 		}
 		gain := value - at.value
-		if copy(at.y, target); gain < 1e-12*p.stake || step > 0 && 10*gain < p.best.value-value {
+		if copy(at.y, target); gain < 1e-12*p.stake || steps == brief && step > 0 && 10*gain < p.best.value-value {
 			return
 		}
 		at.value = value

@@ -107,7 +107,7 @@ func (p *player) explore(here point) {
 		return
 	}
 	random, half := rand.New(rand.NewPCG(1, 2)), p.effort/2
-	samples := min(max(half/(30*n), 24), 400)
+	samples := min(max(half/(60*n), 24), 400)
 	p.effort -= half
 	// Doing nothing, or everything, takes all coordinates at once: try that first.
 	starts := [][]float64{here.y, make([]float64, n), p.upper, p.lower}
@@ -116,10 +116,13 @@ func (p *player) explore(here point) {
 		p.scan(p.through(here.y, p.pointAt(start).y), &from, samples)
 	}
 	for k := 0; p.effort > 0; k++ {
-		if k < len(starts) {
+		switch {
+		case k < len(starts):
 			p.climb(p.pointAt(starts[k]), samples, random)
-		} else {
+		case k%n == 0:
 			p.climb(p.sample(random), samples/4+16, random)
+		default: // which is far cheaper, and does as well where the payoff is smooth
+			p.follow(p.sample(random), thorough)
 		}
 	}
 	p.effort += half

@@ -33,7 +33,7 @@ func (p *player) repair(y []float64) bool {
 	}
 	kernel.Sub(c.target, y, p.action)
 	for plane := range planes {
-		if p.spend(1+len(y)/4); c.Project(c.move, c.target) >= 0 {
+		if p.spend(1 + len(y)/4); c.Project(c.move, c.target) >= 0 {
 			break
 		}
 		for k, move := range c.move {

@@ -98,9 +98,10 @@ type Reply struct {
 // An Effort is the most evaluations of its payoff that a player's search may take.
 type Effort float64
 
-// A quick search finds most of the replies that there are, while play is still far from rest.
+// The efforts.
 const (
-	Quick    Effort = 8_000
+	Glance   Effort = 12    // the ends of each coordinate, and little more
+	Quick    Effort = 8_000 // finds most replies while play is still far from rest
 	Thorough Effort = 120_000
 )
 
@@ -116,7 +117,7 @@ func (p *Profile) Best(ctx context.Context, i int, most Effort) Reply {
 	r := Reply{Row: p.players[i][0].number, Coordinates: coordinates}
 	here := me.stand()
 	stake := me.stake
-	if me.enclose != nil && n <= fewCoordinates {
+	if me.enclose != nil && n <= fewCoordinates && most > Glance {
 		// A cell takes two evaluations, and intervals that cost ten times as much.
 		r.Proved = me.branchAndBound(1e-10*stake, min(max(budget/3, 50), 2000))
 		p.Work += 10 * cost * float64(budget-me.effort)
