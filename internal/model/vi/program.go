@@ -142,7 +142,7 @@ func (p *Program) rangeOf(s sides) (lower, upper float64) {
 func (p *Program) length(s sides) int { return p.tangent.Start[s.above+1] - p.tangent.Start[s.above] }
 
 func (p *Program) mayWait(s sides) bool {
-	if (p.length(s) <= kkt.ShortRow || !p.tangent.Exact()) && !p.partial(s) {
+	if (p.length(s) <= kkt.ShortRow || !p.system.IsLinear(int(s.above))) && !p.partial(s) {
 		return false
 	}
 	lower, upper := p.rangeOf(s)
