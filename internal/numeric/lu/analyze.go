@@ -235,10 +235,10 @@ func (a *analysis) linkBorder(border []int32) (corner []link) {
 // prepare orders the blocks of a part, and makes room for their factors.
 func (a *analysis) prepare(ctx context.Context, p *part, border int) (err error) {
 	var (
-		g, previous      graph
-		s                *shape
-		numbers, largest int
-		work             float64
+		g, previous               graph
+		s                         *shape
+		numbers, largest, longest int
+		work                      float64
 	)
 	for k := range p.blocks {
 		b := &p.blocks[k]
@@ -249,18 +249,19 @@ func (a *analysis) prepare(ctx context.Context, p *part, border int) (err error)
 			g, previous = previous, g
 		}
 		b.shape, numbers, largest, work = s, numbers+s.size()+2*len(s.index), max(largest, s.size()), work+s.work
+		longest = max(longest, s.longest)
 	}
 	if err := memory.Check(task, 12*float64(numbers)+8*float64(largest*min(border, panel))); err != nil {
 		return err
 	}
-	p.workspace = newWorkspace(largest, border)
+	p.workspace = newWorkspace(largest, longest, border)
 	factors, source := make([]float64, numbers), slices.Repeat([]int32{none}, numbers)
-	columnAt := make([]int32, border)
+	columnAt, scratch := make([]int32, border), make([]int32, largest)
 	for k := range p.blocks {
 		b := &p.blocks[k]
 		n := b.size() + 2*len(b.index)
 		b.factors, b.source, factors, source = factors[:n], source[:n], factors[n:], source[n:]
-		a.place(b, p.position)
+		a.place(b, scratch)
 		b.listColumns(columnAt)
 	}
 	return nil

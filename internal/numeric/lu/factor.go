@@ -3,7 +3,6 @@ package lu
 import (
 	"context"
 	"errors"
-	"math"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -15,21 +14,29 @@ import (
 var ErrSingular = errors.New("the matrix is singular")
 
 const (
-	panel   = 64 // the border's columns that are eliminated together
-	longRow = 8  // entries, from which the vector kernels pay
+	panel    = 64 // columns that are eliminated together
+	mostRows = 32 // of a supernode
+	longRow  = 8  // entries, from which the vector kernels pay
 )
 
 // A workspace serves the blocks of one part.
 type workspace struct {
-	position     []int32   // of each column in the row being made
-	upper, lower []float64 // an update's sums
-	x            []float64
-	panel        []float64
+	x       []float64
+	terms   []float64 // the total size of what makes up each pivot
+	fromEnd []int32   // see [block.subtract]
+	solved  []float64 // a panel of the border's columns
+
+	// For a supernode: its multipliers, a panel of its rows of U and columns of L, and one product with each.
+	down, across, rows, columns, row, column []float64
 }
 
-func newWorkspace(size, border int) workspace {
-	w := workspace{position: make([]int32, size)}
-	dense.Allocate(dense.Of(&w.upper, size), dense.Of(&w.lower, size), dense.Of(&w.x, size), dense.Of(&w.panel, size*min(border, panel)))
+// newWorkspace has room for blocks of a size, and for supernodes whose rows have a length.
+func newWorkspace(size, length, border int) (w workspace) {
+	width := min(length, panel)
+	w.fromEnd = make([]int32, size)
+	dense.Allocate(dense.Of(&w.x, size), dense.Of(&w.terms, size), dense.Of(&w.solved, size*min(border, panel)),
+		dense.Of(&w.down, length*mostRows), dense.Of(&w.across, length*mostRows),
+		dense.Of(&w.rows, width*mostRows), dense.Of(&w.columns, width*mostRows), dense.Of(&w.row, width), dense.Of(&w.column, width))
 	return w
 }
 
@@ -41,7 +48,7 @@ func (f *LU) Factor(ctx context.Context, crew *team.Team, values []float64) erro
 		clear(p.schur)
 		for b := 0; b < len(p.blocks) && (b%64 != 0 || ctx.Err() == nil); b++ {
 			p.blocks[b].factor(ctx, values, &p.workspace)
-			p.blocks[b].complement(ctx, p.schur, len(f.border), p.panel)
+			p.blocks[b].complement(ctx, p.schur, len(f.border), p.solved)
 		}
 	})
 	if ctx.Err() != nil {
@@ -64,78 +71,6 @@ func (f *LU) Factor(ctx context.Context, crew *team.Team, values []float64) erro
 func (b *block) split() (reciprocal, upper, lower []float64) {
 	n, entries := b.size(), len(b.index)
 	return b.factors[:n], b.factors[n : n+entries], b.factors[n+entries:]
-}
-
-// factor makes row k of U and column k of L together, from the earlier ones.
-func (b *block) factor(ctx context.Context, values []float64, w *workspace) {
-	for k, e := range b.source {
-		if b.factors[k] = 0; e != none {
-			b.factors[k] = values[e]
-		}
-	}
-	for _, links := range [...][]link{b.right, b.below} {
-		for k := range links {
-			links[k].value = values[links[k].source]
-		}
-	}
-	reciprocal, upper, lower := b.split()
-	start, index, position := b.start, b.index, w.position
-	for k, pivot := range reciprocal {
-		if math.IsInf(pivot, 0) {
-			reciprocal[k] = 0
-			continue
-		}
-		lo, hi := start[k], start[k+1]
-		if hi-lo > panel && ctx.Err() != nil {
-			return
-		}
-		for e := lo; e < hi; e++ {
-			position[index[e]] = e
-		}
-		terms := math.Abs(pivot)
-		for _, u := range b.updates[b.firstUpdate[k]:b.firstUpdate[k+1]] {
-			if u.entries > longRow && u.hi-u.lo > 1 {
-				loss := b.applySupernode(u, w)
-				pivot, terms = pivot-loss, terms+math.Abs(loss)
-				continue
-			}
-			for r := u.lo; r < u.hi; r++ {
-				end := start[r+1]
-				first := end - u.entries
-				down, across := lower[first]*reciprocal[r], upper[first]*reciprocal[r]
-				loss := down * upper[first]
-				pivot, terms = pivot-loss, terms+math.Abs(loss)
-				for e := first + 1; e < end; e++ {
-					at := position[index[e]]
-					upper[at] -= down * upper[e]
-					lower[at] -= across * lower[e]
-				}
-			}
-		}
-		// A pivot that has cancelled is noise, and must not be smaller than noise.
-		reciprocal[k] = 1 / math.Copysign(max(math.Abs(pivot), 8*dense.Epsilon*terms), pivot)
-	}
-}
-
-// applySupernode sums an update's rows with the vector kernels and scatters them
-// once. It returns what the pivot loses.
-func (b *block) applySupernode(u update, w *workspace) float64 {
-	reciprocal, upper, lower := b.split()
-	sumUpper, sumLower := w.upper[:u.entries], w.lower[:u.entries]
-	clear(sumUpper)
-	clear(sumLower)
-	for r := u.lo; r < u.hi; r++ {
-		if first := b.start[r+1] - u.entries; reciprocal[r] != 0 {
-			kernel.Axpy(sumUpper, lower[first]*reciprocal[r], upper[first:])
-			kernel.Axpy(sumLower, upper[first]*reciprocal[r], lower[first:])
-		}
-	}
-	for e, column := range b.index[b.start[u.hi]-u.entries+1 : b.start[u.hi]] {
-		at := w.position[column]
-		upper[at] -= sumUpper[e+1]
-		lower[at] -= sumLower[e+1]
-	}
-	return sumUpper[0]
 }
 
 // complement subtracts below·block⁻¹·right from the border's matrix, whose rows have

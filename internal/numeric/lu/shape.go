@@ -15,14 +15,13 @@ type shape struct {
 	start []int32 // row k is entries start[k] to start[k+1] − 1
 	index []int32 // each entry's column, ascending and past the diagonal
 
-	firstUpdate []int32 // row k needs updates[firstUpdate[k]:firstUpdate[k+1]]
-	updates     []update
-	work        float64 // multiplications in one factorisation
+	supernodes []supernode
+	longest    int     // of their rows, beyond them
+	work       float64 // multiplications in one factorisation
 }
 
-// An update is a run of earlier rows, a supernode, whose last entries lie in the
-// same columns. The first of those columns is the diagonal of the row that they change.
-type update struct{ lo, hi, entries int32 }
+// A supernode is a run of rows that have the same columns beyond it, and many of them.
+type supernode struct{ lo, hi int32 }
 
 // bytesPerEntry is what an entry of a shape takes in a block: its column, and for
 // each of L and U a value and its source.
@@ -40,9 +39,12 @@ func newShape(ctx context.Context, g *graph, limit float64) (*shape, error) {
 	n := len(order)
 	s := &shape{order: order, place: inverse(order), start: make([]int32, n+1)}
 
-	entries := 0.0
-	if err := s.eachEntry(ctx, g, parent, func(row, _ int32) { s.start[row+1]++; entries++ }); err != nil {
+	if err := s.eachEntry(ctx, g, parent, func(row, _ int32) { s.start[row+1]++ }); err != nil {
 		return nil, err
+	}
+	padded, entries := pad(s.start[1:], parent), 0.0
+	for _, length := range s.start {
+		entries += float64(length)
 	}
 	if entries > maxEntries {
 		return nil, ErrFill
@@ -60,15 +62,23 @@ func newShape(ctx context.Context, g *graph, limit float64) (*shape, error) {
 		return nil, err
 	}
 
-	s.firstUpdate = make([]int32, n+1)
-	s.eachUpdate(parent, func(row int32, _ update) { s.firstUpdate[row+1]++ })
-	for k := range n {
-		s.firstUpdate[k+1] += s.firstUpdate[k]
+	for _, k := range padded {
+		s.row(k)[0] = k + 1
+		copy(s.row(k)[1:], s.row(k+1))
 	}
-	s.updates = make([]update, s.firstUpdate[n])
-	copy(next, s.firstUpdate)
-	s.eachUpdate(parent, func(row int32, u update) { s.updates[next[row]] = u; next[row]++ })
+	s.findSupernodes(parent)
 	return s, nil
+}
+
+// pad lengthens each row that has most of the next one's columns to have them all, which joins the
+// two in a supernode. Vector loops repay the zeros. It returns those rows, the last first.
+func pad(lengths, parent []int32) (padded []int32) {
+	for k := int32(len(lengths)) - 2; k >= 0; k-- {
+		if full := lengths[k+1] + 1; parent[k] == k+1 && lengths[k] > longRow && 5*lengths[k] >= 4*full {
+			lengths[k], padded = full, append(padded, k)
+		}
+	}
+	return padded
 }
 
 func (s *shape) size() int { return len(s.order) }
@@ -94,19 +104,15 @@ func (s *shape) eachEntry(ctx context.Context, g *graph, parent []int32, visit f
 	return nil
 }
 
-// eachUpdate visits the updates of all rows, supernode by supernode.
-func (s *shape) eachUpdate(parent []int32, visit func(row int32, u update)) {
+// findSupernodes joins each row to the next, if it has that and its columns or only its columns.
+func (s *shape) findSupernodes(parent []int32) {
 	for lo, k := int32(0), int32(0); int(k) < s.size(); k++ {
 		row := s.row(k)
-		if parent[k] == k+1 && len(row) == len(s.row(k+1))+1 {
-			visit(k+1, update{lo, k + 1, int32(len(row))})
+		if int(k)+1 < s.size() && k+1-lo < mostRows && (parent[k] == k+1 && len(row) == len(s.row(k+1))+1 || slices.Equal(row, s.row(k+1))) {
 			continue
 		}
-		if int(k)+1 < s.size() && slices.Equal(row, s.row(k+1)) {
-			continue // like rows that do not meet
-		}
-		for e, column := range row {
-			visit(column, update{lo, k + 1, int32(len(row) - e)})
+		if k > lo && len(row) > longRow {
+			s.supernodes, s.longest = append(s.supernodes, supernode{lo, k + 1}), max(s.longest, len(row))
 		}
 		lo = k + 1
 	}
