@@ -22,11 +22,12 @@ type inequality struct {
 	gradient   func(v, x []float64, t int)
 	derivative func() problem.Derivative // made at its first use; see [inequality.exactJacobian]
 
-	sets     set.Product // the players' and then the prices'
-	blocks   []set.Block // one for each family of sets
-	families []set.Block // the blocks of the players alone
-	actions  int         // the length of a profile
-	size     int         // the length of a point
+	sets      set.Product // the players' and then the prices'
+	blocks    []set.Block // one for each family of sets
+	families  []set.Block // the blocks of the players alone
+	diameters []float64   // of each player's set, once it has been sampled
+	actions   int         // the length of a profile
+	size      int         // the length of a point
 
 	system *constraint.System        // the game's, unless they are left out
 	rows   *constraint.Linearization // at the last point that it was moved to

@@ -94,26 +94,34 @@ func (p *inequality) sample(x []float64, random *rand.Rand, number int) {
 	if number%2 == 1 {
 		shrink = math.Pow(10, -12*math.Pow(random.Float64(), 2))
 	}
-	var way []float64
-	for lo, s := range p.game.Sets().Members() {
-		x := x[lo : lo+s.Size()]
-		s.Middle(x)
-		way = append(way[:0], x...)
-		diameter := s.Diameter()
-		if math.IsInf(diameter, 1) {
-			diameter = typicalSize(x) * math.Pow(10, 3*random.Float64())
+	if p.diameters == nil {
+		for _, s := range p.game.Sets().Members() {
+			p.diameters = append(p.diameters, s.Diameter())
 		}
-		for k := range way {
-			way[k] += diameter * random.NormFloat64()
+	}
+	sets, way, shares, player := p.game.Sets(), make([]float64, p.actions), make([]float64, p.actions), 0
+	x = x[:p.actions]
+	sets.Middle(x)
+	for lo, hi := range p.players {
+		diameter := p.diameters[player]
+		if player++; math.IsInf(diameter, 1) {
+			diameter = typicalSize(x[lo:hi]) * math.Pow(10, 3*random.Float64())
 		}
-		s.Project(way, way)
-		kernel.Sub(way, way, x)
-		kernel.Axpy(x, math.Pow(random.Float64(), 1/float64(min(len(x), 3))), way)
-		if shrink < 1 {
-			clear(way)
-			s.Project(way, way)
-			kernel.Affine(x, shrink, x, 0)
-			kernel.Axpy(x, 1-shrink, way)
+		for j := lo; j < hi; j++ {
+			way[j] = x[j] + diameter*random.NormFloat64()
 		}
+		share := math.Pow(random.Float64(), 1/float64(min(hi-lo, 3)))
+		for j := lo; j < hi; j++ {
+			shares[j] = share
+		}
+	}
+	sets.Project(way, way)
+	kernel.Sub(way, way, x)
+	kernel.MulAdd(x, shares, way, x)
+	if shrink < 1 {
+		clear(way)
+		sets.Project(way, way)
+		dense.Scale(x, shrink)
+		kernel.Axpy(x, 1-shrink, way)
 	}
 }

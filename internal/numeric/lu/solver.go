@@ -15,8 +15,9 @@ import (
 
 // A Solver solves systems in one matrix, whose values may change. It factorises the matrix
 // if that is cheap. Where the factors would fill in, as those of a random network do, it
-// factorises only the border and a forest of the strongest other entries, and has those steer
-// GMRES (Vaidya's preconditioner). If that does not converge it pays for the whole after all.
+// factorises a part, and has that steer GMRES: the border, a forest of the strongest other
+// entries (Vaidya's preconditioner), and all that are strong if they are few enough. If that
+// does not converge it pays for the whole after all.
 //
 // It serves one goroutine.
 type Solver struct {
@@ -24,7 +25,7 @@ type Solver struct {
 	limit  float64
 	whole  *LU // or nil
 
-	forest      *LU
+	part        *LU                    // of the entries that were kept
 	factorWhole func(*team.Team) error // under the context of the last Factor
 	failure     error                  // of that
 	scale       []float64              // gives each diagonal entry the size 1; 0 if it is infinite
@@ -36,17 +37,20 @@ type Solver struct {
 // NewSolver analyses the pattern of a square matrix, which it keeps. No factorisation may take
 // more multiplications than the limit.
 func NewSolver(ctx context.Context, crew *team.Team, m *sparse.Matrix, limit float64) (*Solver, error) {
-	cheap := 1e8 + 2000*float64(len(m.Index)) // about what the iterations would take
-	whole, err := Analyze(ctx, crew, m, min(cheap, limit))
-	if err != nil && !errors.Is(err, ErrFill) {
+	s := &Solver{matrix: m, limit: limit}
+	var err error
+	if s.whole, err = Analyze(ctx, crew, m, min(s.cheap(), limit)); err != nil && !errors.Is(err, ErrFill) {
 		return nil, err
 	}
-	return &Solver{matrix: m, limit: limit, whole: whole}, nil
+	return s, nil
 }
+
+// cheap returns about how many multiplications the iterations would take.
+func (s *Solver) cheap() float64 { return 1e8 + 2000*float64(len(s.matrix.Index)) }
 
 // Factor takes in the matrix's values, as [LU.Factor] does. It fails with [ErrFill] once
 // a system has proved too hard for GMRES, and too dense for the limit.
-func (s *Solver) Factor(ctx context.Context, crew *team.Team) (err error) {
+func (s *Solver) Factor(ctx context.Context, crew *team.Team) error {
 	switch {
 	case errors.Is(s.failure, ErrFill):
 		return s.failure
@@ -60,11 +64,20 @@ func (s *Solver) Factor(ctx context.Context, crew *team.Team) (err error) {
 		return s.Factor(ctx, crew)
 	}
 	s.equilibrate()
-	kept := s.strongest()
-	if s.forest, err = Analyze(ctx, crew, kept, s.limit); err != nil {
+	const strong, fewInARow = 0.01, 4
+	forest := s.forest()
+	kept, err := s.keep(forest, strong), ErrFill
+	if len(kept.Index) <= fewInARow*kept.Rows() {
+		s.part, err = Analyze(ctx, crew, kept, s.cheap()/20)
+	}
+	if errors.Is(err, ErrFill) {
+		kept = s.keep(forest, math.Inf(1))
+		s.part, err = Analyze(ctx, crew, kept, s.limit)
+	}
+	if err != nil {
 		return err
 	}
-	return s.forest.Factor(ctx, crew, kept.Values)
+	return s.part.Factor(ctx, crew, kept.Values)
 }
 
 // equilibrate writes the scaled matrix, without its zeros. A held unknown gets a row of the identity.
@@ -96,39 +109,50 @@ func (s *Solver) equilibrate() {
 	}
 }
 
-// strongest returns the scaled matrix with only its diagonal, its border, and a heaviest
-// spanning forest of the rest, by Kruskal's rule.
-func (s *Solver) strongest() *sparse.Matrix {
+// forest reports, for each entry of the scaled matrix, whether it is on the diagonal, in the
+// border, or in a heaviest spanning forest of the rest, by Kruskal's rule.
+func (s *Solver) forest() []bool {
 	type edge struct {
 		i, j     int32
 		strength float64
 	}
 	a, n := &s.scaled, s.scaled.Rows()
-	inBorder, edges := make([]bool, n), make([]edge, 0, len(a.Index))
+	inBorder, chosen, edges := make([]bool, n), make([]bool, len(a.Index)), make([]edge, 0, len(a.Index))
 	for _, i := range borderOf(a) {
 		inBorder[i] = true
 	}
 	for i := range int32(n) {
-		index, values := a.Row(int(i))
-		for e, j := range index {
-			if i != j && !inBorder[i] && !inBorder[j] {
-				edges = append(edges, edge{min(i, j), max(i, j), math.Abs(values[e])})
+		for e := a.Start[i]; e < a.Start[i+1]; e++ {
+			j := a.Index[e]
+			if chosen[e] = i == j || inBorder[i] || inBorder[j]; !chosen[e] {
+				edges = append(edges, edge{i, j, math.Abs(a.Values[e])})
 			}
 		}
 	}
 	slices.SortFunc(edges, func(a, b edge) int { return cmp.Compare(b.strength, a.strength) })
-	trees, chosen := sparse.NewPartition(n), make(map[[2]int32]bool, n)
-	for _, e := range edges {
-		if trees.Join(e.i, e.j) {
-			chosen[[2]int32{e.i, e.j}] = true
+	choose := func(i, j int32) {
+		index, _ := a.Row(int(i))
+		if e, ok := slices.BinarySearch(index, j); ok {
+			chosen[a.Start[i]+e] = true
 		}
 	}
-	kept := &sparse.Matrix{Columns: n}
-	for i := range int32(n) {
-		index, values := a.Row(int(i))
-		for e, j := range index {
-			if i == j || inBorder[i] || inBorder[j] || chosen[[2]int32{min(i, j), max(i, j)}] {
-				kept.Index, kept.Values = append(kept.Index, j), append(kept.Values, values[e])
+	trees := sparse.NewPartition(n)
+	for _, e := range edges {
+		if trees.Join(e.i, e.j) {
+			choose(e.i, e.j)
+			choose(e.j, e.i)
+		}
+	}
+	return chosen
+}
+
+// keep returns the chosen entries of the scaled matrix, with all that are larger than the least.
+func (s *Solver) keep(chosen []bool, least float64) *sparse.Matrix {
+	a, kept := &s.scaled, &sparse.Matrix{Columns: s.scaled.Columns}
+	for i := range a.Rows() {
+		for e := a.Start[i]; e < a.Start[i+1]; e++ {
+			if chosen[e] || math.Abs(a.Values[e]) > least {
+				kept.Index, kept.Values = append(kept.Index, a.Index[e]), append(kept.Values, a.Values[e])
 			}
 		}
 		kept.Append(nil, nil)
@@ -155,7 +179,7 @@ func (s *Solver) Solve(crew *team.Team, x []float64, transposed bool) {
 		},
 		Inverse: func(dst, u []float64) {
 			copy(dst, u)
-			s.forest.Solve(crew, dst, transposed)
+			s.part.Solve(crew, dst, transposed)
 		},
 	}
 	s.b = append(s.b[:0], x...)
