@@ -35,6 +35,7 @@ type Codec struct {
 
 	prefix  []byte
 	written []byte // the prefix of the last field in out
+	moved   bool   // the prefix may differ from that
 }
 
 // Begin starts a snapshot at the end of b, with a header that ends in its version.
@@ -101,7 +102,7 @@ func (c *Codec) Check(name string, valid bool) {
 
 // Enter puts the fields that follow under a name, until its result is passed to Leave.
 func (c *Codec) Enter(name string) (mark int) {
-	mark, c.prefix = len(c.prefix), append(append(c.prefix, name...), '.')
+	mark, c.prefix, c.moved = len(c.prefix), append(append(c.prefix, name...), '.'), true
 	return mark
 }
 
@@ -113,17 +114,17 @@ func (c *Codec) EnterItem(list string, i int) (mark int) {
 }
 
 // Leave undoes an Enter.
-func (c *Codec) Leave(mark int) { c.prefix = c.prefix[:mark] }
+func (c *Codec) Leave(mark int) { c.prefix, c.moved = c.prefix[:mark], true }
 
 // put starts a field of so many bytes, and reports whether the codec is writing.
 func (c *Codec) put(name string, size int) bool {
 	if c.in != nil {
 		return false
 	}
-	if !bytes.Equal(c.prefix, c.written) {
+	if c.moved && !bytes.Equal(c.prefix, c.written) {
 		c.out, c.written = wire.AppendBytes(append(c.out, 0), c.prefix), append(c.written[:0], c.prefix...)
 	}
-	c.out = binary.AppendUvarint(wire.AppendBytes(c.out, name), uint64(size))
+	c.out, c.moved = binary.AppendUvarint(wire.AppendBytes(c.out, name), uint64(size)), false
 	return true
 }
 

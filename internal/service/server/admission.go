@@ -84,7 +84,7 @@ func hasToken(r *http.Request, token [sha256.Size]byte) bool {
 }
 
 func (s *Server) refuse(w http.ResponseWriter, status int, detail string) {
-	s.metrics.count("refused", status)
+	s.metrics.counter("refused", status).Inc()
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(huma.NewError(status, detail)) // the client may have gone

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -56,20 +58,26 @@ func (m *metrics) handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 }
 
-func (m *metrics) count(operation string, status int) {
-	m.requests.WithLabelValues(operation, strconv.Itoa(status)).Inc()
+func (m *metrics) counter(operation string, status int) prometheus.Counter {
+	return m.requests.WithLabelValues(operation, strconv.Itoa(status))
 }
 
 // measure counts, times and logs an operation's requests.
 func (s *Server) measure(operation string) func(huma.Context, func(huma.Context)) {
-	seconds := s.metrics.seconds.WithLabelValues(operation)
+	seconds, logs := s.metrics.seconds.WithLabelValues(operation), s.config.Log.Enabled(context.Background(), slog.LevelDebug)
+	succeeded := sync.OnceValue(func() prometheus.Counter { return s.metrics.counter(operation, http.StatusOK) })
 	return func(ctx huma.Context, next func(huma.Context)) {
 		start := time.Now()
 		next(ctx)
 		took := time.Since(start)
 		seconds.Observe(took.Seconds())
-		s.metrics.count(operation, ctx.Status())
-		s.config.Log.LogAttrs(ctx.Context(), slog.LevelDebug, "request", slog.String("operation", operation),
-			slog.String("agent", ctx.Param("name")), slog.Int("status", ctx.Status()), slog.Duration("took", took))
+		if ctx.Status() == http.StatusOK {
+			succeeded().Inc()
+		} else {
+			s.metrics.counter(operation, ctx.Status()).Inc()
+		}
+		if logs {
+			s.config.Log.Debug("request", "operation", operation, "agent", ctx.Param("name"), "status", ctx.Status(), "took", took)
+		}
 	}
 }

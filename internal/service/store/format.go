@@ -94,20 +94,21 @@ func eachRecord(records []byte, visit func(key []byte, version uint64, data []by
 // run of changed bytes, the count of bytes to keep before it and the run.
 func appendPatch(b, old, value []byte) []byte {
 	const word, stride = 8, 256
-	same := func(at, n int) bool {
-		return at+n <= min(len(old), len(value)) && bytes.Equal(old[at:at+n], value[at:at+n])
+	common := min(len(old), len(value))
+	same := func(at int) bool {
+		return at+word <= common && binary.LittleEndian.Uint64(old[at:]) == binary.LittleEndian.Uint64(value[at:])
 	}
 	b = binary.AppendUvarint(b, uint64(len(value)))
 	for end := 0; end < len(value); {
 		start := end
-		for same(start, stride) {
+		for start+stride <= common && bytes.Equal(old[start:start+stride], value[start:start+stride]) {
 			start += stride
 		}
-		for same(start, word) {
+		for same(start) {
 			start += word
 		}
 		b, end = binary.AppendUvarint(b, uint64(start-end)), start
-		for end < len(value) && !same(end, word) {
+		for end < len(value) && !same(end) {
 			end = min(end+word, len(value))
 		}
 		b = wire.AppendBytes(b, value[start:end])

@@ -20,10 +20,11 @@ func AppendBytes[T string | []byte](b []byte, data T) []byte {
 // AppendFloats appends the bits of each value.
 func AppendFloats(b []byte, values []float64) []byte {
 	b = slices.Grow(b, 8*len(values))
-	for _, x := range values {
-		b = binary.LittleEndian.AppendUint64(b, math.Float64bits(x))
+	room := b[len(b):cap(b)]
+	for i, x := range values {
+		binary.LittleEndian.PutUint64(room[8*i:8*i+8], math.Float64bits(x))
 	}
-	return b
+	return b[:len(b)+8*len(values)]
 }
 
 // AppendList appends values after their count.
