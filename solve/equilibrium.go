@@ -64,7 +64,7 @@ func (p *inequality) settle(ctx context.Context, x, v []float64, damping, tolera
 func (n *newton) converge(ctx context.Context, damping, tolerance float64) bool {
 	x := n.center
 	first := dense.Norm(x[:n.actions])
-	goal, shortest, idle := tolerance/1000*math.Sqrt(float64(n.size)), math.Inf(1), 0
+	goal, shortest, idle := tolerance/100*math.Sqrt(float64(n.size)), math.Inf(1), 0
 	origin := n.origin()
 	vanished := func() bool { return origin && dense.Norm(x[:n.actions]) <= 1e-13*first }
 	arrived := n.descend(ctx, damping, 200, func(s proximalStep) bool {

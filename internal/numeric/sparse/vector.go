@@ -39,11 +39,15 @@ func (v *Vector) Dot(x []float64, first int) float64 {
 	if v.contiguous() {
 		return kernel.Dot(v.Values, x[int(v.Index[0])-first:])
 	}
-	sum := 0.0
-	for e, j := range v.Index {
-		sum += v.Values[e] * x[int(j)-first]
+	index, values, sum, other := v.Index, v.Values[:len(v.Index)], 0.0, 0.0 // two sums, which need not wait for each other
+	for e := 1; e < len(index); e += 2 {
+		sum += values[e-1] * x[int(index[e-1])-first]
+		other += values[e] * x[int(index[e])-first]
 	}
-	return sum
+	if e := len(index) - 1; e%2 == 0 {
+		sum += values[e] * x[int(index[e])-first]
+	}
+	return sum + other
 }
 
 // AddTo adds scale times v to x, which begins at place first and covers every entry.
