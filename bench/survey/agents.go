@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -14,7 +16,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
-	"time"
+	"syscall"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -48,7 +50,7 @@ func (k kind) configs(n int) (list []string) {
 	const agent = `{"size": %d, "set": {"type": "box", "lower": 0, "upper": 1}, "goal": "maximize"%s}`
 	keys := strings.Replace(k.keys, "LIMITS", `"upper": [`+strings.Repeat("1, ", n/2-1)+`1], "baseline": 0, "margin": 0.8, "row_norm": 3, "noise": 0.01`, 1)
 	for id := 0; k.shared && id < n; id++ {
-		fleet := fmt.Sprintf(`, "fleet": {"name": "plant-%d", "id": %d, "agents": %[1]d, "plant": "shared"}`, n, id)
+		fleet := fmt.Sprintf(`, "fleet": {"name": "plant", "id": %d, "agents": %d, "plant": "shared"}`, id, n)
 		list, keys = append(list, fmt.Sprintf(agent, 1, keys+fleet)), `, "limits": {"baseline": 0}`
 	}
 	for !k.shared && len(list) < crowd {
@@ -87,8 +89,7 @@ type host interface {
 	each(agents int, call func(i int))
 }
 
-// play returns the microseconds of an agent's round.
-func (k kind) play(h host, n int) float64 {
+func (k kind) play(h host, n int) {
 	configs, size := k.configs(n), n
 	if k.shared {
 		size = 1
@@ -96,12 +97,11 @@ func (k kind) play(h host, n int) float64 {
 	for i, config := range configs {
 		h.create(i, config)
 	}
-	actions, start := make([]float64, len(configs)*size), time.Now()
+	actions := make([]float64, len(configs)*size)
 	for round := range agentRounds {
 		h.each(len(configs), func(i int) { h.act(i, actions[i*size:][:size:size]) })
 		h.each(len(configs), func(i int) { h.observe(i, round, k.answer(round, i, n, actions)) })
 	}
-	return 1e6 * time.Since(start).Seconds() / float64(agentRounds*len(configs))
 }
 
 type embedded struct {
@@ -170,25 +170,39 @@ func (served) each(agents int, call func(int)) {
 	calls.Wait()
 }
 
-func agents() {
-	server := exec.Command(program, "serve", "--listen", "127.0.0.1:0")
+// serve plays through a server of its own, and returns the server's seconds.
+func (k kind) serve(n int) float64 {
+	server, start := exec.Command(program, "serve", "--listen", "127.0.0.1:0", "--data", must(os.MkdirTemp(".", "data"))), spent(syscall.RUSAGE_CHILDREN)
 	server.Env = append(os.Environ(), fmt.Sprint("TATONNE_PARENT=", os.Getpid()))
 	lines := bufio.NewScanner(must(server.StderrPipe()))
 	check(server.Start())
-	defer func() { check(server.Process.Kill()) }()
 	var line struct{ URL string }
 	for line.URL == "" && lines.Scan() {
 		check(json.Unmarshal(lines.Bytes(), &line))
 	}
-	table("%.3g", []int{2, 8, 24}, kinds,
-		column[kind]{"Go", func(k kind, n int) float64 { return k.play(new(embedded), n) }},
-		column[kind]{"HTTP", func(k kind, n int) float64 {
-			return k.play(served(fmt.Sprintf("%s/v1/agents/%x-", line.URL, rand.Uint64())), n)
-		}},
+	k.play(served(line.URL+"/v1/agents/"), n)
+	check(server.Process.Signal(os.Interrupt))
+	check(server.Wait())
+	return spent(syscall.RUSAGE_CHILDREN) - start
+}
+
+// agents prints the microseconds of an agent's round.
+func agents() {
+	through := func(name string, seconds func(k kind, n int) float64) column[kind] {
+		return column[kind]{name, func(k kind, n int) float64 { return 1e6 * seconds(k, n) / float64(agentRounds*len(k.configs(n))) }}
+	}
+	table("%.1f", []int{2, 8, 24}, kinds,
+		through("Go", func(k kind, n int) float64 {
+			start := spent(syscall.RUSAGE_SELF)
+			k.play(new(embedded), n)
+			return spent(syscall.RUSAGE_SELF) - start
+		}),
+		through("HTTP", kind.serve),
 		column[kind]{"Python", func(k kind, n int) float64 {
 			if k.shared {
 				return math.NaN() // its members live on a server
 			}
-			return 1e6 * python("agent", k.configs(n)[0], fmt.Sprint(k.swing), fmt.Sprint(agentRounds))
+			const rounds = crowd * agentRounds
+			return 1e6 * python("agent", k.configs(n)[0], fmt.Sprint(k.swing), fmt.Sprint(rounds)) / rounds
 		}})
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -7,7 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
+	"syscall"
 )
 
 // program is where the Python package looks for the command.
@@ -36,13 +38,13 @@ func execute(name string, args ...string) string {
 	return string(must(cmd.Output()))
 }
 
-// command returns the column of a whole process, on all threads.
+// command returns the column of a whole process.
 func command(job string) column[subject] {
 	return column[subject]{"`" + job + "`", func(s subject, n int) float64 {
 		s.save(n)
-		start := time.Now()
+		start := spent(syscall.RUSAGE_CHILDREN)
 		execute(program, append(strings.Fields(job), "game.yaml")...)
-		return time.Since(start).Seconds()
+		return spent(syscall.RUSAGE_CHILDREN) - start
 	}}
 }
 

@@ -1,6 +1,8 @@
-// Survey looks for slow corners. It times each feature at three sizes, through Go, the
-// command, HTTP and Python, and prints the tables that docs/performance.md explains. Run it
-// from the root of the repository:
+//go:build unix
+
+// Survey looks for slow corners. It takes the processor time of each feature at three sizes,
+// through Go, the command, HTTP and Python, and prints the tables of docs/performance.md.
+// Run it from the root of the repository:
 //
 //	go run ./bench/survey [-python PATH] [games|fleets|agents|commands|questions]...
 package main
@@ -14,6 +16,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/tatonne/tatonne/scenario"
@@ -79,16 +82,24 @@ func rounds(rest string, work int, subjects ...subject) (columns []column[varian
 			doc := must(scenario.Parse(v.name, []byte(subject.write(n)+rest), scenario.Bundle{"samples.csv": samples()}))
 			s := must(must(doc.With(v.overrides...)).Build())
 			s.Config.Rounds, s.Config.Threads = max(work/n, 200), 1
-			start := time.Now()
+			start := spent(syscall.RUSAGE_SELF)
 			if s.Fleet != nil {
 				must(sim.RunFleet(context.Background(), s.Fleet, s.Learner, s.Config))
 			} else {
 				must(sim.Run(context.Background(), s.Game, s.Method, s.Config))
 			}
-			return float64(time.Since(start)) / float64(s.Config.Rounds*n)
+			return 1e9 * (spent(syscall.RUSAGE_SELF) - start) / float64(s.Config.Rounds*n)
 		}})
 	}
 	return columns
+}
+
+// spent returns the seconds of processor time of this process, or of its children that have ended.
+// Other programs disturb that less than they do the clock.
+func spent(who int) float64 {
+	var usage syscall.Rusage
+	check(syscall.Getrusage(who, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 
 // check panics, so that the server and the folder are still cleared away.

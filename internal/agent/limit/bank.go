@@ -57,11 +57,11 @@ type bank struct {
 }
 
 func newBank(first, sensors, dim int, steepest float64) *bank {
-	n, each := slopes+dim, sensors*hypotheses
+	n, all := slopes+dim, sensors*hypotheses
 	b := &bank{first: first, sensors: sensors, kalman: kalman{size: n}, likeliest: make([]uint8, sensors)}
 	// Whole entries come first, so that none straddles more lines of the cache than it must.
-	dense.Allocate(dense.Of(&b.mean, each*n), dense.Of(&b.covariance, hypotheses*kernel.Triangle(n)),
-		dense.Of(&b.recent, each), dense.Of(&b.overall, each), dense.Of(&b.deviations, each),
+	dense.Allocate(dense.Of(&b.mean, all*n), dense.Of(&b.covariance, hypotheses*kernel.Triangle(n)),
+		dense.Of(&b.recent, all), dense.Of(&b.overall, all), dense.Of(&b.deviations, all),
 		dense.Of(&b.anchor, dim), dense.Of(&b.course, dim), dense.Of(&b.run, sensors), dense.Of(&b.calm, sensors))
 	for i := slopes; i < n; i++ {
 		kernel.Fill(b.diagonal(i), steepest*steepest/4)

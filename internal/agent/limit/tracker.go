@@ -43,8 +43,8 @@ type Tracker struct {
 func NewTracker(p *Prior) *Tracker {
 	t, n := &Tracker{prior: p, gone: p.Ball}, slopes+p.Dim
 	w := &t.work
-	dense.Allocate(dense.Of(&w.lean, hypotheses*n), dense.Of(&t.units, p.Rows), dense.Of(&w.features, n), dense.Of(&w.widened, n), dense.Of(&w.y, p.Rows), dense.Of(&w.extents, 2*p.Rows),
-		dense.Of(&t.levels, p.Rows), dense.Of(&t.slopes, p.Rows*p.Dim), dense.Of(&t.steepness, p.Rows))
+	dense.Allocate(dense.Of(&w.lean, hypotheses*n), dense.Of(&w.features, n), dense.Of(&w.widened, n), dense.Of(&w.y, p.Rows), dense.Of(&w.extents, 2*p.Rows),
+		dense.Of(&t.units, p.Rows), dense.Of(&t.levels, p.Rows), dense.Of(&t.slopes, p.Rows*p.Dim), dense.Of(&t.steepness, p.Rows))
 	for k, norm := range p.Norms {
 		t.units[k] = max(p.Noise, resolution*p.Ball*norm)
 		t.steepest = max(t.steepest, norm/t.units[k])

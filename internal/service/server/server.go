@@ -129,7 +129,7 @@ func (s *Server) URL() string {
 // StateBytes returns the size of the agents' snapshots.
 func (s *Server) StateBytes() int64 { return s.store.Stats().Bytes }
 
-// grace is how long requests in flight may take to finish at shutdown.
+// grace is how long requests in flight may take to finish at shutdown, if the command waits that long.
 const grace = 15 * time.Second
 
 // Serve answers requests until ctx ends or the store stops for good, and then lets those in flight finish.
