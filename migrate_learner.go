@@ -1,7 +1,6 @@
 package tatonne
 
 import (
-	"math"
 	"slices"
 
 	"github.com/tatonne/tatonne/internal/agent/state"
@@ -28,7 +27,7 @@ func migrateLearner(s *state.Splitter, c *Config) {
 		convert = old.optimistic
 	}
 	fields := convert(c.Size)
-	fields["reach"] = old.each(math.Inf(1)) // the set decides
+	fields["reach"] = old.each(1)
 	for name, values := range fields {
 		s.Fields["learner."+name] = wire.AppendFloats(nil, values)
 	}
@@ -62,7 +61,7 @@ func (o oldLearner) adaptive(size int) map[string][]float64 {
 		horizon[i] = max(horizon[i], 1)
 		gain[i], noise[i] = gain[i]*horizon[i], squares[i]/horizon[i]
 	}
-	return map[string][]float64{"gain": gain, "horizon": horizon, "lag": o.get("epoch.lag", o.units), "noise": noise, "energy": squares}
+	return map[string][]float64{"gain": gain, "horizon": horizon, "lag": o.get("epoch.lag", o.units), "noise": noise}
 }
 
 func (o oldLearner) optimistic(size int) map[string][]float64 {
@@ -73,6 +72,6 @@ func (o oldLearner) optimistic(size int) map[string][]float64 {
 		squares += move * move / float64(o.units)
 	}
 	return map[string][]float64{
-		"gain": o.each(o.get("batch.lead", 1)[0]), "horizon": o.each(2 * (rounds + lag)), "lag": o.each(lag), "noise": o.each(squares / rounds), "energy": o.each(squares),
+		"gain": o.each(o.get("batch.lead", 1)[0]), "horizon": o.each(2 * (rounds + lag)), "lag": o.each(lag), "noise": o.each(squares / rounds),
 	}
 }

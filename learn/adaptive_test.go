@@ -183,3 +183,33 @@ func TestAdaptiveNeedsNoBounds(t *testing.T) {
 		}
 	}
 }
+
+// Neither the search at a start that is right nor the leaps off flat ground may leave
+// the learner too cautious to follow a change.
+func TestAdaptiveWakesAfterAnAwkwardStart(t *testing.T) {
+	for name, slope := range map[string]func(miss float64) float64{
+		"an equilibrium": func(miss float64) float64 { return miss },
+		"flat ground":    func(miss float64) float64 { return math.Min(miss, 1) * math.Exp(min(miss, 0)) },
+	} {
+		target := map[string]float64{"an equilibrium": 50, "flat ground": 4}[name]
+		l := newLoop(learn.Adaptive{}, interval(0, 100), nil, 2, func(g, x []float64) { g[0] = slope(target - x[0]) })
+		if x := l.play(5000)[0]; math.Abs(x-target) > 1e-9 {
+			t.Errorf("from %s: ended at %v, want %v", name, x, target)
+		}
+		if target += 3; math.Abs(l.play(600)[0]-target) > 1e-3 {
+			t.Errorf("from %s: woke, and went to %v, not %v", name, l.x, target)
+		}
+	}
+}
+
+// A step that is too long rings with a period of 4·delay + 2 rounds, which reviews at
+// even intervals could take for rest.
+func TestAdaptiveCalmsASwingOfAnyPeriod(t *testing.T) {
+	for delay := range 15 {
+		for _, target := range []float64{0.499, 0.48, 0.4, 0.1} {
+			if x := newLoop(learn.Adaptive{}, interval(0, 1), nil, delay, toward([]float64{target}, 0)).play(60 * (13 + delay))[0]; math.Abs(x-target) > 1e-4 {
+				t.Errorf("%d rounds late: ended at %v, want %v", delay, x, target)
+			}
+		}
+	}
+}

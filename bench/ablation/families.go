@@ -19,7 +19,7 @@ type trial struct {
 	equilibrium []float64 // or nil, if the relative gap stands for the distance
 }
 
-// The constants were fitted on games of the first two families, from other seeds.
+// The constants were fitted on other games, like those of all families but pricing.
 var families = []struct {
 	name string
 	draw func(dice) trial

@@ -29,10 +29,12 @@ var variants = []struct {
 }{
 	{"the whole rule", func(*anchored.Rule) {}},
 	{"no anchors", func(r *anchored.Rule) { r.Anchor = 0 }},
-	{"no gain rule", func(r *anchored.Rule) { r.GainRate = 0 }},
-	{"no horizon rule", func(r *anchored.Rule) { r.HorizonRate, r.Swing = 0, 0 }},
+	{"no travel", func(r *anchored.Rule) { r.Travel = 0 }},
+	{"no balance", func(r *anchored.Rule) { r.Balance = 0 }},
+	{"no horizon rule", func(r *anchored.Rule) { r.Stretch = 0 }},
 	{"no alarm", func(r *anchored.Rule) { r.Alarm = math.MaxFloat64 }},
-	{"no trust region", func(r *anchored.Rule) { r.Trust = 0 }},
+	{"no peak", func(r *anchored.Rule) { r.Fade = math.MaxFloat64 }},
+	{"no trust region", func(r *anchored.Rule) { r.Shrink = 0 }},
 	{"no search", func(r *anchored.Rule) { r.Search = 0 }},
 }
 
@@ -80,7 +82,8 @@ type method anchored.Rule
 func (method) Tolerant() {}
 
 func (m method) New(sets set.Family, start []float64) (learn.Learner, error) {
-	return learner{anchored.Rule(m).New(sets, start)}, nil
+	rule := anchored.Rule(m)
+	return learner{rule.New(sets, start)}, nil
 }
 
 type learner struct{ *anchored.Learner }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/tatonne/tatonne/feedback"
@@ -44,17 +45,28 @@ type everyRound func(*sim.Frame)
 func (everyRound) Next(t int) int               { return t }
 func (o everyRound) Observe(f *sim.Frame) error { o(f); return nil }
 
+// Distances are the worst of each 50 rounds, since a swing may pass through the equilibrium.
 func TestPlayStaysWhereItHasSettled(t *testing.T) {
-	for seed, trial := range exact(150, 0, 2000) {
-		nearest, rebound := 1.0, 0.0
-		trial.config.Observers = []sim.Observer{everyRound(func(f *sim.Frame) {
-			distance := max(solve.Distance(f.Actions, trial.equilibrium), 1e-12)
-			if nearest = min(nearest, distance); nearest < 1e-3 {
-				rebound = max(rebound, distance/nearest)
-			}
-		})}
-		if trial.distance(learn.Adaptive{}); rebound > 1e4 {
-			t.Errorf("game %d settled, and then went %.2g times as far away", seed, rebound)
+	var rebounds []float64
+	for _, late := range []float64{0, 2} {
+		for _, trial := range exact(150, late, 2000) {
+			worst, nearest, rebound := 1e-12, 1.0, 1.0
+			trial.config.Observers = []sim.Observer{everyRound(func(f *sim.Frame) {
+				if worst = max(worst, solve.Distance(f.Actions, trial.equilibrium)); f.Round%50 < 49 {
+					return
+				}
+				if nearest = min(nearest, worst); nearest < 1e-3 {
+					rebound = max(rebound, worst/nearest)
+				}
+				worst = 1e-12
+			})}
+			trial.distance(learn.Adaptive{})
+			rebounds = append(rebounds, rebound)
 		}
+	}
+	slices.Sort(rebounds)
+	t.Logf("rebounds: %.2g in nine games of ten, %.2g in 99 of 100, %.3g at worst", rebounds[269], rebounds[296], rebounds[299])
+	if rebounds[269] > 2 || rebounds[299] > 20 {
+		t.Error("play settled, and then went far away")
 	}
 }

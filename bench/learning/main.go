@@ -4,8 +4,8 @@
 //
 //	go run ./bench/learning [-seeds N] [SCENARIO...]
 //
-// The scenarios default to those in bench/learning/scenarios. The rule's constants
-// were fitted on those and on games like them; bench/learning/others has more kinds.
+// The scenarios default to those in bench/learning/scenarios. More kinds are in
+// bench/learning/others.
 package main
 
 import (

@@ -14,32 +14,27 @@ import (
 type Learner struct {
 	kernel.Anchored
 
-	rule    Rule
-	sets    set.Family
+	rule    *Rule
 	players set.Layout
 	shape   set.Layout // of the units
-	owner   []int32    // for each unit, its player
 	wait    []float64  // for each unit, the rounds until the search's next try
 
-	count, age []float64 // for each player, of a sample of its arrivals since the last review
-	stiffness  []float64 // for each coordinate, or nil if unknown
-
-	unopened  []int // the units that have no gain yet
-	unbounded bool  // some unit's set has no bound
+	stiffness []float64 // for each coordinate, or nil if unknown
+	unopened  []int     // the units that have no gain yet
+	unbounded []bool    // for each unit, whether its set has no bound; or nil if all have
 	next      []float64
 
-	boxes    set.Boxes // the sets, if they are boxes
-	members  []set.Set // else, each of them
-	interval set.Box
+	sets    set.Family
+	members []set.Set // each of them, unless they are boxes
 }
 
 // New returns a learner for a family of players, who begin at start, or in the
-// middle of their sets if that is nil.
-func (r Rule) New(sets set.Family, start []float64) *Learner {
+// middle of their sets if that is nil. It keeps the rule.
+func (r *Rule) New(sets set.Family, start []float64) *Learner {
 	l := &Learner{rule: r, sets: sets, players: sets.Layout(), shape: sets.Layout()}
 	boxes, separate := sets.(set.Boxes)
 	if separate {
-		l.boxes, l.shape = boxes, set.Even(l.players.Size(), 1)
+		l.shape = set.Even(l.players.Size(), 1)
 	}
 	l.allocate()
 	if copy(l.X, start) == 0 {
@@ -48,22 +43,16 @@ func (r Rule) New(sets set.Family, start []float64) *Learner {
 	for _, point := range [][]float64{l.Scores, l.Fast, l.Mean, l.Slow} {
 		copy(point, l.X)
 	}
-	add := func(player int, diameter float64) {
-		i := len(l.owner)
-		l.owner = append(l.owner, int32(player))
-		l.Horizon[i], l.Gap[i], l.Span[i], l.Bounded[i] = period, 1, diameter, 1
-		if math.IsInf(diameter, 1) {
-			l.Bounded[i], l.unbounded = 0, true
-		}
-	}
-	for i := range l.players.Players() {
-		if !separate {
+	for i := range l.Gain {
+		if l.Horizon[i], l.Gap[i] = period, 1; separate {
+			l.Span[i] = boxes.Upper[i] - boxes.Lower[i]
+		} else {
 			l.members = append(l.members, sets.Member(i))
-			add(i, l.members[i].Diameter())
-			continue
+			l.Span[i] = l.members[i].Diameter()
 		}
-		for k := l.players.Offset(i); k < l.players.Offset(i+1); k++ {
-			add(i, boxes.Upper[k]-boxes.Lower[k])
+		if math.IsInf(l.Span[i], 1) {
+			l.unbounded = append(l.unbounded, make([]bool, len(l.Gain)-len(l.unbounded))...)
+			l.unbounded[i] = true
 		}
 	}
 	l.deriveAll()
@@ -71,17 +60,14 @@ func (r Rule) New(sets set.Family, start []float64) *Learner {
 }
 
 func (l *Learner) allocate() {
-	n, units, players := l.shape.Size(), l.shape.Players(), l.players.Players()
+	n, units := l.shape.Size(), l.shape.Players()
 	dense.Allocate(
 		dense.Of(&l.X, n), dense.Of(&l.Scores, n), dense.Of(&l.Step, n), dense.Of(&l.Pull, n), dense.Of(&l.Anchor, n),
-		dense.Of(&l.Limit, n), dense.Of(&l.count, players), dense.Of(&l.age, players), dense.Of(&l.next, n),
-		dense.Of(&l.Fast, n), dense.Of(&l.Mean, n), dense.Of(&l.Slow, n),
-		dense.Of(&l.Gain, units), dense.Of(&l.Horizon, units), dense.Of(&l.Shortest, units), dense.Of(&l.Lag, units),
-		dense.Of(&l.Gap, units), dense.Of(&l.Noise, units), dense.Of(&l.Energy, units), dense.Of(&l.Span, units),
-		dense.Of(&l.Bounded, units), dense.Of(&l.Reach, units), dense.Of(&l.Undefined, units), dense.Of(&l.Offset, units),
-		dense.Of(&l.wait, units),
+		dense.Of(&l.Limit, n), dense.Of(&l.next, n), dense.Of(&l.Fast, n), dense.Of(&l.Mean, n), dense.Of(&l.Slow, n),
+		dense.Of(&l.Gain, units), dense.Of(&l.Horizon, units), dense.Of(&l.Lag, units), dense.Of(&l.Gap, units),
+		dense.Of(&l.Noise, units), dense.Of(&l.Peak, units), dense.Of(&l.Span, units), dense.Of(&l.Reach, units),
+		dense.Of(&l.Undefined, units), dense.Of(&l.Offset, units), dense.Of(&l.wait, units),
 	)
-	l.owner = make([]int32, 0, units)
 }
 
 // Width returns the diameter of the widest set that has bounds.
@@ -104,14 +90,14 @@ func (l *Learner) Restrain(stiffness []float64) { l.stiffness = stiffness }
 // unknown.
 func (l *Learner) Resume(player int, x, curvature []float64, rounds int) {
 	first := l.players.Offset(player)
-	for i := l.shape.Owner(first); i < len(l.Gain) && int(l.owner[i]) == player; i++ {
+	for i := l.shape.Owner(first); l.shape.Offset(i) < first+len(x); i++ {
 		lo, hi := l.shape.Offset(i)-first, l.shape.Offset(i+1)-first
 		copy(l.shape.Of(l.Slow, i), x[lo:hi])
 		l.place(i, x[lo:hi])
 		l.widen(i)
 		l.Horizon[i] = max(period, float64(rounds)/10) // about as if it had played them itself
 		if gain := 2 * l.Horizon[i] / float64(rounds) / largest(curvature[lo:hi]); gain > 0 && finite(gain) {
-			l.Gain[i], l.Reach[i] = gain, 4*l.rule.Stride*l.Span[i]
+			l.Gain[i], l.Reach[i] = gain, 1
 		}
 		l.derive(i)
 	}
@@ -121,22 +107,16 @@ func (l *Learner) Resume(player int, x, curvature []float64, rounds int) {
 // Learn ends round t with the sums of the gradients that arrived in it, and each
 // player's count of them and their summed delays.
 func (l *Learner) Learn(t int, sum, count, age []float64) {
-	// One round in four is enough for the delays. The golden ratio picks them, so that
-	// they fall in step with no timetable of feedback.
-	if uint32(t)*0x9e3779b9>>30 == 0 {
-		kernel.Add(l.count, l.count, count)
-		kernel.Add(l.age, l.age, age)
-	}
 	if len(l.unopened) > 0 {
 		l.open(sum, count, age)
 	}
-	if l.members != nil {
+	if boxes, ok := l.sets.(set.Boxes); !ok {
 		l.move(sum, kernel.Pull(l.Scores, l.Step, sum, l.Pull, l.Anchor, l.X))
-	} else if left := kernel.PullWithin(l.Scores, l.Step, sum, l.Pull, l.Anchor, l.X, l.boxes.Lower, l.boxes.Upper, l.Limit); left != 0 {
+	} else if left := kernel.PullWithin(l.Scores, l.Step, sum, l.Pull, l.Anchor, l.X, boxes.Lower, boxes.Upper, l.Limit); left != 0 {
 		l.move(sum, left)
 	}
-	if (t+1+t/slip)%period == 0 {
-		l.review(sum)
+	if due(t) {
+		l.review(sum, count, age)
 	}
 }
 
@@ -147,7 +127,7 @@ func (l *Learner) move(sum []float64, check float64) {
 		l.repair(sum)
 	}
 	l.sets.Project(l.next, l.Scores)
-	if !kernel.Near(l.next, l.X, l.Limit) {
+	if l.rule.Shrink > 0 && !kernel.Near(l.next, l.X, l.Limit) {
 		l.shorten()
 	}
 	l.X, l.next = l.next, l.X
@@ -155,28 +135,25 @@ func (l *Learner) move(sum []float64, check float64) {
 
 // open gives a gain to the units whose first useful gradient has arrived.
 func (l *Learner) open(sum, count, age []float64) {
-	rest := l.unopened[:0]
-	for _, i := range l.unopened {
-		if count[l.owner[i]] > 0 {
-			l.Lag[i] = max(l.Lag[i], age[l.owner[i]]/count[l.owner[i]])
-			l.scale(i, largest(l.shape.Of(sum, i))/count[l.owner[i]])
+	l.unopened = slices.DeleteFunc(l.unopened, func(i int) bool {
+		if player := l.players.Owner(l.shape.Offset(i)); count[player] > 0 {
+			l.Lag[i] = max(l.Lag[i], age[player]/count[player])
+			l.scale(i, largest(l.shape.Of(sum, i))/count[player])
 		}
-		if l.Gain[i] == 0 {
-			rest = append(rest, i)
-		}
-	}
-	l.unopened = rest
+		return l.Gain[i] > 0
+	})
 }
 
-// scale sets unit i's gain from the size of one gradient, if that says anything.
+// scale sets unit i's gain from the size of one gradient, if that says anything. The gain
+// is likely to be too large, since the trust region mends that faster than travel would
+// mend one too small.
 func (l *Learner) scale(i int, gradient float64) {
-	l.widen(i)
-	stride := l.rule.Stride * l.Span[i]
+	distance := l.Span[i]
 	if l.Offset[i] != 0 { // play may have begun at an equilibrium, and must stay there
-		stride = min(stride, math.Abs(l.Offset[i]))
+		distance = min(distance, math.Abs(l.Offset[i]))
 	}
-	if gain := stride / gradient; gain > 0 && finite(gain) {
-		l.Gain[i], l.Reach[i], l.Offset[i], l.Horizon[i] = gain, 4*stride, 0, l.shortest(i)
+	if gain := l.rule.Stride * distance / gradient; gain > 0 && finite(gain) {
+		l.Gain[i], l.Reach[i], l.Offset[i], l.Horizon[i] = gain, 1, 0, l.shortest(i)
 		l.restrain(i)
 		l.derive(i)
 	}
@@ -184,7 +161,7 @@ func (l *Learner) scale(i int, gradient float64) {
 
 // widen takes the width of a set without bounds from the size of play.
 func (l *Learner) widen(i int) {
-	if l.Bounded[i] == 0 {
+	if l.unbounded != nil && l.unbounded[i] {
 		l.Span[i] = min(max(1, 2*largest(l.shape.Of(l.Fast, i))), Widest)
 	}
 }
@@ -196,15 +173,12 @@ func (l *Learner) restrain(i int) {
 	}
 }
 
-func (l *Learner) shortest(i int) float64 { return kernel.Shortest(&l.rule.Tuning, l.Lag[i], l.Gap[i]) }
+func (l *Learner) shortest(i int) float64 { return kernel.Shortest(l.Lag[i], l.Gap[i]) }
 
 // derive works out what the rounds until the next review need of unit i.
-func (l *Learner) derive(i int) {
-	l.Shortest[i] = l.shortest(i)
-	l.deriveBatch(i, i+1)
-}
+func (l *Learner) derive(i int) { l.deriveBatch(i, i+1) }
 
-// deriveBatch is derive for units lo to hi − 1, whose shortest horizons are known.
+// deriveBatch is derive for units lo to hi − 1.
 func (l *Learner) deriveBatch(lo, hi int) {
 	first, end := l.shape.Offset(lo), l.shape.Offset(hi)
 	step, pull, share, limit := l.Step[first:end], l.Pull[first:end], l.Anchor[first:end], l.Limit[first:end]
@@ -224,11 +198,11 @@ func (l *Learner) deriveAll() {
 	l.unopened = l.unopened[:0]
 	for i := range l.Gain {
 		l.widen(i)
-		l.Reach[i], l.Horizon[i] = min(l.Reach[i], l.rule.Trust*l.Span[i]), max(l.Horizon[i], period)
-		if l.derive(i); l.Gain[i] == 0 && l.Span[i] > 0 {
+		if l.Horizon[i] = max(l.Horizon[i], period); l.Gain[i] == 0 && l.Span[i] > 0 {
 			l.unopened = append(l.unopened, i)
 		}
 	}
+	l.deriveBatch(0, len(l.Gain))
 }
 
 // largest returns the largest size of an entry, which is not finite if any is not.

@@ -1,14 +1,15 @@
 package anchored
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/tatonne/tatonne/set"
 )
 
-// lost reports whether unit i, which has heard in this period, has heard nothing that
-// says which way to go: its gradient is undefined, or has long been too small to move
-// it. If it has heard more, its search ends. Sum is that of the period's last round.
+// lost reports whether unit i, which is still, has heard nothing that says which way to
+// go: its gradient is undefined, or has long been too small to move it. If it has heard
+// more, its search ends. Sum is that of the period's last round.
 func (l *Learner) lost(i int, sum []float64) bool {
 	// A gradient may be 0 now and then, as that of a rare event is.
 	const patience, rest = 4 * period, 1e-3
@@ -49,17 +50,15 @@ func (l *Learner) search(i int) {
 	case l.rule.Search == 0 || l.Span[i] == 0 || l.Offset[i] != 0 && l.wait[i] > 0:
 		return
 	case l.Offset[i] == 0:
-		l.widen(i)
-		if l.Offset[i] = resolution * largest(x); l.Offset[i] == 0 {
-			l.Offset[i] = resolution * l.Span[i]
-		}
+		rounding, motion := resolution*cmp.Or(largest(x), l.Span[i]), 0.0
 		for k, fast := range l.shape.Of(l.Fast, i) {
-			l.Offset[i] = max(l.Offset[i], math.Abs(x[k]-fast)/l.rule.Search)
+			motion = max(motion, math.Abs(x[k]-fast)/l.rule.Search)
 		}
-		l.Energy[i], l.Noise[i] = 0, 0
-		if copy(origin, x); undefined {
-			l.Gain[i], l.Reach[i] = l.Gain[i]/2, l.Reach[i]/2
+		if undefined || motion > rounding { // it did not settle here, but was thrown
+			l.Reach[i] = max(l.Reach[i]/2, tiny)
 		}
+		copy(origin, x)
+		l.Offset[i], l.Peak[i], l.Noise[i] = max(motion, rounding), 0, 0
 	case math.Abs(l.Offset[i]) <= l.rule.Search*l.Span[i]:
 		l.Offset[i] *= -l.rule.Search
 	case undefined:
@@ -71,15 +70,16 @@ func (l *Learner) search(i int) {
 		l.Offset[i] = math.Inf(1)
 		return
 	}
-	l.wait[i] = 2 * l.Lag[i]
+	if l.wait[i] = 2 * l.Lag[i]; undefined {
+		l.wait[i] += period // a whole one, with no news of the last point
+	}
 	l.try(i)
 }
 
 // try puts unit i at its offset from the origin, on the line to the middle of its set.
 func (l *Learner) try(i int) {
 	origin, point := l.shape.Of(l.Slow, i), l.shape.Of(l.next, i)
-	own := l.set(i)
-	own.Middle(point)
+	l.middle(i, point)
 	for k := range point {
 		point[k] -= origin[k]
 	}
@@ -93,7 +93,7 @@ func (l *Learner) try(i int) {
 	for k := range point {
 		point[k] = origin[k] + l.Offset[i]*(point[k]/length)
 	}
-	own.Project(point, point)
+	l.project(i, point)
 	l.place(i, point)
 }
 
@@ -105,11 +105,25 @@ func (l *Learner) place(i int, point []float64) {
 	l.derive(i)
 }
 
-// set returns that of unit i, which lasts until the next call.
-func (l *Learner) set(i int) set.Set {
-	if l.members != nil {
-		return l.members[i]
+// middle writes to x the middle of unit i's set.
+func (l *Learner) middle(i int, x []float64) {
+	if l.members == nil {
+		l.interval(i).Middle(x)
+	} else {
+		l.members[i].Middle(x)
 	}
-	l.interval = set.Box{Lower: l.boxes.Lower[i : i+1], Upper: l.boxes.Upper[i : i+1]}
-	return &l.interval
+}
+
+// project moves x to the nearest point of unit i's set.
+func (l *Learner) project(i int, x []float64) {
+	if l.members == nil {
+		l.interval(i).Project(x, x)
+	} else {
+		l.members[i].Project(x, x)
+	}
+}
+
+func (l *Learner) interval(i int) set.Box {
+	boxes := l.sets.(set.Boxes)
+	return set.Box{Lower: boxes.Lower[i : i+1], Upper: boxes.Upper[i : i+1]}
 }

@@ -2,7 +2,7 @@ package anchored
 
 import "math"
 
-// shorten cuts the moves that leave the trust region, and halves the gains that made
+// shorten cuts the moves that leave the trust region, and shrinks the gains that made
 // them. No move may exceed the reach. One that turns back may not exceed the recent
 // motion either, which stops a step that has grown too long before play is thrown far.
 func (l *Learner) shorten() {
@@ -26,7 +26,7 @@ func (l *Learner) shortenUnit(i int) {
 		move := next[k] - x[k]
 		length, onward, along = max(length, math.Abs(move)), onward+move*(x[k]-fast[k]), along+move*(x[k]-slow[k])
 	}
-	allowed, reach := l.Limit[l.shape.Offset(i)], l.Reach[i]*(1/l.Shortest[i])
+	allowed, reach := l.Limit[l.shape.Offset(i)], l.Reach[i]*l.Span[i]*(1/l.shortest(i))
 	if onward >= 0 || l.Gap[i] > sparse { // a lone push after a calm is no turn
 		allowed = reach
 	}
@@ -36,10 +36,16 @@ func (l *Learner) shortenUnit(i int) {
 	for k := range x {
 		next[k] = x[k] + allowed/length*(next[k]-x[k])
 	}
-	l.set(i).Project(next, next) // constraints may have cut a set that is not convex
+	l.project(i, next) // constraints may have cut a set that is not convex
 	copy(l.shape.Of(l.Scores, i), next)
-	if l.Gain[i] = max(l.Gain[i]/2, math.SmallestNonzeroFloat64); along < 0 && length > reach {
-		l.Reach[i] *= max(reach/length, 0.7) // so that play closes in on what it keeps leaping over
+	if length <= reach || along < 0 || l.Reach[i] > 0.25 { // else it is the reach that is short
+		l.Gain[i] = max(l.Gain[i]*l.rule.Shrink, math.SmallestNonzeroFloat64)
+	}
+	if onward < 0 { // lest a peak that was low by chance take all the gain
+		l.Peak[i] /= l.rule.Shrink
+	}
+	if length > reach { // so that play closes in on what it keeps leaping over
+		l.Reach[i] = min(l.Reach[i]*(1+math.Copysign(1/l.shortest(i), along)), 1)
 	}
 	l.derive(i)
 }
@@ -55,7 +61,7 @@ func (l *Learner) repair(sum []float64) {
 		if size := largest(gradient); !finite(size) {
 			l.Undefined[i] = 1
 		} else if size > 0 {
-			l.Gain[i] = min(l.Gain[i], max(l.Reach[i]/size, math.SmallestNonzeroFloat64))
+			l.Gain[i] = min(l.Gain[i], max(l.Reach[i]*l.Span[i]/size, math.SmallestNonzeroFloat64))
 			l.derive(i)
 		}
 	}

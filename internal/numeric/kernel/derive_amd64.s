@@ -10,12 +10,15 @@ DATA data<>+32(SB)/8, $0x0000000000000000
 DATA data<>+40(SB)/8, $0x0000000000000000
 DATA data<>+48(SB)/8, $0x0000000000000000
 DATA data<>+56(SB)/8, $0x0000000000000000
-DATA data<>+64(SB)/8, $0x3ff0000000000000
-DATA data<>+72(SB)/8, $0x7ff0000000000000
+DATA data<>+64(SB)/8, $0x402a000000000000
+DATA data<>+72(SB)/8, $0x4008000000000000
 DATA data<>+80(SB)/8, $0x0000000000000000
-GLOBL data<>(SB), RODATA|NOPTR, $88
+DATA data<>+88(SB)/8, $0x3ff0000000000000
+DATA data<>+96(SB)/8, $0x4000000000000000
+DATA data<>+104(SB)/8, $0x7ff0000000000000
+GLOBL data<>(SB), RODATA|NOPTR, $112
 
-// func deriveAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Shortest []float64; Lag []float64; Gap []float64; Noise []float64; Energy []float64; Span []float64; Bounded []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Delays float64; Noise float64; GainRate float64; Threshold float64; HorizonRate float64; Trend float64; Toss float64; Swing float64; Alarm float64; Trust float64}, lo int, step []float64, pull []float64, share []float64, limit []float64)
+// func deriveAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Fade float64; Travel float64; Balance float64; Tether float64; Stretch float64; Alarm float64}, lo int, step []float64, pull []float64, share []float64, limit []float64)
 // Requires: AVX
 TEXT ·deriveAVX2(SB), NOSPLIT, $0-120
 	MOVQ step_len+32(FP), AX
@@ -31,52 +34,68 @@ l1:
 	MOVQ         216(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Y0
+	VBROADCASTSD data<>+64(SB), Y1
+	MOVQ         264(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(SI*8), Y2
+	VADDPD       Y2, Y1, Y1
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(SI*8), Y2
+	VBROADCASTSD data<>+72(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y3
+	VMAXPD       Y3, Y2, Y2
+	VBROADCASTSD data<>+72(SB), Y3
+	VMULPD       Y2, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(SI*8), Y2
+	VBROADCASTSD data<>+88(SB), Y3
+	VDIVPD       Y1, Y3, Y3
 	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(SI*8), Y4
+	VBROADCASTSD data<>+88(SB), Y5
+	VDIVPD       Y4, Y5, Y4
+	VBROADCASTSD data<>+96(SB), Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD data<>+88(SB), Y6
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y1, Y6, Y1
+	VBROADCASTSD data<>+80(SB), Y6
+	VMAXPD       Y6, Y1, Y1
+	VMULPD       Y1, Y5, Y1
+	MOVQ         step_base+24(FP), R8
+	VMULPD       Y4, Y0, Y4
+	VMOVUPD      Y4, (R8)(SI*8)
+	MOVQ         pull_base+48(FP), R8
+	VBROADCASTSD (BX), Y4
+	VADDPD       Y1, Y3, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVUPD      Y4, (R8)(SI*8)
+	MOVQ         share_base+72(FP), R8
+	VADDPD       Y1, Y3, Y4
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      Y1, (R8)(SI*8)
+	MOVQ         384(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Y1
 	MOVQ         360(DX), R8
 	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y2
-	MOVQ         264(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y3
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y3, Y4, Y3
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y1, Y4, Y4
-	MOVQ         step_base+24(FP), R8
-	VMULPD       Y4, Y0, Y5
-	VMOVUPD      Y5, (R8)(SI*8)
-	MOVQ         pull_base+48(FP), R8
-	VBROADCASTSD (BX), Y5
-	VADDPD       Y4, Y3, Y4
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      Y4, (R8)(SI*8)
-	MOVQ         share_base+72(FP), R8
-	VBROADCASTSD data<>+64(SB), Y4
-	VMULPD       Y1, Y3, Y1
-	VADDPD       Y1, Y4, Y1
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y1, Y4, Y1
-	VMOVUPD      Y1, (R8)(SI*8)
-	MOVQ         432(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y1
+	VMOVUPD      (R8)(SI*8), Y4
+	VMULPD       Y4, Y1, Y1
 	VMULPD       Y3, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y3
-	VBROADCASTSD data<>+80(SB), Y4
-	VCMPPD       $0x00, Y4, Y2, Y4
-	VSQRTPD      Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
 	VMINPD       Y2, Y1, Y2
-	VBLENDVPD    Y4, Y1, Y2, Y1
+	VBLENDVPD    Y3, Y2, Y1, Y1
 	MOVQ         limit_base+96(FP), R8
 	VBROADCASTSD data<>+80(SB), Y2
 	VCMPPD       $0x00, Y2, Y0, Y0
-	VBROADCASTSD 80(BX), Y2
-	VBROADCASTSD data<>+80(SB), Y4
-	VCMPPD       $0x00, Y4, Y2, Y2
-	VBLENDVPD    Y2, Y3, Y1, Y1
-	VBLENDVPD    Y0, Y3, Y1, Y0
+	VBROADCASTSD data<>+104(SB), Y2
+	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVUPD      Y0, (R8)(SI*8)
 	ADDQ         $0x04, SI
 	CMPQ         SI, DI
@@ -88,52 +107,68 @@ l2:
 	MOVQ         216(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X0
+	VBROADCASTSD data<>+64(SB), Y1
+	MOVQ         264(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VADDPD       Y2, Y1, Y1
+	MOVQ         288(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBROADCASTSD data<>+72(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y3
+	VMAXPD       Y3, Y2, Y2
+	VBROADCASTSD data<>+72(SB), Y3
+	VMULPD       Y2, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	MOVQ         336(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBROADCASTSD data<>+88(SB), Y3
+	VDIVPD       Y1, Y3, Y3
 	MOVQ         240(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VBROADCASTSD data<>+88(SB), Y5
+	VDIVPD       Y4, Y5, Y4
+	VBROADCASTSD data<>+96(SB), Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD data<>+88(SB), Y6
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y1, Y6, Y1
+	VBROADCASTSD data<>+80(SB), Y6
+	VMAXPD       Y6, Y1, Y1
+	VMULPD       Y1, Y5, Y1
+	MOVQ         step_base+24(FP), DI
+	VMULPD       Y4, Y0, Y4
+	VMOVUPD      X4, (DI)(SI*8)
+	MOVQ         pull_base+48(FP), DI
+	VBROADCASTSD (BX), Y4
+	VADDPD       Y1, Y3, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVUPD      X4, (DI)(SI*8)
+	MOVQ         share_base+72(FP), DI
+	VADDPD       Y1, Y3, Y4
+	VDIVPD       Y4, Y1, Y1
+	VMOVUPD      X1, (DI)(SI*8)
+	MOVQ         384(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X1
 	MOVQ         360(DX), DI
 	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X2
-	MOVQ         264(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y3, Y4, Y3
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y1, Y4, Y4
-	MOVQ         step_base+24(FP), DI
-	VMULPD       Y4, Y0, Y5
-	VMOVUPD      X5, (DI)(SI*8)
-	MOVQ         pull_base+48(FP), DI
-	VBROADCASTSD (BX), Y5
-	VADDPD       Y4, Y3, Y4
-	VMULPD       Y4, Y5, Y4
-	VMOVUPD      X4, (DI)(SI*8)
-	MOVQ         share_base+72(FP), DI
-	VBROADCASTSD data<>+64(SB), Y4
-	VMULPD       Y1, Y3, Y1
-	VADDPD       Y1, Y4, Y1
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y1, Y4, Y1
-	VMOVUPD      X1, (DI)(SI*8)
-	MOVQ         432(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X1
+	VMOVUPD      (DI)(SI*8), X4
+	VMULPD       Y4, Y1, Y1
 	VMULPD       Y3, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y3
-	VBROADCASTSD data<>+80(SB), Y4
-	VCMPPD       $0x00, Y4, Y2, Y4
-	VSQRTPD      Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
 	VMINPD       Y2, Y1, Y2
-	VBLENDVPD    Y4, Y1, Y2, Y1
+	VBLENDVPD    Y3, Y2, Y1, Y1
 	MOVQ         limit_base+96(FP), DI
 	VBROADCASTSD data<>+80(SB), Y2
 	VCMPPD       $0x00, Y2, Y0, Y0
-	VBROADCASTSD 80(BX), Y2
-	VBROADCASTSD data<>+80(SB), Y4
-	VCMPPD       $0x00, Y4, Y2, Y2
-	VBLENDVPD    Y2, Y3, Y1, Y1
-	VBLENDVPD    Y0, Y3, Y1, Y0
+	VBROADCASTSD data<>+104(SB), Y2
+	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVUPD      X0, (DI)(SI*8)
 	ADDQ         $0x02, SI
 
@@ -143,52 +178,68 @@ l3:
 	MOVQ         216(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X0
+	VBROADCASTSD data<>+64(SB), Y1
+	MOVQ         264(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(SI*8), X2
+	VADDPD       Y2, Y1, Y1
+	MOVQ         288(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(SI*8), X2
+	VBROADCASTSD data<>+72(SB), Y3
+	VSUBPD       Y3, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y3
+	VMAXPD       Y3, Y2, Y2
+	VBROADCASTSD data<>+72(SB), Y3
+	VMULPD       Y2, Y3, Y2
+	VADDPD       Y2, Y1, Y1
+	MOVQ         336(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(SI*8), X2
+	VBROADCASTSD data<>+88(SB), Y3
+	VDIVPD       Y1, Y3, Y3
 	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(SI*8), X4
+	VBROADCASTSD data<>+88(SB), Y5
+	VDIVPD       Y4, Y5, Y4
+	VBROADCASTSD data<>+96(SB), Y5
+	VMULPD       Y4, Y5, Y5
+	VBROADCASTSD data<>+88(SB), Y6
+	VMULPD       Y4, Y1, Y1
+	VSUBPD       Y1, Y6, Y1
+	VBROADCASTSD data<>+80(SB), Y6
+	VMAXPD       Y6, Y1, Y1
+	VMULPD       Y1, Y5, Y1
+	MOVQ         step_base+24(FP), AX
+	VMULPD       Y4, Y0, Y4
+	VMOVSD       X4, (AX)(SI*8)
+	MOVQ         pull_base+48(FP), AX
+	VBROADCASTSD (BX), Y4
+	VADDPD       Y1, Y3, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVSD       X4, (AX)(SI*8)
+	MOVQ         share_base+72(FP), AX
+	VADDPD       Y1, Y3, Y4
+	VDIVPD       Y4, Y1, Y1
+	VMOVSD       X1, (AX)(SI*8)
+	MOVQ         384(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X1
 	MOVQ         360(DX), AX
 	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X2
-	MOVQ         264(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y3, Y4, Y3
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y1, Y4, Y4
-	MOVQ         step_base+24(FP), AX
-	VMULPD       Y4, Y0, Y5
-	VMOVSD       X5, (AX)(SI*8)
-	MOVQ         pull_base+48(FP), AX
-	VBROADCASTSD (BX), Y5
-	VADDPD       Y4, Y3, Y4
-	VMULPD       Y4, Y5, Y4
-	VMOVSD       X4, (AX)(SI*8)
-	MOVQ         share_base+72(FP), AX
-	VBROADCASTSD data<>+64(SB), Y4
-	VMULPD       Y1, Y3, Y1
-	VADDPD       Y1, Y4, Y1
-	VBROADCASTSD data<>+64(SB), Y4
-	VDIVPD       Y1, Y4, Y1
-	VMOVSD       X1, (AX)(SI*8)
-	MOVQ         432(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X1
+	VMOVSD       (AX)(SI*8), X4
+	VMULPD       Y4, Y1, Y1
 	VMULPD       Y3, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y3
-	VBROADCASTSD data<>+80(SB), Y4
-	VCMPPD       $0x00, Y4, Y2, Y4
-	VSQRTPD      Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y3
+	VCMPPD       $0x1e, Y3, Y2, Y3
 	VMINPD       Y2, Y1, Y2
-	VBLENDVPD    Y4, Y1, Y2, Y1
+	VBLENDVPD    Y3, Y2, Y1, Y1
 	MOVQ         limit_base+96(FP), AX
 	VBROADCASTSD data<>+80(SB), Y2
 	VCMPPD       $0x00, Y2, Y0, Y0
-	VBROADCASTSD 80(BX), Y2
-	VBROADCASTSD data<>+80(SB), Y4
-	VCMPPD       $0x00, Y4, Y2, Y2
-	VBLENDVPD    Y2, Y3, Y1, Y1
-	VBLENDVPD    Y0, Y3, Y1, Y0
+	VBROADCASTSD data<>+104(SB), Y2
+	VBLENDVPD    Y0, Y2, Y1, Y0
 	VMOVSD       X0, (AX)(SI*8)
 	ADDQ         $0x01, SI
 
@@ -196,7 +247,7 @@ l4:
 	VZEROUPPER
 	RET
 
-// func deriveAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Shortest []float64; Lag []float64; Gap []float64; Noise []float64; Energy []float64; Span []float64; Bounded []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Delays float64; Noise float64; GainRate float64; Threshold float64; HorizonRate float64; Trend float64; Toss float64; Swing float64; Alarm float64; Trust float64}, lo int, step []float64, pull []float64, share []float64, limit []float64)
+// func deriveAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Fade float64; Travel float64; Balance float64; Tether float64; Stretch float64; Alarm float64}, lo int, step []float64, pull []float64, share []float64, limit []float64)
 // Requires: AVX, AVX512F
 TEXT ·deriveAVX512(SB), NOSPLIT, $0-120
 	MOVQ step_len+32(FP), AX
@@ -212,52 +263,68 @@ l5:
 	MOVQ         216(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Z0
+	VBROADCASTSD data<>+64(SB), Z1
+	MOVQ         264(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	VBROADCASTSD data<>+72(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VMAXPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+72(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	VBROADCASTSD data<>+88(SB), Z3
+	VDIVPD       Z1, Z3, Z3
 	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(SI*8), Z4
+	VBROADCASTSD data<>+88(SB), Z5
+	VDIVPD       Z4, Z5, Z4
+	VBROADCASTSD data<>+96(SB), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD data<>+88(SB), Z6
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z1, Z6, Z1
+	VBROADCASTSD data<>+80(SB), Z6
+	VMAXPD       Z6, Z1, Z1
+	VMULPD       Z1, Z5, Z1
+	MOVQ         step_base+24(FP), R8
+	VMULPD       Z4, Z0, Z4
+	VMOVUPD      Z4, (R8)(SI*8)
+	MOVQ         pull_base+48(FP), R8
+	VBROADCASTSD (BX), Z4
+	VADDPD       Z1, Z3, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVUPD      Z4, (R8)(SI*8)
+	MOVQ         share_base+72(FP), R8
+	VADDPD       Z1, Z3, Z4
+	VDIVPD       Z4, Z1, Z1
+	VMOVUPD      Z1, (R8)(SI*8)
+	MOVQ         384(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Z1
 	MOVQ         360(DX), R8
 	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z2
-	MOVQ         264(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z3
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z3, Z4, Z3
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z1, Z4, Z4
-	MOVQ         step_base+24(FP), R8
-	VMULPD       Z4, Z0, Z5
-	VMOVUPD      Z5, (R8)(SI*8)
-	MOVQ         pull_base+48(FP), R8
-	VBROADCASTSD (BX), Z5
-	VADDPD       Z4, Z3, Z4
-	VMULPD       Z4, Z5, Z4
-	VMOVUPD      Z4, (R8)(SI*8)
-	MOVQ         share_base+72(FP), R8
-	VBROADCASTSD data<>+64(SB), Z4
-	VMULPD       Z1, Z3, Z1
-	VADDPD       Z1, Z4, Z1
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z1, Z4, Z1
-	VMOVUPD      Z1, (R8)(SI*8)
-	MOVQ         432(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z1
+	VMOVUPD      (R8)(SI*8), Z4
+	VMULPD       Z4, Z1, Z1
 	VMULPD       Z3, Z1, Z1
-	VBROADCASTSD data<>+72(SB), Z3
-	VBROADCASTSD data<>+80(SB), Z4
-	VCMPPD       $0x00, Z4, Z2, K1
-	VSQRTPD      Z2, Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VCMPPD       $0x1e, Z3, Z2, K1
 	VMINPD       Z2, Z1, Z2
-	VBLENDMPD    Z1, Z2, K1, Z1
+	VBLENDMPD    Z2, Z1, K1, Z1
 	MOVQ         limit_base+96(FP), R8
 	VBROADCASTSD data<>+80(SB), Z2
 	VCMPPD       $0x00, Z2, Z0, K1
-	VBROADCASTSD 80(BX), Z0
-	VBROADCASTSD data<>+80(SB), Z2
-	VCMPPD       $0x00, Z2, Z0, K2
-	VBLENDMPD    Z3, Z1, K2, Z0
-	VBLENDMPD    Z3, Z0, K1, Z0
+	VBROADCASTSD data<>+104(SB), Z0
+	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (R8)(SI*8)
 	ADDQ         $0x08, SI
 	CMPQ         SI, DI
@@ -269,52 +336,68 @@ l6:
 	MOVQ         216(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), Y0
+	VBROADCASTSD data<>+64(SB), Z1
+	MOVQ         264(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         288(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	VBROADCASTSD data<>+72(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VMAXPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+72(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         336(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	VBROADCASTSD data<>+88(SB), Z3
+	VDIVPD       Z1, Z3, Z3
 	MOVQ         240(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), Y4
+	VBROADCASTSD data<>+88(SB), Z5
+	VDIVPD       Z4, Z5, Z4
+	VBROADCASTSD data<>+96(SB), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD data<>+88(SB), Z6
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z1, Z6, Z1
+	VBROADCASTSD data<>+80(SB), Z6
+	VMAXPD       Z6, Z1, Z1
+	VMULPD       Z1, Z5, Z1
+	MOVQ         step_base+24(FP), DI
+	VMULPD       Z4, Z0, Z4
+	VMOVUPD      Y4, (DI)(SI*8)
+	MOVQ         pull_base+48(FP), DI
+	VBROADCASTSD (BX), Z4
+	VADDPD       Z1, Z3, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVUPD      Y4, (DI)(SI*8)
+	MOVQ         share_base+72(FP), DI
+	VADDPD       Z1, Z3, Z4
+	VDIVPD       Z4, Z1, Z1
+	VMOVUPD      Y1, (DI)(SI*8)
+	MOVQ         384(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), Y1
 	MOVQ         360(DX), DI
 	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y2
-	MOVQ         264(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y3
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z3, Z4, Z3
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z1, Z4, Z4
-	MOVQ         step_base+24(FP), DI
-	VMULPD       Z4, Z0, Z5
-	VMOVUPD      Y5, (DI)(SI*8)
-	MOVQ         pull_base+48(FP), DI
-	VBROADCASTSD (BX), Z5
-	VADDPD       Z4, Z3, Z4
-	VMULPD       Z4, Z5, Z4
-	VMOVUPD      Y4, (DI)(SI*8)
-	MOVQ         share_base+72(FP), DI
-	VBROADCASTSD data<>+64(SB), Z4
-	VMULPD       Z1, Z3, Z1
-	VADDPD       Z1, Z4, Z1
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z1, Z4, Z1
-	VMOVUPD      Y1, (DI)(SI*8)
-	MOVQ         432(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y1
+	VMOVUPD      (DI)(SI*8), Y4
+	VMULPD       Z4, Z1, Z1
 	VMULPD       Z3, Z1, Z1
-	VBROADCASTSD data<>+72(SB), Z3
-	VBROADCASTSD data<>+80(SB), Z4
-	VCMPPD       $0x00, Z4, Z2, K1
-	VSQRTPD      Z2, Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VCMPPD       $0x1e, Z3, Z2, K1
 	VMINPD       Z2, Z1, Z2
-	VBLENDMPD    Z1, Z2, K1, Z1
+	VBLENDMPD    Z2, Z1, K1, Z1
 	MOVQ         limit_base+96(FP), DI
 	VBROADCASTSD data<>+80(SB), Z2
 	VCMPPD       $0x00, Z2, Z0, K1
-	VBROADCASTSD 80(BX), Z0
-	VBROADCASTSD data<>+80(SB), Z2
-	VCMPPD       $0x00, Z2, Z0, K2
-	VBLENDMPD    Z3, Z1, K2, Z0
-	VBLENDMPD    Z3, Z0, K1, Z0
+	VBROADCASTSD data<>+104(SB), Z0
+	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Y0, (DI)(SI*8)
 	ADDQ         $0x04, SI
 
@@ -324,52 +407,68 @@ l7:
 	MOVQ         216(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X0
+	VBROADCASTSD data<>+64(SB), Z1
+	MOVQ         264(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         288(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBROADCASTSD data<>+72(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VMAXPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+72(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         336(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBROADCASTSD data<>+88(SB), Z3
+	VDIVPD       Z1, Z3, Z3
 	MOVQ         240(DX), DI
+	LEAQ         (DI)(CX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VBROADCASTSD data<>+88(SB), Z5
+	VDIVPD       Z4, Z5, Z4
+	VBROADCASTSD data<>+96(SB), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD data<>+88(SB), Z6
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z1, Z6, Z1
+	VBROADCASTSD data<>+80(SB), Z6
+	VMAXPD       Z6, Z1, Z1
+	VMULPD       Z1, Z5, Z1
+	MOVQ         step_base+24(FP), DI
+	VMULPD       Z4, Z0, Z4
+	VMOVUPD      X4, (DI)(SI*8)
+	MOVQ         pull_base+48(FP), DI
+	VBROADCASTSD (BX), Z4
+	VADDPD       Z1, Z3, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVUPD      X4, (DI)(SI*8)
+	MOVQ         share_base+72(FP), DI
+	VADDPD       Z1, Z3, Z4
+	VDIVPD       Z4, Z1, Z1
+	VMOVUPD      X1, (DI)(SI*8)
+	MOVQ         384(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X1
 	MOVQ         360(DX), DI
 	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X2
-	MOVQ         264(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z3, Z4, Z3
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z1, Z4, Z4
-	MOVQ         step_base+24(FP), DI
-	VMULPD       Z4, Z0, Z5
-	VMOVUPD      X5, (DI)(SI*8)
-	MOVQ         pull_base+48(FP), DI
-	VBROADCASTSD (BX), Z5
-	VADDPD       Z4, Z3, Z4
-	VMULPD       Z4, Z5, Z4
-	VMOVUPD      X4, (DI)(SI*8)
-	MOVQ         share_base+72(FP), DI
-	VBROADCASTSD data<>+64(SB), Z4
-	VMULPD       Z1, Z3, Z1
-	VADDPD       Z1, Z4, Z1
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z1, Z4, Z1
-	VMOVUPD      X1, (DI)(SI*8)
-	MOVQ         432(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X1
+	VMOVUPD      (DI)(SI*8), X4
+	VMULPD       Z4, Z1, Z1
 	VMULPD       Z3, Z1, Z1
-	VBROADCASTSD data<>+72(SB), Z3
-	VBROADCASTSD data<>+80(SB), Z4
-	VCMPPD       $0x00, Z4, Z2, K1
-	VSQRTPD      Z2, Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VCMPPD       $0x1e, Z3, Z2, K1
 	VMINPD       Z2, Z1, Z2
-	VBLENDMPD    Z1, Z2, K1, Z1
+	VBLENDMPD    Z2, Z1, K1, Z1
 	MOVQ         limit_base+96(FP), DI
 	VBROADCASTSD data<>+80(SB), Z2
 	VCMPPD       $0x00, Z2, Z0, K1
-	VBROADCASTSD 80(BX), Z0
-	VBROADCASTSD data<>+80(SB), Z2
-	VCMPPD       $0x00, Z2, Z0, K2
-	VBLENDMPD    Z3, Z1, K2, Z0
-	VBLENDMPD    Z3, Z0, K1, Z0
+	VBROADCASTSD data<>+104(SB), Z0
+	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      X0, (DI)(SI*8)
 	ADDQ         $0x02, SI
 
@@ -379,52 +478,68 @@ l8:
 	MOVQ         216(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X0
+	VBROADCASTSD data<>+64(SB), Z1
+	MOVQ         264(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(SI*8), X2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         288(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(SI*8), X2
+	VBROADCASTSD data<>+72(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VMAXPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+72(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         336(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(SI*8), X2
+	VBROADCASTSD data<>+88(SB), Z3
+	VDIVPD       Z1, Z3, Z3
 	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(SI*8), X4
+	VBROADCASTSD data<>+88(SB), Z5
+	VDIVPD       Z4, Z5, Z4
+	VBROADCASTSD data<>+96(SB), Z5
+	VMULPD       Z4, Z5, Z5
+	VBROADCASTSD data<>+88(SB), Z6
+	VMULPD       Z4, Z1, Z1
+	VSUBPD       Z1, Z6, Z1
+	VBROADCASTSD data<>+80(SB), Z6
+	VMAXPD       Z6, Z1, Z1
+	VMULPD       Z1, Z5, Z1
+	MOVQ         step_base+24(FP), AX
+	VMULPD       Z4, Z0, Z4
+	VMOVSD       X4, (AX)(SI*8)
+	MOVQ         pull_base+48(FP), AX
+	VBROADCASTSD (BX), Z4
+	VADDPD       Z1, Z3, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVSD       X4, (AX)(SI*8)
+	MOVQ         share_base+72(FP), AX
+	VADDPD       Z1, Z3, Z4
+	VDIVPD       Z4, Z1, Z1
+	VMOVSD       X1, (AX)(SI*8)
+	MOVQ         384(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X1
 	MOVQ         360(DX), AX
 	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X2
-	MOVQ         264(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z3, Z4, Z3
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z1, Z4, Z4
-	MOVQ         step_base+24(FP), AX
-	VMULPD       Z4, Z0, Z5
-	VMOVSD       X5, (AX)(SI*8)
-	MOVQ         pull_base+48(FP), AX
-	VBROADCASTSD (BX), Z5
-	VADDPD       Z4, Z3, Z4
-	VMULPD       Z4, Z5, Z4
-	VMOVSD       X4, (AX)(SI*8)
-	MOVQ         share_base+72(FP), AX
-	VBROADCASTSD data<>+64(SB), Z4
-	VMULPD       Z1, Z3, Z1
-	VADDPD       Z1, Z4, Z1
-	VBROADCASTSD data<>+64(SB), Z4
-	VDIVPD       Z1, Z4, Z1
-	VMOVSD       X1, (AX)(SI*8)
-	MOVQ         432(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X1
+	VMOVSD       (AX)(SI*8), X4
+	VMULPD       Z4, Z1, Z1
 	VMULPD       Z3, Z1, Z1
-	VBROADCASTSD data<>+72(SB), Z3
-	VBROADCASTSD data<>+80(SB), Z4
-	VCMPPD       $0x00, Z4, Z2, K1
-	VSQRTPD      Z2, Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VCMPPD       $0x1e, Z3, Z2, K1
 	VMINPD       Z2, Z1, Z2
-	VBLENDMPD    Z1, Z2, K1, Z1
+	VBLENDMPD    Z2, Z1, K1, Z1
 	MOVQ         limit_base+96(FP), AX
 	VBROADCASTSD data<>+80(SB), Z2
 	VCMPPD       $0x00, Z2, Z0, K1
-	VBROADCASTSD 80(BX), Z0
-	VBROADCASTSD data<>+80(SB), Z2
-	VCMPPD       $0x00, Z2, Z0, K2
-	VBLENDMPD    Z3, Z1, K2, Z0
-	VBLENDMPD    Z3, Z0, K1, Z0
+	VBROADCASTSD data<>+104(SB), Z0
+	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVSD       X0, (AX)(SI*8)
 	ADDQ         $0x01, SI
 

@@ -203,25 +203,25 @@ var _ func(dst []float64, stride int, x []float64, width, rows int) = copyRowsGo
 //go:noescape
 func derive(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, lo int, step, pull, share, limit []float64)
 
 //go:noescape
 func deriveAVX2(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, lo int, step, pull, share, limit []float64)
 
 //go:noescape
 func deriveAVX512(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, lo int, step, pull, share, limit []float64)
 
 var _ func(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64) = deriveGo // the assembly jumps to it
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, lo int, step, pull, share, limit []float64) = deriveGo // the assembly jumps to it
 
 //go:noescape
 func deviations(dst, x, y []float64, full float64)
@@ -292,48 +292,48 @@ var _ func(dst, x []float64) = floorGo // the assembly jumps to it
 //go:noescape
 func follow(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
 
 //go:noescape
 func followAVX2(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
 
 //go:noescape
 func followAVX512(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
 
 var _ func(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int) = followGo // the assembly jumps to it
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) = followGo // the assembly jumps to it
 
 //go:noescape
 func listen(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo int, heard, age, x, step, push []float64) float64
 
 //go:noescape
 func listenAVX2(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo int, heard, age, x, step, push []float64) float64
 
 //go:noescape
 func listenAVX512(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo int, heard, age, x, step, push []float64) float64
 
 var _ func(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64 = listenGo // the assembly jumps to it
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo int, heard, age, x, step, push []float64) float64 = listenGo // the assembly jumps to it
 
 //go:noescape
 func log(dst, x []float64)
@@ -536,25 +536,25 @@ var _ func(x []float64) float64 = sumGo // the assembly jumps to it
 //go:noescape
 func tune(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
 
 //go:noescape
 func tuneAVX2(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
 
 //go:noescape
 func tuneAVX512(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
 
 var _ func(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int) = tuneGo // the assembly jumps to it
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) = tuneGo // the assembly jumps to it
 
 //go:noescape
 func uniforms(dst []float64, state *[4][8]uint64)

@@ -56,8 +56,8 @@ func copyRows(dst []float64, stride int, x []float64, width, rows int) {
 
 func derive(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, lo int, step, pull, share, limit []float64) {
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, lo int, step, pull, share, limit []float64) {
 	deriveGo(s, r, lo, step, pull, share, limit)
 }
 
@@ -75,16 +75,16 @@ func floor(dst, x []float64) { floorGo(dst, x) }
 
 func follow(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int) {
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) {
 	followGo(s, m, lo, n)
 }
 
 func listen(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo int, heard, age, x, step, push []float64) float64 {
-	return listenGo(s, r, m, lo, heard, age, x, step, push)
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo int, heard, age, x, step, push []float64) float64 {
+	return listenGo(s, m, lo, heard, age, x, step, push)
 }
 
 func log(dst, x []float64) { logGo(dst, x) }
@@ -133,8 +133,8 @@ func sum(x []float64) float64 { return sumGo(x) }
 
 func tune(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
-	Gain, Horizon, Shortest, Lag, Gap, Noise, Energy, Span, Bounded, Reach, Undefined, Offset []float64
-}, r *struct{ Anchor, Delays, Noise, GainRate, Threshold, HorizonRate, Trend, Toss, Swing, Alarm, Trust float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Telling, Still [32]float64 }, lo, n int) {
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) {
 	tuneGo(s, r, m, lo, n)
 }
 

@@ -11,13 +11,14 @@ DATA data<>+40(SB)/8, $0x0000000000000000
 DATA data<>+48(SB)/8, $0x0000000000000000
 DATA data<>+56(SB)/8, $0x0000000000000000
 DATA data<>+64(SB)/8, $0x0000000000000000
-DATA data<>+72(SB)/8, $0x401c000000000000
+DATA data<>+72(SB)/8, $0x402a000000000000
 DATA data<>+80(SB)/8, $0x3fe0000000000000
-DATA data<>+88(SB)/8, $0x3ff0000000000000
-DATA data<>+96(SB)/8, $0x2b2bff2ee48e0530
-GLOBL data<>(SB), RODATA|NOPTR, $104
+DATA data<>+88(SB)/8, $0x2b2bff2ee48e0530
+DATA data<>+96(SB)/8, $0x3a88c240c4aecb14
+DATA data<>+104(SB)/8, $0x3ff0000000000000
+GLOBL data<>(SB), RODATA|NOPTR, $112
 
-// func followAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Shortest []float64; Lag []float64; Gap []float64; Noise []float64; Energy []float64; Span []float64; Bounded []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [32]float64; Recent [32]float64; Older [32]float64; Trend [32]float64; Size [32]float64; Telling [32]float64; Still [32]float64}, lo int, n int)
+// func followAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int)
 // Requires: AVX
 TEXT ·followAVX2(SB), NOSPLIT, $0-32
 	MOVQ n+24(FP), AX
@@ -30,18 +31,17 @@ TEXT ·followAVX2(SB), NOSPLIT, $0-32
 	JGE  l2
 
 l1:
-	LEAQ         1280(BX), R8
+	LEAQ         3584(BX), R8
 	VMOVUPD      (R8)(SI*8), Y0
 	VBROADCASTSD data<>+64(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
 	MOVQ         (DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	MOVQ         240(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y3
-	VDIVPD       Y3, Y2, Y2
+	LEAQ         3072(BX), R8
+	VMOVUPD      (R8)(SI*8), Y2
+	VBROADCASTSD data<>+72(SB), Y3
+	VMULPD       Y2, Y3, Y2
 	MOVQ         48(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Y3
@@ -61,43 +61,25 @@ l1:
 	VMULPD       Y5, Y6, Y5
 	VMULPD       Y3, Y3, Y6
 	LEAQ         (BX), R8
-	VMOVUPD      (R8)(SI*8), Y7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         (BX), R8
 	VMOVUPD      Y6, (R8)(SI*8)
 	VMULPD       Y4, Y4, Y6
-	LEAQ         256(BX), R8
-	VMOVUPD      (R8)(SI*8), Y7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         256(BX), R8
+	LEAQ         512(BX), R8
 	VMOVUPD      Y6, (R8)(SI*8)
 	VMULPD       Y5, Y5, Y6
-	LEAQ         512(BX), R8
-	VMOVUPD      (R8)(SI*8), Y7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         512(BX), R8
+	LEAQ         1024(BX), R8
 	VMOVUPD      Y6, (R8)(SI*8)
 	VMULPD       Y5, Y4, Y6
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(SI*8), Y7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         768(BX), R8
+	LEAQ         1536(BX), R8
 	VMOVUPD      Y6, (R8)(SI*8)
 	VMULPD       Y1, Y1, Y6
-	LEAQ         1024(BX), R8
-	VMOVUPD      (R8)(SI*8), Y7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         1024(BX), R8
+	LEAQ         2048(BX), R8
 	VMOVUPD      Y6, (R8)(SI*8)
-	MOVQ         264(DX), R8
-	LEAQ         (R8)(CX*8), R8
+	LEAQ         2560(BX), R8
 	VMOVUPD      (R8)(SI*8), Y6
-	VBROADCASTSD data<>+88(SB), Y7
-	VDIVPD       Y6, Y7, Y6
 	VBROADCASTSD data<>+72(SB), Y7
 	VMULPD       Y6, Y7, Y6
 	VMULPD       Y3, Y6, Y3
-	VBROADCASTSD data<>+96(SB), Y6
+	VBROADCASTSD data<>+88(SB), Y6
 	VADDPD       Y6, Y3, Y3
 	MOVQ         48(DX), R8
 	LEAQ         (R8)(CX*8), R8
@@ -109,7 +91,7 @@ l1:
 	VBLENDVPD    Y0, Y3, Y6, Y3
 	VMOVUPD      Y3, (R8)(SI*8)
 	VMULPD       Y4, Y2, Y3
-	VBROADCASTSD data<>+96(SB), Y4
+	VBROADCASTSD data<>+88(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	MOVQ         72(DX), R8
 	LEAQ         (R8)(CX*8), R8
@@ -133,32 +115,38 @@ l1:
 	MOVQ         24(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Y3
-	MOVQ         384(DX), R8
+	MOVQ         360(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Y4
 	VSUBPD       Y1, Y3, Y5
 	VMULPD       Y5, Y2, Y2
 	VSUBPD       Y2, Y3, Y2
-	VMULPD       Y5, Y5, Y3
-	VSUBPD       Y1, Y2, Y5
-	VSQRTPD      Y3, Y6
-	VDIVPD       Y6, Y4, Y6
-	VMULPD       Y6, Y5, Y5
-	VADDPD       Y5, Y1, Y1
-	VMULPD       Y4, Y4, Y4
-	VCMPPD       $0x1e, Y4, Y3, Y4
-	VBLENDVPD    Y4, Y1, Y2, Y1
+	VSUBPD       Y4, Y1, Y3
+	VADDPD       Y4, Y1, Y1
+	VMINPD       Y2, Y1, Y1
+	VMAXPD       Y1, Y3, Y1
 	MOVQ         24(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Y2
 	VBLENDVPD    Y0, Y1, Y2, Y1
 	VMOVUPD      Y1, (R8)(SI*8)
-	VBROADCASTSD data<>+64(SB), Y1
-	VCMPPD       $0x00, Y1, Y3, Y1
-	VBROADCASTSD data<>+88(SB), Y2
-	VANDPD       Y1, Y2, Y1
+	VMULPD       Y5, Y5, Y1
+	LEAQ         (BX), R8
+	VMOVUPD      (R8)(SI*8), Y2
+	LEAQ         2048(BX), R8
+	VMOVUPD      (R8)(SI*8), Y3
+	VADDPD       Y1, Y3, Y3
+	VBROADCASTSD data<>+96(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VCMPPD       $0x1e, Y3, Y2, Y2
+	VBROADCASTSD data<>+64(SB), Y3
+	VCMPPD       $0x00, Y3, Y1, Y1
+	VBROADCASTSD data<>+104(SB), Y3
+	VBROADCASTSD data<>+104(SB), Y4
+	VANDPD       Y2, Y4, Y2
+	VBLENDVPD    Y1, Y3, Y2, Y1
 	VANDPD       Y0, Y1, Y0
-	LEAQ         1280(BX), R8
+	LEAQ         3584(BX), R8
 	VMOVUPD      Y0, (R8)(SI*8)
 	ADDQ         $0x04, SI
 	CMPQ         SI, DI
@@ -167,18 +155,17 @@ l1:
 l2:
 	TESTQ        $0x00000002, AX
 	JZ           l3
-	LEAQ         1280(BX), DI
+	LEAQ         3584(BX), DI
 	VMOVUPD      (DI)(SI*8), X0
 	VBROADCASTSD data<>+64(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
 	MOVQ         (DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X1
-	VBROADCASTSD data<>+72(SB), Y2
-	MOVQ         240(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VDIVPD       Y3, Y2, Y2
+	LEAQ         3072(BX), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBROADCASTSD data<>+72(SB), Y3
+	VMULPD       Y2, Y3, Y2
 	MOVQ         48(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X3
@@ -198,43 +185,25 @@ l2:
 	VMULPD       Y5, Y6, Y5
 	VMULPD       Y3, Y3, Y6
 	LEAQ         (BX), DI
-	VMOVUPD      (DI)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         (BX), DI
 	VMOVUPD      X6, (DI)(SI*8)
 	VMULPD       Y4, Y4, Y6
-	LEAQ         256(BX), DI
-	VMOVUPD      (DI)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         256(BX), DI
+	LEAQ         512(BX), DI
 	VMOVUPD      X6, (DI)(SI*8)
 	VMULPD       Y5, Y5, Y6
-	LEAQ         512(BX), DI
-	VMOVUPD      (DI)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         512(BX), DI
+	LEAQ         1024(BX), DI
 	VMOVUPD      X6, (DI)(SI*8)
 	VMULPD       Y5, Y4, Y6
-	LEAQ         768(BX), DI
-	VMOVUPD      (DI)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         768(BX), DI
+	LEAQ         1536(BX), DI
 	VMOVUPD      X6, (DI)(SI*8)
 	VMULPD       Y1, Y1, Y6
-	LEAQ         1024(BX), DI
-	VMOVUPD      (DI)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         1024(BX), DI
+	LEAQ         2048(BX), DI
 	VMOVUPD      X6, (DI)(SI*8)
-	MOVQ         264(DX), DI
-	LEAQ         (DI)(CX*8), DI
+	LEAQ         2560(BX), DI
 	VMOVUPD      (DI)(SI*8), X6
-	VBROADCASTSD data<>+88(SB), Y7
-	VDIVPD       Y6, Y7, Y6
 	VBROADCASTSD data<>+72(SB), Y7
 	VMULPD       Y6, Y7, Y6
 	VMULPD       Y3, Y6, Y3
-	VBROADCASTSD data<>+96(SB), Y6
+	VBROADCASTSD data<>+88(SB), Y6
 	VADDPD       Y6, Y3, Y3
 	MOVQ         48(DX), DI
 	LEAQ         (DI)(CX*8), DI
@@ -246,7 +215,7 @@ l2:
 	VBLENDVPD    Y0, Y3, Y6, Y3
 	VMOVUPD      X3, (DI)(SI*8)
 	VMULPD       Y4, Y2, Y3
-	VBROADCASTSD data<>+96(SB), Y4
+	VBROADCASTSD data<>+88(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	MOVQ         72(DX), DI
 	LEAQ         (DI)(CX*8), DI
@@ -270,50 +239,55 @@ l2:
 	MOVQ         24(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X3
-	MOVQ         384(DX), DI
+	MOVQ         360(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X4
 	VSUBPD       Y1, Y3, Y5
 	VMULPD       Y5, Y2, Y2
 	VSUBPD       Y2, Y3, Y2
-	VMULPD       Y5, Y5, Y3
-	VSUBPD       Y1, Y2, Y5
-	VSQRTPD      Y3, Y6
-	VDIVPD       Y6, Y4, Y6
-	VMULPD       Y6, Y5, Y5
-	VADDPD       Y5, Y1, Y1
-	VMULPD       Y4, Y4, Y4
-	VCMPPD       $0x1e, Y4, Y3, Y4
-	VBLENDVPD    Y4, Y1, Y2, Y1
+	VSUBPD       Y4, Y1, Y3
+	VADDPD       Y4, Y1, Y1
+	VMINPD       Y2, Y1, Y1
+	VMAXPD       Y1, Y3, Y1
 	MOVQ         24(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X2
 	VBLENDVPD    Y0, Y1, Y2, Y1
 	VMOVUPD      X1, (DI)(SI*8)
-	VBROADCASTSD data<>+64(SB), Y1
-	VCMPPD       $0x00, Y1, Y3, Y1
-	VBROADCASTSD data<>+88(SB), Y2
-	VANDPD       Y1, Y2, Y1
+	VMULPD       Y5, Y5, Y1
+	LEAQ         (BX), DI
+	VMOVUPD      (DI)(SI*8), X2
+	LEAQ         2048(BX), DI
+	VMOVUPD      (DI)(SI*8), X3
+	VADDPD       Y1, Y3, Y3
+	VBROADCASTSD data<>+96(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VCMPPD       $0x1e, Y3, Y2, Y2
+	VBROADCASTSD data<>+64(SB), Y3
+	VCMPPD       $0x00, Y3, Y1, Y1
+	VBROADCASTSD data<>+104(SB), Y3
+	VBROADCASTSD data<>+104(SB), Y4
+	VANDPD       Y2, Y4, Y2
+	VBLENDVPD    Y1, Y3, Y2, Y1
 	VANDPD       Y0, Y1, Y0
-	LEAQ         1280(BX), DI
+	LEAQ         3584(BX), DI
 	VMOVUPD      X0, (DI)(SI*8)
 	ADDQ         $0x02, SI
 
 l3:
 	TESTQ        $0x00000001, AX
 	JZ           l4
-	LEAQ         1280(BX), AX
+	LEAQ         3584(BX), AX
 	VMOVSD       (AX)(SI*8), X0
 	VBROADCASTSD data<>+64(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
 	MOVQ         (DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X1
-	VBROADCASTSD data<>+72(SB), Y2
-	MOVQ         240(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VDIVPD       Y3, Y2, Y2
+	LEAQ         3072(BX), AX
+	VMOVSD       (AX)(SI*8), X2
+	VBROADCASTSD data<>+72(SB), Y3
+	VMULPD       Y2, Y3, Y2
 	MOVQ         48(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X3
@@ -333,43 +307,25 @@ l3:
 	VMULPD       Y5, Y6, Y5
 	VMULPD       Y3, Y3, Y6
 	LEAQ         (BX), AX
-	VMOVSD       (AX)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         (BX), AX
 	VMOVSD       X6, (AX)(SI*8)
 	VMULPD       Y4, Y4, Y6
-	LEAQ         256(BX), AX
-	VMOVSD       (AX)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         256(BX), AX
+	LEAQ         512(BX), AX
 	VMOVSD       X6, (AX)(SI*8)
 	VMULPD       Y5, Y5, Y6
-	LEAQ         512(BX), AX
-	VMOVSD       (AX)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         512(BX), AX
+	LEAQ         1024(BX), AX
 	VMOVSD       X6, (AX)(SI*8)
 	VMULPD       Y5, Y4, Y6
-	LEAQ         768(BX), AX
-	VMOVSD       (AX)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         768(BX), AX
+	LEAQ         1536(BX), AX
 	VMOVSD       X6, (AX)(SI*8)
 	VMULPD       Y1, Y1, Y6
-	LEAQ         1024(BX), AX
-	VMOVSD       (AX)(SI*8), X7
-	VBLENDVPD    Y0, Y6, Y7, Y6
-	LEAQ         1024(BX), AX
+	LEAQ         2048(BX), AX
 	VMOVSD       X6, (AX)(SI*8)
-	MOVQ         264(DX), AX
-	LEAQ         (AX)(CX*8), AX
+	LEAQ         2560(BX), AX
 	VMOVSD       (AX)(SI*8), X6
-	VBROADCASTSD data<>+88(SB), Y7
-	VDIVPD       Y6, Y7, Y6
 	VBROADCASTSD data<>+72(SB), Y7
 	VMULPD       Y6, Y7, Y6
 	VMULPD       Y3, Y6, Y3
-	VBROADCASTSD data<>+96(SB), Y6
+	VBROADCASTSD data<>+88(SB), Y6
 	VADDPD       Y6, Y3, Y3
 	MOVQ         48(DX), AX
 	LEAQ         (AX)(CX*8), AX
@@ -381,7 +337,7 @@ l3:
 	VBLENDVPD    Y0, Y3, Y6, Y3
 	VMOVSD       X3, (AX)(SI*8)
 	VMULPD       Y4, Y2, Y3
-	VBROADCASTSD data<>+96(SB), Y4
+	VBROADCASTSD data<>+88(SB), Y4
 	VADDPD       Y4, Y3, Y3
 	MOVQ         72(DX), AX
 	LEAQ         (AX)(CX*8), AX
@@ -405,32 +361,38 @@ l3:
 	MOVQ         24(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X3
-	MOVQ         384(DX), AX
+	MOVQ         360(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X4
 	VSUBPD       Y1, Y3, Y5
 	VMULPD       Y5, Y2, Y2
 	VSUBPD       Y2, Y3, Y2
-	VMULPD       Y5, Y5, Y3
-	VSUBPD       Y1, Y2, Y5
-	VSQRTPD      Y3, Y6
-	VDIVPD       Y6, Y4, Y6
-	VMULPD       Y6, Y5, Y5
-	VADDPD       Y5, Y1, Y1
-	VMULPD       Y4, Y4, Y4
-	VCMPPD       $0x1e, Y4, Y3, Y4
-	VBLENDVPD    Y4, Y1, Y2, Y1
+	VSUBPD       Y4, Y1, Y3
+	VADDPD       Y4, Y1, Y1
+	VMINPD       Y2, Y1, Y1
+	VMAXPD       Y1, Y3, Y1
 	MOVQ         24(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X2
 	VBLENDVPD    Y0, Y1, Y2, Y1
 	VMOVSD       X1, (AX)(SI*8)
-	VBROADCASTSD data<>+64(SB), Y1
-	VCMPPD       $0x00, Y1, Y3, Y1
-	VBROADCASTSD data<>+88(SB), Y2
-	VANDPD       Y1, Y2, Y1
+	VMULPD       Y5, Y5, Y1
+	LEAQ         (BX), AX
+	VMOVSD       (AX)(SI*8), X2
+	LEAQ         2048(BX), AX
+	VMOVSD       (AX)(SI*8), X3
+	VADDPD       Y1, Y3, Y3
+	VBROADCASTSD data<>+96(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VCMPPD       $0x1e, Y3, Y2, Y2
+	VBROADCASTSD data<>+64(SB), Y3
+	VCMPPD       $0x00, Y3, Y1, Y1
+	VBROADCASTSD data<>+104(SB), Y3
+	VBROADCASTSD data<>+104(SB), Y4
+	VANDPD       Y2, Y4, Y2
+	VBLENDVPD    Y1, Y3, Y2, Y1
 	VANDPD       Y0, Y1, Y0
-	LEAQ         1280(BX), AX
+	LEAQ         3584(BX), AX
 	VMOVSD       X0, (AX)(SI*8)
 	ADDQ         $0x01, SI
 
@@ -438,7 +400,7 @@ l4:
 	VZEROUPPER
 	RET
 
-// func followAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Shortest []float64; Lag []float64; Gap []float64; Noise []float64; Energy []float64; Span []float64; Bounded []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [32]float64; Recent [32]float64; Older [32]float64; Trend [32]float64; Size [32]float64; Telling [32]float64; Still [32]float64}, lo int, n int)
+// func followAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int)
 // Requires: AVX, AVX512F
 TEXT ·followAVX512(SB), NOSPLIT, $0-32
 	MOVQ n+24(FP), AX
@@ -451,18 +413,17 @@ TEXT ·followAVX512(SB), NOSPLIT, $0-32
 	JGE  l6
 
 l5:
-	LEAQ         1280(BX), R8
+	LEAQ         3584(BX), R8
 	VMOVUPD      (R8)(SI*8), Z0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z0, K1
 	MOVQ         (DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	MOVQ         240(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z2
-	VDIVPD       Z2, Z1, Z1
+	LEAQ         3072(BX), R8
+	VMOVUPD      (R8)(SI*8), Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VMULPD       Z1, Z2, Z1
 	MOVQ         48(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Z2
@@ -482,43 +443,25 @@ l5:
 	VMULPD       Z4, Z5, Z4
 	VMULPD       Z2, Z2, Z5
 	LEAQ         (BX), R8
-	VMOVUPD      (R8)(SI*8), Z6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         (BX), R8
 	VMOVUPD      Z5, (R8)(SI*8)
 	VMULPD       Z3, Z3, Z5
-	LEAQ         256(BX), R8
-	VMOVUPD      (R8)(SI*8), Z6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         256(BX), R8
+	LEAQ         512(BX), R8
 	VMOVUPD      Z5, (R8)(SI*8)
 	VMULPD       Z4, Z4, Z5
-	LEAQ         512(BX), R8
-	VMOVUPD      (R8)(SI*8), Z6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         512(BX), R8
+	LEAQ         1024(BX), R8
 	VMOVUPD      Z5, (R8)(SI*8)
 	VMULPD       Z4, Z3, Z5
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(SI*8), Z6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         768(BX), R8
+	LEAQ         1536(BX), R8
 	VMOVUPD      Z5, (R8)(SI*8)
 	VMULPD       Z0, Z0, Z5
-	LEAQ         1024(BX), R8
-	VMOVUPD      (R8)(SI*8), Z6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         1024(BX), R8
+	LEAQ         2048(BX), R8
 	VMOVUPD      Z5, (R8)(SI*8)
-	MOVQ         264(DX), R8
-	LEAQ         (R8)(CX*8), R8
+	LEAQ         2560(BX), R8
 	VMOVUPD      (R8)(SI*8), Z5
-	VBROADCASTSD data<>+88(SB), Z6
-	VDIVPD       Z5, Z6, Z5
 	VBROADCASTSD data<>+72(SB), Z6
 	VMULPD       Z5, Z6, Z5
 	VMULPD       Z2, Z5, Z2
-	VBROADCASTSD data<>+96(SB), Z5
+	VBROADCASTSD data<>+88(SB), Z5
 	VADDPD       Z5, Z2, Z2
 	MOVQ         48(DX), R8
 	LEAQ         (R8)(CX*8), R8
@@ -530,7 +473,7 @@ l5:
 	VBLENDMPD    Z2, Z5, K1, Z2
 	VMOVUPD      Z2, (R8)(SI*8)
 	VMULPD       Z3, Z1, Z2
-	VBROADCASTSD data<>+96(SB), Z3
+	VBROADCASTSD data<>+88(SB), Z3
 	VADDPD       Z3, Z2, Z2
 	MOVQ         72(DX), R8
 	LEAQ         (R8)(CX*8), R8
@@ -554,32 +497,38 @@ l5:
 	MOVQ         24(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Z2
-	MOVQ         384(DX), R8
+	MOVQ         360(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Z3
 	VSUBPD       Z0, Z2, Z4
 	VMULPD       Z4, Z1, Z1
 	VSUBPD       Z1, Z2, Z1
-	VMULPD       Z4, Z4, Z2
-	VSUBPD       Z0, Z1, Z4
-	VSQRTPD      Z2, Z5
-	VDIVPD       Z5, Z3, Z5
-	VMULPD       Z5, Z4, Z4
-	VADDPD       Z4, Z0, Z0
-	VMULPD       Z3, Z3, Z3
-	VCMPPD       $0x1e, Z3, Z2, K2
-	VBLENDMPD    Z0, Z1, K2, Z0
+	VSUBPD       Z3, Z0, Z2
+	VADDPD       Z3, Z0, Z0
+	VMINPD       Z1, Z0, Z0
+	VMAXPD       Z0, Z2, Z0
 	MOVQ         24(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Z1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (R8)(SI*8)
-	VBROADCASTSD data<>+64(SB), Z0
-	VCMPPD       $0x00, Z0, Z2, K2
-	VBROADCASTSD data<>+88(SB), Z0
-	VMOVAPD.Z    Z0, K2, Z0
+	VMULPD       Z4, Z4, Z0
+	LEAQ         (BX), R8
+	VMOVUPD      (R8)(SI*8), Z1
+	LEAQ         2048(BX), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	VADDPD       Z0, Z2, Z2
+	VBROADCASTSD data<>+96(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VCMPPD       $0x1e, Z2, Z1, K2
+	VBROADCASTSD data<>+64(SB), Z1
+	VCMPPD       $0x00, Z1, Z0, K3
+	VBROADCASTSD data<>+104(SB), Z0
+	VBROADCASTSD data<>+104(SB), Z1
+	VMOVAPD.Z    Z1, K2, Z1
+	VBLENDMPD    Z0, Z1, K3, Z0
 	VMOVAPD.Z    Z0, K1, Z0
-	LEAQ         1280(BX), R8
+	LEAQ         3584(BX), R8
 	VMOVUPD      Z0, (R8)(SI*8)
 	ADDQ         $0x08, SI
 	CMPQ         SI, DI
@@ -588,18 +537,17 @@ l5:
 l6:
 	TESTQ        $0x00000004, AX
 	JZ           l7
-	LEAQ         1280(BX), DI
+	LEAQ         3584(BX), DI
 	VMOVUPD      (DI)(SI*8), Y0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z0, K1
 	MOVQ         (DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), Y0
-	VBROADCASTSD data<>+72(SB), Z1
-	MOVQ         240(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y2
-	VDIVPD       Z2, Z1, Z1
+	LEAQ         3072(BX), DI
+	VMOVUPD      (DI)(SI*8), Y1
+	VBROADCASTSD data<>+72(SB), Z2
+	VMULPD       Z1, Z2, Z1
 	MOVQ         48(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), Y2
@@ -619,43 +567,25 @@ l6:
 	VMULPD       Z4, Z5, Z4
 	VMULPD       Z2, Z2, Z5
 	LEAQ         (BX), DI
-	VMOVUPD      (DI)(SI*8), Y6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         (BX), DI
 	VMOVUPD      Y5, (DI)(SI*8)
 	VMULPD       Z3, Z3, Z5
-	LEAQ         256(BX), DI
-	VMOVUPD      (DI)(SI*8), Y6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         256(BX), DI
+	LEAQ         512(BX), DI
 	VMOVUPD      Y5, (DI)(SI*8)
 	VMULPD       Z4, Z4, Z5
-	LEAQ         512(BX), DI
-	VMOVUPD      (DI)(SI*8), Y6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         512(BX), DI
+	LEAQ         1024(BX), DI
 	VMOVUPD      Y5, (DI)(SI*8)
 	VMULPD       Z4, Z3, Z5
-	LEAQ         768(BX), DI
-	VMOVUPD      (DI)(SI*8), Y6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         768(BX), DI
+	LEAQ         1536(BX), DI
 	VMOVUPD      Y5, (DI)(SI*8)
 	VMULPD       Z0, Z0, Z5
-	LEAQ         1024(BX), DI
-	VMOVUPD      (DI)(SI*8), Y6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         1024(BX), DI
+	LEAQ         2048(BX), DI
 	VMOVUPD      Y5, (DI)(SI*8)
-	MOVQ         264(DX), DI
-	LEAQ         (DI)(CX*8), DI
+	LEAQ         2560(BX), DI
 	VMOVUPD      (DI)(SI*8), Y5
-	VBROADCASTSD data<>+88(SB), Z6
-	VDIVPD       Z5, Z6, Z5
 	VBROADCASTSD data<>+72(SB), Z6
 	VMULPD       Z5, Z6, Z5
 	VMULPD       Z2, Z5, Z2
-	VBROADCASTSD data<>+96(SB), Z5
+	VBROADCASTSD data<>+88(SB), Z5
 	VADDPD       Z5, Z2, Z2
 	MOVQ         48(DX), DI
 	LEAQ         (DI)(CX*8), DI
@@ -667,7 +597,7 @@ l6:
 	VBLENDMPD    Z2, Z5, K1, Z2
 	VMOVUPD      Y2, (DI)(SI*8)
 	VMULPD       Z3, Z1, Z2
-	VBROADCASTSD data<>+96(SB), Z3
+	VBROADCASTSD data<>+88(SB), Z3
 	VADDPD       Z3, Z2, Z2
 	MOVQ         72(DX), DI
 	LEAQ         (DI)(CX*8), DI
@@ -691,50 +621,55 @@ l6:
 	MOVQ         24(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), Y2
-	MOVQ         384(DX), DI
+	MOVQ         360(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), Y3
 	VSUBPD       Z0, Z2, Z4
 	VMULPD       Z4, Z1, Z1
 	VSUBPD       Z1, Z2, Z1
-	VMULPD       Z4, Z4, Z2
-	VSUBPD       Z0, Z1, Z4
-	VSQRTPD      Z2, Z5
-	VDIVPD       Z5, Z3, Z5
-	VMULPD       Z5, Z4, Z4
-	VADDPD       Z4, Z0, Z0
-	VMULPD       Z3, Z3, Z3
-	VCMPPD       $0x1e, Z3, Z2, K2
-	VBLENDMPD    Z0, Z1, K2, Z0
+	VSUBPD       Z3, Z0, Z2
+	VADDPD       Z3, Z0, Z0
+	VMINPD       Z1, Z0, Z0
+	VMAXPD       Z0, Z2, Z0
 	MOVQ         24(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), Y1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Y0, (DI)(SI*8)
-	VBROADCASTSD data<>+64(SB), Z0
-	VCMPPD       $0x00, Z0, Z2, K2
-	VBROADCASTSD data<>+88(SB), Z0
-	VMOVAPD.Z    Z0, K2, Z0
+	VMULPD       Z4, Z4, Z0
+	LEAQ         (BX), DI
+	VMOVUPD      (DI)(SI*8), Y1
+	LEAQ         2048(BX), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	VADDPD       Z0, Z2, Z2
+	VBROADCASTSD data<>+96(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VCMPPD       $0x1e, Z2, Z1, K2
+	VBROADCASTSD data<>+64(SB), Z1
+	VCMPPD       $0x00, Z1, Z0, K3
+	VBROADCASTSD data<>+104(SB), Z0
+	VBROADCASTSD data<>+104(SB), Z1
+	VMOVAPD.Z    Z1, K2, Z1
+	VBLENDMPD    Z0, Z1, K3, Z0
 	VMOVAPD.Z    Z0, K1, Z0
-	LEAQ         1280(BX), DI
+	LEAQ         3584(BX), DI
 	VMOVUPD      Y0, (DI)(SI*8)
 	ADDQ         $0x04, SI
 
 l7:
 	TESTQ        $0x00000002, AX
 	JZ           l8
-	LEAQ         1280(BX), DI
+	LEAQ         3584(BX), DI
 	VMOVUPD      (DI)(SI*8), X0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z0, K1
 	MOVQ         (DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X0
-	VBROADCASTSD data<>+72(SB), Z1
-	MOVQ         240(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X2
-	VDIVPD       Z2, Z1, Z1
+	LEAQ         3072(BX), DI
+	VMOVUPD      (DI)(SI*8), X1
+	VBROADCASTSD data<>+72(SB), Z2
+	VMULPD       Z1, Z2, Z1
 	MOVQ         48(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X2
@@ -754,43 +689,25 @@ l7:
 	VMULPD       Z4, Z5, Z4
 	VMULPD       Z2, Z2, Z5
 	LEAQ         (BX), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         (BX), DI
 	VMOVUPD      X5, (DI)(SI*8)
 	VMULPD       Z3, Z3, Z5
-	LEAQ         256(BX), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         256(BX), DI
+	LEAQ         512(BX), DI
 	VMOVUPD      X5, (DI)(SI*8)
 	VMULPD       Z4, Z4, Z5
-	LEAQ         512(BX), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         512(BX), DI
+	LEAQ         1024(BX), DI
 	VMOVUPD      X5, (DI)(SI*8)
 	VMULPD       Z4, Z3, Z5
-	LEAQ         768(BX), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         768(BX), DI
+	LEAQ         1536(BX), DI
 	VMOVUPD      X5, (DI)(SI*8)
 	VMULPD       Z0, Z0, Z5
-	LEAQ         1024(BX), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         1024(BX), DI
+	LEAQ         2048(BX), DI
 	VMOVUPD      X5, (DI)(SI*8)
-	MOVQ         264(DX), DI
-	LEAQ         (DI)(CX*8), DI
+	LEAQ         2560(BX), DI
 	VMOVUPD      (DI)(SI*8), X5
-	VBROADCASTSD data<>+88(SB), Z6
-	VDIVPD       Z5, Z6, Z5
 	VBROADCASTSD data<>+72(SB), Z6
 	VMULPD       Z5, Z6, Z5
 	VMULPD       Z2, Z5, Z2
-	VBROADCASTSD data<>+96(SB), Z5
+	VBROADCASTSD data<>+88(SB), Z5
 	VADDPD       Z5, Z2, Z2
 	MOVQ         48(DX), DI
 	LEAQ         (DI)(CX*8), DI
@@ -802,7 +719,7 @@ l7:
 	VBLENDMPD    Z2, Z5, K1, Z2
 	VMOVUPD      X2, (DI)(SI*8)
 	VMULPD       Z3, Z1, Z2
-	VBROADCASTSD data<>+96(SB), Z3
+	VBROADCASTSD data<>+88(SB), Z3
 	VADDPD       Z3, Z2, Z2
 	MOVQ         72(DX), DI
 	LEAQ         (DI)(CX*8), DI
@@ -826,50 +743,55 @@ l7:
 	MOVQ         24(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X2
-	MOVQ         384(DX), DI
+	MOVQ         360(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X3
 	VSUBPD       Z0, Z2, Z4
 	VMULPD       Z4, Z1, Z1
 	VSUBPD       Z1, Z2, Z1
-	VMULPD       Z4, Z4, Z2
-	VSUBPD       Z0, Z1, Z4
-	VSQRTPD      Z2, Z5
-	VDIVPD       Z5, Z3, Z5
-	VMULPD       Z5, Z4, Z4
-	VADDPD       Z4, Z0, Z0
-	VMULPD       Z3, Z3, Z3
-	VCMPPD       $0x1e, Z3, Z2, K2
-	VBLENDMPD    Z0, Z1, K2, Z0
+	VSUBPD       Z3, Z0, Z2
+	VADDPD       Z3, Z0, Z0
+	VMINPD       Z1, Z0, Z0
+	VMAXPD       Z0, Z2, Z0
 	MOVQ         24(DX), DI
 	LEAQ         (DI)(CX*8), DI
 	VMOVUPD      (DI)(SI*8), X1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      X0, (DI)(SI*8)
-	VBROADCASTSD data<>+64(SB), Z0
-	VCMPPD       $0x00, Z0, Z2, K2
-	VBROADCASTSD data<>+88(SB), Z0
-	VMOVAPD.Z    Z0, K2, Z0
+	VMULPD       Z4, Z4, Z0
+	LEAQ         (BX), DI
+	VMOVUPD      (DI)(SI*8), X1
+	LEAQ         2048(BX), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VADDPD       Z0, Z2, Z2
+	VBROADCASTSD data<>+96(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VCMPPD       $0x1e, Z2, Z1, K2
+	VBROADCASTSD data<>+64(SB), Z1
+	VCMPPD       $0x00, Z1, Z0, K3
+	VBROADCASTSD data<>+104(SB), Z0
+	VBROADCASTSD data<>+104(SB), Z1
+	VMOVAPD.Z    Z1, K2, Z1
+	VBLENDMPD    Z0, Z1, K3, Z0
 	VMOVAPD.Z    Z0, K1, Z0
-	LEAQ         1280(BX), DI
+	LEAQ         3584(BX), DI
 	VMOVUPD      X0, (DI)(SI*8)
 	ADDQ         $0x02, SI
 
 l8:
 	TESTQ        $0x00000001, AX
 	JZ           l9
-	LEAQ         1280(BX), AX
+	LEAQ         3584(BX), AX
 	VMOVSD       (AX)(SI*8), X0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z0, K1
 	MOVQ         (DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X0
-	VBROADCASTSD data<>+72(SB), Z1
-	MOVQ         240(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X2
-	VDIVPD       Z2, Z1, Z1
+	LEAQ         3072(BX), AX
+	VMOVSD       (AX)(SI*8), X1
+	VBROADCASTSD data<>+72(SB), Z2
+	VMULPD       Z1, Z2, Z1
 	MOVQ         48(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X2
@@ -889,43 +811,25 @@ l8:
 	VMULPD       Z4, Z5, Z4
 	VMULPD       Z2, Z2, Z5
 	LEAQ         (BX), AX
-	VMOVSD       (AX)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         (BX), AX
 	VMOVSD       X5, (AX)(SI*8)
 	VMULPD       Z3, Z3, Z5
-	LEAQ         256(BX), AX
-	VMOVSD       (AX)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         256(BX), AX
+	LEAQ         512(BX), AX
 	VMOVSD       X5, (AX)(SI*8)
 	VMULPD       Z4, Z4, Z5
-	LEAQ         512(BX), AX
-	VMOVSD       (AX)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         512(BX), AX
+	LEAQ         1024(BX), AX
 	VMOVSD       X5, (AX)(SI*8)
 	VMULPD       Z4, Z3, Z5
-	LEAQ         768(BX), AX
-	VMOVSD       (AX)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         768(BX), AX
+	LEAQ         1536(BX), AX
 	VMOVSD       X5, (AX)(SI*8)
 	VMULPD       Z0, Z0, Z5
-	LEAQ         1024(BX), AX
-	VMOVSD       (AX)(SI*8), X6
-	VBLENDMPD    Z5, Z6, K1, Z5
-	LEAQ         1024(BX), AX
+	LEAQ         2048(BX), AX
 	VMOVSD       X5, (AX)(SI*8)
-	MOVQ         264(DX), AX
-	LEAQ         (AX)(CX*8), AX
+	LEAQ         2560(BX), AX
 	VMOVSD       (AX)(SI*8), X5
-	VBROADCASTSD data<>+88(SB), Z6
-	VDIVPD       Z5, Z6, Z5
 	VBROADCASTSD data<>+72(SB), Z6
 	VMULPD       Z5, Z6, Z5
 	VMULPD       Z2, Z5, Z2
-	VBROADCASTSD data<>+96(SB), Z5
+	VBROADCASTSD data<>+88(SB), Z5
 	VADDPD       Z5, Z2, Z2
 	MOVQ         48(DX), AX
 	LEAQ         (AX)(CX*8), AX
@@ -937,7 +841,7 @@ l8:
 	VBLENDMPD    Z2, Z5, K1, Z2
 	VMOVSD       X2, (AX)(SI*8)
 	VMULPD       Z3, Z1, Z2
-	VBROADCASTSD data<>+96(SB), Z3
+	VBROADCASTSD data<>+88(SB), Z3
 	VADDPD       Z3, Z2, Z2
 	MOVQ         72(DX), AX
 	LEAQ         (AX)(CX*8), AX
@@ -961,32 +865,38 @@ l8:
 	MOVQ         24(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X2
-	MOVQ         384(DX), AX
+	MOVQ         360(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X3
 	VSUBPD       Z0, Z2, Z4
 	VMULPD       Z4, Z1, Z1
 	VSUBPD       Z1, Z2, Z1
-	VMULPD       Z4, Z4, Z2
-	VSUBPD       Z0, Z1, Z4
-	VSQRTPD      Z2, Z5
-	VDIVPD       Z5, Z3, Z5
-	VMULPD       Z5, Z4, Z4
-	VADDPD       Z4, Z0, Z0
-	VMULPD       Z3, Z3, Z3
-	VCMPPD       $0x1e, Z3, Z2, K2
-	VBLENDMPD    Z0, Z1, K2, Z0
+	VSUBPD       Z3, Z0, Z2
+	VADDPD       Z3, Z0, Z0
+	VMINPD       Z1, Z0, Z0
+	VMAXPD       Z0, Z2, Z0
 	MOVQ         24(DX), AX
 	LEAQ         (AX)(CX*8), AX
 	VMOVSD       (AX)(SI*8), X1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVSD       X0, (AX)(SI*8)
-	VBROADCASTSD data<>+64(SB), Z0
-	VCMPPD       $0x00, Z0, Z2, K2
-	VBROADCASTSD data<>+88(SB), Z0
-	VMOVAPD.Z    Z0, K2, Z0
+	VMULPD       Z4, Z4, Z0
+	LEAQ         (BX), AX
+	VMOVSD       (AX)(SI*8), X1
+	LEAQ         2048(BX), AX
+	VMOVSD       (AX)(SI*8), X2
+	VADDPD       Z0, Z2, Z2
+	VBROADCASTSD data<>+96(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VCMPPD       $0x1e, Z2, Z1, K2
+	VBROADCASTSD data<>+64(SB), Z1
+	VCMPPD       $0x00, Z1, Z0, K3
+	VBROADCASTSD data<>+104(SB), Z0
+	VBROADCASTSD data<>+104(SB), Z1
+	VMOVAPD.Z    Z1, K2, Z1
+	VBLENDMPD    Z0, Z1, K3, Z0
 	VMOVAPD.Z    Z0, K1, Z0
-	LEAQ         1280(BX), AX
+	LEAQ         3584(BX), AX
 	VMOVSD       X0, (AX)(SI*8)
 	ADDQ         $0x01, SI
 

@@ -11,702 +11,747 @@ DATA data<>+40(SB)/8, $0x0000000000000000
 DATA data<>+48(SB)/8, $0x0000000000000000
 DATA data<>+56(SB)/8, $0x0000000000000000
 DATA data<>+64(SB)/8, $0x0000000000000000
-DATA data<>+72(SB)/8, $0x4018000000000000
+DATA data<>+72(SB)/8, $0x4010000000000000
 DATA data<>+80(SB)/8, $0x3ff0000000000000
 DATA data<>+88(SB)/8, $0x3fd0000000000000
-DATA data<>+96(SB)/8, $0x401c000000000000
+DATA data<>+96(SB)/8, $0x402a000000000000
 DATA data<>+104(SB)/8, $0x4008000000000000
-DATA data<>+112(SB)/8, $0x7fffffffffffffff
-DATA data<>+120(SB)/8, $0x3fe0000000000000
-GLOBL data<>(SB), RODATA|NOPTR, $128
+GLOBL data<>(SB), RODATA|NOPTR, $112
 
-// func listenAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Shortest []float64; Lag []float64; Gap []float64; Noise []float64; Energy []float64; Span []float64; Bounded []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Delays float64; Noise float64; GainRate float64; Threshold float64; HorizonRate float64; Trend float64; Toss float64; Swing float64; Alarm float64; Trust float64}, m *struct{Quick [32]float64; Recent [32]float64; Older [32]float64; Trend [32]float64; Size [32]float64; Telling [32]float64; Still [32]float64}, lo int, heard []float64, age []float64, x []float64, step []float64, push []float64) float64
+// func listenAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, heard []float64, age []float64, x []float64, step []float64, push []float64) float64
 // Requires: AVX
-TEXT ·listenAVX2(SB), NOSPLIT, $0-160
-	MOVQ         lo+24(FP), AX
+TEXT ·listenAVX2(SB), NOSPLIT, $0-152
+	MOVQ         lo+16(FP), AX
 	MOVQ         s+0(FP), CX
-	MOVQ         r+8(FP), DX
-	MOVQ         m+16(FP), BX
+	MOVQ         m+8(FP), DX
 	VBROADCASTSD data<>+64(SB), Y0
-	MOVQ         heard_len+40(FP), SI
-	XORL         DI, DI
-	LEAQ         -3(SI), R8
-	CMPQ         DI, R8
+	MOVQ         heard_len+32(FP), BX
+	XORL         SI, SI
+	LEAQ         -3(BX), DI
+	CMPQ         SI, DI
 	JGE          l2
 
 l1:
-	MOVQ         heard_base+32(FP), R9
-	VMOVUPD      (R9)(DI*8), Y1
-	MOVQ         288(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y2
-	MOVQ         312(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y3
-	MOVQ         push_base+128(FP), R9
-	VMOVUPD      (R9)(DI*8), Y4
-	MOVQ         age_base+56(FP), R9
-	VMOVUPD      (R9)(DI*8), Y5
+	MOVQ         heard_base+24(FP), R8
+	VMOVUPD      (R8)(SI*8), Y1
+	MOVQ         264(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y2
+	MOVQ         288(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y3
+	MOVQ         push_base+120(FP), R8
+	VMOVUPD      (R8)(SI*8), Y4
+	MOVQ         age_base+48(FP), R8
+	VMOVUPD      (R8)(SI*8), Y5
 	VMULPD       Y2, Y1, Y6
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+72(SB), Y6
 	VMAXPD       Y6, Y1, Y6
 	VDIVPD       Y6, Y5, Y5
 	VADDPD       Y5, Y2, Y2
-	MOVQ         288(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      Y2, (R9)(DI*8)
-	MOVQ         480(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y5
+	MOVQ         264(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      Y2, (R8)(SI*8)
+	MOVQ         432(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y2
+	VBROADCASTSD data<>+64(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y5
 	VBROADCASTSD data<>+64(SB), Y6
-	VCMPPD       $0x00, Y6, Y5, Y5
-	VBROADCASTSD data<>+80(SB), Y6
-	VBROADCASTSD data<>+64(SB), Y7
-	VCMPPD       $0x0c, Y7, Y4, Y7
-	VANDPD       Y7, Y3, Y7
-	VSUBPD       Y7, Y6, Y6
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VANDPD       Y5, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	MOVQ         312(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      Y3, (R9)(DI*8)
-	VBROADCASTSD data<>+96(SB), Y6
-	VBROADCASTSD 8(DX), Y7
-	VMULPD       Y2, Y7, Y2
-	VADDPD       Y2, Y6, Y2
-	VBROADCASTSD data<>+104(SB), Y6
-	VSUBPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y6
+	VCMPPD       $0x0c, Y6, Y4, Y6
 	VANDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+120(SB), Y6
-	VMULPD       Y3, Y6, Y3
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+88(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VANDPD       Y2, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	MOVQ         288(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      Y3, (R8)(SI*8)
+	VBROADCASTSD data<>+96(SB), Y3
+	MOVQ         264(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y5
+	VADDPD       Y5, Y3, Y3
+	MOVQ         288(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y5
 	VBROADCASTSD data<>+104(SB), Y6
-	VMULPD       Y3, Y6, Y3
-	VADDPD       Y3, Y2, Y2
-	MOVQ         264(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      Y2, (R9)(DI*8)
-	MOVQ         216(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y2
-	VBROADCASTSD data<>+64(SB), Y3
-	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+80(SB), Y3
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+64(SB), Y6
+	VMAXPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+104(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD data<>+80(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	LEAQ         2560(DX), R8
+	VMOVUPD      Y3, (R8)(SI*8)
+	MOVQ         240(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y3
+	VBROADCASTSD data<>+80(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	LEAQ         3072(DX), R8
+	VMOVUPD      Y3, (R8)(SI*8)
+	MOVQ         216(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y3
+	VBROADCASTSD data<>+64(SB), Y5
+	VCMPPD       $0x1e, Y5, Y3, Y3
+	VBROADCASTSD data<>+80(SB), Y5
+	VANDPD       Y3, Y5, Y3
 	VANDPD       Y2, Y3, Y2
-	VANDPD       Y5, Y2, Y2
-	LEAQ         1280(BX), R9
-	VMOVUPD      Y2, (R9)(DI*8)
-	MOVQ         x_base+80(FP), R9
-	VMOVUPD      (R9)(DI*8), Y3
-	MOVQ         step_base+104(FP), R9
-	VMOVUPD      (R9)(DI*8), Y5
+	LEAQ         3584(DX), R8
+	VMOVUPD      Y2, (R8)(SI*8)
+	MOVQ         x_base+72(FP), R8
+	VMOVUPD      (R8)(SI*8), Y3
+	MOVQ         step_base+96(FP), R8
+	VMOVUPD      (R8)(SI*8), Y5
 	VMULPD       Y4, Y5, Y4
 	VADDPD       Y4, Y3, Y4
 	VCMPPD       $0x0c, Y3, Y4, Y3
-	MOVQ         456(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y4
-	VBROADCASTSD data<>+64(SB), Y5
-	VCMPPD       $0x00, Y5, Y4, Y4
-	VANDPD       Y4, Y2, Y2
 	VANDPD       Y3, Y2, Y2
 	VBROADCASTSD data<>+64(SB), Y3
 	VCMPPD       $0x1e, Y3, Y1, Y1
 	VBROADCASTSD data<>+80(SB), Y3
 	VSUBPD       Y2, Y3, Y2
 	VANDPD       Y1, Y2, Y1
-	LEAQ         1536(BX), R9
-	VMOVUPD      Y1, (R9)(DI*8)
+	MOVQ         408(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y2
+	VMAXPD       Y2, Y1, Y1
+	LEAQ         4096(DX), R8
+	VMOVUPD      Y1, (R8)(SI*8)
 	VADDPD       Y1, Y0, Y0
 	VMOVAPD      Y0, Y0
-	ADDQ         $0x04, DI
-	CMPQ         DI, R8
+	ADDQ         $0x04, SI
+	CMPQ         SI, DI
 	JL           l1
 
 l2:
-	TESTQ        $0x00000002, SI
+	TESTQ        $0x00000002, BX
 	JZ           l3
-	MOVQ         heard_base+32(FP), R8
-	VMOVUPD      (R8)(DI*8), X1
-	MOVQ         288(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X2
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X3
-	MOVQ         push_base+128(FP), R8
-	VMOVUPD      (R8)(DI*8), X4
-	MOVQ         age_base+56(FP), R8
-	VMOVUPD      (R8)(DI*8), X5
+	MOVQ         heard_base+24(FP), DI
+	VMOVUPD      (DI)(SI*8), X1
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
+	MOVQ         push_base+120(FP), DI
+	VMOVUPD      (DI)(SI*8), X4
+	MOVQ         age_base+48(FP), DI
+	VMOVUPD      (DI)(SI*8), X5
 	VMULPD       Y2, Y1, Y6
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+72(SB), Y6
 	VMAXPD       Y6, Y1, Y6
 	VDIVPD       Y6, Y5, Y5
 	VADDPD       Y5, Y2, Y2
-	MOVQ         288(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      X2, (R8)(DI*8)
-	MOVQ         480(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X5
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      X2, (DI)(SI*8)
+	MOVQ         432(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBROADCASTSD data<>+64(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y5
 	VBROADCASTSD data<>+64(SB), Y6
-	VCMPPD       $0x00, Y6, Y5, Y5
-	VBROADCASTSD data<>+80(SB), Y6
-	VBROADCASTSD data<>+64(SB), Y7
-	VCMPPD       $0x0c, Y7, Y4, Y7
-	VANDPD       Y7, Y3, Y7
-	VSUBPD       Y7, Y6, Y6
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VANDPD       Y5, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      X3, (R8)(DI*8)
-	VBROADCASTSD data<>+96(SB), Y6
-	VBROADCASTSD 8(DX), Y7
-	VMULPD       Y2, Y7, Y2
-	VADDPD       Y2, Y6, Y2
-	VBROADCASTSD data<>+104(SB), Y6
-	VSUBPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y6
+	VCMPPD       $0x0c, Y6, Y4, Y6
 	VANDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+120(SB), Y6
-	VMULPD       Y3, Y6, Y3
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+88(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VANDPD       Y2, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      X3, (DI)(SI*8)
+	VBROADCASTSD data<>+96(SB), Y3
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
+	VADDPD       Y5, Y3, Y3
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
 	VBROADCASTSD data<>+104(SB), Y6
-	VMULPD       Y3, Y6, Y3
-	VADDPD       Y3, Y2, Y2
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      X2, (R8)(DI*8)
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X2
-	VBROADCASTSD data<>+64(SB), Y3
-	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+80(SB), Y3
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+64(SB), Y6
+	VMAXPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+104(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD data<>+80(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	LEAQ         2560(DX), DI
+	VMOVUPD      X3, (DI)(SI*8)
+	MOVQ         240(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
+	VBROADCASTSD data<>+80(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	LEAQ         3072(DX), DI
+	VMOVUPD      X3, (DI)(SI*8)
+	MOVQ         216(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
+	VBROADCASTSD data<>+64(SB), Y5
+	VCMPPD       $0x1e, Y5, Y3, Y3
+	VBROADCASTSD data<>+80(SB), Y5
+	VANDPD       Y3, Y5, Y3
 	VANDPD       Y2, Y3, Y2
-	VANDPD       Y5, Y2, Y2
-	LEAQ         1280(BX), R8
-	VMOVUPD      X2, (R8)(DI*8)
-	MOVQ         x_base+80(FP), R8
-	VMOVUPD      (R8)(DI*8), X3
-	MOVQ         step_base+104(FP), R8
-	VMOVUPD      (R8)(DI*8), X5
+	LEAQ         3584(DX), DI
+	VMOVUPD      X2, (DI)(SI*8)
+	MOVQ         x_base+72(FP), DI
+	VMOVUPD      (DI)(SI*8), X3
+	MOVQ         step_base+96(FP), DI
+	VMOVUPD      (DI)(SI*8), X5
 	VMULPD       Y4, Y5, Y4
 	VADDPD       Y4, Y3, Y4
 	VCMPPD       $0x0c, Y3, Y4, Y3
-	MOVQ         456(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X4
-	VBROADCASTSD data<>+64(SB), Y5
-	VCMPPD       $0x00, Y5, Y4, Y4
-	VANDPD       Y4, Y2, Y2
 	VANDPD       Y3, Y2, Y2
 	VBROADCASTSD data<>+64(SB), Y3
 	VCMPPD       $0x1e, Y3, Y1, Y1
 	VBROADCASTSD data<>+80(SB), Y3
 	VSUBPD       Y2, Y3, Y2
 	VANDPD       Y1, Y2, Y1
-	LEAQ         1536(BX), R8
-	VMOVUPD      X1, (R8)(DI*8)
+	MOVQ         408(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VMAXPD       Y2, Y1, Y1
+	LEAQ         4096(DX), DI
+	VMOVUPD      X1, (DI)(SI*8)
 	VADDPD       Y1, Y0, Y0
 	VMOVAPD      Y0, Y0
-	ADDQ         $0x02, DI
+	ADDQ         $0x02, SI
 
 l3:
-	TESTQ        $0x00000001, SI
+	TESTQ        $0x00000001, BX
 	JZ           l4
-	MOVQ         heard_base+32(FP), SI
-	VMOVSD       (SI)(DI*8), X1
-	MOVQ         288(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X2
-	MOVQ         312(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X3
-	MOVQ         push_base+128(FP), SI
-	VMOVSD       (SI)(DI*8), X4
-	MOVQ         age_base+56(FP), SI
-	VMOVSD       (SI)(DI*8), X5
+	MOVQ         heard_base+24(FP), BX
+	VMOVSD       (BX)(SI*8), X1
+	MOVQ         264(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X2
+	MOVQ         288(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X3
+	MOVQ         push_base+120(FP), BX
+	VMOVSD       (BX)(SI*8), X4
+	MOVQ         age_base+48(FP), BX
+	VMOVSD       (BX)(SI*8), X5
 	VMULPD       Y2, Y1, Y6
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+72(SB), Y6
 	VMAXPD       Y6, Y1, Y6
 	VDIVPD       Y6, Y5, Y5
 	VADDPD       Y5, Y2, Y2
-	MOVQ         288(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       X2, (SI)(DI*8)
-	MOVQ         480(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X5
+	MOVQ         264(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       X2, (BX)(SI*8)
+	MOVQ         432(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X2
+	VBROADCASTSD data<>+64(SB), Y5
+	VCMPPD       $0x00, Y5, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y5
 	VBROADCASTSD data<>+64(SB), Y6
-	VCMPPD       $0x00, Y6, Y5, Y5
-	VBROADCASTSD data<>+80(SB), Y6
-	VBROADCASTSD data<>+64(SB), Y7
-	VCMPPD       $0x0c, Y7, Y4, Y7
-	VANDPD       Y7, Y3, Y7
-	VSUBPD       Y7, Y6, Y6
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VANDPD       Y5, Y6, Y6
-	VADDPD       Y6, Y3, Y3
-	MOVQ         312(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       X3, (SI)(DI*8)
-	VBROADCASTSD data<>+96(SB), Y6
-	VBROADCASTSD 8(DX), Y7
-	VMULPD       Y2, Y7, Y2
-	VADDPD       Y2, Y6, Y2
-	VBROADCASTSD data<>+104(SB), Y6
-	VSUBPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y6
+	VCMPPD       $0x0c, Y6, Y4, Y6
 	VANDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+120(SB), Y6
-	VMULPD       Y3, Y6, Y3
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+88(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VANDPD       Y2, Y5, Y5
+	VADDPD       Y5, Y3, Y3
+	MOVQ         288(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       X3, (BX)(SI*8)
+	VBROADCASTSD data<>+96(SB), Y3
+	MOVQ         264(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
+	VADDPD       Y5, Y3, Y3
+	MOVQ         288(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
 	VBROADCASTSD data<>+104(SB), Y6
-	VMULPD       Y3, Y6, Y3
-	VADDPD       Y3, Y2, Y2
-	MOVQ         264(CX), DX
-	LEAQ         (DX)(AX*8), DX
-	VMOVSD       X2, (DX)(DI*8)
-	MOVQ         216(CX), DX
-	LEAQ         (DX)(AX*8), DX
-	VMOVSD       (DX)(DI*8), X2
-	VBROADCASTSD data<>+64(SB), Y3
-	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+80(SB), Y3
+	VSUBPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+64(SB), Y6
+	VMAXPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+104(SB), Y6
+	VMULPD       Y5, Y6, Y5
+	VADDPD       Y5, Y3, Y3
+	VBROADCASTSD data<>+80(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	LEAQ         2560(DX), BX
+	VMOVSD       X3, (BX)(SI*8)
+	MOVQ         240(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X3
+	VBROADCASTSD data<>+80(SB), Y5
+	VDIVPD       Y3, Y5, Y3
+	LEAQ         3072(DX), BX
+	VMOVSD       X3, (BX)(SI*8)
+	MOVQ         216(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X3
+	VBROADCASTSD data<>+64(SB), Y5
+	VCMPPD       $0x1e, Y5, Y3, Y3
+	VBROADCASTSD data<>+80(SB), Y5
+	VANDPD       Y3, Y5, Y3
 	VANDPD       Y2, Y3, Y2
-	VANDPD       Y5, Y2, Y2
-	LEAQ         1280(BX), DX
-	VMOVSD       X2, (DX)(DI*8)
-	MOVQ         x_base+80(FP), DX
-	VMOVSD       (DX)(DI*8), X3
-	MOVQ         step_base+104(FP), DX
-	VMOVSD       (DX)(DI*8), X5
+	LEAQ         3584(DX), BX
+	VMOVSD       X2, (BX)(SI*8)
+	MOVQ         x_base+72(FP), BX
+	VMOVSD       (BX)(SI*8), X3
+	MOVQ         step_base+96(FP), BX
+	VMOVSD       (BX)(SI*8), X5
 	VMULPD       Y4, Y5, Y4
 	VADDPD       Y4, Y3, Y4
 	VCMPPD       $0x0c, Y3, Y4, Y3
-	MOVQ         456(CX), CX
-	LEAQ         (CX)(AX*8), CX
-	VMOVSD       (CX)(DI*8), X4
-	VBROADCASTSD data<>+64(SB), Y5
-	VCMPPD       $0x00, Y5, Y4, Y4
-	VANDPD       Y4, Y2, Y2
 	VANDPD       Y3, Y2, Y2
 	VBROADCASTSD data<>+64(SB), Y3
 	VCMPPD       $0x1e, Y3, Y1, Y1
 	VBROADCASTSD data<>+80(SB), Y3
 	VSUBPD       Y2, Y3, Y2
 	VANDPD       Y1, Y2, Y1
-	LEAQ         1536(BX), AX
-	VMOVSD       X1, (AX)(DI*8)
+	MOVQ         408(CX), CX
+	LEAQ         (CX)(AX*8), CX
+	VMOVSD       (CX)(SI*8), X2
+	VMAXPD       Y2, Y1, Y1
+	LEAQ         4096(DX), AX
+	VMOVSD       X1, (AX)(SI*8)
 	VADDPD       Y1, Y0, Y0
 	VMOVAPD      Y0, Y0
-	ADDQ         $0x01, DI
+	ADDQ         $0x01, SI
 
 l4:
 	VPERM2F128 $0x01, Y0, Y0, Y1
 	VADDPD     Y1, Y0, Y0
 	VPERMILPD  $0x55, Y0, Y1
 	VADDPD     Y1, Y0, Y0
-	VMOVSD     X0, ret+152(FP)
+	VMOVSD     X0, ret+144(FP)
 	VZEROUPPER
 	RET
 
-// func listenAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Shortest []float64; Lag []float64; Gap []float64; Noise []float64; Energy []float64; Span []float64; Bounded []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Delays float64; Noise float64; GainRate float64; Threshold float64; HorizonRate float64; Trend float64; Toss float64; Swing float64; Alarm float64; Trust float64}, m *struct{Quick [32]float64; Recent [32]float64; Older [32]float64; Trend [32]float64; Size [32]float64; Telling [32]float64; Still [32]float64}, lo int, heard []float64, age []float64, x []float64, step []float64, push []float64) float64
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·listenAVX512(SB), NOSPLIT, $0-160
-	MOVQ         lo+24(FP), AX
+// func listenAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, heard []float64, age []float64, x []float64, step []float64, push []float64) float64
+// Requires: AVX, AVX512F
+TEXT ·listenAVX512(SB), NOSPLIT, $0-152
+	MOVQ         lo+16(FP), AX
 	MOVQ         s+0(FP), CX
-	MOVQ         r+8(FP), DX
-	MOVQ         m+16(FP), BX
+	MOVQ         m+8(FP), DX
 	VBROADCASTSD data<>+64(SB), Z0
-	MOVQ         heard_len+40(FP), SI
-	XORL         DI, DI
-	LEAQ         -7(SI), R8
-	CMPQ         DI, R8
+	MOVQ         heard_len+32(FP), BX
+	XORL         SI, SI
+	LEAQ         -7(BX), DI
+	CMPQ         SI, DI
 	JGE          l6
 
 l5:
-	MOVQ         heard_base+32(FP), R9
-	VMOVUPD      (R9)(DI*8), Z1
-	MOVQ         288(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z2
-	MOVQ         312(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z3
-	MOVQ         push_base+128(FP), R9
-	VMOVUPD      (R9)(DI*8), Z4
-	MOVQ         age_base+56(FP), R9
-	VMOVUPD      (R9)(DI*8), Z5
+	MOVQ         heard_base+24(FP), R8
+	VMOVUPD      (R8)(SI*8), Z1
+	MOVQ         264(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	MOVQ         288(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z3
+	MOVQ         push_base+120(FP), R8
+	VMOVUPD      (R8)(SI*8), Z4
+	MOVQ         age_base+48(FP), R8
+	VMOVUPD      (R8)(SI*8), Z5
 	VMULPD       Z2, Z1, Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+72(SB), Z6
 	VMAXPD       Z6, Z1, Z6
 	VDIVPD       Z6, Z5, Z5
 	VADDPD       Z5, Z2, Z2
-	MOVQ         288(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      Z2, (R9)(DI*8)
-	MOVQ         480(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z5
-	VBROADCASTSD data<>+64(SB), Z6
-	VCMPPD       $0x00, Z6, Z5, K1
-	VBROADCASTSD data<>+80(SB), Z5
-	VBROADCASTSD data<>+64(SB), Z6
-	VCMPPD       $0x0c, Z6, Z4, K2
-	VMOVAPD.Z    Z3, K2, Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VMOVAPD.Z    Z5, K1, Z5
-	VADDPD       Z5, Z3, Z3
-	MOVQ         312(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      Z3, (R9)(DI*8)
-	VBROADCASTSD data<>+96(SB), Z5
-	VBROADCASTSD 8(DX), Z6
-	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z5, Z2
+	MOVQ         264(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      Z2, (R8)(SI*8)
+	MOVQ         432(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	VBROADCASTSD data<>+64(SB), Z5
+	VCMPPD       $0x00, Z5, Z2, K1
+	VBROADCASTSD data<>+80(SB), Z2
+	VBROADCASTSD data<>+64(SB), Z5
+	VCMPPD       $0x0c, Z5, Z4, K2
+	VMOVAPD.Z    Z3, K2, Z5
+	VSUBPD       Z5, Z2, Z2
+	VBROADCASTSD data<>+88(SB), Z5
+	VMULPD       Z2, Z5, Z2
+	VMOVAPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z3, Z2
+	MOVQ         288(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      Z2, (R8)(SI*8)
+	VBROADCASTSD data<>+96(SB), Z2
+	MOVQ         264(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z3
+	VADDPD       Z3, Z2, Z2
+	MOVQ         288(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z3
 	VBROADCASTSD data<>+104(SB), Z5
 	VSUBPD       Z5, Z3, Z3
-	VBROADCASTSD data<>+112(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VADDPD       Z5, Z3, Z3
-	VBROADCASTSD data<>+120(SB), Z5
-	VMULPD       Z3, Z5, Z3
+	VBROADCASTSD data<>+64(SB), Z5
+	VMAXPD       Z5, Z3, Z3
 	VBROADCASTSD data<>+104(SB), Z5
 	VMULPD       Z3, Z5, Z3
 	VADDPD       Z3, Z2, Z2
-	MOVQ         264(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      Z2, (R9)(DI*8)
-	MOVQ         216(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	LEAQ         2560(DX), R8
+	VMOVUPD      Z2, (R8)(SI*8)
+	MOVQ         240(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	VBROADCASTSD data<>+80(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	LEAQ         3072(DX), R8
+	VMOVUPD      Z2, (R8)(SI*8)
+	MOVQ         216(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
 	VBROADCASTSD data<>+64(SB), Z3
 	VCMPPD       $0x1e, Z3, Z2, K2
 	VBROADCASTSD data<>+80(SB), Z2
 	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z2, K1, Z2
-	LEAQ         1280(BX), R9
-	VMOVUPD      Z2, (R9)(DI*8)
-	MOVQ         x_base+80(FP), R9
-	VMOVUPD      (R9)(DI*8), Z3
-	MOVQ         step_base+104(FP), R9
-	VMOVUPD      (R9)(DI*8), Z5
+	LEAQ         3584(DX), R8
+	VMOVUPD      Z2, (R8)(SI*8)
+	MOVQ         x_base+72(FP), R8
+	VMOVUPD      (R8)(SI*8), Z3
+	MOVQ         step_base+96(FP), R8
+	VMOVUPD      (R8)(SI*8), Z5
 	VMULPD       Z4, Z5, Z4
 	VADDPD       Z4, Z3, Z4
 	VCMPPD       $0x0c, Z3, Z4, K1
-	MOVQ         456(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z3
-	VBROADCASTSD data<>+64(SB), Z4
-	VCMPPD       $0x00, Z4, Z3, K2
-	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z2, K1, Z2
 	VBROADCASTSD data<>+64(SB), Z3
 	VCMPPD       $0x1e, Z3, Z1, K1
 	VBROADCASTSD data<>+80(SB), Z1
 	VSUBPD       Z2, Z1, Z1
 	VMOVAPD.Z    Z1, K1, Z1
-	LEAQ         1536(BX), R9
-	VMOVUPD      Z1, (R9)(DI*8)
+	MOVQ         408(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	VMAXPD       Z2, Z1, Z1
+	LEAQ         4096(DX), R8
+	VMOVUPD      Z1, (R8)(SI*8)
 	VADDPD       Z1, Z0, Z0
 	VMOVAPD      Z0, Z0
-	ADDQ         $0x08, DI
-	CMPQ         DI, R8
+	ADDQ         $0x08, SI
+	CMPQ         SI, DI
 	JL           l5
 
 l6:
-	TESTQ        $0x00000004, SI
+	TESTQ        $0x00000004, BX
 	JZ           l7
-	MOVQ         heard_base+32(FP), R8
-	VMOVUPD      (R8)(DI*8), Y1
-	MOVQ         288(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y2
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y3
-	MOVQ         push_base+128(FP), R8
-	VMOVUPD      (R8)(DI*8), Y4
-	MOVQ         age_base+56(FP), R8
-	VMOVUPD      (R8)(DI*8), Y5
+	MOVQ         heard_base+24(FP), DI
+	VMOVUPD      (DI)(SI*8), Y1
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y3
+	MOVQ         push_base+120(FP), DI
+	VMOVUPD      (DI)(SI*8), Y4
+	MOVQ         age_base+48(FP), DI
+	VMOVUPD      (DI)(SI*8), Y5
 	VMULPD       Z2, Z1, Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+72(SB), Z6
 	VMAXPD       Z6, Z1, Z6
 	VDIVPD       Z6, Z5, Z5
 	VADDPD       Z5, Z2, Z2
-	MOVQ         288(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      Y2, (R8)(DI*8)
-	MOVQ         480(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y5
-	VBROADCASTSD data<>+64(SB), Z6
-	VCMPPD       $0x00, Z6, Z5, K1
-	VBROADCASTSD data<>+80(SB), Z5
-	VBROADCASTSD data<>+64(SB), Z6
-	VCMPPD       $0x0c, Z6, Z4, K2
-	VMOVAPD.Z    Z3, K2, Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VMOVAPD.Z    Z5, K1, Z5
-	VADDPD       Z5, Z3, Z3
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      Y3, (R8)(DI*8)
-	VBROADCASTSD data<>+96(SB), Z5
-	VBROADCASTSD 8(DX), Z6
-	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z5, Z2
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      Y2, (DI)(SI*8)
+	MOVQ         432(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	VBROADCASTSD data<>+64(SB), Z5
+	VCMPPD       $0x00, Z5, Z2, K1
+	VBROADCASTSD data<>+80(SB), Z2
+	VBROADCASTSD data<>+64(SB), Z5
+	VCMPPD       $0x0c, Z5, Z4, K2
+	VMOVAPD.Z    Z3, K2, Z5
+	VSUBPD       Z5, Z2, Z2
+	VBROADCASTSD data<>+88(SB), Z5
+	VMULPD       Z2, Z5, Z2
+	VMOVAPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z3, Z2
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      Y2, (DI)(SI*8)
+	VBROADCASTSD data<>+96(SB), Z2
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y3
+	VADDPD       Z3, Z2, Z2
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y3
 	VBROADCASTSD data<>+104(SB), Z5
 	VSUBPD       Z5, Z3, Z3
-	VBROADCASTSD data<>+112(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VADDPD       Z5, Z3, Z3
-	VBROADCASTSD data<>+120(SB), Z5
-	VMULPD       Z3, Z5, Z3
+	VBROADCASTSD data<>+64(SB), Z5
+	VMAXPD       Z5, Z3, Z3
 	VBROADCASTSD data<>+104(SB), Z5
 	VMULPD       Z3, Z5, Z3
 	VADDPD       Z3, Z2, Z2
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      Y2, (R8)(DI*8)
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y2
+	VBROADCASTSD data<>+80(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	LEAQ         2560(DX), DI
+	VMOVUPD      Y2, (DI)(SI*8)
+	MOVQ         240(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	VBROADCASTSD data<>+80(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	LEAQ         3072(DX), DI
+	VMOVUPD      Y2, (DI)(SI*8)
+	MOVQ         216(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
 	VBROADCASTSD data<>+64(SB), Z3
 	VCMPPD       $0x1e, Z3, Z2, K2
 	VBROADCASTSD data<>+80(SB), Z2
 	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z2, K1, Z2
-	LEAQ         1280(BX), R8
-	VMOVUPD      Y2, (R8)(DI*8)
-	MOVQ         x_base+80(FP), R8
-	VMOVUPD      (R8)(DI*8), Y3
-	MOVQ         step_base+104(FP), R8
-	VMOVUPD      (R8)(DI*8), Y5
+	LEAQ         3584(DX), DI
+	VMOVUPD      Y2, (DI)(SI*8)
+	MOVQ         x_base+72(FP), DI
+	VMOVUPD      (DI)(SI*8), Y3
+	MOVQ         step_base+96(FP), DI
+	VMOVUPD      (DI)(SI*8), Y5
 	VMULPD       Z4, Z5, Z4
 	VADDPD       Z4, Z3, Z4
 	VCMPPD       $0x0c, Z3, Z4, K1
-	MOVQ         456(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y3
-	VBROADCASTSD data<>+64(SB), Z4
-	VCMPPD       $0x00, Z4, Z3, K2
-	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z2, K1, Z2
 	VBROADCASTSD data<>+64(SB), Z3
 	VCMPPD       $0x1e, Z3, Z1, K1
 	VBROADCASTSD data<>+80(SB), Z1
 	VSUBPD       Z2, Z1, Z1
 	VMOVAPD.Z    Z1, K1, Z1
-	LEAQ         1536(BX), R8
-	VMOVUPD      Y1, (R8)(DI*8)
+	MOVQ         408(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	VMAXPD       Z2, Z1, Z1
+	LEAQ         4096(DX), DI
+	VMOVUPD      Y1, (DI)(SI*8)
 	VADDPD       Z1, Z0, Z0
 	VMOVAPD      Z0, Z0
-	ADDQ         $0x04, DI
+	ADDQ         $0x04, SI
 
 l7:
-	TESTQ        $0x00000002, SI
+	TESTQ        $0x00000002, BX
 	JZ           l8
-	MOVQ         heard_base+32(FP), R8
-	VMOVUPD      (R8)(DI*8), X1
-	MOVQ         288(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X2
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X3
-	MOVQ         push_base+128(FP), R8
-	VMOVUPD      (R8)(DI*8), X4
-	MOVQ         age_base+56(FP), R8
-	VMOVUPD      (R8)(DI*8), X5
+	MOVQ         heard_base+24(FP), DI
+	VMOVUPD      (DI)(SI*8), X1
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
+	MOVQ         push_base+120(FP), DI
+	VMOVUPD      (DI)(SI*8), X4
+	MOVQ         age_base+48(FP), DI
+	VMOVUPD      (DI)(SI*8), X5
 	VMULPD       Z2, Z1, Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+72(SB), Z6
 	VMAXPD       Z6, Z1, Z6
 	VDIVPD       Z6, Z5, Z5
 	VADDPD       Z5, Z2, Z2
-	MOVQ         288(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      X2, (R8)(DI*8)
-	MOVQ         480(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VBROADCASTSD data<>+64(SB), Z6
-	VCMPPD       $0x00, Z6, Z5, K1
-	VBROADCASTSD data<>+80(SB), Z5
-	VBROADCASTSD data<>+64(SB), Z6
-	VCMPPD       $0x0c, Z6, Z4, K2
-	VMOVAPD.Z    Z3, K2, Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VMOVAPD.Z    Z5, K1, Z5
-	VADDPD       Z5, Z3, Z3
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      X3, (R8)(DI*8)
-	VBROADCASTSD data<>+96(SB), Z5
-	VBROADCASTSD 8(DX), Z6
-	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z5, Z2
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      X2, (DI)(SI*8)
+	MOVQ         432(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBROADCASTSD data<>+64(SB), Z5
+	VCMPPD       $0x00, Z5, Z2, K1
+	VBROADCASTSD data<>+80(SB), Z2
+	VBROADCASTSD data<>+64(SB), Z5
+	VCMPPD       $0x0c, Z5, Z4, K2
+	VMOVAPD.Z    Z3, K2, Z5
+	VSUBPD       Z5, Z2, Z2
+	VBROADCASTSD data<>+88(SB), Z5
+	VMULPD       Z2, Z5, Z2
+	VMOVAPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z3, Z2
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      X2, (DI)(SI*8)
+	VBROADCASTSD data<>+96(SB), Z2
+	MOVQ         264(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
+	VADDPD       Z3, Z2, Z2
+	MOVQ         288(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
 	VBROADCASTSD data<>+104(SB), Z5
 	VSUBPD       Z5, Z3, Z3
-	VBROADCASTSD data<>+112(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VADDPD       Z5, Z3, Z3
-	VBROADCASTSD data<>+120(SB), Z5
-	VMULPD       Z3, Z5, Z3
+	VBROADCASTSD data<>+64(SB), Z5
+	VMAXPD       Z5, Z3, Z3
 	VBROADCASTSD data<>+104(SB), Z5
 	VMULPD       Z3, Z5, Z3
 	VADDPD       Z3, Z2, Z2
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      X2, (R8)(DI*8)
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X2
+	VBROADCASTSD data<>+80(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	LEAQ         2560(DX), DI
+	VMOVUPD      X2, (DI)(SI*8)
+	MOVQ         240(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBROADCASTSD data<>+80(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	LEAQ         3072(DX), DI
+	VMOVUPD      X2, (DI)(SI*8)
+	MOVQ         216(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
 	VBROADCASTSD data<>+64(SB), Z3
 	VCMPPD       $0x1e, Z3, Z2, K2
 	VBROADCASTSD data<>+80(SB), Z2
 	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z2, K1, Z2
-	LEAQ         1280(BX), R8
-	VMOVUPD      X2, (R8)(DI*8)
-	MOVQ         x_base+80(FP), R8
-	VMOVUPD      (R8)(DI*8), X3
-	MOVQ         step_base+104(FP), R8
-	VMOVUPD      (R8)(DI*8), X5
+	LEAQ         3584(DX), DI
+	VMOVUPD      X2, (DI)(SI*8)
+	MOVQ         x_base+72(FP), DI
+	VMOVUPD      (DI)(SI*8), X3
+	MOVQ         step_base+96(FP), DI
+	VMOVUPD      (DI)(SI*8), X5
 	VMULPD       Z4, Z5, Z4
 	VADDPD       Z4, Z3, Z4
 	VCMPPD       $0x0c, Z3, Z4, K1
-	MOVQ         456(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X3
-	VBROADCASTSD data<>+64(SB), Z4
-	VCMPPD       $0x00, Z4, Z3, K2
-	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z2, K1, Z2
 	VBROADCASTSD data<>+64(SB), Z3
 	VCMPPD       $0x1e, Z3, Z1, K1
 	VBROADCASTSD data<>+80(SB), Z1
 	VSUBPD       Z2, Z1, Z1
 	VMOVAPD.Z    Z1, K1, Z1
-	LEAQ         1536(BX), R8
-	VMOVUPD      X1, (R8)(DI*8)
+	MOVQ         408(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VMAXPD       Z2, Z1, Z1
+	LEAQ         4096(DX), DI
+	VMOVUPD      X1, (DI)(SI*8)
 	VADDPD       Z1, Z0, Z0
 	VMOVAPD      Z0, Z0
-	ADDQ         $0x02, DI
+	ADDQ         $0x02, SI
 
 l8:
-	TESTQ        $0x00000001, SI
+	TESTQ        $0x00000001, BX
 	JZ           l9
-	MOVQ         heard_base+32(FP), SI
-	VMOVSD       (SI)(DI*8), X1
-	MOVQ         288(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X2
-	MOVQ         312(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X3
-	MOVQ         push_base+128(FP), SI
-	VMOVSD       (SI)(DI*8), X4
-	MOVQ         age_base+56(FP), SI
-	VMOVSD       (SI)(DI*8), X5
+	MOVQ         heard_base+24(FP), BX
+	VMOVSD       (BX)(SI*8), X1
+	MOVQ         264(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X2
+	MOVQ         288(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X3
+	MOVQ         push_base+120(FP), BX
+	VMOVSD       (BX)(SI*8), X4
+	MOVQ         age_base+48(FP), BX
+	VMOVSD       (BX)(SI*8), X5
 	VMULPD       Z2, Z1, Z6
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+72(SB), Z6
 	VMAXPD       Z6, Z1, Z6
 	VDIVPD       Z6, Z5, Z5
 	VADDPD       Z5, Z2, Z2
-	MOVQ         288(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       X2, (SI)(DI*8)
-	MOVQ         480(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X5
-	VBROADCASTSD data<>+64(SB), Z6
-	VCMPPD       $0x00, Z6, Z5, K1
-	VBROADCASTSD data<>+80(SB), Z5
-	VBROADCASTSD data<>+64(SB), Z6
-	VCMPPD       $0x0c, Z6, Z4, K2
-	VMOVAPD.Z    Z3, K2, Z6
-	VSUBPD       Z6, Z5, Z5
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VMOVAPD.Z    Z5, K1, Z5
-	VADDPD       Z5, Z3, Z3
-	MOVQ         312(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       X3, (SI)(DI*8)
-	VBROADCASTSD data<>+96(SB), Z5
-	VBROADCASTSD 8(DX), Z6
-	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z5, Z2
+	MOVQ         264(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       X2, (BX)(SI*8)
+	MOVQ         432(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X2
+	VBROADCASTSD data<>+64(SB), Z5
+	VCMPPD       $0x00, Z5, Z2, K1
+	VBROADCASTSD data<>+80(SB), Z2
+	VBROADCASTSD data<>+64(SB), Z5
+	VCMPPD       $0x0c, Z5, Z4, K2
+	VMOVAPD.Z    Z3, K2, Z5
+	VSUBPD       Z5, Z2, Z2
+	VBROADCASTSD data<>+88(SB), Z5
+	VMULPD       Z2, Z5, Z2
+	VMOVAPD.Z    Z2, K1, Z2
+	VADDPD       Z2, Z3, Z2
+	MOVQ         288(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       X2, (BX)(SI*8)
+	VBROADCASTSD data<>+96(SB), Z2
+	MOVQ         264(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X3
+	VADDPD       Z3, Z2, Z2
+	MOVQ         288(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X3
 	VBROADCASTSD data<>+104(SB), Z5
 	VSUBPD       Z5, Z3, Z3
-	VBROADCASTSD data<>+112(SB), Z5
-	VANDPD       Z5, Z3, Z5
-	VADDPD       Z5, Z3, Z3
-	VBROADCASTSD data<>+120(SB), Z5
-	VMULPD       Z3, Z5, Z3
+	VBROADCASTSD data<>+64(SB), Z5
+	VMAXPD       Z5, Z3, Z3
 	VBROADCASTSD data<>+104(SB), Z5
 	VMULPD       Z3, Z5, Z3
 	VADDPD       Z3, Z2, Z2
-	MOVQ         264(CX), DX
-	LEAQ         (DX)(AX*8), DX
-	VMOVSD       X2, (DX)(DI*8)
-	MOVQ         216(CX), DX
-	LEAQ         (DX)(AX*8), DX
-	VMOVSD       (DX)(DI*8), X2
+	VBROADCASTSD data<>+80(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	LEAQ         2560(DX), BX
+	VMOVSD       X2, (BX)(SI*8)
+	MOVQ         240(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X2
+	VBROADCASTSD data<>+80(SB), Z3
+	VDIVPD       Z2, Z3, Z2
+	LEAQ         3072(DX), BX
+	VMOVSD       X2, (BX)(SI*8)
+	MOVQ         216(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X2
 	VBROADCASTSD data<>+64(SB), Z3
 	VCMPPD       $0x1e, Z3, Z2, K2
 	VBROADCASTSD data<>+80(SB), Z2
 	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z2, K1, Z2
-	LEAQ         1280(BX), DX
-	VMOVSD       X2, (DX)(DI*8)
-	MOVQ         x_base+80(FP), DX
-	VMOVSD       (DX)(DI*8), X3
-	MOVQ         step_base+104(FP), DX
-	VMOVSD       (DX)(DI*8), X5
+	LEAQ         3584(DX), BX
+	VMOVSD       X2, (BX)(SI*8)
+	MOVQ         x_base+72(FP), BX
+	VMOVSD       (BX)(SI*8), X3
+	MOVQ         step_base+96(FP), BX
+	VMOVSD       (BX)(SI*8), X5
 	VMULPD       Z4, Z5, Z4
 	VADDPD       Z4, Z3, Z4
 	VCMPPD       $0x0c, Z3, Z4, K1
-	MOVQ         456(CX), CX
-	LEAQ         (CX)(AX*8), CX
-	VMOVSD       (CX)(DI*8), X3
-	VBROADCASTSD data<>+64(SB), Z4
-	VCMPPD       $0x00, Z4, Z3, K2
-	VMOVAPD.Z    Z2, K2, Z2
 	VMOVAPD.Z    Z2, K1, Z2
 	VBROADCASTSD data<>+64(SB), Z3
 	VCMPPD       $0x1e, Z3, Z1, K1
 	VBROADCASTSD data<>+80(SB), Z1
 	VSUBPD       Z2, Z1, Z1
 	VMOVAPD.Z    Z1, K1, Z1
-	LEAQ         1536(BX), AX
-	VMOVSD       X1, (AX)(DI*8)
+	MOVQ         408(CX), CX
+	LEAQ         (CX)(AX*8), CX
+	VMOVSD       (CX)(SI*8), X2
+	VMAXPD       Z2, Z1, Z1
+	LEAQ         4096(DX), AX
+	VMOVSD       X1, (AX)(SI*8)
 	VADDPD       Z1, Z0, Z0
 	VMOVAPD      Z0, Z0
-	ADDQ         $0x01, DI
+	ADDQ         $0x01, SI
 
 l9:
 	VSHUFF64X2 $0x4e, Z0, Z0, Z1
@@ -715,11 +760,11 @@ l9:
 	VADDPD     Z1, Z0, Z0
 	VPERMILPD  $0x55, Z0, Z1
 	VADDPD     Z1, Z0, Z0
-	VMOVSD     X0, ret+152(FP)
+	VMOVSD     X0, ret+144(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·listen(SB), NOSPLIT, $0-160
+TEXT ·listen(SB), NOSPLIT, $0-152
 	CMPQ ·level(SB), $1
 	JLE  narrow
 	JMP  ·listenAVX512(SB)

@@ -13,7 +13,8 @@ DATA data<>+56(SB)/8, $0x0000000000000000
 DATA data<>+64(SB)/8, $0x3ff0000000000000
 DATA data<>+72(SB)/8, $0x0000000000000000
 DATA data<>+80(SB)/8, $0x7fffffffffffffff
-GLOBL data<>(SB), RODATA|NOPTR, $88
+DATA data<>+88(SB)/8, $0x3d3c25c268497682
+GLOBL data<>(SB), RODATA|NOPTR, $96
 
 // func overshootAVX2(x []float64, y []float64, limit []float64) float64
 // Requires: AVX
@@ -38,7 +39,13 @@ l1:
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (CX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VADDPD       Y6, Y7, Y6
 	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y5
 	VADDPD       Y5, Y1, Y1
@@ -48,7 +55,13 @@ l1:
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVUPD      32(DX)(SI*8), Y6
+	VMOVUPD      32(CX)(SI*8), Y6
+	VMOVUPD      32(DX)(SI*8), Y7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VADDPD       Y6, Y7, Y6
 	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y5
 	VADDPD       Y5, Y2, Y2
@@ -58,7 +71,13 @@ l1:
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVUPD      64(DX)(SI*8), Y6
+	VMOVUPD      64(CX)(SI*8), Y6
+	VMOVUPD      64(DX)(SI*8), Y7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VADDPD       Y6, Y7, Y6
 	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y5
 	VADDPD       Y5, Y3, Y3
@@ -68,7 +87,13 @@ l1:
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVUPD      96(DX)(SI*8), Y6
+	VMOVUPD      96(CX)(SI*8), Y6
+	VMOVUPD      96(DX)(SI*8), Y7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VADDPD       Y6, Y7, Y6
 	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y5
 	VADDPD       Y5, Y4, Y4
@@ -88,7 +113,13 @@ l3:
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (CX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VADDPD       Y6, Y7, Y6
 	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y5
 	VADDPD       Y5, Y1, Y1
@@ -105,7 +136,13 @@ l4:
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVUPD      (DX)(SI*8), X6
+	VMOVUPD      (CX)(SI*8), X6
+	VMOVUPD      (DX)(SI*8), X7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VADDPD       Y6, Y7, Y6
 	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y5
 	VADDPD       Y5, Y1, Y1
@@ -120,7 +157,13 @@ l5:
 	VSUBPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+80(SB), Y6
 	VANDPD       Y6, Y5, Y5
-	VMOVSD       (DX)(SI*8), X6
+	VMOVSD       (CX)(SI*8), X6
+	VMOVSD       (DX)(SI*8), X7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y6, Y6
+	VMULPD       Y6, Y8, Y6
+	VADDPD       Y6, Y7, Y6
 	VCMPPD       $0x1e, Y6, Y5, Y5
 	VANDPD       Y5, Y0, Y0
 	VADDPD       Y0, Y1, Y0
@@ -162,7 +205,13 @@ l7:
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      (DX)(SI*8), Z6
+	VMOVUPD      (CX)(SI*8), Z6
+	VMOVUPD      (DX)(SI*8), Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z6, Z6
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
 	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z1, Z1
@@ -172,7 +221,13 @@ l7:
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      64(DX)(SI*8), Z6
+	VMOVUPD      64(CX)(SI*8), Z6
+	VMOVUPD      64(DX)(SI*8), Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z6, Z6
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
 	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z2, Z2
@@ -182,7 +237,13 @@ l7:
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      128(DX)(SI*8), Z6
+	VMOVUPD      128(CX)(SI*8), Z6
+	VMOVUPD      128(DX)(SI*8), Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z6, Z6
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
 	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z3, Z3
@@ -192,7 +253,13 @@ l7:
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      192(DX)(SI*8), Z6
+	VMOVUPD      192(CX)(SI*8), Z6
+	VMOVUPD      192(DX)(SI*8), Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z6, Z6
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
 	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z4, Z4
@@ -212,7 +279,13 @@ l9:
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      (DX)(SI*8), Z6
+	VMOVUPD      (CX)(SI*8), Z6
+	VMOVUPD      (DX)(SI*8), Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z6, Z6
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
 	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z1, Z1
@@ -229,7 +302,13 @@ l10:
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      (DX)(SI*8), Y6
+	VMOVUPD      (CX)(SI*8), Y6
+	VMOVUPD      (DX)(SI*8), Y7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z6, Z6
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
 	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z1, Z1
@@ -244,7 +323,13 @@ l11:
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVUPD      (DX)(SI*8), X6
+	VMOVUPD      (CX)(SI*8), X6
+	VMOVUPD      (DX)(SI*8), X7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z6, Z6
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
 	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z5
 	VADDPD       Z5, Z1, Z1
@@ -259,7 +344,13 @@ l12:
 	VSUBPD       Z6, Z5, Z5
 	VBROADCASTSD data<>+80(SB), Z6
 	VANDPD       Z6, Z5, Z5
-	VMOVSD       (DX)(SI*8), X6
+	VMOVSD       (CX)(SI*8), X6
+	VMOVSD       (DX)(SI*8), X7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z6, Z6
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
 	VCMPPD       $0x1e, Z6, Z5, K1
 	VMOVAPD.Z    Z0, K1, Z0
 	VADDPD       Z0, Z1, Z0

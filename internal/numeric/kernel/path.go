@@ -27,8 +27,8 @@ func pullTowardGo(y, step, push, pull, anchor, x []float64) (squares float64) {
 }
 
 // PullWithin is Pull, and then sets x to y clipped to the bounds, wherever that moves it
-// by no more than its limit. It returns how many elements it left, or NaN if a square of
-// y's is not finite.
+// by no more than its limit and rounding. It returns how many elements it left, or NaN if a
+// square of y's is not finite.
 func PullWithin(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64 {
 	n := len(y)
 	return pullWithin(y, step[:n], push[:n], pull[:n], anchor[:n], x[:n], lower[:n], upper[:n], limit[:n])
@@ -37,7 +37,7 @@ func PullWithin(y, step, push, pull, anchor, x, lower, upper, limit []float64) f
 func pullWithinGo(y, step, push, pull, anchor, x, lower, upper, limit []float64) (left float64) {
 	left = 0 * pullTowardGo(y, step, push, pull, anchor, x)
 	for k := range y {
-		if to := max(lower[k], min(upper[k], y[k])); math.Abs(to-x[k]) <= limit[k] {
+		if to := max(lower[k], min(upper[k], y[k])); math.Abs(to-x[k]) <= limit[k]+Resolution*math.Abs(x[k]) {
 			x[k] = to
 		} else {
 			left++
@@ -46,13 +46,13 @@ func pullWithinGo(y, step, push, pull, anchor, x, lower, upper, limit []float64)
 	return left
 }
 
-// Near reports whether no element of x is farther than its limit from that of y.
+// Near reports whether no element of x is farther from that of y than its limit and rounding.
 func Near(x, y, limit []float64) bool { return overshoot(x, y[:len(x)], limit[:len(x)]) == 0 }
 
 // overshootGo counts the elements that are too far.
 func overshootGo(x, y, limit []float64) (count float64) {
 	for k := range x {
-		if math.Abs(x[k]-y[k]) > limit[k] {
+		if math.Abs(x[k]-y[k]) > limit[k]+Resolution*math.Abs(y[k]) {
 			count++
 		}
 	}

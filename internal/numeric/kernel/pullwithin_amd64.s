@@ -13,7 +13,8 @@ DATA data<>+56(SB)/8, $0x0000000000000000
 DATA data<>+64(SB)/8, $0x0000000000000000
 DATA data<>+72(SB)/8, $0x3ff0000000000000
 DATA data<>+80(SB)/8, $0x7fffffffffffffff
-GLOBL data<>(SB), RODATA|NOPTR, $88
+DATA data<>+88(SB)/8, $0x3d3c25c268497682
+GLOBL data<>(SB), RODATA|NOPTR, $96
 
 // func pullWithinAVX2(y []float64, step []float64, push []float64, pull []float64, anchor []float64, x []float64, lower []float64, upper []float64, limit []float64) float64
 // Requires: AVX, FMA3
@@ -57,6 +58,11 @@ l1:
 	VBROADCASTSD data<>+80(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      (R10)(R12*8), Y7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y3, Y9
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
 	VCMPPD       $0x12, Y7, Y6, Y6
 	VBLENDVPD    Y6, Y5, Y3, Y3
 	VMOVUPD      Y3, (DI)(R12*8)
@@ -93,6 +99,11 @@ l2:
 	VBROADCASTSD data<>+80(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VMOVUPD      (R10)(R12*8), X7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y3, Y9
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
 	VCMPPD       $0x12, Y7, Y6, Y6
 	VBLENDVPD    Y6, Y5, Y3, Y3
 	VMOVUPD      X3, (DI)(R12*8)
@@ -127,6 +138,11 @@ l3:
 	VBROADCASTSD data<>+80(SB), Y7
 	VANDPD       Y7, Y6, Y6
 	VMOVSD       (R10)(R12*8), X7
+	VBROADCASTSD data<>+88(SB), Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VANDPD       Y9, Y3, Y9
+	VMULPD       Y9, Y8, Y8
+	VADDPD       Y8, Y7, Y7
 	VCMPPD       $0x12, Y7, Y6, Y6
 	VBLENDVPD    Y6, Y5, Y3, Y3
 	VMOVSD       X3, (DI)(R12*8)
@@ -189,6 +205,11 @@ l5:
 	VBROADCASTSD data<>+80(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VMOVUPD      (R10)(R12*8), Z7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z3, Z9
+	VMULPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
 	VCMPPD       $0x12, Z7, Z6, K1
 	VBLENDMPD    Z5, Z3, K1, Z3
 	VMOVUPD      Z3, (DI)(R12*8)
@@ -225,6 +246,11 @@ l6:
 	VBROADCASTSD data<>+80(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VMOVUPD      (R10)(R12*8), Y7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z3, Z9
+	VMULPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
 	VCMPPD       $0x12, Z7, Z6, K1
 	VBLENDMPD    Z5, Z3, K1, Z3
 	VMOVUPD      Y3, (DI)(R12*8)
@@ -259,6 +285,11 @@ l7:
 	VBROADCASTSD data<>+80(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VMOVUPD      (R10)(R12*8), X7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z3, Z9
+	VMULPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
 	VCMPPD       $0x12, Z7, Z6, K1
 	VBLENDMPD    Z5, Z3, K1, Z3
 	VMOVUPD      X3, (DI)(R12*8)
@@ -293,6 +324,11 @@ l8:
 	VBROADCASTSD data<>+80(SB), Z7
 	VANDPD       Z7, Z6, Z6
 	VMOVSD       (R10)(R12*8), X7
+	VBROADCASTSD data<>+88(SB), Z8
+	VBROADCASTSD data<>+80(SB), Z9
+	VANDPD       Z9, Z3, Z9
+	VMULPD       Z9, Z8, Z8
+	VADDPD       Z8, Z7, Z7
 	VCMPPD       $0x12, Z7, Z6, K1
 	VBLENDMPD    Z5, Z3, K1, Z3
 	VMOVSD       X3, (DI)(R12*8)

@@ -4,7 +4,7 @@ import "math"
 
 // These are the stages of the default learner's review, which docs/learners.md
 // describes. Each runs over n units from lo on, where n is at most Batch. Their forms
-// agree exactly.
+// agree to rounding.
 
 // Anchored is the memory of a block of learners. A unit is a row of coordinates that
 // share a step. The slices of each group have one length.
@@ -17,33 +17,27 @@ type Anchored = struct {
 	// For each unit.
 	Gain      []float64 // the step times the horizon; 0 until a gradient has given the scale
 	Horizon   []float64 // in rounds
-	Shortest  []float64 // the least horizon
 	Lag       []float64 // the mean delay of recent feedback
 	Gap       []float64 // the mean rounds from one gradient other than 0 to the next
 	Noise     []float64 // the recent variance of a round's move
-	Energy    []float64 // the fading peak of the squared distances between the means
+	Peak      []float64 // the fading peak of its motion, as a distance
 	Span      []float64 // the width of the set or, if that has no bound, of play
-	Bounded   []float64 // 1 if the set has bounds
-	Reach     []float64 // the most that it may move in the shortest horizon
+	Reach     []float64 // the share of that which it may cover in the shortest horizon
 	Undefined []float64 // 1 if a gradient since the last review was not finite
 	Offset    []float64 // of the search's present try, or 0 outside a search
 }
 
-// Tuning holds the constants of a review. None has units.
+// Tuning holds the constants of a review. None has units. Rates are for each horizon.
 type Tuning = struct {
-	Anchor float64 // an average over n rounds pulls play by Anchor/n of the way in each
-	Delays float64 // the shortest horizon is a period and so many mean delays
+	Anchor float64 // the fast mean pulls play by this share of the way in its horizon
+	Fade   float64 // the rate at which the peak fades
 
-	Noise     float64 // the weight of quick moves in the scatter
-	GainRate  float64 // the gain grows by GainRate·(trend − Threshold·scatter) in a horizon
-	Threshold float64
+	Travel  float64 // the rate at which the gain grows in steady travel
+	Balance float64 // the rate at which it follows the motion that noise does not explain
+	Tether  float64 // the share of a random walk that a gain of the right size lets through
 
-	HorizonRate float64 // the horizon grows by HorizonRate·(recent − Trend·trend − Toss·quick) in a horizon
-	Trend, Toss float64
-	Swing       float64 // and by Swing times the squared share of the set that play covers
-	Alarm       float64 // it halves when play drifts by so many variances
-
-	Trust float64 // the most of the set that any gradient covers in a horizon; 0 for no trust region
+	Stretch float64 // the rate at which the horizon follows motion that does not keep its way
+	Alarm   float64 // it halves when play drifts by so many variances
 }
 
 // Motions say how a batch of units has moved of late.
@@ -54,17 +48,18 @@ type Motions = struct {
 	Trend  [Batch]float64 // ⟨action − mean, mean − slow⟩/2
 	Size   [Batch]float64 // |action|²
 
-	Telling [Batch]float64 // 1 if that says something of the step
-	Still   [Batch]float64 // 1 if the unit has heard, and what it last heard does not move it
+	Brisk, Steady [Batch]float64 // 1 over the shortest horizon, and over the horizon
+
+	Telling [Batch]float64 // 1 if the motion says something of the step
+	Still   [Batch]float64 // 1 if the unit has heard something that does not move it
 }
 
 // The generator repeats these.
 const (
 	// Batch is the most units in a call.
-	Batch = 32
-	// Period is the rounds between reviews. It is odd, so that they see a step that is
-	// too long, which turns back in every round.
-	Period = 7
+	Batch = 64
+	// Period is the mean of the rounds between reviews.
+	Period = 13
 	// Sparse feedback pushes less often than once in so many rounds.
 	Sparse = 3
 	// Resolution is the share of an action below which moves may be rounding.
@@ -72,35 +67,33 @@ const (
 	// Tiny keeps what fades toward 0 from becoming subnormal, and slow.
 	Tiny = 1e-100
 
-	lagMemory = 6 // the arrivals in the sample over which the delay is averaged
+	memory = 4 // the samples over which a delay is averaged
 )
 
 // Shortest is the least horizon: long enough for a unit to see its own effect, and to
 // hold a few pushes.
-func Shortest(r *Tuning, lag, gap float64) float64 {
-	return Period + r.Delays*lag + Sparse*positive(gap-Sparse)
-}
+func Shortest(lag, gap float64) float64 { return Period + lag + Sparse*positive(gap-Sparse) }
 
-// Listen updates each unit's delays from a sample of its arrivals, which are so many and
-// of such summed age, and from the action, step and latest push of one of its coordinates.
-// These slices begin at unit lo. It returns how many units are still.
-func Listen(s *Anchored, r *Tuning, m *Motions, lo int, heard, age, x, step, push []float64) float64 {
+// Listen updates each unit's delays from a round's arrivals, which are so many and of such
+// summed age, and from the action, step and push of one of its coordinates. These slices
+// begin at unit lo. It returns how many units are still.
+func Listen(s *Anchored, m *Motions, lo int, heard, age, x, step, push []float64) float64 {
 	n := len(heard)
 	_, _ = s.Gain[lo:lo+n], m.Size[:n]
-	return listen(s, r, m, lo, heard, age[:n], x[:n], step[:n], push[:n])
+	return listen(s, m, lo, heard, age[:n], x[:n], step[:n], push[:n])
 }
 
-func listenGo(s *Anchored, r *Tuning, m *Motions, lo int, heard, age, x, step, push []float64) (still float64) {
+func listenGo(s *Anchored, m *Motions, lo int, heard, age, x, step, push []float64) (still float64) {
 	for j := range heard {
 		i := lo + j
-		s.Lag[i] += (age[j] - heard[j]*s.Lag[i]) / max(heard[j], lagMemory)
+		s.Lag[i] += (age[j] - heard[j]*s.Lag[i]) / max(heard[j], memory)
 		if s.Offset[i] == 0 { // the gap is 1 over the share of rounds that bring a push
-			s.Gap[i] += (1 - indicator(push[j] != 0)*s.Gap[i]) / 4
+			s.Gap[i] += (1 - indicator(push[j] != 0)*s.Gap[i]) / memory
 		}
-		s.Shortest[i] = Shortest(r, s.Lag[i], s.Gap[i])
+		m.Brisk[j], m.Steady[j] = 1/Shortest(s.Lag[i], s.Gap[i]), 1/s.Horizon[i]
 		active := s.Gain[i] > 0 && s.Offset[i] == 0
-		moving := active && s.Undefined[i] == 0 && x[j]+step[j]*push[j] != x[j]
-		m.Telling[j], m.Still[j] = indicator(active), indicator(!moving && heard[j] > 0)
+		moving := active && x[j]+step[j]*push[j] != x[j]
+		m.Telling[j], m.Still[j] = indicator(active), max(indicator(!moving && heard[j] > 0), s.Undefined[i])
 		still += m.Still[j]
 	}
 	return still
@@ -112,46 +105,45 @@ func Follow(s *Anchored, m *Motions, lo, n int) {
 	follow(s, m, lo, n)
 }
 
-// A coordinate that a box stops has not moved.
-func followGo(s *Anchored, m *Motions, lo, n int) { Rows{Width: 1}.Follow(s, m, lo, n, s.X) }
+func followGo(s *Anchored, m *Motions, lo, n int) { Rows{Width: 1}.Follow(s, m, lo, n) }
 
-// Follow is [Follow] for units that are rows, and whose actions were last a round ago.
-func (r Rows) Follow(s *Anchored, m *Motions, lo, n int, last []float64) {
+// Follow is [Follow] for units that are rows.
+func (r Rows) Follow(s *Anchored, m *Motions, lo, n int) {
 	xs := s.X
-	fast, mean, slow, scores, last := s.Fast[:len(xs)], s.Mean[:len(xs)], s.Slow[:len(xs)], s.Scores[:len(xs)], last[:len(xs)]
+	fast, mean, slow, scores := s.Fast[:len(xs)], s.Mean[:len(xs)], s.Slow[:len(xs)], s.Scores[:len(xs)]
 	for j := range n {
 		if m.Telling[j] == 0 {
 			continue
 		}
 		first, end, span := r.start(lo+j), r.start(lo+j+1), s.Span[lo+j]
-		quick, steady := Period*(1/s.Shortest[lo+j]), Period/s.Horizon[lo+j]
-		var near, recent, older, trend, size, moved, excess float64
+		brisk, steady := Period*m.Brisk[j], Period*m.Steady[j]
+		var quick, recent, older, trend, size, excess float64
 		for k := first; k < end; k++ {
 			x := xs[k]
 			v, a, b, beyond := x-fast[k], x-mean[k], (mean[k]-slow[k])/2, scores[k]-x
-			near, recent, older, trend = near+v*v, recent+a*a, older+b*b, trend+a*b
-			size, moved, excess = size+x*x, moved+math.Abs(x-last[k]), excess+beyond*beyond
-			fast[k] += quick*v + Tiny
+			quick, recent, older, trend = quick+v*v, recent+a*a, older+b*b, trend+a*b
+			size, excess = size+x*x, excess+beyond*beyond
+			fast[k] += brisk*v + Tiny
 			mean[k] += steady*a + Tiny
 			slow[k] += steady * b
 			// Scores beyond the set keep noise from lifting play off a bound. They fade
 			// with the horizon, so that play wakes when the game changes.
 			scores[k] -= steady * beyond
 		}
-		if excess > span*span*float64(end-first) {
+		if left := (1 - steady) * (1 - steady) * excess; left > span*span*float64(end-first) {
 			for k := first; k < end; k++ {
-				scores[k] = xs[k] + (scores[k]-xs[k])*(span/math.Sqrt(excess))
+				scores[k] = xs[k] + (scores[k]-xs[k])*(span/math.Sqrt(left))
 			}
 		}
 		// That the set holds a unit where it is says nothing of its step.
-		m.Telling[j] = indicator(moved > 0 || excess == 0)
-		m.Quick[j], m.Recent[j], m.Older[j], m.Trend[j], m.Size[j] = near, recent, older, trend, size
+		m.Telling[j] = indicator(excess == 0 || quick > Resolution*Resolution*(size+excess))
+		m.Quick[j], m.Recent[j], m.Older[j], m.Trend[j], m.Size[j] = quick, recent, older, trend, size
 	}
 }
 
-// Tune sets the gains and the horizons. The trend is the part of the motion that has
-// kept its way. It equals the scatter in steady travel, is a small share of it in a
-// random walk, and vanishes where steps are so long that they toss play about a point.
+// Tune sets the gains and the horizons. Motion counts by its share of the peak, so a unit
+// that is settling fast keeps its step, and is not thrown off again. The horizon, which
+// must also calm a swing that dies slowly, takes the root of that share.
 func Tune(s *Anchored, r *Tuning, m *Motions, lo, n int) {
 	_, _ = s.Gain[lo:lo+n], m.Size[:n]
 	tune(s, r, m, lo, n)
@@ -162,40 +154,36 @@ func tuneGo(s *Anchored, r *Tuning, m *Motions, lo, n int) {
 		if m.Telling[j] == 0 {
 			continue
 		}
-		i, recent, trend := lo+j, m.Recent[j], m.Trend[j]
-		horizon, shortest, span := s.Horizon[i], s.Shortest[i], s.Span[i]
-		share, quick := Period/horizon, 1/shortest
-		noise := m.Quick[j] * quick
-		scatter := recent + r.Noise*noise*horizon
-		energy := scatter + m.Older[j]
-		peak := min(s.Energy[i], 1e6*energy) // lest a leap long ago hide a crawl
-		s.Noise[i] += share / 2 * (noise - s.Noise[i])
-		s.Energy[i] = peak + share/2*(energy-peak) + (1-share/2)*positive(energy-peak)
+		i, quick, recent, trend := lo+j, m.Quick[j], m.Recent[j], m.Trend[j]
+		horizon, shortest, share := s.Horizon[i], Shortest(s.Lag[i], s.Gap[i]), Period*m.Steady[j]
+		// The quick moves, as a random walk, would go so far in a horizon.
+		noise := quick * m.Brisk[j]
+		walk := r.Tether * noise * horizon
+		s.Noise[i] += share * (noise - s.Noise[i])
 
-		growth := factor(r.GainRate*share*(trend-r.Threshold*scatter), s.Energy[i])
-		if positive(energy-peak)*positive(-trend) > 0 && peak > 0 && s.Gap[i] <= Sparse { // a swing wider than the last
-			growth *= 1 - min(2/(horizon*quick), 1)*min(1-math.Sqrt(peak/energy), 0.5)
+		energy := recent + m.Older[j] + walk/2
+		motion := math.Sqrt(energy + Tiny)
+		last := min(s.Peak[i], 10*motion) // lest a leap long ago hide a crawl
+		s.Peak[i] = max(motion, last*(1-share*r.Fade))
+		sharp := 1 / (s.Peak[i] * motion)
+		unit := sharp * motion
+		weight := unit * unit
+
+		steadiness := 2 * positive(trend) * weight // 1 in steady travel
+		growth := factor(share * (r.Travel*steadiness*steadiness*steadiness + r.Balance*(recent-quick-walk)*weight))
+		if trend < 0 && last > 0 && s.Gap[i] <= Sparse { // a swing wider than the last
+			growth *= 1 - min(shortest*m.Steady[j], 0.5)*positive(1-last*unit)
 		}
-		if energy < 100*Resolution*Resolution*(m.Size[j]+Resolution*Resolution*span*span) {
+		if energy < 100*Resolution*Resolution*m.Size[j]+Tiny {
 			growth = max(growth, 1) // a shorter step could never move it again
 		}
 		s.Gain[i] = min(s.Gain[i]*growth, math.MaxFloat64)
-		if reach := s.Reach[i]; 100*m.Quick[j] > reach*reach { // only speed earns a longer reach
-			s.Reach[i] = min(reach*(1+positive(growth-1)), r.Trust*span)
-		}
 
-		// Wander fades slowly. Unless the present scatter bounds it, it goes on lengthening
-		// the step of a unit that has come to rest, until that is thrown off again.
-		wander := s.Noise[i] * horizon
-		scale := recent + m.Older[j] + r.Noise*wander
-		change := r.HorizonRate * (recent - r.Trend*trend - r.Toss*min(wander, 20*scatter))
-		if s.Bounded[i] > 0 {
-			change += r.Swing * recent / (span * span) * scale
-		}
-		if horizon *= factor(share*change, scale); recent > r.Alarm*wander {
+		horizon *= factor(share * r.Stretch * (recent - 2.5*trend - walk/4) * sharp)
+		if recent > r.Alarm*s.Noise[i]*s.Horizon[i] {
 			horizon /= 2
 		}
-		s.Horizon[i] = shortest + positive(horizon-shortest)
+		s.Horizon[i] = max(horizon, shortest)
 	}
 }
 
@@ -211,12 +199,14 @@ func Derive(s *Anchored, r *Tuning, lo int, step, pull, share, limit []float64) 
 func deriveGo(s *Anchored, r *Tuning, lo int, step, pull, share, limit []float64) {
 	for j := range step {
 		i := lo + j
-		quick, steady := 1/s.Shortest[i], 1/s.Horizon[i]
-		step[j], pull[j], share[j] = s.Gain[i]*steady, r.Anchor*(quick+steady), 1/(1+quick*s.Horizon[i])
-		if limit[j] = s.Reach[i] * quick; s.Gain[i] == 0 || r.Trust == 0 {
+		shortest := Shortest(s.Lag[i], s.Gap[i])
+		brisk, steady := 1/shortest, 1/s.Horizon[i]
+		long := 2 * steady * positive(1-shortest*steady) // none while the two means are one
+		step[j], pull[j], share[j] = s.Gain[i]*steady, r.Anchor*(brisk+long), long/(brisk+long)
+		if limit[j] = s.Reach[i] * s.Span[i] * brisk; s.Gain[i] == 0 {
 			limit[j] = math.Inf(1)
-		} else if s.Energy[i] != 0 {
-			limit[j] = min(limit[j], math.Sqrt(s.Energy[i]))
+		} else if s.Peak[i] > 0 {
+			limit[j] = min(limit[j], s.Peak[i])
 		}
 	}
 }
@@ -230,10 +220,8 @@ func blendGo(share, x, y []float64) {
 	}
 }
 
-// factor is near exp(x/scale), and cheaper.
-func factor(x, scale float64) float64 {
-	return (scale + Tiny + positive(x)) / (scale + Tiny + positive(-x))
-}
+// factor is near exp(x), and cheaper.
+func factor(x float64) float64 { return (1 + positive(x)) / (1 + positive(-x)) }
 
 // positive is max(x, 0).
 func positive(x float64) float64 { return (x + math.Abs(x)) / 2 }

@@ -14,12 +14,12 @@ func (c *trial) sometimes(n, zeros int) []float64 {
 func (c *trial) anchored() *Anchored {
 	s := &Anchored{
 		X: c.any(), Scores: c.any(), Fast: c.any(), Mean: c.any(), Slow: c.any(),
-		Gain: c.sometimes(c.n, 5), Horizon: c.positive(c.n), Shortest: c.positive(c.n), Lag: c.positive(c.n),
-		Gap: c.positive(c.n), Noise: c.positive(c.n), Energy: c.sometimes(c.n, 5), Span: c.positive(c.n),
-		Bounded: c.sometimes(c.n, 3), Reach: c.positive(c.n), Undefined: c.sometimes(c.n, 1), Offset: c.sometimes(c.n, 1),
+		Gain: c.sometimes(c.n, 5), Horizon: c.positive(c.n), Lag: c.positive(c.n),
+		Gap: c.positive(c.n), Noise: c.positive(c.n), Peak: c.sometimes(c.n, 5), Span: c.positive(c.n),
+		Reach: c.positive(c.n), Undefined: c.sometimes(c.n, 1), Offset: c.sometimes(c.n, 1),
 	}
 	for i := range c.n {
-		s.Horizon[i], s.Shortest[i], s.Energy[i] = Period+9*s.Horizon[i], Period+s.Shortest[i], 30*s.Energy[i]
+		s.Horizon[i], s.Peak[i] = Period+9*s.Horizon[i], 3*s.Peak[i]
 		s.Undefined[i], s.Offset[i] = indicator(c.IntN(8) == 0), indicator(c.IntN(8) == 0)
 		if c.IntN(4) > 0 {
 			s.Scores[i] = s.X[i]
@@ -35,10 +35,10 @@ func TestReviewFormsAgree(t *testing.T) {
 	agree(t, "Blend", func(c *trial) { Blend(c.any(), c.any(), c.any()) })
 	agree(t, "a review", func(c *trial) {
 		s, m := c.anchored(), new(Motions)
-		r := &Tuning{Anchor: 1.1, Delays: 0.6, Noise: 0.7, GainRate: 2, Threshold: 0.1, HorizonRate: 0.4, Trend: 1.5, Toss: 0.2, Swing: 6, Alarm: 3, Trust: float64(c.n % 3)}
+		r := &Tuning{Anchor: 1.1, Fade: 0.3, Travel: 2, Balance: 0.7, Tether: 0.2, Stretch: 0.4, Alarm: 3}
 		for lo := min(c.n, 3); lo < c.n; lo += Batch {
 			n := min(Batch, c.n-lo)
-			c.note(Listen(s, r, m, lo, c.sometimes(n, 4), c.positive(n), c.normal(n), c.positive(n), c.sometimes(n, 3)))
+			c.note(Listen(s, m, lo, c.sometimes(n, 4), c.positive(n), c.normal(n), c.positive(n), c.sometimes(n, 3)))
 			Follow(s, m, lo, n)
 			Tune(s, r, m, lo, n)
 			Derive(s, r, lo, c.normal(n), c.normal(n), c.normal(n), c.normal(n))

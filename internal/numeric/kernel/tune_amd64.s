@@ -11,302 +11,259 @@ DATA data<>+40(SB)/8, $0x0000000000000000
 DATA data<>+48(SB)/8, $0x0000000000000000
 DATA data<>+56(SB)/8, $0x0000000000000000
 DATA data<>+64(SB)/8, $0x0000000000000000
-DATA data<>+72(SB)/8, $0x3ff0000000000000
-DATA data<>+80(SB)/8, $0x401c000000000000
-DATA data<>+88(SB)/8, $0x3fe0000000000000
-DATA data<>+96(SB)/8, $0x412e848000000000
-DATA data<>+104(SB)/8, $0x7fffffffffffffff
-DATA data<>+112(SB)/8, $0x2b2bff2ee48e0530
+DATA data<>+72(SB)/8, $0x402a000000000000
+DATA data<>+80(SB)/8, $0x3fe0000000000000
+DATA data<>+88(SB)/8, $0x2b2bff2ee48e0530
+DATA data<>+96(SB)/8, $0x4024000000000000
+DATA data<>+104(SB)/8, $0x3ff0000000000000
+DATA data<>+112(SB)/8, $0x4000000000000000
 DATA data<>+120(SB)/8, $0xbff0000000000000
-DATA data<>+128(SB)/8, $0x4000000000000000
-DATA data<>+136(SB)/8, $0x4008000000000000
-DATA data<>+144(SB)/8, $0x3a88c240c4aecb14
-DATA data<>+152(SB)/8, $0x3af357c299a88ea7
-DATA data<>+160(SB)/8, $0x7fefffffffffffff
-DATA data<>+168(SB)/8, $0x4059000000000000
-DATA data<>+176(SB)/8, $0x4034000000000000
-GLOBL data<>(SB), RODATA|NOPTR, $184
+DATA data<>+128(SB)/8, $0x4008000000000000
+DATA data<>+136(SB)/8, $0x3af357c299a88ea7
+DATA data<>+144(SB)/8, $0x7fefffffffffffff
+DATA data<>+152(SB)/8, $0x4004000000000000
+DATA data<>+160(SB)/8, $0x3fd0000000000000
+GLOBL data<>(SB), RODATA|NOPTR, $168
 
-// func tuneAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Shortest []float64; Lag []float64; Gap []float64; Noise []float64; Energy []float64; Span []float64; Bounded []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Delays float64; Noise float64; GainRate float64; Threshold float64; HorizonRate float64; Trend float64; Toss float64; Swing float64; Alarm float64; Trust float64}, m *struct{Quick [32]float64; Recent [32]float64; Older [32]float64; Trend [32]float64; Size [32]float64; Telling [32]float64; Still [32]float64}, lo int, n int)
+// func tuneAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Fade float64; Travel float64; Balance float64; Tether float64; Stretch float64; Alarm float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int)
 // Requires: AVX
 TEXT ·tuneAVX2(SB), NOSPLIT, $0-40
-	MOVQ lo+24(FP), AX
-	MOVQ s+0(FP), CX
-	MOVQ r+8(FP), DX
-	MOVQ m+16(FP), BX
-	MOVQ n+32(FP), SI
+	MOVQ n+32(FP), AX
+	MOVQ lo+24(FP), CX
+	MOVQ s+0(FP), DX
+	MOVQ r+8(FP), BX
+	MOVQ m+16(FP), SI
 	XORL DI, DI
-	LEAQ -3(SI), R8
+	LEAQ -3(AX), R8
 	CMPQ DI, R8
 	JGE  l2
 
 l1:
-	LEAQ         1280(BX), R9
+	LEAQ         3584(SI), R9
 	VMOVUPD      (R9)(DI*8), Y0
 	VBROADCASTSD data<>+64(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
-	MOVQ         240(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	LEAQ         3072(SI), R9
 	VMOVUPD      (R9)(DI*8), Y1
-	MOVQ         264(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VBROADCASTSD data<>+72(SB), Y2
+	VMULPD       Y1, Y2, Y1
+	LEAQ         (SI), R9
 	VMOVUPD      (R9)(DI*8), Y2
-	VBROADCASTSD data<>+72(SB), Y3
-	VDIVPD       Y2, Y3, Y2
-	VBROADCASTSD data<>+80(SB), Y3
-	VDIVPD       Y1, Y3, Y3
-	LEAQ         (BX), R9
+	LEAQ         2560(SI), R9
+	VMOVUPD      (R9)(DI*8), Y3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 32(BX), Y3
+	VMULPD       Y2, Y3, Y3
+	MOVQ         240(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Y4
-	VMULPD       Y2, Y4, Y4
-	VBROADCASTSD data<>+88(SB), Y5
-	VMULPD       Y3, Y5, Y5
-	LEAQ         256(BX), R9
-	VMOVUPD      (R9)(DI*8), Y6
-	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y4, Y7, Y7
-	VMULPD       Y1, Y7, Y7
-	VADDPD       Y7, Y6, Y6
-	MOVQ         336(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y7
-	MOVQ         336(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y8
-	VSUBPD       Y8, Y4, Y4
-	VMULPD       Y4, Y5, Y4
-	VADDPD       Y4, Y7, Y4
-	MOVQ         336(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y7
-	VBLENDVPD    Y0, Y4, Y7, Y4
-	VMOVUPD      Y4, (R9)(DI*8)
-	LEAQ         512(BX), R9
+	VMULPD       Y4, Y3, Y3
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Y4
-	VADDPD       Y4, Y6, Y4
-	MOVQ         360(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y7
-	VBROADCASTSD data<>+96(SB), Y8
-	VMULPD       Y4, Y8, Y8
-	VMINPD       Y8, Y7, Y7
-	VSUBPD       Y7, Y4, Y8
-	VMULPD       Y8, Y5, Y9
-	VADDPD       Y9, Y7, Y9
-	VBROADCASTSD data<>+72(SB), Y10
-	VSUBPD       Y5, Y10, Y5
-	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y8, Y10
-	VADDPD       Y10, Y8, Y10
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y10, Y11, Y10
-	VMULPD       Y10, Y5, Y5
-	VADDPD       Y5, Y9, Y5
-	MOVQ         360(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y9
-	VBLENDVPD    Y0, Y5, Y9, Y9
-	VMOVUPD      Y9, (R9)(DI*8)
-	LEAQ         768(BX), R9
-	VMOVUPD      (R9)(DI*8), Y9
-	VBROADCASTSD 32(DX), Y10
-	VMULPD       Y6, Y10, Y10
-	VSUBPD       Y10, Y9, Y9
-	VBROADCASTSD 24(DX), Y10
-	VMULPD       Y3, Y10, Y10
-	VMULPD       Y9, Y10, Y9
-	VBROADCASTSD data<>+112(SB), Y10
-	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y9, Y10
-	VADDPD       Y10, Y9, Y10
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y10, Y11, Y10
-	VADDPD       Y10, Y5, Y10
-	VBROADCASTSD data<>+120(SB), Y11
-	VMULPD       Y9, Y11, Y9
-	VBROADCASTSD data<>+104(SB), Y11
-	VANDPD       Y11, Y9, Y11
-	VADDPD       Y11, Y9, Y9
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y9, Y11, Y9
-	VADDPD       Y9, Y5, Y5
-	VDIVPD       Y5, Y10, Y5
-	VBROADCASTSD data<>+128(SB), Y9
-	VMULPD       Y2, Y1, Y1
-	VDIVPD       Y1, Y9, Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	VMINPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	VDIVPD       Y4, Y7, Y9
-	VSQRTPD      Y9, Y9
-	VSUBPD       Y9, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y9
-	VMINPD       Y9, Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y2
-	VANDPD       Y2, Y8, Y2
-	VADDPD       Y2, Y8, Y2
-	VBROADCASTSD data<>+88(SB), Y8
-	VMULPD       Y2, Y8, Y2
-	LEAQ         768(BX), R9
-	VMOVUPD      (R9)(DI*8), Y8
-	VBROADCASTSD data<>+120(SB), Y9
-	VMULPD       Y8, Y9, Y8
-	VBROADCASTSD data<>+104(SB), Y9
-	VANDPD       Y9, Y8, Y9
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD data<>+88(SB), Y9
-	VMULPD       Y8, Y9, Y8
-	VMULPD       Y8, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y8
-	VCMPPD       $0x1e, Y8, Y2, Y2
-	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+64(SB), Y2
-	VCMPPD       $0x1e, Y2, Y7, Y2
-	MOVQ         312(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y7
-	VBROADCASTSD data<>+136(SB), Y8
-	VCMPPD       $0x12, Y8, Y7, Y7
-	VANDPD       Y7, Y1, Y1
-	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	VSUBPD       Y1, Y2, Y1
-	VMULPD       Y1, Y5, Y1
-	MOVQ         384(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y5
+	VSUBPD       Y5, Y2, Y2
+	VMULPD       Y2, Y1, Y2
+	VADDPD       Y2, Y4, Y2
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y4
+	VBLENDVPD    Y0, Y2, Y4, Y2
+	VMOVUPD      Y2, (R9)(DI*8)
+	LEAQ         512(SI), R9
 	VMOVUPD      (R9)(DI*8), Y2
-	LEAQ         1024(BX), R9
-	VMOVUPD      (R9)(DI*8), Y5
-	VBROADCASTSD data<>+144(SB), Y7
-	VMULPD       Y2, Y7, Y7
-	VMULPD       Y2, Y7, Y7
-	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD data<>+152(SB), Y7
-	VMULPD       Y5, Y7, Y5
-	VCMPPD       $0x11, Y5, Y4, Y4
-	VBROADCASTSD data<>+72(SB), Y5
-	VMAXPD       Y5, Y1, Y5
-	VBLENDVPD    Y4, Y5, Y1, Y1
-	MOVQ         216(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	LEAQ         1024(SI), R9
 	VMOVUPD      (R9)(DI*8), Y4
-	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD data<>+160(SB), Y5
-	VMINPD       Y5, Y4, Y4
-	MOVQ         216(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+88(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VSQRTPD      Y4, Y4
+	MOVQ         336(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Y5
-	VBLENDVPD    Y0, Y4, Y5, Y4
-	VMOVUPD      Y4, (R9)(DI*8)
-	MOVQ         432(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y4
-	VBROADCASTSD data<>+72(SB), Y5
-	VBROADCASTSD data<>+72(SB), Y7
-	VSUBPD       Y7, Y1, Y1
+	VBROADCASTSD data<>+96(SB), Y6
+	VMULPD       Y4, Y6, Y6
+	VMINPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+104(SB), Y6
+	VBROADCASTSD 8(BX), Y7
+	VMULPD       Y7, Y1, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMULPD       Y6, Y5, Y6
+	VMAXPD       Y6, Y4, Y6
+	MOVQ         336(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y7
+	VBLENDVPD    Y0, Y6, Y7, Y7
+	VMOVUPD      Y7, (R9)(DI*8)
+	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD data<>+104(SB), Y7
-	VANDPD       Y7, Y1, Y7
-	VADDPD       Y7, Y1, Y1
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y1, Y7, Y1
-	VADDPD       Y1, Y5, Y1
-	VMULPD       Y1, Y4, Y1
-	VBROADCASTSD 80(DX), Y5
-	VMULPD       Y2, Y5, Y2
-	VMINPD       Y2, Y1, Y1
-	LEAQ         (BX), R9
-	VMOVUPD      (R9)(DI*8), Y2
-	VBROADCASTSD data<>+168(SB), Y5
-	VMULPD       Y2, Y5, Y2
-	VMULPD       Y4, Y4, Y5
-	VCMPPD       $0x1e, Y5, Y2, Y2
-	VBLENDVPD    Y2, Y1, Y4, Y1
-	MOVQ         432(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y1
-	VMOVUPD      Y1, (R9)(DI*8)
-	MOVQ         240(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y1
-	LEAQ         256(BX), R9
-	VMOVUPD      (R9)(DI*8), Y2
-	MOVQ         336(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y4
-	VMULPD       Y1, Y4, Y4
-	LEAQ         512(BX), R9
-	VMOVUPD      (R9)(DI*8), Y5
-	VADDPD       Y5, Y2, Y5
-	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y4, Y7, Y7
-	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD 48(DX), Y7
-	LEAQ         768(BX), R9
-	VMOVUPD      (R9)(DI*8), Y8
-	VMULPD       Y8, Y7, Y7
-	VSUBPD       Y7, Y2, Y7
-	VBROADCASTSD 40(DX), Y8
-	VBROADCASTSD 56(DX), Y9
-	VBROADCASTSD data<>+176(SB), Y10
-	VMULPD       Y6, Y10, Y6
-	VMINPD       Y6, Y4, Y6
-	VMULPD       Y6, Y9, Y6
-	VSUBPD       Y6, Y7, Y6
-	VMULPD       Y6, Y8, Y6
-	MOVQ         384(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y7
-	VBROADCASTSD 64(DX), Y8
-	VMULPD       Y2, Y8, Y8
-	VMULPD       Y7, Y7, Y7
-	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y5, Y7, Y7
-	MOVQ         408(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VDIVPD       Y6, Y7, Y6
+	VMULPD       Y4, Y6, Y4
+	VMULPD       Y4, Y4, Y7
+	LEAQ         1536(SI), R9
 	VMOVUPD      (R9)(DI*8), Y8
 	VBROADCASTSD data<>+64(SB), Y9
-	VCMPPD       $0x1e, Y9, Y8, Y8
-	VANDPD       Y8, Y7, Y7
-	VADDPD       Y7, Y6, Y6
-	VMULPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y6
-	VADDPD       Y6, Y5, Y5
-	VBROADCASTSD data<>+104(SB), Y6
-	VANDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y3, Y6
+	VMAXPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+112(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VMULPD       Y7, Y8, Y8
+	VBROADCASTSD 16(BX), Y9
+	VMULPD       Y8, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VMULPD       Y8, Y9, Y8
+	VBROADCASTSD 24(BX), Y9
+	LEAQ         512(SI), R9
+	VMOVUPD      (R9)(DI*8), Y10
+	LEAQ         (SI), R9
+	VMOVUPD      (R9)(DI*8), Y11
+	VSUBPD       Y11, Y10, Y10
+	VSUBPD       Y3, Y10, Y10
+	VMULPD       Y10, Y9, Y9
+	VMULPD       Y7, Y9, Y7
+	VADDPD       Y7, Y8, Y7
+	VMULPD       Y7, Y1, Y7
+	VBROADCASTSD data<>+104(SB), Y8
+	VBROADCASTSD data<>+64(SB), Y9
+	VMAXPD       Y9, Y7, Y9
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VBROADCASTSD data<>+120(SB), Y10
+	VMULPD       Y7, Y10, Y7
+	VBROADCASTSD data<>+64(SB), Y10
+	VMAXPD       Y10, Y7, Y7
+	VADDPD       Y7, Y9, Y7
+	VDIVPD       Y7, Y8, Y7
+	VBROADCASTSD data<>+72(SB), Y8
+	MOVQ         264(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y9
+	VADDPD       Y9, Y8, Y8
+	MOVQ         288(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y9
+	VBROADCASTSD data<>+128(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD data<>+64(SB), Y10
+	VMAXPD       Y10, Y9, Y9
+	VBROADCASTSD data<>+128(SB), Y10
+	VMULPD       Y9, Y10, Y9
+	VADDPD       Y9, Y8, Y8
+	LEAQ         3072(SI), R9
+	VMOVUPD      (R9)(DI*8), Y9
+	VMULPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y4, Y9, Y4
+	VBROADCASTSD data<>+64(SB), Y9
+	VMAXPD       Y9, Y4, Y4
+	VMULPD       Y4, Y8, Y4
+	LEAQ         1536(SI), R9
+	VMOVUPD      (R9)(DI*8), Y8
+	VBROADCASTSD data<>+64(SB), Y9
+	VCMPPD       $0x11, Y9, Y8, Y8
+	VBROADCASTSD data<>+64(SB), Y9
+	VCMPPD       $0x1e, Y9, Y5, Y5
+	MOVQ         288(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y9
+	VBROADCASTSD data<>+128(SB), Y10
+	VCMPPD       $0x12, Y10, Y9, Y9
+	VANDPD       Y9, Y4, Y4
+	VANDPD       Y5, Y4, Y4
+	VANDPD       Y8, Y4, Y4
+	VBROADCASTSD data<>+104(SB), Y5
+	VSUBPD       Y4, Y5, Y4
+	VMULPD       Y4, Y7, Y4
+	LEAQ         2048(SI), R9
+	VMOVUPD      (R9)(DI*8), Y5
+	VBROADCASTSD data<>+136(SB), Y7
+	VMULPD       Y5, Y7, Y5
 	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VADDPD       Y6, Y5, Y6
-	VBROADCASTSD data<>+120(SB), Y7
-	VMULPD       Y3, Y7, Y3
-	VBROADCASTSD data<>+104(SB), Y7
-	VANDPD       Y7, Y3, Y7
-	VADDPD       Y7, Y3, Y3
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y3, Y7, Y3
-	VADDPD       Y3, Y5, Y3
-	VDIVPD       Y3, Y6, Y3
-	VMULPD       Y3, Y1, Y1
-	VBROADCASTSD 72(DX), Y3
+	VADDPD       Y7, Y5, Y5
+	VCMPPD       $0x11, Y5, Y2, Y2
+	VBROADCASTSD data<>+104(SB), Y5
+	VMAXPD       Y5, Y4, Y5
+	VBLENDVPD    Y2, Y5, Y4, Y2
+	MOVQ         216(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y4
+	VMULPD       Y2, Y4, Y2
+	VBROADCASTSD data<>+144(SB), Y4
+	VMINPD       Y4, Y2, Y2
+	MOVQ         216(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y4
+	VBLENDVPD    Y0, Y2, Y4, Y2
+	VMOVUPD      Y2, (R9)(DI*8)
+	LEAQ         512(SI), R9
+	VMOVUPD      (R9)(DI*8), Y2
+	LEAQ         1536(SI), R9
+	VMOVUPD      (R9)(DI*8), Y4
+	VBROADCASTSD data<>+152(SB), Y5
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+160(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y2
+	MOVQ         240(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y3
+	VBROADCASTSD 40(BX), Y4
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y2, Y1, Y1
+	VMULPD       Y6, Y1, Y1
+	VBROADCASTSD data<>+104(SB), Y2
+	VBROADCASTSD data<>+64(SB), Y4
+	VMAXPD       Y4, Y1, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+104(SB), Y4
+	VBROADCASTSD data<>+120(SB), Y5
+	VMULPD       Y1, Y5, Y1
+	VBROADCASTSD data<>+64(SB), Y5
+	VMAXPD       Y5, Y1, Y1
+	VADDPD       Y1, Y4, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMULPD       Y1, Y3, Y1
+	LEAQ         512(SI), R9
+	VMOVUPD      (R9)(DI*8), Y2
+	VBROADCASTSD 48(BX), Y3
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         240(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y4
 	VMULPD       Y4, Y3, Y3
 	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y3
+	VBROADCASTSD data<>+80(SB), Y3
 	VMULPD       Y1, Y3, Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
-	MOVQ         264(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Y2
-	VSUBPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y3
-	VANDPD       Y3, Y1, Y3
-	VADDPD       Y3, Y1, Y1
-	VBROADCASTSD data<>+88(SB), Y3
-	VMULPD       Y1, Y3, Y1
-	VADDPD       Y1, Y2, Y1
-	MOVQ         240(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VBROADCASTSD data<>+72(SB), Y2
+	MOVQ         264(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y3
+	VADDPD       Y3, Y2, Y2
+	MOVQ         288(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Y3
+	VBROADCASTSD data<>+128(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD data<>+64(SB), Y4
+	VMAXPD       Y4, Y3, Y3
+	VBROADCASTSD data<>+128(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VADDPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y1, Y1
+	MOVQ         240(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Y2
 	VBLENDVPD    Y0, Y1, Y2, Y0
 	VMOVUPD      Y0, (R9)(DI*8)
@@ -315,837 +272,714 @@ l1:
 	JL           l1
 
 l2:
-	TESTQ        $0x00000002, SI
+	TESTQ        $0x00000002, AX
 	JZ           l3
-	LEAQ         1280(BX), R8
+	LEAQ         3584(SI), R8
 	VMOVUPD      (R8)(DI*8), X0
 	VBROADCASTSD data<>+64(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	LEAQ         3072(SI), R8
 	VMOVUPD      (R8)(DI*8), X1
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VBROADCASTSD data<>+72(SB), Y2
+	VMULPD       Y1, Y2, Y1
+	LEAQ         (SI), R8
 	VMOVUPD      (R8)(DI*8), X2
-	VBROADCASTSD data<>+72(SB), Y3
-	VDIVPD       Y2, Y3, Y2
-	VBROADCASTSD data<>+80(SB), Y3
-	VDIVPD       Y1, Y3, Y3
-	LEAQ         (BX), R8
+	LEAQ         2560(SI), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 32(BX), Y3
+	VMULPD       Y2, Y3, Y3
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X4
-	VMULPD       Y2, Y4, Y4
-	VBROADCASTSD data<>+88(SB), Y5
-	VMULPD       Y3, Y5, Y5
-	LEAQ         256(BX), R8
-	VMOVUPD      (R8)(DI*8), X6
-	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y4, Y7, Y7
-	VMULPD       Y1, Y7, Y7
-	VADDPD       Y7, Y6, Y6
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X7
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X8
-	VSUBPD       Y8, Y4, Y4
-	VMULPD       Y4, Y5, Y4
-	VADDPD       Y4, Y7, Y4
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X7
-	VBLENDVPD    Y0, Y4, Y7, Y4
-	VMOVUPD      X4, (R8)(DI*8)
-	LEAQ         512(BX), R8
+	VMULPD       Y4, Y3, Y3
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X4
-	VADDPD       Y4, Y6, Y4
-	MOVQ         360(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X7
-	VBROADCASTSD data<>+96(SB), Y8
-	VMULPD       Y4, Y8, Y8
-	VMINPD       Y8, Y7, Y7
-	VSUBPD       Y7, Y4, Y8
-	VMULPD       Y8, Y5, Y9
-	VADDPD       Y9, Y7, Y9
-	VBROADCASTSD data<>+72(SB), Y10
-	VSUBPD       Y5, Y10, Y5
-	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y8, Y10
-	VADDPD       Y10, Y8, Y10
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y10, Y11, Y10
-	VMULPD       Y10, Y5, Y5
-	VADDPD       Y5, Y9, Y5
-	MOVQ         360(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X9
-	VBLENDVPD    Y0, Y5, Y9, Y9
-	VMOVUPD      X9, (R8)(DI*8)
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), X9
-	VBROADCASTSD 32(DX), Y10
-	VMULPD       Y6, Y10, Y10
-	VSUBPD       Y10, Y9, Y9
-	VBROADCASTSD 24(DX), Y10
-	VMULPD       Y3, Y10, Y10
-	VMULPD       Y9, Y10, Y9
-	VBROADCASTSD data<>+112(SB), Y10
-	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y9, Y10
-	VADDPD       Y10, Y9, Y10
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y10, Y11, Y10
-	VADDPD       Y10, Y5, Y10
-	VBROADCASTSD data<>+120(SB), Y11
-	VMULPD       Y9, Y11, Y9
-	VBROADCASTSD data<>+104(SB), Y11
-	VANDPD       Y11, Y9, Y11
-	VADDPD       Y11, Y9, Y9
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y9, Y11, Y9
-	VADDPD       Y9, Y5, Y5
-	VDIVPD       Y5, Y10, Y5
-	VBROADCASTSD data<>+128(SB), Y9
-	VMULPD       Y2, Y1, Y1
-	VDIVPD       Y1, Y9, Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	VMINPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	VDIVPD       Y4, Y7, Y9
-	VSQRTPD      Y9, Y9
-	VSUBPD       Y9, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y9
-	VMINPD       Y9, Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y2
-	VANDPD       Y2, Y8, Y2
-	VADDPD       Y2, Y8, Y2
-	VBROADCASTSD data<>+88(SB), Y8
-	VMULPD       Y2, Y8, Y2
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), X8
-	VBROADCASTSD data<>+120(SB), Y9
-	VMULPD       Y8, Y9, Y8
-	VBROADCASTSD data<>+104(SB), Y9
-	VANDPD       Y9, Y8, Y9
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD data<>+88(SB), Y9
-	VMULPD       Y8, Y9, Y8
-	VMULPD       Y8, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y8
-	VCMPPD       $0x1e, Y8, Y2, Y2
-	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+64(SB), Y2
-	VCMPPD       $0x1e, Y2, Y7, Y2
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X7
-	VBROADCASTSD data<>+136(SB), Y8
-	VCMPPD       $0x12, Y8, Y7, Y7
-	VANDPD       Y7, Y1, Y1
-	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	VSUBPD       Y1, Y2, Y1
-	VMULPD       Y1, Y5, Y1
-	MOVQ         384(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X5
+	VSUBPD       Y5, Y2, Y2
+	VMULPD       Y2, Y1, Y2
+	VADDPD       Y2, Y4, Y2
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X4
+	VBLENDVPD    Y0, Y2, Y4, Y2
+	VMOVUPD      X2, (R8)(DI*8)
+	LEAQ         512(SI), R8
 	VMOVUPD      (R8)(DI*8), X2
-	LEAQ         1024(BX), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VBROADCASTSD data<>+144(SB), Y7
-	VMULPD       Y2, Y7, Y7
-	VMULPD       Y2, Y7, Y7
-	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD data<>+152(SB), Y7
-	VMULPD       Y5, Y7, Y5
-	VCMPPD       $0x11, Y5, Y4, Y4
-	VBROADCASTSD data<>+72(SB), Y5
-	VMAXPD       Y5, Y1, Y5
-	VBLENDVPD    Y4, Y5, Y1, Y1
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	LEAQ         1024(SI), R8
 	VMOVUPD      (R8)(DI*8), X4
-	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD data<>+160(SB), Y5
-	VMINPD       Y5, Y4, Y4
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+88(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VSQRTPD      Y4, Y4
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X5
-	VBLENDVPD    Y0, Y4, Y5, Y4
-	VMOVUPD      X4, (R8)(DI*8)
-	MOVQ         432(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X4
-	VBROADCASTSD data<>+72(SB), Y5
-	VBROADCASTSD data<>+72(SB), Y7
-	VSUBPD       Y7, Y1, Y1
+	VBROADCASTSD data<>+96(SB), Y6
+	VMULPD       Y4, Y6, Y6
+	VMINPD       Y6, Y5, Y5
+	VBROADCASTSD data<>+104(SB), Y6
+	VBROADCASTSD 8(BX), Y7
+	VMULPD       Y7, Y1, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMULPD       Y6, Y5, Y6
+	VMAXPD       Y6, Y4, Y6
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X7
+	VBLENDVPD    Y0, Y6, Y7, Y7
+	VMOVUPD      X7, (R8)(DI*8)
+	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD data<>+104(SB), Y7
-	VANDPD       Y7, Y1, Y7
-	VADDPD       Y7, Y1, Y1
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y1, Y7, Y1
-	VADDPD       Y1, Y5, Y1
-	VMULPD       Y1, Y4, Y1
-	VBROADCASTSD 80(DX), Y5
-	VMULPD       Y2, Y5, Y2
-	VMINPD       Y2, Y1, Y1
-	LEAQ         (BX), R8
-	VMOVUPD      (R8)(DI*8), X2
-	VBROADCASTSD data<>+168(SB), Y5
-	VMULPD       Y2, Y5, Y2
-	VMULPD       Y4, Y4, Y5
-	VCMPPD       $0x1e, Y5, Y2, Y2
-	VBLENDVPD    Y2, Y1, Y4, Y1
-	MOVQ         432(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X2
-	VBLENDVPD    Y0, Y1, Y2, Y1
-	VMOVUPD      X1, (R8)(DI*8)
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X1
-	LEAQ         256(BX), R8
-	VMOVUPD      (R8)(DI*8), X2
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X4
-	VMULPD       Y1, Y4, Y4
-	LEAQ         512(BX), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VADDPD       Y5, Y2, Y5
-	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y4, Y7, Y7
-	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD 48(DX), Y7
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), X8
-	VMULPD       Y8, Y7, Y7
-	VSUBPD       Y7, Y2, Y7
-	VBROADCASTSD 40(DX), Y8
-	VBROADCASTSD 56(DX), Y9
-	VBROADCASTSD data<>+176(SB), Y10
-	VMULPD       Y6, Y10, Y6
-	VMINPD       Y6, Y4, Y6
-	VMULPD       Y6, Y9, Y6
-	VSUBPD       Y6, Y7, Y6
-	VMULPD       Y6, Y8, Y6
-	MOVQ         384(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X7
-	VBROADCASTSD 64(DX), Y8
-	VMULPD       Y2, Y8, Y8
-	VMULPD       Y7, Y7, Y7
-	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y5, Y7, Y7
-	MOVQ         408(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VDIVPD       Y6, Y7, Y6
+	VMULPD       Y4, Y6, Y4
+	VMULPD       Y4, Y4, Y7
+	LEAQ         1536(SI), R8
 	VMOVUPD      (R8)(DI*8), X8
 	VBROADCASTSD data<>+64(SB), Y9
-	VCMPPD       $0x1e, Y9, Y8, Y8
-	VANDPD       Y8, Y7, Y7
-	VADDPD       Y7, Y6, Y6
-	VMULPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y6
-	VADDPD       Y6, Y5, Y5
-	VBROADCASTSD data<>+104(SB), Y6
-	VANDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y3, Y6
+	VMAXPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+112(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VMULPD       Y7, Y8, Y8
+	VBROADCASTSD 16(BX), Y9
+	VMULPD       Y8, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VMULPD       Y8, Y9, Y8
+	VBROADCASTSD 24(BX), Y9
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), X10
+	LEAQ         (SI), R8
+	VMOVUPD      (R8)(DI*8), X11
+	VSUBPD       Y11, Y10, Y10
+	VSUBPD       Y3, Y10, Y10
+	VMULPD       Y10, Y9, Y9
+	VMULPD       Y7, Y9, Y7
+	VADDPD       Y7, Y8, Y7
+	VMULPD       Y7, Y1, Y7
+	VBROADCASTSD data<>+104(SB), Y8
+	VBROADCASTSD data<>+64(SB), Y9
+	VMAXPD       Y9, Y7, Y9
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VBROADCASTSD data<>+120(SB), Y10
+	VMULPD       Y7, Y10, Y7
+	VBROADCASTSD data<>+64(SB), Y10
+	VMAXPD       Y10, Y7, Y7
+	VADDPD       Y7, Y9, Y7
+	VDIVPD       Y7, Y8, Y7
+	VBROADCASTSD data<>+72(SB), Y8
+	MOVQ         264(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X9
+	VADDPD       Y9, Y8, Y8
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X9
+	VBROADCASTSD data<>+128(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD data<>+64(SB), Y10
+	VMAXPD       Y10, Y9, Y9
+	VBROADCASTSD data<>+128(SB), Y10
+	VMULPD       Y9, Y10, Y9
+	VADDPD       Y9, Y8, Y8
+	LEAQ         3072(SI), R8
+	VMOVUPD      (R8)(DI*8), X9
+	VMULPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y4, Y9, Y4
+	VBROADCASTSD data<>+64(SB), Y9
+	VMAXPD       Y9, Y4, Y4
+	VMULPD       Y4, Y8, Y4
+	LEAQ         1536(SI), R8
+	VMOVUPD      (R8)(DI*8), X8
+	VBROADCASTSD data<>+64(SB), Y9
+	VCMPPD       $0x11, Y9, Y8, Y8
+	VBROADCASTSD data<>+64(SB), Y9
+	VCMPPD       $0x1e, Y9, Y5, Y5
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X9
+	VBROADCASTSD data<>+128(SB), Y10
+	VCMPPD       $0x12, Y10, Y9, Y9
+	VANDPD       Y9, Y4, Y4
+	VANDPD       Y5, Y4, Y4
+	VANDPD       Y8, Y4, Y4
+	VBROADCASTSD data<>+104(SB), Y5
+	VSUBPD       Y4, Y5, Y4
+	VMULPD       Y4, Y7, Y4
+	LEAQ         2048(SI), R8
+	VMOVUPD      (R8)(DI*8), X5
+	VBROADCASTSD data<>+136(SB), Y7
+	VMULPD       Y5, Y7, Y5
 	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VADDPD       Y6, Y5, Y6
-	VBROADCASTSD data<>+120(SB), Y7
-	VMULPD       Y3, Y7, Y3
-	VBROADCASTSD data<>+104(SB), Y7
-	VANDPD       Y7, Y3, Y7
-	VADDPD       Y7, Y3, Y3
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y3, Y7, Y3
-	VADDPD       Y3, Y5, Y3
-	VDIVPD       Y3, Y6, Y3
-	VMULPD       Y3, Y1, Y1
-	VBROADCASTSD 72(DX), Y3
+	VADDPD       Y7, Y5, Y5
+	VCMPPD       $0x11, Y5, Y2, Y2
+	VBROADCASTSD data<>+104(SB), Y5
+	VMAXPD       Y5, Y4, Y5
+	VBLENDVPD    Y2, Y5, Y4, Y2
+	MOVQ         216(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X4
+	VMULPD       Y2, Y4, Y2
+	VBROADCASTSD data<>+144(SB), Y4
+	VMINPD       Y4, Y2, Y2
+	MOVQ         216(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X4
+	VBLENDVPD    Y0, Y2, Y4, Y2
+	VMOVUPD      X2, (R8)(DI*8)
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), X2
+	LEAQ         1536(SI), R8
+	VMOVUPD      (R8)(DI*8), X4
+	VBROADCASTSD data<>+152(SB), Y5
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+160(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y2
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VBROADCASTSD 40(BX), Y4
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y2, Y1, Y1
+	VMULPD       Y6, Y1, Y1
+	VBROADCASTSD data<>+104(SB), Y2
+	VBROADCASTSD data<>+64(SB), Y4
+	VMAXPD       Y4, Y1, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+104(SB), Y4
+	VBROADCASTSD data<>+120(SB), Y5
+	VMULPD       Y1, Y5, Y1
+	VBROADCASTSD data<>+64(SB), Y5
+	VMAXPD       Y5, Y1, Y1
+	VADDPD       Y1, Y4, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMULPD       Y1, Y3, Y1
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), X2
+	VBROADCASTSD 48(BX), Y3
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X4
 	VMULPD       Y4, Y3, Y3
 	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y3
+	VBROADCASTSD data<>+80(SB), Y3
 	VMULPD       Y1, Y3, Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X2
-	VSUBPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y3
-	VANDPD       Y3, Y1, Y3
-	VADDPD       Y3, Y1, Y1
-	VBROADCASTSD data<>+88(SB), Y3
-	VMULPD       Y1, Y3, Y1
-	VADDPD       Y1, Y2, Y1
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VBROADCASTSD data<>+72(SB), Y2
+	MOVQ         264(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VADDPD       Y3, Y2, Y2
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VBROADCASTSD data<>+128(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD data<>+64(SB), Y4
+	VMAXPD       Y4, Y3, Y3
+	VBROADCASTSD data<>+128(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VADDPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y1, Y1
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X2
 	VBLENDVPD    Y0, Y1, Y2, Y0
 	VMOVUPD      X0, (R8)(DI*8)
 	ADDQ         $0x02, DI
 
 l3:
-	TESTQ        $0x00000001, SI
+	TESTQ        $0x00000001, AX
 	JZ           l4
-	LEAQ         1280(BX), SI
-	VMOVSD       (SI)(DI*8), X0
+	LEAQ         3584(SI), AX
+	VMOVSD       (AX)(DI*8), X0
 	VBROADCASTSD data<>+64(SB), Y1
 	VCMPPD       $0x1e, Y1, Y0, Y0
-	MOVQ         240(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X1
-	MOVQ         264(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X2
-	VBROADCASTSD data<>+72(SB), Y3
-	VDIVPD       Y2, Y3, Y2
-	VBROADCASTSD data<>+80(SB), Y3
-	VDIVPD       Y1, Y3, Y3
-	LEAQ         (BX), SI
-	VMOVSD       (SI)(DI*8), X4
-	VMULPD       Y2, Y4, Y4
-	VBROADCASTSD data<>+88(SB), Y5
-	VMULPD       Y3, Y5, Y5
-	LEAQ         256(BX), SI
-	VMOVSD       (SI)(DI*8), X6
-	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y4, Y7, Y7
-	VMULPD       Y1, Y7, Y7
-	VADDPD       Y7, Y6, Y6
-	MOVQ         336(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X7
-	MOVQ         336(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X8
-	VSUBPD       Y8, Y4, Y4
-	VMULPD       Y4, Y5, Y4
-	VADDPD       Y4, Y7, Y4
-	MOVQ         336(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X7
-	VBLENDVPD    Y0, Y4, Y7, Y4
-	VMOVSD       X4, (SI)(DI*8)
-	LEAQ         512(BX), SI
-	VMOVSD       (SI)(DI*8), X4
-	VADDPD       Y4, Y6, Y4
-	MOVQ         360(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X7
-	VBROADCASTSD data<>+96(SB), Y8
-	VMULPD       Y4, Y8, Y8
-	VMINPD       Y8, Y7, Y7
-	VSUBPD       Y7, Y4, Y8
-	VMULPD       Y8, Y5, Y9
-	VADDPD       Y9, Y7, Y9
-	VBROADCASTSD data<>+72(SB), Y10
-	VSUBPD       Y5, Y10, Y5
-	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y8, Y10
-	VADDPD       Y10, Y8, Y10
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y10, Y11, Y10
-	VMULPD       Y10, Y5, Y5
-	VADDPD       Y5, Y9, Y5
-	MOVQ         360(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X9
-	VBLENDVPD    Y0, Y5, Y9, Y9
-	VMOVSD       X9, (SI)(DI*8)
-	LEAQ         768(BX), SI
-	VMOVSD       (SI)(DI*8), X9
-	VBROADCASTSD 32(DX), Y10
-	VMULPD       Y6, Y10, Y10
-	VSUBPD       Y10, Y9, Y9
-	VBROADCASTSD 24(DX), Y10
-	VMULPD       Y3, Y10, Y10
-	VMULPD       Y9, Y10, Y9
-	VBROADCASTSD data<>+112(SB), Y10
-	VADDPD       Y10, Y5, Y5
-	VBROADCASTSD data<>+104(SB), Y10
-	VANDPD       Y10, Y9, Y10
-	VADDPD       Y10, Y9, Y10
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y10, Y11, Y10
-	VADDPD       Y10, Y5, Y10
-	VBROADCASTSD data<>+120(SB), Y11
-	VMULPD       Y9, Y11, Y9
-	VBROADCASTSD data<>+104(SB), Y11
-	VANDPD       Y11, Y9, Y11
-	VADDPD       Y11, Y9, Y9
-	VBROADCASTSD data<>+88(SB), Y11
-	VMULPD       Y9, Y11, Y9
-	VADDPD       Y9, Y5, Y5
-	VDIVPD       Y5, Y10, Y5
-	VBROADCASTSD data<>+128(SB), Y9
-	VMULPD       Y2, Y1, Y1
-	VDIVPD       Y1, Y9, Y1
+	LEAQ         3072(SI), AX
+	VMOVSD       (AX)(DI*8), X1
 	VBROADCASTSD data<>+72(SB), Y2
-	VMINPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	VDIVPD       Y4, Y7, Y9
-	VSQRTPD      Y9, Y9
-	VSUBPD       Y9, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y9
-	VMINPD       Y9, Y2, Y2
-	VMULPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y2
-	VANDPD       Y2, Y8, Y2
-	VADDPD       Y2, Y8, Y2
-	VBROADCASTSD data<>+88(SB), Y8
-	VMULPD       Y2, Y8, Y2
-	LEAQ         768(BX), SI
-	VMOVSD       (SI)(DI*8), X8
-	VBROADCASTSD data<>+120(SB), Y9
-	VMULPD       Y8, Y9, Y8
-	VBROADCASTSD data<>+104(SB), Y9
-	VANDPD       Y9, Y8, Y9
-	VADDPD       Y9, Y8, Y8
-	VBROADCASTSD data<>+88(SB), Y9
-	VMULPD       Y8, Y9, Y8
-	VMULPD       Y8, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y8
-	VCMPPD       $0x1e, Y8, Y2, Y2
-	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+64(SB), Y2
-	VCMPPD       $0x1e, Y2, Y7, Y2
-	MOVQ         312(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X7
-	VBROADCASTSD data<>+136(SB), Y8
-	VCMPPD       $0x12, Y8, Y7, Y7
-	VANDPD       Y7, Y1, Y1
-	VANDPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+72(SB), Y2
-	VSUBPD       Y1, Y2, Y1
-	VMULPD       Y1, Y5, Y1
-	MOVQ         384(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X2
-	LEAQ         1024(BX), SI
-	VMOVSD       (SI)(DI*8), X5
-	VBROADCASTSD data<>+144(SB), Y7
-	VMULPD       Y2, Y7, Y7
-	VMULPD       Y2, Y7, Y7
-	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD data<>+152(SB), Y7
-	VMULPD       Y5, Y7, Y5
-	VCMPPD       $0x11, Y5, Y4, Y4
-	VBROADCASTSD data<>+72(SB), Y5
-	VMAXPD       Y5, Y1, Y5
-	VBLENDVPD    Y4, Y5, Y1, Y1
-	MOVQ         216(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X4
-	VMULPD       Y1, Y4, Y4
-	VBROADCASTSD data<>+160(SB), Y5
-	VMINPD       Y5, Y4, Y4
-	MOVQ         216(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X5
-	VBLENDVPD    Y0, Y4, Y5, Y4
-	VMOVSD       X4, (SI)(DI*8)
-	MOVQ         432(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X4
-	VBROADCASTSD data<>+72(SB), Y5
-	VBROADCASTSD data<>+72(SB), Y7
-	VSUBPD       Y7, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y7
-	VANDPD       Y7, Y1, Y7
-	VADDPD       Y7, Y1, Y1
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y1, Y7, Y1
-	VADDPD       Y1, Y5, Y1
-	VMULPD       Y1, Y4, Y1
-	VBROADCASTSD 80(DX), Y5
-	VMULPD       Y2, Y5, Y2
-	VMINPD       Y2, Y1, Y1
-	LEAQ         (BX), SI
-	VMOVSD       (SI)(DI*8), X2
-	VBROADCASTSD data<>+168(SB), Y5
-	VMULPD       Y2, Y5, Y2
-	VMULPD       Y4, Y4, Y5
-	VCMPPD       $0x1e, Y5, Y2, Y2
-	VBLENDVPD    Y2, Y1, Y4, Y1
-	MOVQ         432(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X2
-	VBLENDVPD    Y0, Y1, Y2, Y1
-	VMOVSD       X1, (SI)(DI*8)
-	MOVQ         240(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X1
-	LEAQ         256(BX), SI
-	VMOVSD       (SI)(DI*8), X2
-	MOVQ         336(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X4
-	VMULPD       Y1, Y4, Y4
-	LEAQ         512(BX), SI
-	VMOVSD       (SI)(DI*8), X5
-	VADDPD       Y5, Y2, Y5
-	VBROADCASTSD 16(DX), Y7
-	VMULPD       Y4, Y7, Y7
-	VADDPD       Y7, Y5, Y5
-	VBROADCASTSD 48(DX), Y7
-	LEAQ         768(BX), BX
-	VMOVSD       (BX)(DI*8), X8
-	VMULPD       Y8, Y7, Y7
-	VSUBPD       Y7, Y2, Y7
-	VBROADCASTSD 40(DX), Y8
-	VBROADCASTSD 56(DX), Y9
-	VBROADCASTSD data<>+176(SB), Y10
-	VMULPD       Y6, Y10, Y6
-	VMINPD       Y6, Y4, Y6
-	VMULPD       Y6, Y9, Y6
-	VSUBPD       Y6, Y7, Y6
-	VMULPD       Y6, Y8, Y6
-	MOVQ         384(CX), BX
-	LEAQ         (BX)(AX*8), BX
-	VMOVSD       (BX)(DI*8), X7
-	VBROADCASTSD 64(DX), Y8
-	VMULPD       Y2, Y8, Y8
-	VMULPD       Y7, Y7, Y7
-	VDIVPD       Y7, Y8, Y7
-	VMULPD       Y5, Y7, Y7
-	MOVQ         408(CX), BX
-	LEAQ         (BX)(AX*8), BX
-	VMOVSD       (BX)(DI*8), X8
-	VBROADCASTSD data<>+64(SB), Y9
-	VCMPPD       $0x1e, Y9, Y8, Y8
-	VANDPD       Y8, Y7, Y7
-	VADDPD       Y7, Y6, Y6
-	VMULPD       Y6, Y3, Y3
-	VBROADCASTSD data<>+112(SB), Y6
-	VADDPD       Y6, Y5, Y5
+	VMULPD       Y1, Y2, Y1
+	LEAQ         (SI), AX
+	VMOVSD       (AX)(DI*8), X2
+	LEAQ         2560(SI), AX
+	VMOVSD       (AX)(DI*8), X3
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD 32(BX), Y3
+	VMULPD       Y2, Y3, Y3
+	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         312(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	MOVQ         312(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X5
+	VSUBPD       Y5, Y2, Y2
+	VMULPD       Y2, Y1, Y2
+	VADDPD       Y2, Y4, Y2
+	MOVQ         312(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	VBLENDVPD    Y0, Y2, Y4, Y2
+	VMOVSD       X2, (AX)(DI*8)
+	LEAQ         512(SI), AX
+	VMOVSD       (AX)(DI*8), X2
+	LEAQ         1024(SI), AX
+	VMOVSD       (AX)(DI*8), X4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+80(SB), Y4
+	VMULPD       Y3, Y4, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+88(SB), Y4
+	VADDPD       Y4, Y2, Y4
+	VSQRTPD      Y4, Y4
+	MOVQ         336(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X5
+	VBROADCASTSD data<>+96(SB), Y6
+	VMULPD       Y4, Y6, Y6
+	VMINPD       Y6, Y5, Y5
 	VBROADCASTSD data<>+104(SB), Y6
-	VANDPD       Y6, Y3, Y6
-	VADDPD       Y6, Y3, Y6
-	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VADDPD       Y6, Y5, Y6
-	VBROADCASTSD data<>+120(SB), Y7
-	VMULPD       Y3, Y7, Y3
+	VBROADCASTSD 8(BX), Y7
+	VMULPD       Y7, Y1, Y7
+	VSUBPD       Y7, Y6, Y6
+	VMULPD       Y6, Y5, Y6
+	VMAXPD       Y6, Y4, Y6
+	MOVQ         336(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X7
+	VBLENDVPD    Y0, Y6, Y7, Y7
+	VMOVSD       X7, (AX)(DI*8)
+	VMULPD       Y4, Y6, Y6
 	VBROADCASTSD data<>+104(SB), Y7
-	VANDPD       Y7, Y3, Y7
-	VADDPD       Y7, Y3, Y3
+	VDIVPD       Y6, Y7, Y6
+	VMULPD       Y4, Y6, Y4
+	VMULPD       Y4, Y4, Y7
+	LEAQ         1536(SI), AX
+	VMOVSD       (AX)(DI*8), X8
+	VBROADCASTSD data<>+64(SB), Y9
+	VMAXPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+112(SB), Y9
+	VMULPD       Y8, Y9, Y8
+	VMULPD       Y7, Y8, Y8
+	VBROADCASTSD 16(BX), Y9
+	VMULPD       Y8, Y9, Y9
+	VMULPD       Y8, Y9, Y9
+	VMULPD       Y8, Y9, Y8
+	VBROADCASTSD 24(BX), Y9
+	LEAQ         512(SI), AX
+	VMOVSD       (AX)(DI*8), X10
+	LEAQ         (SI), AX
+	VMOVSD       (AX)(DI*8), X11
+	VSUBPD       Y11, Y10, Y10
+	VSUBPD       Y3, Y10, Y10
+	VMULPD       Y10, Y9, Y9
+	VMULPD       Y7, Y9, Y7
+	VADDPD       Y7, Y8, Y7
+	VMULPD       Y7, Y1, Y7
+	VBROADCASTSD data<>+104(SB), Y8
+	VBROADCASTSD data<>+64(SB), Y9
+	VMAXPD       Y9, Y7, Y9
+	VADDPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VBROADCASTSD data<>+120(SB), Y10
+	VMULPD       Y7, Y10, Y7
+	VBROADCASTSD data<>+64(SB), Y10
+	VMAXPD       Y10, Y7, Y7
+	VADDPD       Y7, Y9, Y7
+	VDIVPD       Y7, Y8, Y7
+	VBROADCASTSD data<>+72(SB), Y8
+	MOVQ         264(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X9
+	VADDPD       Y9, Y8, Y8
+	MOVQ         288(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X9
+	VBROADCASTSD data<>+128(SB), Y10
+	VSUBPD       Y10, Y9, Y9
+	VBROADCASTSD data<>+64(SB), Y10
+	VMAXPD       Y10, Y9, Y9
+	VBROADCASTSD data<>+128(SB), Y10
+	VMULPD       Y9, Y10, Y9
+	VADDPD       Y9, Y8, Y8
+	LEAQ         3072(SI), AX
+	VMOVSD       (AX)(DI*8), X9
+	VMULPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+80(SB), Y9
+	VMINPD       Y9, Y8, Y8
+	VBROADCASTSD data<>+104(SB), Y9
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y4, Y9, Y4
+	VBROADCASTSD data<>+64(SB), Y9
+	VMAXPD       Y9, Y4, Y4
+	VMULPD       Y4, Y8, Y4
+	LEAQ         1536(SI), AX
+	VMOVSD       (AX)(DI*8), X8
+	VBROADCASTSD data<>+64(SB), Y9
+	VCMPPD       $0x11, Y9, Y8, Y8
+	VBROADCASTSD data<>+64(SB), Y9
+	VCMPPD       $0x1e, Y9, Y5, Y5
+	MOVQ         288(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X9
+	VBROADCASTSD data<>+128(SB), Y10
+	VCMPPD       $0x12, Y10, Y9, Y9
+	VANDPD       Y9, Y4, Y4
+	VANDPD       Y5, Y4, Y4
+	VANDPD       Y8, Y4, Y4
+	VBROADCASTSD data<>+104(SB), Y5
+	VSUBPD       Y4, Y5, Y4
+	VMULPD       Y4, Y7, Y4
+	LEAQ         2048(SI), AX
+	VMOVSD       (AX)(DI*8), X5
+	VBROADCASTSD data<>+136(SB), Y7
+	VMULPD       Y5, Y7, Y5
 	VBROADCASTSD data<>+88(SB), Y7
-	VMULPD       Y3, Y7, Y3
-	VADDPD       Y3, Y5, Y3
-	VDIVPD       Y3, Y6, Y3
-	VMULPD       Y3, Y1, Y1
-	VBROADCASTSD 72(DX), Y3
+	VADDPD       Y7, Y5, Y5
+	VCMPPD       $0x11, Y5, Y2, Y2
+	VBROADCASTSD data<>+104(SB), Y5
+	VMAXPD       Y5, Y4, Y5
+	VBLENDVPD    Y2, Y5, Y4, Y2
+	MOVQ         216(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	VMULPD       Y2, Y4, Y2
+	VBROADCASTSD data<>+144(SB), Y4
+	VMINPD       Y4, Y2, Y2
+	MOVQ         216(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	VBLENDVPD    Y0, Y2, Y4, Y2
+	VMOVSD       X2, (AX)(DI*8)
+	LEAQ         512(SI), AX
+	VMOVSD       (AX)(DI*8), X2
+	LEAQ         1536(SI), AX
+	VMOVSD       (AX)(DI*8), X4
+	VBROADCASTSD data<>+152(SB), Y5
+	VMULPD       Y4, Y5, Y4
+	VSUBPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+160(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VSUBPD       Y3, Y2, Y2
+	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	VBROADCASTSD 40(BX), Y4
+	VMULPD       Y4, Y1, Y1
+	VMULPD       Y2, Y1, Y1
+	VMULPD       Y6, Y1, Y1
+	VBROADCASTSD data<>+104(SB), Y2
+	VBROADCASTSD data<>+64(SB), Y4
+	VMAXPD       Y4, Y1, Y4
+	VADDPD       Y4, Y2, Y2
+	VBROADCASTSD data<>+104(SB), Y4
+	VBROADCASTSD data<>+120(SB), Y5
+	VMULPD       Y1, Y5, Y1
+	VBROADCASTSD data<>+64(SB), Y5
+	VMAXPD       Y5, Y1, Y1
+	VADDPD       Y1, Y4, Y1
+	VDIVPD       Y1, Y2, Y1
+	VMULPD       Y1, Y3, Y1
+	LEAQ         512(SI), AX
+	VMOVSD       (AX)(DI*8), X2
+	VBROADCASTSD 48(BX), Y3
+	MOVQ         312(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	VMULPD       Y4, Y3, Y3
+	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
 	VMULPD       Y4, Y3, Y3
 	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+88(SB), Y3
+	VBROADCASTSD data<>+80(SB), Y3
 	VMULPD       Y1, Y3, Y3
 	VBLENDVPD    Y2, Y3, Y1, Y1
-	MOVQ         264(CX), DX
-	LEAQ         (DX)(AX*8), DX
-	VMOVSD       (DX)(DI*8), X2
-	VSUBPD       Y2, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y3
-	VANDPD       Y3, Y1, Y3
-	VADDPD       Y3, Y1, Y1
-	VBROADCASTSD data<>+88(SB), Y3
-	VMULPD       Y1, Y3, Y1
-	VADDPD       Y1, Y2, Y1
-	MOVQ         240(CX), CX
-	LEAQ         (CX)(AX*8), CX
-	VMOVSD       (CX)(DI*8), X2
+	VBROADCASTSD data<>+72(SB), Y2
+	MOVQ         264(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	VADDPD       Y3, Y2, Y2
+	MOVQ         288(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	VBROADCASTSD data<>+128(SB), Y4
+	VSUBPD       Y4, Y3, Y3
+	VBROADCASTSD data<>+64(SB), Y4
+	VMAXPD       Y4, Y3, Y3
+	VBROADCASTSD data<>+128(SB), Y4
+	VMULPD       Y3, Y4, Y3
+	VADDPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y1, Y1
+	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X2
 	VBLENDVPD    Y0, Y1, Y2, Y0
-	VMOVSD       X0, (CX)(DI*8)
+	VMOVSD       X0, (AX)(DI*8)
 	ADDQ         $0x01, DI
 
 l4:
 	VZEROUPPER
 	RET
 
-// func tuneAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Shortest []float64; Lag []float64; Gap []float64; Noise []float64; Energy []float64; Span []float64; Bounded []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Delays float64; Noise float64; GainRate float64; Threshold float64; HorizonRate float64; Trend float64; Toss float64; Swing float64; Alarm float64; Trust float64}, m *struct{Quick [32]float64; Recent [32]float64; Older [32]float64; Trend [32]float64; Size [32]float64; Telling [32]float64; Still [32]float64}, lo int, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// func tuneAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Fade float64; Travel float64; Balance float64; Tether float64; Stretch float64; Alarm float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int)
+// Requires: AVX, AVX512F
 TEXT ·tuneAVX512(SB), NOSPLIT, $0-40
-	MOVQ lo+24(FP), AX
-	MOVQ s+0(FP), CX
-	MOVQ r+8(FP), DX
-	MOVQ m+16(FP), BX
-	MOVQ n+32(FP), SI
+	MOVQ n+32(FP), AX
+	MOVQ lo+24(FP), CX
+	MOVQ s+0(FP), DX
+	MOVQ r+8(FP), BX
+	MOVQ m+16(FP), SI
 	XORL DI, DI
-	LEAQ -7(SI), R8
+	LEAQ -7(AX), R8
 	CMPQ DI, R8
 	JGE  l6
 
 l5:
-	LEAQ         1280(BX), R9
+	LEAQ         3584(SI), R9
 	VMOVUPD      (R9)(DI*8), Z0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z0, K1
-	MOVQ         240(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	LEAQ         3072(SI), R9
 	VMOVUPD      (R9)(DI*8), Z0
-	MOVQ         264(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VBROADCASTSD data<>+72(SB), Z1
+	VMULPD       Z0, Z1, Z0
+	LEAQ         (SI), R9
 	VMOVUPD      (R9)(DI*8), Z1
-	VBROADCASTSD data<>+72(SB), Z2
-	VDIVPD       Z1, Z2, Z1
-	VBROADCASTSD data<>+80(SB), Z2
-	VDIVPD       Z0, Z2, Z2
-	LEAQ         (BX), R9
+	LEAQ         2560(SI), R9
+	VMOVUPD      (R9)(DI*8), Z2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD 32(BX), Z2
+	VMULPD       Z1, Z2, Z2
+	MOVQ         240(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Z3
-	VMULPD       Z1, Z3, Z3
-	VBROADCASTSD data<>+88(SB), Z4
-	VMULPD       Z2, Z4, Z4
-	LEAQ         256(BX), R9
-	VMOVUPD      (R9)(DI*8), Z5
-	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z3, Z6, Z6
-	VMULPD       Z0, Z6, Z6
-	VADDPD       Z6, Z5, Z5
-	MOVQ         336(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z6
-	MOVQ         336(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       Z3, Z4, Z3
-	VADDPD       Z3, Z6, Z3
-	MOVQ         336(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z6
-	VBLENDMPD    Z3, Z6, K1, Z3
-	VMOVUPD      Z3, (R9)(DI*8)
-	LEAQ         512(BX), R9
+	VMULPD       Z3, Z2, Z2
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Z3
-	VADDPD       Z3, Z5, Z3
-	MOVQ         360(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z6
-	VBROADCASTSD data<>+96(SB), Z7
-	VMULPD       Z3, Z7, Z7
-	VMINPD       Z7, Z6, Z6
-	VSUBPD       Z6, Z3, Z7
-	VMULPD       Z7, Z4, Z8
-	VADDPD       Z8, Z6, Z8
-	VBROADCASTSD data<>+72(SB), Z9
-	VSUBPD       Z4, Z9, Z4
-	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z7, Z9
-	VADDPD       Z9, Z7, Z9
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z9, Z10, Z9
-	VMULPD       Z9, Z4, Z4
-	VADDPD       Z4, Z8, Z4
-	MOVQ         360(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z8
-	VBLENDMPD    Z4, Z8, K1, Z8
-	VMOVUPD      Z8, (R9)(DI*8)
-	LEAQ         768(BX), R9
-	VMOVUPD      (R9)(DI*8), Z8
-	VBROADCASTSD 32(DX), Z9
-	VMULPD       Z5, Z9, Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD 24(DX), Z9
-	VMULPD       Z2, Z9, Z9
-	VMULPD       Z8, Z9, Z8
-	VBROADCASTSD data<>+112(SB), Z9
-	VADDPD       Z9, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z8, Z9
-	VADDPD       Z9, Z8, Z9
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z9, Z10, Z9
-	VADDPD       Z9, Z4, Z9
-	VBROADCASTSD data<>+120(SB), Z10
-	VMULPD       Z8, Z10, Z8
-	VBROADCASTSD data<>+104(SB), Z10
-	VANDPD       Z10, Z8, Z10
-	VADDPD       Z10, Z8, Z8
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z8, Z10, Z8
-	VADDPD       Z8, Z4, Z4
-	VDIVPD       Z4, Z9, Z4
-	VBROADCASTSD data<>+128(SB), Z8
-	VMULPD       Z1, Z0, Z0
-	VDIVPD       Z0, Z8, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VMINPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VDIVPD       Z3, Z6, Z8
-	VSQRTPD      Z8, Z8
-	VSUBPD       Z8, Z1, Z1
-	VBROADCASTSD data<>+88(SB), Z8
-	VMINPD       Z8, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z1
-	VANDPD       Z1, Z7, Z1
-	VADDPD       Z1, Z7, Z1
-	VBROADCASTSD data<>+88(SB), Z7
-	VMULPD       Z1, Z7, Z1
-	LEAQ         768(BX), R9
-	VMOVUPD      (R9)(DI*8), Z7
-	VBROADCASTSD data<>+120(SB), Z8
-	VMULPD       Z7, Z8, Z7
-	VBROADCASTSD data<>+104(SB), Z8
-	VANDPD       Z8, Z7, Z8
-	VADDPD       Z8, Z7, Z7
-	VBROADCASTSD data<>+88(SB), Z8
-	VMULPD       Z7, Z8, Z7
-	VMULPD       Z7, Z1, Z1
-	VBROADCASTSD data<>+64(SB), Z7
-	VCMPPD       $0x1e, Z7, Z1, K2
-	VMOVAPD.Z    Z0, K2, Z0
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x1e, Z1, Z6, K2
-	MOVQ         312(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z1
-	VBROADCASTSD data<>+136(SB), Z6
-	VCMPPD       $0x12, Z6, Z1, K3
-	VMOVAPD.Z    Z0, K3, Z0
-	VMOVAPD.Z    Z0, K2, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VSUBPD       Z0, Z1, Z0
-	VMULPD       Z0, Z4, Z0
-	MOVQ         384(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z1
-	LEAQ         1024(BX), R9
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Z4
-	VBROADCASTSD data<>+144(SB), Z6
-	VMULPD       Z1, Z6, Z6
-	VMULPD       Z1, Z6, Z6
-	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD data<>+152(SB), Z6
-	VMULPD       Z4, Z6, Z4
-	VCMPPD       $0x11, Z4, Z3, K2
-	VBROADCASTSD data<>+72(SB), Z3
-	VMAXPD       Z3, Z0, Z3
-	VBLENDMPD    Z3, Z0, K2, Z0
-	MOVQ         216(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VSUBPD       Z4, Z1, Z1
+	VMULPD       Z1, Z0, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Z3
-	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD data<>+160(SB), Z4
-	VMINPD       Z4, Z3, Z3
-	MOVQ         216(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VMOVUPD      Z1, (R9)(DI*8)
+	LEAQ         512(SI), R9
+	VMOVUPD      (R9)(DI*8), Z1
+	LEAQ         1024(SI), R9
+	VMOVUPD      (R9)(DI*8), Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+80(SB), Z3
+	VMULPD       Z2, Z3, Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+88(SB), Z3
+	VADDPD       Z3, Z1, Z3
+	VSQRTPD      Z3, Z3
+	MOVQ         336(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Z4
-	VBLENDMPD    Z3, Z4, K1, Z3
-	VMOVUPD      Z3, (R9)(DI*8)
-	MOVQ         432(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z3
-	VBROADCASTSD data<>+72(SB), Z4
-	VBROADCASTSD data<>+72(SB), Z6
-	VSUBPD       Z6, Z0, Z0
+	VBROADCASTSD data<>+96(SB), Z5
+	VMULPD       Z3, Z5, Z5
+	VMINPD       Z5, Z4, Z4
+	VBROADCASTSD data<>+104(SB), Z5
+	VBROADCASTSD 8(BX), Z6
+	VMULPD       Z6, Z0, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMULPD       Z5, Z4, Z5
+	VMAXPD       Z5, Z3, Z5
+	MOVQ         336(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z6
+	VBLENDMPD    Z5, Z6, K1, Z6
+	VMOVUPD      Z6, (R9)(DI*8)
+	VMULPD       Z3, Z5, Z5
 	VBROADCASTSD data<>+104(SB), Z6
-	VANDPD       Z6, Z0, Z6
-	VADDPD       Z6, Z0, Z0
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z0, Z6, Z0
-	VADDPD       Z0, Z4, Z0
-	VMULPD       Z0, Z3, Z0
-	VBROADCASTSD 80(DX), Z4
-	VMULPD       Z1, Z4, Z1
-	VMINPD       Z1, Z0, Z0
-	LEAQ         (BX), R9
-	VMOVUPD      (R9)(DI*8), Z1
-	VBROADCASTSD data<>+168(SB), Z4
-	VMULPD       Z1, Z4, Z1
-	VMULPD       Z3, Z3, Z4
-	VCMPPD       $0x1e, Z4, Z1, K2
-	VBLENDMPD    Z0, Z3, K2, Z0
-	MOVQ         432(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z1
-	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVUPD      Z0, (R9)(DI*8)
-	MOVQ         240(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z0
-	LEAQ         256(BX), R9
-	VMOVUPD      (R9)(DI*8), Z1
-	MOVQ         336(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z3
-	VMULPD       Z0, Z3, Z3
-	LEAQ         512(BX), R9
-	VMOVUPD      (R9)(DI*8), Z4
-	VADDPD       Z4, Z1, Z4
-	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z3, Z6, Z6
-	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD 48(DX), Z6
-	LEAQ         768(BX), R9
-	VMOVUPD      (R9)(DI*8), Z7
-	VMULPD       Z7, Z6, Z6
-	VSUBPD       Z6, Z1, Z6
-	VBROADCASTSD 40(DX), Z7
-	VBROADCASTSD 56(DX), Z8
-	VBROADCASTSD data<>+176(SB), Z9
-	VMULPD       Z5, Z9, Z5
-	VMINPD       Z5, Z3, Z5
-	VMULPD       Z5, Z8, Z5
-	VSUBPD       Z5, Z6, Z5
-	VMULPD       Z5, Z7, Z5
-	MOVQ         384(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z6
-	VBROADCASTSD 64(DX), Z7
-	VMULPD       Z1, Z7, Z7
-	VMULPD       Z6, Z6, Z6
-	VDIVPD       Z6, Z7, Z6
-	VMULPD       Z4, Z6, Z6
-	MOVQ         408(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VDIVPD       Z5, Z6, Z5
+	VMULPD       Z3, Z5, Z3
+	VMULPD       Z3, Z3, Z6
+	LEAQ         1536(SI), R9
 	VMOVUPD      (R9)(DI*8), Z7
 	VBROADCASTSD data<>+64(SB), Z8
-	VCMPPD       $0x1e, Z8, Z7, K2
-	VMOVAPD.Z    Z6, K2, Z6
-	VADDPD       Z6, Z5, Z5
-	VMULPD       Z5, Z2, Z2
-	VBROADCASTSD data<>+112(SB), Z5
-	VADDPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z5
-	VANDPD       Z5, Z2, Z5
-	VADDPD       Z5, Z2, Z5
+	VMAXPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+112(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z6, Z7, Z7
+	VBROADCASTSD 16(BX), Z8
+	VMULPD       Z7, Z8, Z8
+	VMULPD       Z7, Z8, Z8
+	VMULPD       Z7, Z8, Z7
+	VBROADCASTSD 24(BX), Z8
+	LEAQ         512(SI), R9
+	VMOVUPD      (R9)(DI*8), Z9
+	LEAQ         (SI), R9
+	VMOVUPD      (R9)(DI*8), Z10
+	VSUBPD       Z10, Z9, Z9
+	VSUBPD       Z2, Z9, Z9
+	VMULPD       Z9, Z8, Z8
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
+	VMULPD       Z6, Z0, Z6
+	VBROADCASTSD data<>+104(SB), Z7
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z6, Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VBROADCASTSD data<>+120(SB), Z9
+	VMULPD       Z6, Z9, Z6
+	VBROADCASTSD data<>+64(SB), Z9
+	VMAXPD       Z9, Z6, Z6
+	VADDPD       Z6, Z8, Z6
+	VDIVPD       Z6, Z7, Z6
+	VBROADCASTSD data<>+72(SB), Z7
+	MOVQ         264(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z8
+	VADDPD       Z8, Z7, Z7
+	MOVQ         288(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z8
+	VBROADCASTSD data<>+128(SB), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD data<>+64(SB), Z9
+	VMAXPD       Z9, Z8, Z8
+	VBROADCASTSD data<>+128(SB), Z9
+	VMULPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	LEAQ         3072(SI), R9
+	VMOVUPD      (R9)(DI*8), Z8
+	VMULPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+80(SB), Z8
+	VMINPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z8, Z3
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z3, Z3
+	VMULPD       Z3, Z7, Z3
+	LEAQ         1536(SI), R9
+	VMOVUPD      (R9)(DI*8), Z7
+	VBROADCASTSD data<>+64(SB), Z8
+	VCMPPD       $0x11, Z8, Z7, K2
+	VBROADCASTSD data<>+64(SB), Z7
+	VCMPPD       $0x1e, Z7, Z4, K3
+	MOVQ         288(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z4
+	VBROADCASTSD data<>+128(SB), Z7
+	VCMPPD       $0x12, Z7, Z4, K4
+	VMOVAPD.Z    Z3, K4, Z3
+	VMOVAPD.Z    Z3, K3, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VBROADCASTSD data<>+104(SB), Z4
+	VSUBPD       Z3, Z4, Z3
+	VMULPD       Z3, Z6, Z3
+	LEAQ         2048(SI), R9
+	VMOVUPD      (R9)(DI*8), Z4
+	VBROADCASTSD data<>+136(SB), Z6
+	VMULPD       Z4, Z6, Z4
 	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VADDPD       Z5, Z4, Z5
-	VBROADCASTSD data<>+120(SB), Z6
-	VMULPD       Z2, Z6, Z2
-	VBROADCASTSD data<>+104(SB), Z6
-	VANDPD       Z6, Z2, Z6
-	VADDPD       Z6, Z2, Z2
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z4, Z2
-	VDIVPD       Z2, Z5, Z2
-	VMULPD       Z2, Z0, Z0
-	VBROADCASTSD 72(DX), Z2
+	VADDPD       Z6, Z4, Z4
+	VCMPPD       $0x11, Z4, Z1, K2
+	VBROADCASTSD data<>+104(SB), Z1
+	VMAXPD       Z1, Z3, Z1
+	VBLENDMPD    Z1, Z3, K2, Z1
+	MOVQ         216(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z3
+	VMULPD       Z1, Z3, Z1
+	VBROADCASTSD data<>+144(SB), Z3
+	VMINPD       Z3, Z1, Z1
+	MOVQ         216(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z3
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VMOVUPD      Z1, (R9)(DI*8)
+	LEAQ         512(SI), R9
+	VMOVUPD      (R9)(DI*8), Z1
+	LEAQ         1536(SI), R9
+	VMOVUPD      (R9)(DI*8), Z3
+	VBROADCASTSD data<>+152(SB), Z4
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+160(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         240(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z2
+	VBROADCASTSD 40(BX), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z1, Z0, Z0
+	VMULPD       Z5, Z0, Z0
+	VBROADCASTSD data<>+104(SB), Z1
+	VBROADCASTSD data<>+64(SB), Z3
+	VMAXPD       Z3, Z0, Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+104(SB), Z3
+	VBROADCASTSD data<>+120(SB), Z4
+	VMULPD       Z0, Z4, Z0
+	VBROADCASTSD data<>+64(SB), Z4
+	VMAXPD       Z4, Z0, Z0
+	VADDPD       Z0, Z3, Z0
+	VDIVPD       Z0, Z1, Z0
+	VMULPD       Z0, Z2, Z0
+	LEAQ         512(SI), R9
+	VMOVUPD      (R9)(DI*8), Z1
+	VBROADCASTSD 48(BX), Z2
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z3
+	VMULPD       Z3, Z2, Z2
+	MOVQ         240(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z3
 	VMULPD       Z3, Z2, Z2
 	VCMPPD       $0x1e, Z2, Z1, K2
-	VBROADCASTSD data<>+88(SB), Z1
+	VBROADCASTSD data<>+80(SB), Z1
 	VMULPD       Z0, Z1, Z1
 	VBLENDMPD    Z1, Z0, K2, Z0
-	MOVQ         264(CX), R9
-	LEAQ         (R9)(AX*8), R9
-	VMOVUPD      (R9)(DI*8), Z1
-	VSUBPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z2
-	VANDPD       Z2, Z0, Z2
-	VADDPD       Z2, Z0, Z0
-	VBROADCASTSD data<>+88(SB), Z2
-	VMULPD       Z0, Z2, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         240(CX), R9
-	LEAQ         (R9)(AX*8), R9
+	VBROADCASTSD data<>+72(SB), Z1
+	MOVQ         264(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         288(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	VMOVUPD      (R9)(DI*8), Z2
+	VBROADCASTSD data<>+128(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+64(SB), Z3
+	VMAXPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+128(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z0, Z0
+	MOVQ         240(DX), R9
+	LEAQ         (R9)(CX*8), R9
 	VMOVUPD      (R9)(DI*8), Z1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Z0, (R9)(DI*8)
@@ -1154,825 +988,702 @@ l5:
 	JL           l5
 
 l6:
-	TESTQ        $0x00000004, SI
+	TESTQ        $0x00000004, AX
 	JZ           l7
-	LEAQ         1280(BX), R8
+	LEAQ         3584(SI), R8
 	VMOVUPD      (R8)(DI*8), Y0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z0, K1
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	LEAQ         3072(SI), R8
 	VMOVUPD      (R8)(DI*8), Y0
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VBROADCASTSD data<>+72(SB), Z1
+	VMULPD       Z0, Z1, Z0
+	LEAQ         (SI), R8
 	VMOVUPD      (R8)(DI*8), Y1
-	VBROADCASTSD data<>+72(SB), Z2
-	VDIVPD       Z1, Z2, Z1
-	VBROADCASTSD data<>+80(SB), Z2
-	VDIVPD       Z0, Z2, Z2
-	LEAQ         (BX), R8
+	LEAQ         2560(SI), R8
+	VMOVUPD      (R8)(DI*8), Y2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD 32(BX), Z2
+	VMULPD       Z1, Z2, Z2
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), Y3
-	VMULPD       Z1, Z3, Z3
-	VBROADCASTSD data<>+88(SB), Z4
-	VMULPD       Z2, Z4, Z4
-	LEAQ         256(BX), R8
-	VMOVUPD      (R8)(DI*8), Y5
-	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z3, Z6, Z6
-	VMULPD       Z0, Z6, Z6
-	VADDPD       Z6, Z5, Z5
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y6
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       Z3, Z4, Z3
-	VADDPD       Z3, Z6, Z3
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y6
-	VBLENDMPD    Z3, Z6, K1, Z3
-	VMOVUPD      Y3, (R8)(DI*8)
-	LEAQ         512(BX), R8
+	VMULPD       Z3, Z2, Z2
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), Y3
-	VADDPD       Z3, Z5, Z3
-	MOVQ         360(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y6
-	VBROADCASTSD data<>+96(SB), Z7
-	VMULPD       Z3, Z7, Z7
-	VMINPD       Z7, Z6, Z6
-	VSUBPD       Z6, Z3, Z7
-	VMULPD       Z7, Z4, Z8
-	VADDPD       Z8, Z6, Z8
-	VBROADCASTSD data<>+72(SB), Z9
-	VSUBPD       Z4, Z9, Z4
-	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z7, Z9
-	VADDPD       Z9, Z7, Z9
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z9, Z10, Z9
-	VMULPD       Z9, Z4, Z4
-	VADDPD       Z4, Z8, Z4
-	MOVQ         360(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y8
-	VBLENDMPD    Z4, Z8, K1, Z8
-	VMOVUPD      Y8, (R8)(DI*8)
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), Y8
-	VBROADCASTSD 32(DX), Z9
-	VMULPD       Z5, Z9, Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD 24(DX), Z9
-	VMULPD       Z2, Z9, Z9
-	VMULPD       Z8, Z9, Z8
-	VBROADCASTSD data<>+112(SB), Z9
-	VADDPD       Z9, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z8, Z9
-	VADDPD       Z9, Z8, Z9
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z9, Z10, Z9
-	VADDPD       Z9, Z4, Z9
-	VBROADCASTSD data<>+120(SB), Z10
-	VMULPD       Z8, Z10, Z8
-	VBROADCASTSD data<>+104(SB), Z10
-	VANDPD       Z10, Z8, Z10
-	VADDPD       Z10, Z8, Z8
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z8, Z10, Z8
-	VADDPD       Z8, Z4, Z4
-	VDIVPD       Z4, Z9, Z4
-	VBROADCASTSD data<>+128(SB), Z8
-	VMULPD       Z1, Z0, Z0
-	VDIVPD       Z0, Z8, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VMINPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VDIVPD       Z3, Z6, Z8
-	VSQRTPD      Z8, Z8
-	VSUBPD       Z8, Z1, Z1
-	VBROADCASTSD data<>+88(SB), Z8
-	VMINPD       Z8, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z1
-	VANDPD       Z1, Z7, Z1
-	VADDPD       Z1, Z7, Z1
-	VBROADCASTSD data<>+88(SB), Z7
-	VMULPD       Z1, Z7, Z1
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), Y7
-	VBROADCASTSD data<>+120(SB), Z8
-	VMULPD       Z7, Z8, Z7
-	VBROADCASTSD data<>+104(SB), Z8
-	VANDPD       Z8, Z7, Z8
-	VADDPD       Z8, Z7, Z7
-	VBROADCASTSD data<>+88(SB), Z8
-	VMULPD       Z7, Z8, Z7
-	VMULPD       Z7, Z1, Z1
-	VBROADCASTSD data<>+64(SB), Z7
-	VCMPPD       $0x1e, Z7, Z1, K2
-	VMOVAPD.Z    Z0, K2, Z0
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x1e, Z1, Z6, K2
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y1
-	VBROADCASTSD data<>+136(SB), Z6
-	VCMPPD       $0x12, Z6, Z1, K3
-	VMOVAPD.Z    Z0, K3, Z0
-	VMOVAPD.Z    Z0, K2, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VSUBPD       Z0, Z1, Z0
-	VMULPD       Z0, Z4, Z0
-	MOVQ         384(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y1
-	LEAQ         1024(BX), R8
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), Y4
-	VBROADCASTSD data<>+144(SB), Z6
-	VMULPD       Z1, Z6, Z6
-	VMULPD       Z1, Z6, Z6
-	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD data<>+152(SB), Z6
-	VMULPD       Z4, Z6, Z4
-	VCMPPD       $0x11, Z4, Z3, K2
-	VBROADCASTSD data<>+72(SB), Z3
-	VMAXPD       Z3, Z0, Z3
-	VBLENDMPD    Z3, Z0, K2, Z0
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VSUBPD       Z4, Z1, Z1
+	VMULPD       Z1, Z0, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), Y3
-	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD data<>+160(SB), Z4
-	VMINPD       Z4, Z3, Z3
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VMOVUPD      Y1, (R8)(DI*8)
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), Y1
+	LEAQ         1024(SI), R8
+	VMOVUPD      (R8)(DI*8), Y3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+80(SB), Z3
+	VMULPD       Z2, Z3, Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+88(SB), Z3
+	VADDPD       Z3, Z1, Z3
+	VSQRTPD      Z3, Z3
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), Y4
-	VBLENDMPD    Z3, Z4, K1, Z3
-	VMOVUPD      Y3, (R8)(DI*8)
-	MOVQ         432(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y3
-	VBROADCASTSD data<>+72(SB), Z4
-	VBROADCASTSD data<>+72(SB), Z6
-	VSUBPD       Z6, Z0, Z0
+	VBROADCASTSD data<>+96(SB), Z5
+	VMULPD       Z3, Z5, Z5
+	VMINPD       Z5, Z4, Z4
+	VBROADCASTSD data<>+104(SB), Z5
+	VBROADCASTSD 8(BX), Z6
+	VMULPD       Z6, Z0, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMULPD       Z5, Z4, Z5
+	VMAXPD       Z5, Z3, Z5
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y6
+	VBLENDMPD    Z5, Z6, K1, Z6
+	VMOVUPD      Y6, (R8)(DI*8)
+	VMULPD       Z3, Z5, Z5
 	VBROADCASTSD data<>+104(SB), Z6
-	VANDPD       Z6, Z0, Z6
-	VADDPD       Z6, Z0, Z0
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z0, Z6, Z0
-	VADDPD       Z0, Z4, Z0
-	VMULPD       Z0, Z3, Z0
-	VBROADCASTSD 80(DX), Z4
-	VMULPD       Z1, Z4, Z1
-	VMINPD       Z1, Z0, Z0
-	LEAQ         (BX), R8
-	VMOVUPD      (R8)(DI*8), Y1
-	VBROADCASTSD data<>+168(SB), Z4
-	VMULPD       Z1, Z4, Z1
-	VMULPD       Z3, Z3, Z4
-	VCMPPD       $0x1e, Z4, Z1, K2
-	VBLENDMPD    Z0, Z3, K2, Z0
-	MOVQ         432(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y1
-	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVUPD      Y0, (R8)(DI*8)
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y0
-	LEAQ         256(BX), R8
-	VMOVUPD      (R8)(DI*8), Y1
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y3
-	VMULPD       Z0, Z3, Z3
-	LEAQ         512(BX), R8
-	VMOVUPD      (R8)(DI*8), Y4
-	VADDPD       Z4, Z1, Z4
-	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z3, Z6, Z6
-	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD 48(DX), Z6
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), Y7
-	VMULPD       Z7, Z6, Z6
-	VSUBPD       Z6, Z1, Z6
-	VBROADCASTSD 40(DX), Z7
-	VBROADCASTSD 56(DX), Z8
-	VBROADCASTSD data<>+176(SB), Z9
-	VMULPD       Z5, Z9, Z5
-	VMINPD       Z5, Z3, Z5
-	VMULPD       Z5, Z8, Z5
-	VSUBPD       Z5, Z6, Z5
-	VMULPD       Z5, Z7, Z5
-	MOVQ         384(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y6
-	VBROADCASTSD 64(DX), Z7
-	VMULPD       Z1, Z7, Z7
-	VMULPD       Z6, Z6, Z6
-	VDIVPD       Z6, Z7, Z6
-	VMULPD       Z4, Z6, Z6
-	MOVQ         408(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VDIVPD       Z5, Z6, Z5
+	VMULPD       Z3, Z5, Z3
+	VMULPD       Z3, Z3, Z6
+	LEAQ         1536(SI), R8
 	VMOVUPD      (R8)(DI*8), Y7
 	VBROADCASTSD data<>+64(SB), Z8
-	VCMPPD       $0x1e, Z8, Z7, K2
-	VMOVAPD.Z    Z6, K2, Z6
-	VADDPD       Z6, Z5, Z5
-	VMULPD       Z5, Z2, Z2
-	VBROADCASTSD data<>+112(SB), Z5
-	VADDPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z5
-	VANDPD       Z5, Z2, Z5
-	VADDPD       Z5, Z2, Z5
+	VMAXPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+112(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z6, Z7, Z7
+	VBROADCASTSD 16(BX), Z8
+	VMULPD       Z7, Z8, Z8
+	VMULPD       Z7, Z8, Z8
+	VMULPD       Z7, Z8, Z7
+	VBROADCASTSD 24(BX), Z8
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), Y9
+	LEAQ         (SI), R8
+	VMOVUPD      (R8)(DI*8), Y10
+	VSUBPD       Z10, Z9, Z9
+	VSUBPD       Z2, Z9, Z9
+	VMULPD       Z9, Z8, Z8
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
+	VMULPD       Z6, Z0, Z6
+	VBROADCASTSD data<>+104(SB), Z7
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z6, Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VBROADCASTSD data<>+120(SB), Z9
+	VMULPD       Z6, Z9, Z6
+	VBROADCASTSD data<>+64(SB), Z9
+	VMAXPD       Z9, Z6, Z6
+	VADDPD       Z6, Z8, Z6
+	VDIVPD       Z6, Z7, Z6
+	VBROADCASTSD data<>+72(SB), Z7
+	MOVQ         264(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y8
+	VADDPD       Z8, Z7, Z7
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y8
+	VBROADCASTSD data<>+128(SB), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD data<>+64(SB), Z9
+	VMAXPD       Z9, Z8, Z8
+	VBROADCASTSD data<>+128(SB), Z9
+	VMULPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	LEAQ         3072(SI), R8
+	VMOVUPD      (R8)(DI*8), Y8
+	VMULPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+80(SB), Z8
+	VMINPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z8, Z3
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z3, Z3
+	VMULPD       Z3, Z7, Z3
+	LEAQ         1536(SI), R8
+	VMOVUPD      (R8)(DI*8), Y7
+	VBROADCASTSD data<>+64(SB), Z8
+	VCMPPD       $0x11, Z8, Z7, K2
+	VBROADCASTSD data<>+64(SB), Z7
+	VCMPPD       $0x1e, Z7, Z4, K3
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y4
+	VBROADCASTSD data<>+128(SB), Z7
+	VCMPPD       $0x12, Z7, Z4, K4
+	VMOVAPD.Z    Z3, K4, Z3
+	VMOVAPD.Z    Z3, K3, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VBROADCASTSD data<>+104(SB), Z4
+	VSUBPD       Z3, Z4, Z3
+	VMULPD       Z3, Z6, Z3
+	LEAQ         2048(SI), R8
+	VMOVUPD      (R8)(DI*8), Y4
+	VBROADCASTSD data<>+136(SB), Z6
+	VMULPD       Z4, Z6, Z4
 	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VADDPD       Z5, Z4, Z5
-	VBROADCASTSD data<>+120(SB), Z6
-	VMULPD       Z2, Z6, Z2
-	VBROADCASTSD data<>+104(SB), Z6
-	VANDPD       Z6, Z2, Z6
-	VADDPD       Z6, Z2, Z2
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z4, Z2
-	VDIVPD       Z2, Z5, Z2
-	VMULPD       Z2, Z0, Z0
-	VBROADCASTSD 72(DX), Z2
+	VADDPD       Z6, Z4, Z4
+	VCMPPD       $0x11, Z4, Z1, K2
+	VBROADCASTSD data<>+104(SB), Z1
+	VMAXPD       Z1, Z3, Z1
+	VBLENDMPD    Z1, Z3, K2, Z1
+	MOVQ         216(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y3
+	VMULPD       Z1, Z3, Z1
+	VBROADCASTSD data<>+144(SB), Z3
+	VMINPD       Z3, Z1, Z1
+	MOVQ         216(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y3
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VMOVUPD      Y1, (R8)(DI*8)
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), Y1
+	LEAQ         1536(SI), R8
+	VMOVUPD      (R8)(DI*8), Y3
+	VBROADCASTSD data<>+152(SB), Z4
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+160(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y2
+	VBROADCASTSD 40(BX), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z1, Z0, Z0
+	VMULPD       Z5, Z0, Z0
+	VBROADCASTSD data<>+104(SB), Z1
+	VBROADCASTSD data<>+64(SB), Z3
+	VMAXPD       Z3, Z0, Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+104(SB), Z3
+	VBROADCASTSD data<>+120(SB), Z4
+	VMULPD       Z0, Z4, Z0
+	VBROADCASTSD data<>+64(SB), Z4
+	VMAXPD       Z4, Z0, Z0
+	VADDPD       Z0, Z3, Z0
+	VDIVPD       Z0, Z1, Z0
+	VMULPD       Z0, Z2, Z0
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), Y1
+	VBROADCASTSD 48(BX), Z2
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y3
+	VMULPD       Z3, Z2, Z2
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y3
 	VMULPD       Z3, Z2, Z2
 	VCMPPD       $0x1e, Z2, Z1, K2
-	VBROADCASTSD data<>+88(SB), Z1
+	VBROADCASTSD data<>+80(SB), Z1
 	VMULPD       Z0, Z1, Z1
 	VBLENDMPD    Z1, Z0, K2, Z0
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), Y1
-	VSUBPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z2
-	VANDPD       Z2, Z0, Z2
-	VADDPD       Z2, Z0, Z0
-	VBROADCASTSD data<>+88(SB), Z2
-	VMULPD       Z0, Z2, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VBROADCASTSD data<>+72(SB), Z1
+	MOVQ         264(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), Y2
+	VBROADCASTSD data<>+128(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+64(SB), Z3
+	VMAXPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+128(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z0, Z0
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), Y1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      Y0, (R8)(DI*8)
 	ADDQ         $0x04, DI
 
 l7:
-	TESTQ        $0x00000002, SI
+	TESTQ        $0x00000002, AX
 	JZ           l8
-	LEAQ         1280(BX), R8
+	LEAQ         3584(SI), R8
 	VMOVUPD      (R8)(DI*8), X0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z0, K1
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	LEAQ         3072(SI), R8
 	VMOVUPD      (R8)(DI*8), X0
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VBROADCASTSD data<>+72(SB), Z1
+	VMULPD       Z0, Z1, Z0
+	LEAQ         (SI), R8
 	VMOVUPD      (R8)(DI*8), X1
-	VBROADCASTSD data<>+72(SB), Z2
-	VDIVPD       Z1, Z2, Z1
-	VBROADCASTSD data<>+80(SB), Z2
-	VDIVPD       Z0, Z2, Z2
-	LEAQ         (BX), R8
+	LEAQ         2560(SI), R8
+	VMOVUPD      (R8)(DI*8), X2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD 32(BX), Z2
+	VMULPD       Z1, Z2, Z2
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X3
-	VMULPD       Z1, Z3, Z3
-	VBROADCASTSD data<>+88(SB), Z4
-	VMULPD       Z2, Z4, Z4
-	LEAQ         256(BX), R8
-	VMOVUPD      (R8)(DI*8), X5
-	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z3, Z6, Z6
-	VMULPD       Z0, Z6, Z6
-	VADDPD       Z6, Z5, Z5
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X6
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       Z3, Z4, Z3
-	VADDPD       Z3, Z6, Z3
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X6
-	VBLENDMPD    Z3, Z6, K1, Z3
-	VMOVUPD      X3, (R8)(DI*8)
-	LEAQ         512(BX), R8
+	VMULPD       Z3, Z2, Z2
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X3
-	VADDPD       Z3, Z5, Z3
-	MOVQ         360(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X6
-	VBROADCASTSD data<>+96(SB), Z7
-	VMULPD       Z3, Z7, Z7
-	VMINPD       Z7, Z6, Z6
-	VSUBPD       Z6, Z3, Z7
-	VMULPD       Z7, Z4, Z8
-	VADDPD       Z8, Z6, Z8
-	VBROADCASTSD data<>+72(SB), Z9
-	VSUBPD       Z4, Z9, Z4
-	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z7, Z9
-	VADDPD       Z9, Z7, Z9
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z9, Z10, Z9
-	VMULPD       Z9, Z4, Z4
-	VADDPD       Z4, Z8, Z4
-	MOVQ         360(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X8
-	VBLENDMPD    Z4, Z8, K1, Z8
-	VMOVUPD      X8, (R8)(DI*8)
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), X8
-	VBROADCASTSD 32(DX), Z9
-	VMULPD       Z5, Z9, Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD 24(DX), Z9
-	VMULPD       Z2, Z9, Z9
-	VMULPD       Z8, Z9, Z8
-	VBROADCASTSD data<>+112(SB), Z9
-	VADDPD       Z9, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z8, Z9
-	VADDPD       Z9, Z8, Z9
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z9, Z10, Z9
-	VADDPD       Z9, Z4, Z9
-	VBROADCASTSD data<>+120(SB), Z10
-	VMULPD       Z8, Z10, Z8
-	VBROADCASTSD data<>+104(SB), Z10
-	VANDPD       Z10, Z8, Z10
-	VADDPD       Z10, Z8, Z8
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z8, Z10, Z8
-	VADDPD       Z8, Z4, Z4
-	VDIVPD       Z4, Z9, Z4
-	VBROADCASTSD data<>+128(SB), Z8
-	VMULPD       Z1, Z0, Z0
-	VDIVPD       Z0, Z8, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VMINPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VDIVPD       Z3, Z6, Z8
-	VSQRTPD      Z8, Z8
-	VSUBPD       Z8, Z1, Z1
-	VBROADCASTSD data<>+88(SB), Z8
-	VMINPD       Z8, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z1
-	VANDPD       Z1, Z7, Z1
-	VADDPD       Z1, Z7, Z1
-	VBROADCASTSD data<>+88(SB), Z7
-	VMULPD       Z1, Z7, Z1
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), X7
-	VBROADCASTSD data<>+120(SB), Z8
-	VMULPD       Z7, Z8, Z7
-	VBROADCASTSD data<>+104(SB), Z8
-	VANDPD       Z8, Z7, Z8
-	VADDPD       Z8, Z7, Z7
-	VBROADCASTSD data<>+88(SB), Z8
-	VMULPD       Z7, Z8, Z7
-	VMULPD       Z7, Z1, Z1
-	VBROADCASTSD data<>+64(SB), Z7
-	VCMPPD       $0x1e, Z7, Z1, K2
-	VMOVAPD.Z    Z0, K2, Z0
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x1e, Z1, Z6, K2
-	MOVQ         312(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X1
-	VBROADCASTSD data<>+136(SB), Z6
-	VCMPPD       $0x12, Z6, Z1, K3
-	VMOVAPD.Z    Z0, K3, Z0
-	VMOVAPD.Z    Z0, K2, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VSUBPD       Z0, Z1, Z0
-	VMULPD       Z0, Z4, Z0
-	MOVQ         384(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X1
-	LEAQ         1024(BX), R8
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X4
-	VBROADCASTSD data<>+144(SB), Z6
-	VMULPD       Z1, Z6, Z6
-	VMULPD       Z1, Z6, Z6
-	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD data<>+152(SB), Z6
-	VMULPD       Z4, Z6, Z4
-	VCMPPD       $0x11, Z4, Z3, K2
-	VBROADCASTSD data<>+72(SB), Z3
-	VMAXPD       Z3, Z0, Z3
-	VBLENDMPD    Z3, Z0, K2, Z0
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VSUBPD       Z4, Z1, Z1
+	VMULPD       Z1, Z0, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X3
-	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD data<>+160(SB), Z4
-	VMINPD       Z4, Z3, Z3
-	MOVQ         216(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VMOVUPD      X1, (R8)(DI*8)
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), X1
+	LEAQ         1024(SI), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+80(SB), Z3
+	VMULPD       Z2, Z3, Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+88(SB), Z3
+	VADDPD       Z3, Z1, Z3
+	VSQRTPD      Z3, Z3
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X4
-	VBLENDMPD    Z3, Z4, K1, Z3
-	VMOVUPD      X3, (R8)(DI*8)
-	MOVQ         432(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X3
-	VBROADCASTSD data<>+72(SB), Z4
-	VBROADCASTSD data<>+72(SB), Z6
-	VSUBPD       Z6, Z0, Z0
+	VBROADCASTSD data<>+96(SB), Z5
+	VMULPD       Z3, Z5, Z5
+	VMINPD       Z5, Z4, Z4
+	VBROADCASTSD data<>+104(SB), Z5
+	VBROADCASTSD 8(BX), Z6
+	VMULPD       Z6, Z0, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMULPD       Z5, Z4, Z5
+	VMAXPD       Z5, Z3, Z5
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X6
+	VBLENDMPD    Z5, Z6, K1, Z6
+	VMOVUPD      X6, (R8)(DI*8)
+	VMULPD       Z3, Z5, Z5
 	VBROADCASTSD data<>+104(SB), Z6
-	VANDPD       Z6, Z0, Z6
-	VADDPD       Z6, Z0, Z0
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z0, Z6, Z0
-	VADDPD       Z0, Z4, Z0
-	VMULPD       Z0, Z3, Z0
-	VBROADCASTSD 80(DX), Z4
-	VMULPD       Z1, Z4, Z1
-	VMINPD       Z1, Z0, Z0
-	LEAQ         (BX), R8
-	VMOVUPD      (R8)(DI*8), X1
-	VBROADCASTSD data<>+168(SB), Z4
-	VMULPD       Z1, Z4, Z1
-	VMULPD       Z3, Z3, Z4
-	VCMPPD       $0x1e, Z4, Z1, K2
-	VBLENDMPD    Z0, Z3, K2, Z0
-	MOVQ         432(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X1
-	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVUPD      X0, (R8)(DI*8)
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X0
-	LEAQ         256(BX), R8
-	VMOVUPD      (R8)(DI*8), X1
-	MOVQ         336(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X3
-	VMULPD       Z0, Z3, Z3
-	LEAQ         512(BX), R8
-	VMOVUPD      (R8)(DI*8), X4
-	VADDPD       Z4, Z1, Z4
-	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z3, Z6, Z6
-	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD 48(DX), Z6
-	LEAQ         768(BX), R8
-	VMOVUPD      (R8)(DI*8), X7
-	VMULPD       Z7, Z6, Z6
-	VSUBPD       Z6, Z1, Z6
-	VBROADCASTSD 40(DX), Z7
-	VBROADCASTSD 56(DX), Z8
-	VBROADCASTSD data<>+176(SB), Z9
-	VMULPD       Z5, Z9, Z5
-	VMINPD       Z5, Z3, Z5
-	VMULPD       Z5, Z8, Z5
-	VSUBPD       Z5, Z6, Z5
-	VMULPD       Z5, Z7, Z5
-	MOVQ         384(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X6
-	VBROADCASTSD 64(DX), Z7
-	VMULPD       Z1, Z7, Z7
-	VMULPD       Z6, Z6, Z6
-	VDIVPD       Z6, Z7, Z6
-	VMULPD       Z4, Z6, Z6
-	MOVQ         408(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VDIVPD       Z5, Z6, Z5
+	VMULPD       Z3, Z5, Z3
+	VMULPD       Z3, Z3, Z6
+	LEAQ         1536(SI), R8
 	VMOVUPD      (R8)(DI*8), X7
 	VBROADCASTSD data<>+64(SB), Z8
-	VCMPPD       $0x1e, Z8, Z7, K2
-	VMOVAPD.Z    Z6, K2, Z6
-	VADDPD       Z6, Z5, Z5
-	VMULPD       Z5, Z2, Z2
-	VBROADCASTSD data<>+112(SB), Z5
-	VADDPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z5
-	VANDPD       Z5, Z2, Z5
-	VADDPD       Z5, Z2, Z5
+	VMAXPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+112(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z6, Z7, Z7
+	VBROADCASTSD 16(BX), Z8
+	VMULPD       Z7, Z8, Z8
+	VMULPD       Z7, Z8, Z8
+	VMULPD       Z7, Z8, Z7
+	VBROADCASTSD 24(BX), Z8
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), X9
+	LEAQ         (SI), R8
+	VMOVUPD      (R8)(DI*8), X10
+	VSUBPD       Z10, Z9, Z9
+	VSUBPD       Z2, Z9, Z9
+	VMULPD       Z9, Z8, Z8
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
+	VMULPD       Z6, Z0, Z6
+	VBROADCASTSD data<>+104(SB), Z7
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z6, Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VBROADCASTSD data<>+120(SB), Z9
+	VMULPD       Z6, Z9, Z6
+	VBROADCASTSD data<>+64(SB), Z9
+	VMAXPD       Z9, Z6, Z6
+	VADDPD       Z6, Z8, Z6
+	VDIVPD       Z6, Z7, Z6
+	VBROADCASTSD data<>+72(SB), Z7
+	MOVQ         264(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X8
+	VADDPD       Z8, Z7, Z7
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X8
+	VBROADCASTSD data<>+128(SB), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD data<>+64(SB), Z9
+	VMAXPD       Z9, Z8, Z8
+	VBROADCASTSD data<>+128(SB), Z9
+	VMULPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	LEAQ         3072(SI), R8
+	VMOVUPD      (R8)(DI*8), X8
+	VMULPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+80(SB), Z8
+	VMINPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z8, Z3
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z3, Z3
+	VMULPD       Z3, Z7, Z3
+	LEAQ         1536(SI), R8
+	VMOVUPD      (R8)(DI*8), X7
+	VBROADCASTSD data<>+64(SB), Z8
+	VCMPPD       $0x11, Z8, Z7, K2
+	VBROADCASTSD data<>+64(SB), Z7
+	VCMPPD       $0x1e, Z7, Z4, K3
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X4
+	VBROADCASTSD data<>+128(SB), Z7
+	VCMPPD       $0x12, Z7, Z4, K4
+	VMOVAPD.Z    Z3, K4, Z3
+	VMOVAPD.Z    Z3, K3, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VBROADCASTSD data<>+104(SB), Z4
+	VSUBPD       Z3, Z4, Z3
+	VMULPD       Z3, Z6, Z3
+	LEAQ         2048(SI), R8
+	VMOVUPD      (R8)(DI*8), X4
+	VBROADCASTSD data<>+136(SB), Z6
+	VMULPD       Z4, Z6, Z4
 	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VADDPD       Z5, Z4, Z5
-	VBROADCASTSD data<>+120(SB), Z6
-	VMULPD       Z2, Z6, Z2
-	VBROADCASTSD data<>+104(SB), Z6
-	VANDPD       Z6, Z2, Z6
-	VADDPD       Z6, Z2, Z2
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z4, Z2
-	VDIVPD       Z2, Z5, Z2
-	VMULPD       Z2, Z0, Z0
-	VBROADCASTSD 72(DX), Z2
+	VADDPD       Z6, Z4, Z4
+	VCMPPD       $0x11, Z4, Z1, K2
+	VBROADCASTSD data<>+104(SB), Z1
+	VMAXPD       Z1, Z3, Z1
+	VBLENDMPD    Z1, Z3, K2, Z1
+	MOVQ         216(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VMULPD       Z1, Z3, Z1
+	VBROADCASTSD data<>+144(SB), Z3
+	VMINPD       Z3, Z1, Z1
+	MOVQ         216(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VMOVUPD      X1, (R8)(DI*8)
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), X1
+	LEAQ         1536(SI), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VBROADCASTSD data<>+152(SB), Z4
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+160(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X2
+	VBROADCASTSD 40(BX), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z1, Z0, Z0
+	VMULPD       Z5, Z0, Z0
+	VBROADCASTSD data<>+104(SB), Z1
+	VBROADCASTSD data<>+64(SB), Z3
+	VMAXPD       Z3, Z0, Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+104(SB), Z3
+	VBROADCASTSD data<>+120(SB), Z4
+	VMULPD       Z0, Z4, Z0
+	VBROADCASTSD data<>+64(SB), Z4
+	VMAXPD       Z4, Z0, Z0
+	VADDPD       Z0, Z3, Z0
+	VDIVPD       Z0, Z1, Z0
+	VMULPD       Z0, Z2, Z0
+	LEAQ         512(SI), R8
+	VMOVUPD      (R8)(DI*8), X1
+	VBROADCASTSD 48(BX), Z2
+	MOVQ         312(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X3
+	VMULPD       Z3, Z2, Z2
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X3
 	VMULPD       Z3, Z2, Z2
 	VCMPPD       $0x1e, Z2, Z1, K2
-	VBROADCASTSD data<>+88(SB), Z1
+	VBROADCASTSD data<>+80(SB), Z1
 	VMULPD       Z0, Z1, Z1
 	VBLENDMPD    Z1, Z0, K2, Z0
-	MOVQ         264(CX), R8
-	LEAQ         (R8)(AX*8), R8
-	VMOVUPD      (R8)(DI*8), X1
-	VSUBPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z2
-	VANDPD       Z2, Z0, Z2
-	VADDPD       Z2, Z0, Z0
-	VBROADCASTSD data<>+88(SB), Z2
-	VMULPD       Z0, Z2, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         240(CX), R8
-	LEAQ         (R8)(AX*8), R8
+	VBROADCASTSD data<>+72(SB), Z1
+	MOVQ         264(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         288(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	VMOVUPD      (R8)(DI*8), X2
+	VBROADCASTSD data<>+128(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+64(SB), Z3
+	VMAXPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+128(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z0, Z0
+	MOVQ         240(DX), R8
+	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(DI*8), X1
 	VBLENDMPD    Z0, Z1, K1, Z0
 	VMOVUPD      X0, (R8)(DI*8)
 	ADDQ         $0x02, DI
 
 l8:
-	TESTQ        $0x00000001, SI
+	TESTQ        $0x00000001, AX
 	JZ           l9
-	LEAQ         1280(BX), SI
-	VMOVSD       (SI)(DI*8), X0
+	LEAQ         3584(SI), AX
+	VMOVSD       (AX)(DI*8), X0
 	VBROADCASTSD data<>+64(SB), Z1
 	VCMPPD       $0x1e, Z1, Z0, K1
-	MOVQ         240(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X0
-	MOVQ         264(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X1
-	VBROADCASTSD data<>+72(SB), Z2
-	VDIVPD       Z1, Z2, Z1
-	VBROADCASTSD data<>+80(SB), Z2
-	VDIVPD       Z0, Z2, Z2
-	LEAQ         (BX), SI
-	VMOVSD       (SI)(DI*8), X3
-	VMULPD       Z1, Z3, Z3
-	VBROADCASTSD data<>+88(SB), Z4
-	VMULPD       Z2, Z4, Z4
-	LEAQ         256(BX), SI
-	VMOVSD       (SI)(DI*8), X5
-	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z3, Z6, Z6
-	VMULPD       Z0, Z6, Z6
-	VADDPD       Z6, Z5, Z5
-	MOVQ         336(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X6
-	MOVQ         336(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X7
-	VSUBPD       Z7, Z3, Z3
-	VMULPD       Z3, Z4, Z3
-	VADDPD       Z3, Z6, Z3
-	MOVQ         336(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X6
-	VBLENDMPD    Z3, Z6, K1, Z3
-	VMOVSD       X3, (SI)(DI*8)
-	LEAQ         512(BX), SI
-	VMOVSD       (SI)(DI*8), X3
-	VADDPD       Z3, Z5, Z3
-	MOVQ         360(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X6
-	VBROADCASTSD data<>+96(SB), Z7
-	VMULPD       Z3, Z7, Z7
-	VMINPD       Z7, Z6, Z6
-	VSUBPD       Z6, Z3, Z7
-	VMULPD       Z7, Z4, Z8
-	VADDPD       Z8, Z6, Z8
-	VBROADCASTSD data<>+72(SB), Z9
-	VSUBPD       Z4, Z9, Z4
-	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z7, Z9
-	VADDPD       Z9, Z7, Z9
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z9, Z10, Z9
-	VMULPD       Z9, Z4, Z4
-	VADDPD       Z4, Z8, Z4
-	MOVQ         360(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X8
-	VBLENDMPD    Z4, Z8, K1, Z8
-	VMOVSD       X8, (SI)(DI*8)
-	LEAQ         768(BX), SI
-	VMOVSD       (SI)(DI*8), X8
-	VBROADCASTSD 32(DX), Z9
-	VMULPD       Z5, Z9, Z9
-	VSUBPD       Z9, Z8, Z8
-	VBROADCASTSD 24(DX), Z9
-	VMULPD       Z2, Z9, Z9
-	VMULPD       Z8, Z9, Z8
-	VBROADCASTSD data<>+112(SB), Z9
-	VADDPD       Z9, Z4, Z4
-	VBROADCASTSD data<>+104(SB), Z9
-	VANDPD       Z9, Z8, Z9
-	VADDPD       Z9, Z8, Z9
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z9, Z10, Z9
-	VADDPD       Z9, Z4, Z9
-	VBROADCASTSD data<>+120(SB), Z10
-	VMULPD       Z8, Z10, Z8
-	VBROADCASTSD data<>+104(SB), Z10
-	VANDPD       Z10, Z8, Z10
-	VADDPD       Z10, Z8, Z8
-	VBROADCASTSD data<>+88(SB), Z10
-	VMULPD       Z8, Z10, Z8
-	VADDPD       Z8, Z4, Z4
-	VDIVPD       Z4, Z9, Z4
-	VBROADCASTSD data<>+128(SB), Z8
-	VMULPD       Z1, Z0, Z0
-	VDIVPD       Z0, Z8, Z0
+	LEAQ         3072(SI), AX
+	VMOVSD       (AX)(DI*8), X0
 	VBROADCASTSD data<>+72(SB), Z1
-	VMINPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VDIVPD       Z3, Z6, Z8
-	VSQRTPD      Z8, Z8
-	VSUBPD       Z8, Z1, Z1
-	VBROADCASTSD data<>+88(SB), Z8
-	VMINPD       Z8, Z1, Z1
-	VMULPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z1
-	VANDPD       Z1, Z7, Z1
-	VADDPD       Z1, Z7, Z1
-	VBROADCASTSD data<>+88(SB), Z7
-	VMULPD       Z1, Z7, Z1
-	LEAQ         768(BX), SI
-	VMOVSD       (SI)(DI*8), X7
-	VBROADCASTSD data<>+120(SB), Z8
-	VMULPD       Z7, Z8, Z7
-	VBROADCASTSD data<>+104(SB), Z8
-	VANDPD       Z8, Z7, Z8
-	VADDPD       Z8, Z7, Z7
-	VBROADCASTSD data<>+88(SB), Z8
-	VMULPD       Z7, Z8, Z7
-	VMULPD       Z7, Z1, Z1
-	VBROADCASTSD data<>+64(SB), Z7
-	VCMPPD       $0x1e, Z7, Z1, K2
-	VMOVAPD.Z    Z0, K2, Z0
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x1e, Z1, Z6, K2
-	MOVQ         312(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X1
-	VBROADCASTSD data<>+136(SB), Z6
-	VCMPPD       $0x12, Z6, Z1, K3
-	VMOVAPD.Z    Z0, K3, Z0
-	VMOVAPD.Z    Z0, K2, Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VSUBPD       Z0, Z1, Z0
-	VMULPD       Z0, Z4, Z0
-	MOVQ         384(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X1
-	LEAQ         1024(BX), SI
-	VMOVSD       (SI)(DI*8), X4
-	VBROADCASTSD data<>+144(SB), Z6
-	VMULPD       Z1, Z6, Z6
-	VMULPD       Z1, Z6, Z6
-	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD data<>+152(SB), Z6
-	VMULPD       Z4, Z6, Z4
-	VCMPPD       $0x11, Z4, Z3, K2
-	VBROADCASTSD data<>+72(SB), Z3
-	VMAXPD       Z3, Z0, Z3
-	VBLENDMPD    Z3, Z0, K2, Z0
-	MOVQ         216(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X3
-	VMULPD       Z0, Z3, Z3
-	VBROADCASTSD data<>+160(SB), Z4
-	VMINPD       Z4, Z3, Z3
-	MOVQ         216(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X4
-	VBLENDMPD    Z3, Z4, K1, Z3
-	VMOVSD       X3, (SI)(DI*8)
-	MOVQ         432(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X3
-	VBROADCASTSD data<>+72(SB), Z4
-	VBROADCASTSD data<>+72(SB), Z6
-	VSUBPD       Z6, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z6
-	VANDPD       Z6, Z0, Z6
-	VADDPD       Z6, Z0, Z0
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z0, Z6, Z0
-	VADDPD       Z0, Z4, Z0
-	VMULPD       Z0, Z3, Z0
-	VBROADCASTSD 80(DX), Z4
-	VMULPD       Z1, Z4, Z1
-	VMINPD       Z1, Z0, Z0
-	LEAQ         (BX), SI
-	VMOVSD       (SI)(DI*8), X1
-	VBROADCASTSD data<>+168(SB), Z4
-	VMULPD       Z1, Z4, Z1
-	VMULPD       Z3, Z3, Z4
-	VCMPPD       $0x1e, Z4, Z1, K2
-	VBLENDMPD    Z0, Z3, K2, Z0
-	MOVQ         432(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X1
-	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVSD       X0, (SI)(DI*8)
-	MOVQ         240(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X0
-	LEAQ         256(BX), SI
-	VMOVSD       (SI)(DI*8), X1
-	MOVQ         336(CX), SI
-	LEAQ         (SI)(AX*8), SI
-	VMOVSD       (SI)(DI*8), X3
-	VMULPD       Z0, Z3, Z3
-	LEAQ         512(BX), SI
-	VMOVSD       (SI)(DI*8), X4
-	VADDPD       Z4, Z1, Z4
-	VBROADCASTSD 16(DX), Z6
-	VMULPD       Z3, Z6, Z6
-	VADDPD       Z6, Z4, Z4
-	VBROADCASTSD 48(DX), Z6
-	LEAQ         768(BX), BX
-	VMOVSD       (BX)(DI*8), X7
-	VMULPD       Z7, Z6, Z6
-	VSUBPD       Z6, Z1, Z6
-	VBROADCASTSD 40(DX), Z7
-	VBROADCASTSD 56(DX), Z8
-	VBROADCASTSD data<>+176(SB), Z9
-	VMULPD       Z5, Z9, Z5
-	VMINPD       Z5, Z3, Z5
-	VMULPD       Z5, Z8, Z5
-	VSUBPD       Z5, Z6, Z5
-	VMULPD       Z5, Z7, Z5
-	MOVQ         384(CX), BX
-	LEAQ         (BX)(AX*8), BX
-	VMOVSD       (BX)(DI*8), X6
-	VBROADCASTSD 64(DX), Z7
-	VMULPD       Z1, Z7, Z7
-	VMULPD       Z6, Z6, Z6
-	VDIVPD       Z6, Z7, Z6
-	VMULPD       Z4, Z6, Z6
-	MOVQ         408(CX), BX
-	LEAQ         (BX)(AX*8), BX
-	VMOVSD       (BX)(DI*8), X7
-	VBROADCASTSD data<>+64(SB), Z8
-	VCMPPD       $0x1e, Z8, Z7, K2
-	VMOVAPD.Z    Z6, K2, Z6
-	VADDPD       Z6, Z5, Z5
-	VMULPD       Z5, Z2, Z2
-	VBROADCASTSD data<>+112(SB), Z5
-	VADDPD       Z5, Z4, Z4
+	VMULPD       Z0, Z1, Z0
+	LEAQ         (SI), AX
+	VMOVSD       (AX)(DI*8), X1
+	LEAQ         2560(SI), AX
+	VMOVSD       (AX)(DI*8), X2
+	VMULPD       Z2, Z1, Z1
+	VBROADCASTSD 32(BX), Z2
+	VMULPD       Z1, Z2, Z2
+	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	VMULPD       Z3, Z2, Z2
+	MOVQ         312(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	MOVQ         312(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	VSUBPD       Z4, Z1, Z1
+	VMULPD       Z1, Z0, Z1
+	VADDPD       Z1, Z3, Z1
+	MOVQ         312(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VMOVSD       X1, (AX)(DI*8)
+	LEAQ         512(SI), AX
+	VMOVSD       (AX)(DI*8), X1
+	LEAQ         1024(SI), AX
+	VMOVSD       (AX)(DI*8), X3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+80(SB), Z3
+	VMULPD       Z2, Z3, Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+88(SB), Z3
+	VADDPD       Z3, Z1, Z3
+	VSQRTPD      Z3, Z3
+	MOVQ         336(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	VBROADCASTSD data<>+96(SB), Z5
+	VMULPD       Z3, Z5, Z5
+	VMINPD       Z5, Z4, Z4
 	VBROADCASTSD data<>+104(SB), Z5
-	VANDPD       Z5, Z2, Z5
-	VADDPD       Z5, Z2, Z5
-	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VADDPD       Z5, Z4, Z5
-	VBROADCASTSD data<>+120(SB), Z6
-	VMULPD       Z2, Z6, Z2
+	VBROADCASTSD 8(BX), Z6
+	VMULPD       Z6, Z0, Z6
+	VSUBPD       Z6, Z5, Z5
+	VMULPD       Z5, Z4, Z5
+	VMAXPD       Z5, Z3, Z5
+	MOVQ         336(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X6
+	VBLENDMPD    Z5, Z6, K1, Z6
+	VMOVSD       X6, (AX)(DI*8)
+	VMULPD       Z3, Z5, Z5
 	VBROADCASTSD data<>+104(SB), Z6
-	VANDPD       Z6, Z2, Z6
-	VADDPD       Z6, Z2, Z2
+	VDIVPD       Z5, Z6, Z5
+	VMULPD       Z3, Z5, Z3
+	VMULPD       Z3, Z3, Z6
+	LEAQ         1536(SI), AX
+	VMOVSD       (AX)(DI*8), X7
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+112(SB), Z8
+	VMULPD       Z7, Z8, Z7
+	VMULPD       Z6, Z7, Z7
+	VBROADCASTSD 16(BX), Z8
+	VMULPD       Z7, Z8, Z8
+	VMULPD       Z7, Z8, Z8
+	VMULPD       Z7, Z8, Z7
+	VBROADCASTSD 24(BX), Z8
+	LEAQ         512(SI), AX
+	VMOVSD       (AX)(DI*8), X9
+	LEAQ         (SI), AX
+	VMOVSD       (AX)(DI*8), X10
+	VSUBPD       Z10, Z9, Z9
+	VSUBPD       Z2, Z9, Z9
+	VMULPD       Z9, Z8, Z8
+	VMULPD       Z6, Z8, Z6
+	VADDPD       Z6, Z7, Z6
+	VMULPD       Z6, Z0, Z6
+	VBROADCASTSD data<>+104(SB), Z7
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z6, Z8
+	VADDPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VBROADCASTSD data<>+120(SB), Z9
+	VMULPD       Z6, Z9, Z6
+	VBROADCASTSD data<>+64(SB), Z9
+	VMAXPD       Z9, Z6, Z6
+	VADDPD       Z6, Z8, Z6
+	VDIVPD       Z6, Z7, Z6
+	VBROADCASTSD data<>+72(SB), Z7
+	MOVQ         264(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X8
+	VADDPD       Z8, Z7, Z7
+	MOVQ         288(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X8
+	VBROADCASTSD data<>+128(SB), Z9
+	VSUBPD       Z9, Z8, Z8
+	VBROADCASTSD data<>+64(SB), Z9
+	VMAXPD       Z9, Z8, Z8
+	VBROADCASTSD data<>+128(SB), Z9
+	VMULPD       Z8, Z9, Z8
+	VADDPD       Z8, Z7, Z7
+	LEAQ         3072(SI), AX
+	VMOVSD       (AX)(DI*8), X8
+	VMULPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+80(SB), Z8
+	VMINPD       Z8, Z7, Z7
+	VBROADCASTSD data<>+104(SB), Z8
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z8, Z3
+	VBROADCASTSD data<>+64(SB), Z8
+	VMAXPD       Z8, Z3, Z3
+	VMULPD       Z3, Z7, Z3
+	LEAQ         1536(SI), AX
+	VMOVSD       (AX)(DI*8), X7
+	VBROADCASTSD data<>+64(SB), Z8
+	VCMPPD       $0x11, Z8, Z7, K2
+	VBROADCASTSD data<>+64(SB), Z7
+	VCMPPD       $0x1e, Z7, Z4, K3
+	MOVQ         288(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X4
+	VBROADCASTSD data<>+128(SB), Z7
+	VCMPPD       $0x12, Z7, Z4, K4
+	VMOVAPD.Z    Z3, K4, Z3
+	VMOVAPD.Z    Z3, K3, Z3
+	VMOVAPD.Z    Z3, K2, Z3
+	VBROADCASTSD data<>+104(SB), Z4
+	VSUBPD       Z3, Z4, Z3
+	VMULPD       Z3, Z6, Z3
+	LEAQ         2048(SI), AX
+	VMOVSD       (AX)(DI*8), X4
+	VBROADCASTSD data<>+136(SB), Z6
+	VMULPD       Z4, Z6, Z4
 	VBROADCASTSD data<>+88(SB), Z6
-	VMULPD       Z2, Z6, Z2
-	VADDPD       Z2, Z4, Z2
-	VDIVPD       Z2, Z5, Z2
-	VMULPD       Z2, Z0, Z0
-	VBROADCASTSD 72(DX), Z2
+	VADDPD       Z6, Z4, Z4
+	VCMPPD       $0x11, Z4, Z1, K2
+	VBROADCASTSD data<>+104(SB), Z1
+	VMAXPD       Z1, Z3, Z1
+	VBLENDMPD    Z1, Z3, K2, Z1
+	MOVQ         216(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	VMULPD       Z1, Z3, Z1
+	VBROADCASTSD data<>+144(SB), Z3
+	VMINPD       Z3, Z1, Z1
+	MOVQ         216(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	VBLENDMPD    Z1, Z3, K1, Z1
+	VMOVSD       X1, (AX)(DI*8)
+	LEAQ         512(SI), AX
+	VMOVSD       (AX)(DI*8), X1
+	LEAQ         1536(SI), AX
+	VMOVSD       (AX)(DI*8), X3
+	VBROADCASTSD data<>+152(SB), Z4
+	VMULPD       Z3, Z4, Z3
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+160(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VSUBPD       Z2, Z1, Z1
+	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X2
+	VBROADCASTSD 40(BX), Z3
+	VMULPD       Z3, Z0, Z0
+	VMULPD       Z1, Z0, Z0
+	VMULPD       Z5, Z0, Z0
+	VBROADCASTSD data<>+104(SB), Z1
+	VBROADCASTSD data<>+64(SB), Z3
+	VMAXPD       Z3, Z0, Z3
+	VADDPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+104(SB), Z3
+	VBROADCASTSD data<>+120(SB), Z4
+	VMULPD       Z0, Z4, Z0
+	VBROADCASTSD data<>+64(SB), Z4
+	VMAXPD       Z4, Z0, Z0
+	VADDPD       Z0, Z3, Z0
+	VDIVPD       Z0, Z1, Z0
+	VMULPD       Z0, Z2, Z0
+	LEAQ         512(SI), AX
+	VMOVSD       (AX)(DI*8), X1
+	VBROADCASTSD 48(BX), Z2
+	MOVQ         312(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
+	VMULPD       Z3, Z2, Z2
+	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X3
 	VMULPD       Z3, Z2, Z2
 	VCMPPD       $0x1e, Z2, Z1, K2
-	VBROADCASTSD data<>+88(SB), Z1
+	VBROADCASTSD data<>+80(SB), Z1
 	VMULPD       Z0, Z1, Z1
 	VBLENDMPD    Z1, Z0, K2, Z0
-	MOVQ         264(CX), DX
-	LEAQ         (DX)(AX*8), DX
-	VMOVSD       (DX)(DI*8), X1
-	VSUBPD       Z1, Z0, Z0
-	VBROADCASTSD data<>+104(SB), Z2
-	VANDPD       Z2, Z0, Z2
-	VADDPD       Z2, Z0, Z0
-	VBROADCASTSD data<>+88(SB), Z2
-	VMULPD       Z0, Z2, Z0
-	VADDPD       Z0, Z1, Z0
-	MOVQ         240(CX), CX
-	LEAQ         (CX)(AX*8), CX
-	VMOVSD       (CX)(DI*8), X1
+	VBROADCASTSD data<>+72(SB), Z1
+	MOVQ         264(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X2
+	VADDPD       Z2, Z1, Z1
+	MOVQ         288(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X2
+	VBROADCASTSD data<>+128(SB), Z3
+	VSUBPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+64(SB), Z3
+	VMAXPD       Z3, Z2, Z2
+	VBROADCASTSD data<>+128(SB), Z3
+	VMULPD       Z2, Z3, Z2
+	VADDPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z0, Z0
+	MOVQ         240(DX), AX
+	LEAQ         (AX)(CX*8), AX
+	VMOVSD       (AX)(DI*8), X1
 	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVSD       X0, (CX)(DI*8)
+	VMOVSD       X0, (AX)(DI*8)
 	ADDQ         $0x01, DI
 
 l9:

@@ -22,7 +22,7 @@ func init() {
 			from := e.load(x)
 			score := e.pull(y, step, push, pull, anchor, from)
 			to := e.max(e.load(lower), e.min(e.load(upper), score))
-			near := e.compare(e.abs(e.sub(to, from)), lessOrEqual, e.load(limit))
+			near := e.compare(e.abs(e.sub(to, from)), lessOrEqual, e.allowance(limit, from))
 			e.store(x, e.choose(near, to, from))
 			e.set(left, e.add(left, e.fma(e.mul(score, score), zero, e.choose(near, zero, one))))
 		})
@@ -32,7 +32,7 @@ func init() {
 	define("overshoot", "func(x, y, limit []float64) float64", func(e *emitter) {
 		x, y, limit, one := e.slice("x"), e.slice("y"), e.slice("limit"), e.number(1)
 		e.result(e.total(e.length("x"), func(count vec) vec {
-			return e.add(count, e.keep(e.compare(e.abs(e.sub(e.load(x), e.load(y))), greater, e.load(limit)), one))
+			return e.add(count, e.keep(e.compare(e.abs(e.sub(e.load(x), e.load(y))), greater, e.allowance(limit, e.load(y))), one))
 		}))
 	})
 }
@@ -43,4 +43,9 @@ func (e *emitter) pull(y, step, push, pull, anchor integer, x vec) vec {
 	to := e.add(e.load(y), e.fma(e.load(step), e.load(push), back))
 	e.store(y, to)
 	return to
+}
+
+// allowance returns a limit on moves from x, with room for rounding.
+func (e *emitter) allowance(limit integer, x vec) vec {
+	return e.add(e.load(limit), e.mul(e.number(resolution), e.abs(x)))
 }
