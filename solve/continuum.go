@@ -33,6 +33,7 @@ func (e *examination) nearestOfSet(ctx context.Context, x []float64, found *stat
 		try(e.refit(x, found.newton.inequality), nil)
 		x = found.fitWeights(x[:e.profile], 1e-6)
 		try(x, nil)
+		try(x, slices.Repeat([]float64{mostReluctant}, e.profile))
 	}
 	if found.distance(x) > 2*e.relative(x[:e.profile], found.z) {
 		reluctance, largest := make([]float64, e.profile), slices.Max(found.sizes)

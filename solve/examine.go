@@ -143,11 +143,7 @@ func (e *examination) measure(ctx context.Context, c *Certificate, x, v []float6
 	if found.newton == nil {
 		return min(relative, 1)
 	}
-	for k := e.actions; k < e.size; k++ {
-		if owner := e.rows.Owner(k - e.actions); owner.Hi-owner.Lo >= e.profile {
-			relative = max(relative, (math.Abs(x[k]-found.z[k])-found.newton.drift(k))/max(x[k], found.newton.unit[k]))
-		}
-	}
+	relative = max(relative, found.priceError(x, e.profile))
 	// Where payoffs are flat, this is the cruder estimate, so it only overrules a gross error.
 	if least := e.lineSearchError(x, v); least > 1000*relative {
 		relative = least

@@ -1,6 +1,7 @@
 package solve
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -71,11 +72,39 @@ func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, 
 	if found == nil && e.poles != nil {
 		found = e.descendFrom(ctx, e.ontoPoles(x))
 	}
+	// Where prices and weights are not unique, rounding alone sends Newton's method along them.
+	if e.size > e.profile && (found == nil || e.relative(x[:e.profile], found.z) < DefaultTolerance && found.priceError(x, e.profile) > DefaultTolerance/10) {
+		found = cmp.Or(e.resting(x), found)
+	}
 	if found == nil {
 		return nil, "Newton's method reaches no equilibrium from here"
 	}
 	found.sizes = e.sizes(found.z)
 	return e.nearestOfSet(ctx, x, found), ""
+}
+
+// resting returns x as a stationary point if a gradient step from it is negligible, and else nil.
+func (p *inequality) resting(x []float64) *stationary {
+	z, v := slices.Clone(x), p.vector()
+	p.field(v, z)
+	n := newNewton(p, z, v)
+	n.damping = weakDamping
+	n.rescale()
+	if n.begin(); !n.negligible(n.now.norm) || !n.negligible(n.distanceInUnits(n.now.z, z)) {
+		return nil
+	}
+	return &stationary{z: z, newton: n}
+}
+
+// priceError returns the most that a price of a shared constraint is off in x, over its size.
+func (s *stationary) priceError(x []float64, profile int) (worst float64) {
+	n := s.newton
+	for k := n.actions; k < n.size; k++ {
+		if owner := n.rows.Owner(k - n.actions); owner.Hi-owner.Lo >= profile {
+			worst = max(worst, (math.Abs(x[k]-s.z[k])-n.drift(k))/max(x[k], n.unit[k]))
+		}
+	}
+	return worst
 }
 
 func (e *examination) descendFrom(ctx context.Context, x []float64) *stationary {
@@ -177,8 +206,8 @@ func (s *stationary) uncertainty(ctx context.Context) float64 {
 	if n.size > largest {
 		return 0
 	}
-	if n.game.Jacobian == nil || n.game.Kinked || !n.rows.Exact() {
-		damping = 1e-9 // differences have fewer digits
+	if weights := n.actions > len(s.sizes); weights || n.game.Jacobian == nil || n.game.Kinked || !n.rows.Exact() {
+		damping = 1e-9 // differences have fewer digits, and so have equations in the weights of kinks
 	}
 	random, at := newRandom(), n.now
 	draw := func(share float64) {

@@ -47,8 +47,9 @@ func (e *examination) ontoPoles(x []float64) []float64 {
 //
 // Outside a box, Newton's method measures all of a player's coordinates by the
 // stiffest. One that is close to a pole, as in x·log x, then hides the error of the rest.
-func (p *inequality) lineSearchError(x, v []float64) float64 {
-	if p.game.Affine {
+func (e *examination) lineSearchError(x, v []float64) float64 {
+	p := e.inequality
+	if p.game.Affine || e.actions > e.profile { // along a line, the weights of kinks would stand still
 		return 0
 	}
 	var point, slope, far []float64
