@@ -33,7 +33,6 @@ func (e *examination) nearestOfSet(ctx context.Context, x []float64, found *stat
 		try(e.refit(x, found.newton.inequality), nil)
 		x = found.fitWeights(x[:e.profile], 1e-6)
 		try(x, nil)
-		try(x, slices.Repeat([]float64{mostReluctant}, e.profile))
 	}
 	if found.distance(x) > 2*e.relative(x[:e.profile], found.z) {
 		reluctance, largest := make([]float64, e.profile), slices.Max(found.sizes)
@@ -59,10 +58,7 @@ func (r reluctant) measure(x, v []float64) {
 
 // refit returns x with the weights fitted of the kinks that it is near, in the game p.
 func (e *examination) refit(x []float64, p *inequality) []float64 {
-	v := p.vector()
-	p.field(v, x)
-	here := stationary{z: x, sizes: e.sizes(x), newton: newNewton(p, x, v)}
-	here.newton.rescale()
+	here := stationary{z: x, sizes: e.sizes(x), newton: p.standing(x)}
 	return here.fitWeights(x[:e.profile], 1e-3)
 }
 

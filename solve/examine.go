@@ -158,24 +158,31 @@ func (e *examination) measure(ctx context.Context, c *Certificate, x, v []float6
 	return min(relative, 1)
 }
 
-// gapAt returns [Certificate.Gap] as far as the slopes show it. On a kink it takes the
-// subgradient of the stationary point, and at a jump it looks no farther.
+// gapAt returns [Certificate.Gap] as far as the slopes show it. At a jump it looks no farther.
+// On a kink any subgradient gives a bound, so it takes the stationary point's if that is better.
 func (e *examination) gapAt(x, v []float64, found *stationary) float64 {
-	p, gap := e.inequality, 0.0
-	if found != nil && found.newton != nil {
-		p = found.newton.inequality
-		if e.actions > e.profile {
-			x, v = slices.Clone(x), e.vector()
-			copy(x[e.profile:e.actions], found.z[e.profile:])
-			e.field(v, x)
-			clear(v[e.profile:e.actions])
-			gap = e.smooth.Overstatement(e.original, x, e.round)
-		}
+	if found == nil || found.newton == nil {
+		return e.gapWithin(e.inequality, x, v, nil)
 	}
+	if e.actions == e.profile {
+		return e.gapWithin(found.newton.inequality, x, v, found)
+	}
+	least, y, slopes := math.Inf(1), slices.Clone(x), e.vector()
+	for _, weighted := range [...][]float64{x, found.z} {
+		copy(y[e.profile:e.actions], weighted[e.profile:])
+		e.field(slopes, y)
+		clear(slopes[e.profile:e.actions])
+		least = min(least, e.smooth.Overstatement(e.original, y, e.round)+e.gapWithin(found.newton.inequality, y, slopes, found))
+	}
+	return least
+}
+
+// gapWithin returns the gap over the sets of p, with what the constraints add.
+func (e *examination) gapWithin(p *inequality, x, v []float64, found *stationary) (gap float64) {
 	for k := e.actions; k < e.size; k++ {
 		// A violation counts even while its price is still 0.
 		price := x[k]
-		if v[k] > 0 && found != nil && found.newton != nil {
+		if v[k] > 0 && found != nil {
 			price = max(price, found.z[k], found.newton.rate[k]*v[k])
 		}
 		gap += math.Abs(price * v[k])

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/tatonne/tatonne/game"
@@ -194,4 +196,35 @@ func TestAFirmCanRestWhereItsCostIsInfinitelySteep(t *testing.T) {
 func TestAFirmThatHasAllButStoppedSettles(t *testing.T) {
 	g := duopoly(t, 1, "q[i] * (90 - sum(q) - 60 * i) + 0.006 * q[i]^3 * i")
 	between(t, "the relative gap", relative(t, g, 45, 1e-6), 0, 1e-5)
+}
+
+// With so many kinks, neither the weights nor the prices are unique, and often not the actions.
+func TestRandomConcaveKinks(t *testing.T) {
+	for name, d := range trials(30) {
+		t.Run(name, func(t *testing.T) {
+			firms, hours := 2+d.IntN(12), 2+d.IntN(4)
+			total := fmt.Sprintf("sum(u in 0..%d, q[u])", firms-1)
+			terms := []string{fmt.Sprintf("sum(q[i] * (%s - %s - 2 * i))", listOf(fill(hours, func(int) float64 { return 60 + 80*d.Float64() })), total)}
+			for _, cost := range []string{
+				fmt.Sprintf("sum(abs(q[i][1..%d] - q[i][0..%d]))", hours-1, hours-2), "max(q[i])", "(max(q[i]) - min(q[i]))",
+				"sum(max(0, q[i] - 3, 2 * q[i] - 12))", "max(0, sum(q[i]) - 12)", "sum(max(0, " + total + " - 45))",
+			} {
+				if d.IntN(2) == 0 {
+					terms = append(terms, fmt.Sprint([]int{1, 5, 30, 300}[d.IntN(4)], " * ", cost))
+				}
+			}
+			lines := []string{"players:", fmt.Sprintf(`- {name: q, count: %d, size: %d, set: {type: box, lower: 0, upper: 100}, maximize: %q}`, firms, hours, strings.Join(terms, " - "))}
+			if d.IntN(2) == 0 {
+				lines = append(lines, fmt.Sprintf(`shared: ["%s <= 40"]`, total))
+			}
+			g := fromYAML(t, lines...)
+			s := solved(t, g)
+			between(t, "the gap", s.Gap, 0, 1e-6)
+			// That equilibrium is a tenth away, though another may be nearer or be the one found.
+			c := must(solve.Certify(g, solve.Point{Actions: scaled(0.9, s.Actions), Prices: s.Prices}))
+			if slices.Max(s.Actions) > 1e-6 {
+				between(t, "a tenth away", c.Relative, 0.01, 1)
+			}
+		})
+	}
 }

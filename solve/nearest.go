@@ -30,20 +30,6 @@ func (s *stationary) distance(x []float64) float64 {
 	return worst
 }
 
-// atRounding returns the point with sizes for errors in the last digits. Those of large
-// actions spill into small ones, which may therefore lose three digits of their own.
-func (s stationary) atRounding() *stationary {
-	largest := slices.Max(s.sizes)
-	s.sizes = slices.Clone(s.sizes)
-	for j, size := range s.sizes {
-		s.sizes[j] = lesser(1000*size, largest)
-	}
-	return &s
-}
-
-// beyondRounding returns the part of an error in x that its last few digits cannot account for.
-func beyondRounding(off, x float64) float64 { return math.Abs(off) - 16*epsilon*math.Abs(x) }
-
 // nearest returns the stationary point nearest to x, or else why it found none.
 func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, failure string) {
 	var found *stationary
@@ -76,6 +62,9 @@ func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, 
 	if e.size > e.profile && (found == nil || e.relative(x[:e.profile], found.z) < DefaultTolerance && found.priceError(x, e.profile) > DefaultTolerance/10) {
 		found = cmp.Or(e.resting(x), found)
 	}
+	if found == nil && e.concave && e.actions > e.profile {
+		found = e.anyEquilibrium(ctx, x)
+	}
 	if found == nil {
 		return nil, "Newton's method reaches no equilibrium from here"
 	}
@@ -83,17 +72,35 @@ func (e *examination) nearest(ctx context.Context, x []float64) (_ *stationary, 
 	return e.nearestOfSet(ctx, x, found), ""
 }
 
-// resting returns x as a stationary point if a gradient step from it is negligible, and else nil.
-func (p *inequality) resting(x []float64) *stationary {
-	z, v := slices.Clone(x), p.vector()
-	p.field(v, z)
-	n := newNewton(p, z, v)
+// standing returns a newton that is centered on a copy of x, where the field must be finite.
+func (p *inequality) standing(x []float64) *newton {
+	v := p.vector()
+	p.field(v, x)
+	n := newNewton(p, slices.Clone(x), v)
 	n.damping = weakDamping
 	n.rescale()
-	if n.begin(); !n.negligible(n.now.norm) || !n.negligible(n.distanceInUnits(n.now.z, z)) {
+	return n
+}
+
+// resting returns x as a stationary point if a gradient step from it is negligible, and else nil.
+func (p *inequality) resting(x []float64) *stationary {
+	n := p.standing(x)
+	kernel.Mul(n.now.y, n.rate, n.slope)
+	kernel.Add(n.now.y, n.now.y, x)
+	if n.evaluate(n.now); !n.negligible(n.distanceInUnits(n.now.z, x)) {
 		return nil
 	}
-	return &stationary{z: z, newton: n}
+	return &stationary{z: n.center, newton: n}
+}
+
+// anyEquilibrium returns what the interior-point method reaches from x, or nil. It may not
+// be the nearest, but it finds its way among more kinks than Newton's method does.
+func (p *inequality) anyEquilibrium(ctx context.Context, x []float64) *stationary {
+	n := p.standing(x)
+	if n.impatient = true; n.leap(ctx, x) != nil {
+		return nil
+	}
+	return cmp.Or(p.approach(ctx, n.center, weakDamping, nil), p.resting(n.center))
 }
 
 // priceError returns the most that a price of a shared constraint is off in x, over its size.
@@ -195,52 +202,6 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 		}
 	}
 	return nil
-}
-
-// uncertainty returns how far rounding in the field could move the point, relative to the
-// sizes. It solves a Newton system for that rounding with hardly any damping. What then
-// grows as the damping falls lies along a set of equilibria, and is no error.
-func (s *stationary) uncertainty(ctx context.Context) float64 {
-	const largest = 50_000
-	n, damping := s.newton, 2e-15
-	if n.size > largest {
-		return 0
-	}
-	if weights := n.actions > len(s.sizes); weights || n.game.Jacobian == nil || n.game.Kinked || !n.rows.Exact() {
-		damping = 1e-9 // differences have fewer digits, and so have equations in the weights of kinks
-	}
-	random, at := newRandom(), n.now
-	draw := func(share float64) {
-		for j := range at.residual {
-			at.residual[j] = random.NormFloat64() * share * n.noise[j] / n.unit[j]
-		}
-		at.norm = dense.Norm(at.residual)
-	}
-	if draw(1.0 / 8); at.norm == 0 { // typical rounding is that far below its bound
-		return 0
-	}
-	n.face.moveTo(at.y, at.z, n.unit)
-	response := func(damping float64) (worst float64) {
-		if !n.linear.solve(ctx, n.step, at, n.face, 1/(1+damping)) {
-			return 0
-		}
-		moved := n.trial.residual
-		n.face.apply(moved, n.step)
-		for j, size := range s.sizes {
-			worst = max(worst, beyondRounding(moved[j], s.z[j])/size)
-		}
-		return worst
-	}
-	doubt := response(damping)
-	if doubt > DefaultTolerance/100 && !(doubt < 4*response(10*damping)) {
-		return 0
-	}
-	// Where it matters, allow for the worst, which one draw can fall far short of.
-	for k := 0; k < 4 && doubt > DefaultTolerance; k++ {
-		draw(1)
-		doubt = max(doubt, response(damping))
-	}
-	return doubt
 }
 
 // residual returns how far a projected gradient step moves z, over its length, so
