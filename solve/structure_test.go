@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -67,5 +68,34 @@ func TestStabilityLeavesOutTheConstraintsOfALargeGame(t *testing.T) {
 		`  maximize: "x[i] * (sin(i) + 30*x[(i+1)%400] - 30*x[(i+399)%400] - x[i] - x[i]^3)"}`, `shared: ["sum(x^2) <= 1"]`)
 	if verdict := must(solve.Stability(t.Context(), g)); verdict.Stability != solve.Likely {
 		t.Errorf("got %v", verdict)
+	}
+}
+
+// However a total over players who are written one by one is spelt, they are the family's players.
+func TestPlayersOneByOneAgreeWithAFamily(t *testing.T) {
+	const n = 300
+	for _, c := range []struct{ keys, term, payoff string }{
+		{"", "Q", "Q * (min(60, 100 - total/99) - I/30 - Q)"},
+		{"", "Q^2", "Q * (100 - I/30 - Q - sqrt(1 + total)/50)"},
+		{"size: 2, ", "Q", "sum(Q * ([100, 80] - total/99 - I/30 - Q))"},
+	} {
+		entry := func(head, q, i string) string {
+			payoff := strings.NewReplacer("Q", q, "I", i).Replace(c.payoff)
+			return fmt.Sprintf(`- {name: %s, %sset: {type: box, lower: 0, upper: 99}, maximize: "%s"}`, head, c.keys, payoff)
+		}
+		family := fmt.Sprintf(`let: {total: "sum(j in 0..%d, %s)"}`, n-1, strings.ReplaceAll(c.term, "Q", "q[j]"))
+		want := solved(t, fromYAML(t, family, "players:", entry(fmt.Sprint("q, count: ", n), "q[i]", "i")))
+		var terms, players []string
+		for i := range n {
+			q := fmt.Sprint("q", i)
+			terms, players = append(terms, strings.ReplaceAll(c.term, "Q", q)), append(players, entry(q, q, strconv.Itoa(i)))
+		}
+		totals := []string{strings.Join(terms, " + ")}
+		if c.keys == "" {
+			totals = append(totals, "sum("+list(terms)+")")
+		}
+		for _, total := range totals {
+			near(t, solved(t, fromYAML(t, append([]string{`let: {total: "` + total + `"}`, "players:"}, players...)...)).Actions, want.Actions, 1e-10)
+		}
 	}
 }

@@ -184,6 +184,10 @@ func (g *graph) substitute(n, axis, value *node) *node {
 		if n == nil || !n.has(axis) {
 			return n
 		}
+		key := [3]*node{n, axis, value}
+		if n.size == largeTerm && g.substituted[key] != nil {
+			return g.substituted[key]
+		}
 		if _, ok := done[n]; !ok {
 			switch a := visit(n.args[0]); {
 			case n.op == opLoad:
@@ -193,6 +197,9 @@ func (g *graph) substitute(n, axis, value *node) *node {
 			default:
 				done[n] = g.apply(n.op, a, visit(n.args[1]))
 			}
+		}
+		if n.size == largeTerm {
+			g.substituted[key] = done[n]
 		}
 		return done[n]
 	}

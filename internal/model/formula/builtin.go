@@ -28,6 +28,8 @@ func (b *binder) builtin(src *syntax) value {
 		return scalar(b.number(float64(v.length(0))))
 	case f.name == "dot":
 		return b.dot(src.offset, b.depth, v, args[1])
+	case f.op == opSum && src.args[0].kind == list && len(v.shape) == 1 && v.length(0) > shortSum:
+		return scalar(b.addAll(b.inside(src.args[0].args))) // in a loop, each term would search the list
 	case f.op == opSum:
 		return b.fold(v, b.depth, b.total)
 	case f.arity == 1:
@@ -42,6 +44,14 @@ func (b *binder) builtin(src *syntax) value {
 	}
 	negative := func(n *node) *node { return b.scale(-1, n) }
 	return b.each(b.fold(b.each(v, negative), b.depth, b.greatest), negative)
+}
+
+// addAll returns the sum of some numbers, as a balanced tree.
+func (g *graph) addAll(terms []value) *node {
+	if half := len(terms) / 2; half > 0 {
+		return g.add(g.addAll(terms[:half]), g.addAll(terms[half:]))
+	}
+	return g.entry(terms[0], nil, nil)
 }
 
 func (b *binder) callee(src *syntax) builtin {

@@ -51,23 +51,31 @@ func (g *graph) newCompiler() *compiler {
 // computed once.
 func (c *compiler) findCommon(roots []*node) {
 	c.common = map[*node]bool{}
-	first := map[*node]int{}
-	var visit func(n *node, root int)
-	visit = func(n *node, root int) {
-		if n.size < largeTerm {
+	const several = -1
+	reader := map[*node]int{} // the root that reads each
+	var visit func(n *node, root int, whole bool)
+	visit = func(n *node, root int, whole bool) {
+		if n == nil || !readsActions(n) || n.op == opLoad {
 			return
 		}
-		if earlier, seen := first[n]; seen {
-			c.common[n] = c.common[n] || earlier != root && len(n.axes) <= 1
+		switch earlier, seen := reader[n]; {
+		case !seen:
+			reader[n] = root
+		case earlier == root || earlier == several:
 			return
+		default:
+			reader[n] = several
+			// A stage computes its whole result from the operands, even if that is common.
+			if c.common[n] = n.size == largeTerm && len(n.axes) <= 1; c.common[n] && !whole {
+				return
+			}
 		}
-		first[n] = root
-		for _, arg := range n.operands() {
-			visit(arg, root)
+		for _, arg := range n.args {
+			visit(arg, root, false)
 		}
 	}
 	for k, root := range roots {
-		visit(root, k)
+		visit(root, k, true)
 	}
 }
 

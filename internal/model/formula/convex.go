@@ -60,6 +60,9 @@ func (a *analysis) of(n *node) form {
 	case n.degree == 1 && n.size == largeTerm: // perhaps a total that thousands of families share
 		return form{affine, 1}
 	}
+	if a.family != nil && additive(n) && a.visits.common(n) && a.jointly(n) {
+		return a.whole.of(n)
+	}
 	f, ok := a.forms[n]
 	if !ok {
 		switch f.degree = a.degreeOf(n); f.degree {
@@ -73,6 +76,18 @@ func (a *analysis) of(n *node) form {
 		a.forms[n] = f
 	}
 	return f
+}
+
+// jointly reports whether n is a total over very many families that is convex or concave in
+// all actions together, and so in any one player's.
+func (a *analysis) jointly(n *node) bool {
+	if _, known := a.totals[n]; !known {
+		if a.whole == nil {
+			a.whole = &analysis{a.ranger, nil, map[*node]form{}, nil}
+		}
+		a.totals[n] = !n.kinked && len(familiesOf(n)) > 4*largeTerm && a.whole.of(n).curvature != 0
+	}
+	return a.totals[n]
 }
 
 func (a *analysis) fixed(n *node) form {

@@ -258,8 +258,13 @@ func (f *Frozen) write(n *node) operand {
 		}
 		return constant(f.still(n))
 	}
-	if f.met.common(n) && additive(n) && len(n.axes) == 0 {
-		return f.writtenSum(n)
+	if f.met.common(n) && additive(n) {
+		if f.sums[n] == nil {
+			f.sums[n] = termsByFamily(n)
+		}
+		if len(f.sums[n]) > shortSum {
+			return f.writtenSum(n)
+		}
 	}
 	a := f.live(n.args[0])
 	switch {
@@ -292,9 +297,8 @@ func (f *Frozen) fold(o op, n *node, identity float64) operand {
 
 // sum writes a long sum over players as its total, with the player's own terms replaced.
 func (f *Frozen) sum(n *node) operand {
-	const short = 32
 	lo, hi := f.span(n)
-	if hi-lo <= short || f.tiesOf(n) == nil {
+	if hi-lo <= shortSum || f.tiesOf(n) == nil {
 		return f.fold(opAdd, n, 0)
 	}
 	var places []int
@@ -343,9 +347,6 @@ type signed struct {
 
 // writtenSum is [Frozen.sum] for a total that is written out term by term.
 func (f *Frozen) writtenSum(n *node) operand {
-	if f.sums[n] == nil {
-		f.sums[n] = termsByFamily(n)
-	}
 	var terms []signed
 	for a := range f.own {
 		terms = append(terms, f.sums[n][a]...)

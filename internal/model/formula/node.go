@@ -23,17 +23,34 @@ type node struct {
 // largeTerm is the size from which a term that several formulas share is handled once.
 const largeTerm = 64
 
-// meetings counts the players who have come to each large term.
+// meetings counts the visits to each large term, until it is found to be common.
 type meetings map[*node]int
 
-// common counts one more at n, and reports whether n is to be handled once for all: others
-// have come to it, and fewer to its parts. Otherwise the shared term lies further down.
+const isCommon = -1
+
+// common counts a visit to n, and reports whether n is to be handled once for all players: it
+// has been visited before, and is not just a little arithmetic on such a term.
 func (m meetings) common(n *node) bool {
-	if n.size < largeTerm {
-		return false
+	if n.size == largeTerm && m[n] != isCommon {
+		if m[n]++; m[n] > 1 && !m.nearCommon(n) {
+			m[n] = isCommon
+		}
 	}
-	m[n]++
-	return m[n] > 1 && m[n.args[0]] < m[n] && m[n.args[1]] < m[n]
+	return m[n] == isCommon
+}
+
+func (m meetings) nearCommon(n *node) bool {
+	queue := []*node{n}
+	for k := 0; k < min(len(queue), largeTerm); k++ {
+		for _, arg := range queue[k].operands() {
+			if m[arg] == isCommon {
+				return true
+			} else if arg.size == largeTerm {
+				queue = append(queue, arg)
+			}
+		}
+	}
+	return false
 }
 
 // A term is what makes two nodes equal.
@@ -113,14 +130,15 @@ func open(axes []*node) []*node {
 
 // A graph makes nodes, and remembers the values of the constant ones.
 type graph struct {
-	nodes  map[term]*node
-	values map[*node][]float64
-	leaves map[*node]map[*array][]leaf // of the large terms that families share
-	met    meetings
+	nodes       map[term]*node
+	values      map[*node][]float64
+	leaves      map[*node]map[*array][]leaf // of the large terms that families share
+	met         meetings
+	substituted map[[3]*node]*node // large terms, by the axis and its value
 }
 
 func newGraph() *graph {
-	return &graph{map[term]*node{}, map[*node][]float64{}, map[*node]map[*array][]leaf{}, meetings{}}
+	return &graph{map[term]*node{}, map[*node][]float64{}, map[*node]map[*array][]leaf{}, meetings{}, map[[3]*node]*node{}}
 }
 
 // intern returns the one node for t, as it is, without simplifying.

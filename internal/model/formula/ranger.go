@@ -6,6 +6,11 @@ type ranger struct {
 	*graph
 	*Region // or nil
 	ranges  map[*node]interval
+
+	// Its analyses share these; see [analysis.jointly].
+	visits meetings
+	totals map[*node]bool
+	whole  *analysis
 }
 
 // A Region is where a model's formulas are to hold.
@@ -14,7 +19,9 @@ type Region struct {
 	Params       []float64 // those that are varied
 }
 
-func (g *graph) newRanger(r *Region) *ranger { return &ranger{g, r, map[*node]interval{}} }
+func (g *graph) newRanger(r *Region) *ranger {
+	return &ranger{g, r, map[*node]interval{}, meetings{}, map[*node]bool{}, nil}
+}
 
 func (r *ranger) rangeOf(n *node) interval {
 	if known, ok := r.ranges[n]; ok {
