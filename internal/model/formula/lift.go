@@ -158,7 +158,7 @@ func (l *lifter) rewrite(n *node) *node {
 // on an axis. It returns the load of a weight, whose gradient is given.
 func (l *lifter) weight(kink, column, gradient *node) *node {
 	axes := union(kink.axes, slices.DeleteFunc(slices.Clone(gradient.axes), func(axis *node) bool { return axis == column }))
-	if l.family != nil && l.contested(kink) { // each player has its own subgradient
+	if l.family != nil && l.family.rows > 1 && l.contested(kink) { // each player has its own subgradient
 		axes = union(axes, l.axesOf(l.family)[0].axes)
 	}
 	a := newInput(readsAction, l.scope.size, int(min(entries(axes), maxWeights+1)), max(column.extent, 1))
