@@ -57,6 +57,9 @@ func (l Layout) Of(x []float64, i int) []float64 { return x[l.Offset(i):l.Offset
 
 // Owner returns the player who has coordinate k.
 func (l Layout) Owner(k int) int {
+	if l.offsets == nil && l.width > 0 {
+		return min(k/l.width, l.players)
+	}
 	return sort.Search(l.players, func(i int) bool { return l.Offset(i+1) > k })
 }
 

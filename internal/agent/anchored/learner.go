@@ -51,7 +51,9 @@ func (r *Rule) New(sets set.Family, start []float64) *Learner {
 			l.Span[i] = l.members[i].Diameter()
 		}
 		if math.IsInf(l.Span[i], 1) {
-			l.unbounded = append(l.unbounded, make([]bool, len(l.Gain)-len(l.unbounded))...)
+			if l.unbounded == nil {
+				l.unbounded = make([]bool, len(l.Gain))
+			}
 			l.unbounded[i] = true
 		}
 	}

@@ -107,8 +107,8 @@ func (l *Learner) place(i int, point []float64) {
 
 // middle writes to x the middle of unit i's set.
 func (l *Learner) middle(i int, x []float64) {
-	if l.members == nil {
-		l.interval(i).Middle(x)
+	if boxes, ok := l.sets.(set.Boxes); ok {
+		set.Box{Lower: boxes.Lower[i : i+1], Upper: boxes.Upper[i : i+1]}.Middle(x)
 	} else {
 		l.members[i].Middle(x)
 	}
@@ -116,14 +116,9 @@ func (l *Learner) middle(i int, x []float64) {
 
 // project moves x to the nearest point of unit i's set.
 func (l *Learner) project(i int, x []float64) {
-	if l.members == nil {
-		l.interval(i).Project(x, x)
+	if boxes, ok := l.sets.(set.Boxes); ok {
+		x[0] = max(boxes.Lower[i], min(boxes.Upper[i], x[0]))
 	} else {
 		l.members[i].Project(x, x)
 	}
-}
-
-func (l *Learner) interval(i int) set.Box {
-	boxes := l.sets.(set.Boxes)
-	return set.Box{Lower: boxes.Lower[i : i+1], Upper: boxes.Upper[i : i+1]}
 }

@@ -4,7 +4,7 @@ import "math"
 
 // shorten cuts the moves that leave the trust region, and shrinks the gains that made
 // them. No move may exceed the reach. One that turns back may not exceed the recent
-// motion either, which stops a step that has grown too long before play is thrown far.
+// peak either, which stops a step that has grown too long before play is thrown far.
 func (l *Learner) shorten() {
 	x, limit := l.X[:len(l.next)], l.Limit[:len(l.next)]
 	for k := 0; k < len(x); k++ {
