@@ -41,7 +41,7 @@ func (m meetings) common(n *node) bool {
 
 func (m meetings) nearCommon(n *node) bool {
 	queue := []*node{n}
-	for k := 0; k < min(len(queue), largeTerm); k++ {
+	for k := 0; k < len(queue) && k < largeTerm; k++ {
 		for _, arg := range queue[k].operands() {
 			if m[arg] == isCommon {
 				return true
