@@ -162,8 +162,8 @@ func (s *Solution) betterThan(other *Solution, tolerance float64) bool {
 // conclude certifies where a search has ended.
 func (e *examination) conclude(ctx context.Context, x []float64, tolerance float64) (*Solution, error) {
 	c, found, err := e.certify(ctx, x)
-	if found != nil && !c.Settled(tolerance) && (found.newton == nil || e.lifted) && found.distance(x) > tolerance {
-		x = found.z // which the search could not reach, on a kink
+	if found != nil && !c.Settled(tolerance) && (found.newton == nil || e.lifted || e.poles != nil) && found.distance(x) > tolerance {
+		x = found.z // which the search could not reach, on a kink or beside a pole
 		c, _, err = e.certify(ctx, x)
 	}
 	if err != nil {
