@@ -237,7 +237,7 @@ func (p *inequality) finiteGap(v, x []float64) float64 {
 			near.Upper[j] = x + max(math.Abs(x), typical)
 		}
 	}
-	return max(p.game.Within(near).Sets().Gap(v, x), 0)
+	return max(p.game.Within(near, nil).Sets().Gap(v, x), 0)
 }
 
 var errNoPlayers = errors.New("the game has no players")

@@ -79,3 +79,24 @@ func TestUnitCommitmentAgreesWithBruteForce(t *testing.T) {
 		}
 	}
 }
+
+// Two firms ship goods of different weights, and pay for each truck that they fill.
+func TestSharedTrucksAgreeWithBruteForce(t *testing.T) {
+	for name, d := range trials(6) {
+		n, load, fare := 2+d.IntN(7), 10+25*d.Float64(), 60+300*d.Float64()
+		demand, weights := fill(n, func(int) float64 { return 30 + 60*d.Float64() }), fill(n, func(int) float64 { return 0.3 + 2*d.Float64() })
+		x := solved(t, duopoly(t, n, fmt.Sprintf("sum(q[i] * (%s - q[0] - q[1])) - %v * floor(dot(%s, q[i]) / %v)", listOf(demand), fare, listOf(weights), load))).Actions
+		for i := range 2 {
+			profit := func(q []float64) float64 {
+				return dot(q, fill(n, func(k int) float64 { return demand[k] - q[k] - x[(1-i)*n+k] })) - fare*math.Floor(dot(weights, q)/load)
+			}
+			// For any total weight, the best sales are those at some charge on a unit of it.
+			best := slices.Max(fill(20_000, func(charge int) float64 {
+				return profit(fill(n, func(k int) float64 { return max(demand[k]-x[(1-i)*n+k]-float64(charge)/100*weights[k], 0) / 2 }))
+			}))
+			if gain := best - profit(x[i*n:][:n]); gain > 1e-6 {
+				t.Errorf("game %s: firm %d can gain %g at %v", name, i, gain, x)
+			}
+		}
+	}
+}

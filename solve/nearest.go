@@ -171,10 +171,10 @@ func (n *newton) arrive(ctx context.Context, damping float64) bool {
 func (e *examination) betweenJumps(ctx context.Context, x []float64, damping float64) *stationary {
 	var found *stationary
 	for from := x; ctx.Err() == nil; from = found.z {
-		bounds := set.Box{Lower: slices.Clone(e.bounds.Lower), Upper: slices.Clone(e.bounds.Upper)}
+		bounds, narrowed := set.Box{Lower: slices.Clone(e.bounds.Lower), Upper: slices.Clone(e.bounds.Upper)}, map[int]set.Set{}
 		profile, held, budget := e.replies.At(from[:e.profile], e.sizes(from)), false, e.replies.Work+searchWork/4
 		for i := 0; i < e.replies.Players() && e.replies.Work < budget && ctx.Err() == nil; i++ {
-			held = profile.Ledges(i, bounds) || held
+			held = profile.Ledges(i, bounds, narrowed) || held
 		}
 		if !held {
 			if found == nil {
@@ -182,7 +182,7 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 			}
 			return found
 		}
-		piece := e.game.Within(bounds)
+		piece := e.game.Within(bounds, narrowed)
 		piece.Kinked = piece.Kinked && !e.lifted // or Newton's method would difference across its edges
 		p, err := newInequality(piece, e.round)
 		if err != nil {

@@ -26,7 +26,7 @@ func (s *study) avoidPoles(g *problem.Problem) {
 		}
 	}
 	if s.poles != nil {
-		s.bounds, s.smooth = inner, s.smooth.Within(inner)
+		s.bounds, s.smooth = inner, s.smooth.Within(inner, nil)
 	}
 }
 

@@ -92,15 +92,28 @@ func (p *Problem) Overstatement(original *Problem, x []float64, t int) float64 {
 	return total
 }
 
-// Within returns the game with other bounds for the boxes among its first coordinates.
-func (p *Problem) Within(bounds set.Box) *Problem {
-	sets, lo := slices.Clone(p.Sets()), 0
-	for f, family := range sets {
-		hi := lo + family.Layout().Size()
-		if boxes, ok := family.(set.Boxes); ok && hi <= bounds.Size() {
-			sets[f] = set.Boxes{Shape: boxes.Shape, Lower: bounds.Lower[lo:hi], Upper: bounds.Upper[lo:hi]}
+// Within returns the game with other bounds for the boxes among its first coordinates, and
+// with other sets in place of those of some of their rows.
+func (p *Problem) Within(bounds set.Box, narrowed map[int]set.Set) *Problem {
+	sets := slices.Clone(p.Sets())
+	for _, b := range sets.Blocks(math.MaxInt) {
+		boxes, ok := b.Sets.(set.Boxes)
+		if !ok || b.Hi > bounds.Size() {
+			continue
 		}
-		lo = hi
+		boxes.Lower, boxes.Upper = bounds.Lower[b.Lo:b.Hi], bounds.Upper[b.Lo:b.Hi]
+		var list set.List
+		for row, s := range narrowed {
+			if row -= b.Player; 0 <= row && row < boxes.Shape.Players() {
+				for i := len(list); i < boxes.Shape.Players(); i++ {
+					list = append(list, boxes.Member(i))
+				}
+				list[row] = s
+			}
+		}
+		if sets[b.Family] = boxes; list != nil && boxes.Shape.Width() > 0 {
+			sets[b.Family] = list
+		}
 	}
 	return p.alike(confined{p, sets})
 }

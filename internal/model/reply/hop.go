@@ -16,6 +16,7 @@ const brief, thorough = 8, 60
 // share of a constraint, which no search along a line would see.
 func (p *player) hop(random *rand.Rand) {
 	p.follow(p.pointAt(p.best.y), thorough)
+	p.followEdges()
 	for trial := 0; p.effort > 0; trial++ {
 		// Runs are too many to follow each, so the best of several is.
 		before, from, draws := p.best.value, point{value: math.Inf(-1)}, 1
@@ -31,6 +32,35 @@ func (p *player) hop(random *rand.Rand) {
 		}
 		if p.follow(from, brief); p.best.value > before {
 			p.follow(p.pointAt(p.best.y), thorough)
+		}
+	}
+}
+
+// followEdges tries more and less of everything. Where that is best at the edge of a drop which
+// ties coordinates, as when all share a truck, it climbs on along the edge.
+func (p *player) followEdges() {
+	const samples = 160
+	l := p.through(p.best.y, p.pointAt(make([]float64, len(p.action))).y)
+	for t := range p.summits(l, samples) {
+		p.at(l, t)
+		at, k := p.pointAt(p.trial), 0
+		for j := range at.y {
+			if math.Abs(l.way[j]) > math.Abs(l.way[k]) {
+				k = j
+			}
+		}
+		place, way := p.ledge(at, k)
+		if at.y[k] = place; way == 0 {
+			continue
+		}
+		if e, ok := p.edge(at.y, k, way); ok {
+			for j, a := range e.normal { // so that differences do not fall over
+				e.upper -= 2 * math.Abs(a) * hair(p.size[j], at.y[j])
+			}
+			if p.cuts.edge, p.cuts.ready = &e, false; p.repair(at.y) {
+				p.follow(p.pointAt(at.y), thorough)
+			}
+			p.cuts.edge, p.cuts.ready = nil, false
 		}
 	}
 }

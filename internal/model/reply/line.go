@@ -2,6 +2,7 @@ package reply
 
 import (
 	"cmp"
+	"iter"
 	"math"
 	"slices"
 
@@ -79,11 +80,20 @@ func (l line) grid(count int) []float64 {
 	return slices.Compact(places)
 }
 
-// scan moves a point of the line to the best that it finds there. It samples the line,
-// and climbs the highest hills among the samples.
+// scan moves a point of the line to the best that it finds there.
 func (p *player) scan(l line, at *point, samples int) {
+	for t, value := range p.summits(l, samples) {
+		if value > at.value {
+			at.value = p.at(l, t)
+			copy(at.y, p.trial)
+		}
+	}
+}
+
+// summits samples a line, and yields the place and payoff at the top of its highest hills.
+func (p *player) summits(l line, samples int) iter.Seq2[float64, float64] {
 	if p.effort <= 0 || !(l.lo < l.hi) {
-		return
+		return func(func(float64, float64) bool) {}
 	}
 	places := l.grid(samples)
 	values, last := make([]float64, len(places)), len(places)-1
@@ -101,11 +111,11 @@ func (p *player) scan(l line, at *point, samples int) {
 		}
 	}
 	slices.SortStableFunc(hills, func(a, b int) int { return cmp.Compare(values[b], values[a]) })
-	for _, k := range hills[:min(len(hills), 1+samples/40)] {
-		t, value := p.summit(l, places[max(k-1, 0)], places[k], places[min(k+1, last)], values[k], min(20+samples/2, 90))
-		if value > at.value {
-			at.value = p.at(l, t)
-			copy(at.y, p.trial)
+	return func(yield func(float64, float64) bool) {
+		for _, k := range hills[:min(len(hills), 1+samples/40)] {
+			if !yield(p.summit(l, places[max(k-1, 0)], places[k], places[min(k+1, last)], values[k], min(20+samples/2, 90))) {
+				return
+			}
 		}
 	}
 }
@@ -168,54 +178,3 @@ func (p *player) ascend(l line, value float64) (place, payoff float64) {
 
 // hair returns a step that is very short, yet long enough to show a slope.
 func hair(size, t float64) float64 { return 1e-7*size + 16*epsilon*math.Abs(t) }
-
-// ledge climbs from y along coordinate k. If the payoff drops at once where the climb ends,
-// or close by, it returns the way to the drop, ±1, and a place so far short of it that other
-// rounding would not fall over. Otherwise the way is 0.
-func (p *player) ledge(here point, k int) (place, way float64) {
-	l := p.axis(here.y, k)
-	if !(l.lo < l.hi) {
-		return 0, 0
-	}
-	summit, _ := p.ascend(l, here.value)
-	// A kink may hold the coordinate short of a drop that it would reach along with others.
-	for _, reach := range [...]float64{0, 0.01 * l.size} {
-		for _, way := range [...]float64{1, -1} {
-			if t := p.steepest(l, summit, summit+way*reach); p.drops(l, t, way) {
-				return min(max(t-way*(1e-13*l.size+4*epsilon*math.Abs(t)), l.lo), l.hi), way
-			}
-		}
-	}
-	return 0, 0
-}
-
-// steepest halves the way from one place to another, each time keeping the half in which the
-// payoff falls more, and returns the last place before that fall. It gives up if the fall
-// dwindles with the way, as it does where there is no jump.
-func (p *player) steepest(l line, from, to float64) float64 {
-	to = min(max(to, l.lo), l.hi)
-	high, low := p.at(l, from), p.at(l, to)
-	for least := (high - low) / 16; high-low > max(least, 0); {
-		middle := from + (to-from)/2
-		if middle == from || middle == to {
-			break
-		}
-		if there := p.at(l, middle); high-there > there-low {
-			to, low = middle, there
-		} else {
-			from, high = middle, there
-		}
-	}
-	return from
-}
-
-// drops reports whether the payoff jumps down just beyond t, so that a step a hundred times
-// as long loses hardly any more; or falls as a jump would that is written as a steep slope.
-func (p *player) drops(l line, t, way float64) bool {
-	top, step := p.at(l, t), way*hair(l.size, t)
-	near, far, back := top-p.at(l, t+step/100), top-p.at(l, t+step), top-p.at(l, t-step)
-	rounding := 1e3 * epsilon * math.Abs(top)
-	jump := near > far/2 && near > 1e-7*p.stake+rounding && near > 10*math.Abs(back)
-	steep := back >= 0 && far > 30*back+rounding && far/math.Abs(step)*slices.Max(p.size) > 30*p.stake
-	return (jump || steep) && !math.IsInf(near, 1)
-}

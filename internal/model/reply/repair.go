@@ -13,6 +13,7 @@ import (
 type cuts struct {
 	activeset.Projector
 	ready        bool
+	edge         *edge // of a drop, if moves are to stay within one
 	target, move []float64
 }
 
@@ -20,7 +21,7 @@ type cuts struct {
 // cutting planes. It reports false if a few of them do not reach one.
 func (p *player) repair(y []float64) bool {
 	const planes = 20
-	if p.spend(1); p.region == nil {
+	if p.spend(1); p.region == nil && p.cuts.edge == nil {
 		if p.project != nil {
 			p.project(y)
 		}
@@ -44,7 +45,7 @@ func (p *player) repair(y []float64) bool {
 				}
 			}
 		}
-		if p.cutSet(y); p.region.holds(y) {
+		if p.cutSet(y); p.region == nil || p.region.holds(y) {
 			return true
 		}
 		p.cutRegion(y, math.Ldexp(1, 2*(plane+1-planes)/3))
@@ -60,6 +61,11 @@ func (p *player) resetCuts() {
 	for k, x := range p.action {
 		c.Add(sparse.Vector{Index: []int32{int32(k)}, Values: []float64{1}}, p.upper[k]-x)
 		c.Add(sparse.Vector{Index: []int32{int32(k)}, Values: []float64{-1}}, x-p.lower[k])
+	}
+	if e := c.edge; e != nil {
+		var row sparse.Matrix
+		row.AppendDense(e.normal)
+		c.Add(sparse.Vector{Index: row.Index, Values: row.Values}, e.upper-kernel.Dot(e.normal, p.action))
 	}
 }
 

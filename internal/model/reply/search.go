@@ -174,26 +174,6 @@ func (p *Profile) doubt(i int, from, to []float64, gain float64) float64 {
 	return least / magnified
 }
 
-// Ledges narrows the bounds of player i's boxes to the nearest jumps that it would climb
-// up to or is close to, and reports whether there are any.
-func (p *Profile) Ledges(i int, bounds set.Box) (found bool) {
-	me, coordinates, cost := p.player(i)
-	if me.project != nil {
-		return false
-	}
-	here := me.stand()
-	for k, j := range coordinates {
-		switch place, way := me.ledge(here, k); way {
-		case 1:
-			bounds.Upper[j], found = place, true
-		case -1:
-			bounds.Lower[j], found = place, true
-		}
-	}
-	p.Work -= cost * float64(me.effort)
-	return found
-}
-
 func (p *Profile) coordinates(i int) (coordinates []int) {
 	for _, r := range p.players[i] {
 		for k := range r.set.Size() {
