@@ -25,7 +25,6 @@ func (p *Profile) Ledges(i int, bounds set.Box, narrowed map[int]set.Set) (found
 	defer func() { p.Work -= cost * float64(me.effort) }()
 	var edges []edge
 	here := me.stand()
-	here.y = slices.Clone(here.y)
 	for k, j := range coordinates {
 		if slices.ContainsFunc(edges, func(e edge) bool { return e.normal[k] != 0 }) {
 			continue
@@ -34,9 +33,9 @@ func (p *Profile) Ledges(i int, bounds set.Box, narrowed map[int]set.Set) (found
 		if way == 0 {
 			continue
 		}
-		found, here.y[k] = true, place // or several could each take up the same room
-		here.value = me.payoff(here.y)
-		if e, ok := me.edge(here.y, k, way); ok && len(p.players[i]) == 1 {
+		brink := slices.Clone(here.y)
+		found, brink[k] = true, place
+		if e, ok := me.edge(brink, k, way); ok && len(p.players[i]) == 1 {
 			edges = append(edges, e)
 		} else if way > 0 {
 			bounds.Upper[j], me.upper[k] = place, place
@@ -76,14 +75,12 @@ func (p *player) edge(y []float64, k int, way float64) (e edge, oblique bool) {
 	e.normal = make([]float64, len(y))
 	for j := range y {
 		for _, way := range [...]float64{1, -1} {
-			l := p.axis(inside, j)
-			if step == 0 || !p.drops(p.axis(y, j), y[j], way) || p.drops(l, inside[j], way) {
+			if step == 0 || !p.drops(p.axis(y, j), y[j], way) {
 				continue
 			}
-			for reach := step / 1000; reach < p.far() && e.normal[j] == 0; reach *= 2 {
-				if t := p.steepest(l, inside[j], inside[j]+way*reach); t != inside[j] && p.drops(l, t, way) {
-					e.normal[j], oblique = step/(t-inside[j]), oblique || j != k
-				}
+			// A drop of its own is as near as before.
+			if room := p.room(p.axis(inside, j), way, step/1000); math.Abs(room) > 10*hair(p.size[j], y[j]) {
+				e.normal[j], oblique = step/room, oblique || j != k
 			}
 		}
 	}
@@ -93,6 +90,16 @@ func (p *player) edge(y []float64, k int, way float64) (e edge, oblique bool) {
 		e.upper -= math.Abs(a) * (1e-12*p.size[j] + 8*epsilon*math.Abs(y[j]))
 	}
 	return e, oblique && e.normal[k] != 0
+}
+
+// room returns the move to the first drop along a line, looking ever farther, or 0 if it sees none.
+func (p *player) room(l line, way, reach float64) float64 {
+	for far := p.far(); reach < far; reach *= 2 {
+		if t := p.steepest(l, l.here, l.here+way*reach); p.drops(l, t, way) {
+			return t - l.here
+		}
+	}
+	return 0
 }
 
 // ledge climbs from y along coordinate k. If the payoff drops at once where the climb ends,
