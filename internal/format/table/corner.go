@@ -11,6 +11,13 @@ import (
 const axisWords = " action agent bid bus column col destination firm from hour id index label level line month move name node origin " +
 	"output payoff payoffs period plant player price quantity row strategies strategy time to unit year zone "
 
+// namesAxis reports whether a corner says no more than what the labels are, as "Own price"
+// does. "Coal plant" and "Raise price" may be labels themselves.
+func namesAxis(corner string) bool {
+	const qualifiers = " my of other our own per rival s the their your "
+	return hasWord(corner, axisWords) && !slices.ContainsFunc(words(corner), func(word string) bool { return !hasWord(word, axisWords+qualifiers) })
+}
+
 // findNumberedHeader decides whether the first row of numbers is a header, and
 // whether, without a header, the first column holds labels.
 func (t *Table) findNumberedHeader(f *frame) error {
@@ -68,8 +75,8 @@ func (t *Table) headsNames(f *frame, margin int, top, names []string) (bool, err
 	across, next := t.numbersIn(top[1:]), t.numbersIn(t.texts(t.filled(f.first+1)))
 	ordered := monotone(across) && len(across) > 1
 	axis := corner == "" || strings.ContainsAny(corner, `\/`) ||
-		hasWord(corner, axisWords) && (len(words(corner)) == 1 || ordered && !slices.ContainsFunc(names, func(name string) bool { return hasWord(name, axisWords) }))
-	if distinct(top) && (axis || ordered && (series && len(names) > 1 || areYears(across) && !areYears(next)) || evenSteps(across) && !evenSteps(next)) {
+		namesAxis(corner) && (len(words(corner)) == 1 || ordered && !slices.ContainsFunc(names, func(name string) bool { return hasWord(name, axisWords) }))
+	if distinct(top) && (axis || ordered && (series && len(names) > 1 || headsByYear(across, next)) || evenSteps(across) && !evenSteps(next)) {
 		return true, nil
 	}
 	return false, t.errorf(f.first, "", "may be headings, or the numbers of %.40q; empty its first cell if they are headings, and else add a header above it", corner)
@@ -126,6 +133,13 @@ func monotone(x []float64) bool {
 		}
 	}
 	return true
+}
+
+// headsByYear reports whether the numbers across are years, and those in the next row are not
+// their like. Years that do not follow each other may be data among numbers as large.
+func headsByYear(across, next []float64) bool {
+	successive := math.Abs(across[len(across)-1]-across[0]) == float64(len(across)-1)
+	return areYears(across) && !areYears(next) && (successive || !slices.ContainsFunc(next, asLargeAsYear))
 }
 
 func areYears(x []float64) bool {

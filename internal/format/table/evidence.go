@@ -197,6 +197,10 @@ func (t *tally) isWeightedMean(i, k, from int) bool {
 		if weight == 0 || !(math.Abs(weights[i]-weight) <= rounded*weight) {
 			continue
 		}
+		// Weights of both signs are none, and their sum would recur all down a long table.
+		if slices.ContainsFunc(t.lines[from:], func(j int) bool { return weights[j] < 0 }) {
+			continue
+		}
 		sum := 0.0
 		for _, j := range t.lines[from:] {
 			sum += weights[j] * t.values[k][j]

@@ -27,6 +27,10 @@ func (f frame) heading(k int) string {
 func (t *Table) findFrame() (frame, error) {
 	f := frame{header: -1, first: t.firstNumbers()}
 	if f.first == t.end() {
+		last := t.filled(f.first - 1)
+		if cell := t.cell(last[len(last)-1]); pair().MatchString(cell) {
+			return f, pairError(t.name, cell)
+		}
 		return f, errors.New(t.name + " has no row of numbers")
 	}
 	if err := t.findHeader(&f); err != nil {

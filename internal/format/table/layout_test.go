@@ -105,6 +105,7 @@ func TestUnitsAndFootnotes(t *testing.T) {
 		"name,cost|A,10|B,25|All figures are rounded to cents.", "cost|10|25|Source: https://example.org/a", "name,cost|A: old,10|B: new,25", "```|name,cost|A,10|B,25|```")
 	expect(t, asColumn, "[10 25]", "name,cost,cap|,2020 USD,1000 t|A,10,1|B,25,2", "cost|$000|10|25", "name,cost|Unit,£'000|A,10|B,25", "name,cost,cap|Unit,1000 EUR,MW|A,10,1|B,25,2")
 	expect(t, asColumn, "[1000 25]", "cost|$1000|25", "cost|1000 USD|25 USD", "name,cost|A,$1000|B,25")
+	expect(t, asColumn, "[2000 0 25]", "cost,note|$2000,|0,new|25,", "cost|2000 EUR|0|25 EUR", "cost,rate|2000,1.000%|0,2.125%|25,3.500%")
 	expect(t, asVector, "[10 25]", "cost|$000|10|25")
 	for _, read := range []func(string) string{asVector, asColumn} {
 		expect(t, read, "may be the column's unit or its first number", "cost|1000 USD|10|25", "name,cost|Unit,2020 EUR|A,10|B,25")
@@ -129,7 +130,8 @@ func TestHeadingsThatAreNumbers(t *testing.T) {
 		}
 	}
 	expect(t, asMatrix, "[[1 2] [3 9] [5 7]]", "A,1,2|B,3,9|C,5,7")
-	expect(t, asMatrix, "row 1: may be headings, or the numbers of", "up,3,0|down,5,1", "Ash plant,1,2|Elm plant,3,9", "North,10,20|South,30,40|East,5,6")
+	expect(t, asMatrix, "row 1: may be headings, or the numbers of", "up,3,0|down,5,1", "Ash plant,1,2|Elm plant,3,9", "North,10,20|South,30,40|East,5,6",
+		"Coal plant,10,20|Wind farm,3,9", "Raise price,1,5|Hold,3,2", "North,1950,2010|South,1800,1700")
 	expect(t, asMatrix, "row 1, column 1", ",5,2|4,5,6|7,8,9|1,1,1")
 }
 
@@ -137,6 +139,7 @@ func TestTextbookCells(t *testing.T) {
 	expect(t, asMatrix, "may be two players' payoffs, or one number with a decimal comma",
 		`"3,3","0,5"|"5,0","1,1"`, `,C,D|C,"3,3","0,5"|D,"5,0","1,1"`, `"2,1","0,0"|"0,0","1,2"`, `"1,-1","-1,1"|"-1,1","1,-1"`, `"3, 3","0, 5"`, `,C,D|C,"3, 3","0, 5"`,
 		"3,3;0,5|5,0;1,1", "(2,1);(0,0)|(0,0);(1,3)")
+	expect(t, asMatrix, "[[0 1 3] [4 9 2]]", `"(0, 1)","(1, 2)",z|0,1,3|4,9,2`)
 	expect(t, asMatrix, "[[3.3 0.5] [4.5 1.1]]", "3,3;0,5|4,5;1,1")
 	expect(t, asMatrix, "[[1200.5 3000]]", `"1,200.5","3,000"`)
 }

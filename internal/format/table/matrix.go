@@ -126,5 +126,9 @@ func (b *block) checkPairs() error {
 	if grouped || !shown && !symmetric {
 		return nil
 	}
-	return fmt.Errorf("%s: %q may be two players' payoffs, or one number with a decimal comma; give each player a matrix of its own, or write decimal points", b.place(0, 0), cell(0, 0))
+	return pairError(b.place(0, 0), cell(0, 0))
+}
+
+func pairError(place, cell string) error {
+	return fmt.Errorf("%s: %q may be two players' payoffs, or one number with a decimal comma; give each player a matrix of its own, or write decimal points", place, cell)
 }

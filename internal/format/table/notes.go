@@ -1,6 +1,7 @@
 package table
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -11,9 +12,12 @@ func (t *Table) isUnits(r int) bool {
 	if r+1 >= t.end() {
 		return false
 	}
+	amount := math.MaxInt // the first column that may hold one
 	for k, s := range t.row(r) {
-		if isNumber(t.cell(s)) && !t.isScaledUnit(r, k) {
-			return false
+		if isNumber(t.cell(s)) {
+			if amount = min(amount, k); !t.isScaledUnit(r, k) {
+				return false
+			}
 		}
 	}
 	var units, enclosed, names, unnamed int
@@ -22,7 +26,7 @@ func (t *Table) isUnits(r int) bool {
 		case strings.Contains(cell, "---") && isDash(cell) && (t.separator == '|' || t.separator == ' '):
 			enclosed++ // a rule under the header
 		case isDash(cell):
-			if !numeric && below != "" {
+			if !numeric && below != "" && k < amount { // after an amount it is a note that is missing
 				unnamed++
 			}
 		case !numeric:
@@ -46,14 +50,21 @@ func (t *Table) isUnits(r int) bool {
 // multiple matches the number in a unit such as £'000, 1000 t or 2020 USD.
 var multiple = pattern(`['’]?\b(?:000s?|(1[,.' ]?000|(?:19|20)\d\d))\b`)
 
-// isScaledUnit reports whether a cell reads as such a unit, above a number that has none.
+// isScaledUnit reports whether a cell reads as such a unit, above numbers that have no currency.
 func (t *Table) isScaledUnit(r, k int) bool {
 	cell := t.at(r, k)
-	if isBare(cell) || amountOf(t.at(r+1, k)).currency != "" {
+	if isBare(cell) || amountOf(cell).percent {
 		return false
 	}
-	at := multiple().FindStringIndex(cell)
-	return at != nil && isUnit(cell[:at[0]]+cell[at[1]:])
+	if at := multiple().FindStringIndex(cell); at == nil || !isUnit(cell[:at[0]]+cell[at[1]:]) {
+		return false
+	}
+	for below := r + 1; below < min(t.end(), r+crosswise); below++ {
+		if cell := t.at(below, k); isNumber(cell) && amountOf(cell).currency != "" {
+			return false
+		}
+	}
+	return true
 }
 
 // isDash reports whether a cell is empty but for dashes, as where a number has no unit.

@@ -28,11 +28,11 @@ func hasWord(text, list string) bool {
 // mostCounted is how many cells of a row show what kind of row it is.
 const mostCounted = 1000
 
-// countCells counts the cells that hold numbers or pairs of them, and those that hold words. A cell
+// countCells counts the cells that hold numbers, and those that hold words. A cell
 // that is neither is empty, or a number gone wrong.
 func (t *Table) countCells(cells []span) (numbers, words int) {
 	for _, s := range cells[:min(len(cells), mostCounted)] {
-		if cell := t.cell(s); isNumber(cell) || strings.Contains(cell, ",") && pair().MatchString(cell) {
+		if cell := t.cell(s); isNumber(cell) {
 			numbers++
 		} else if isWord(cell) {
 			words++
@@ -94,9 +94,11 @@ func mayBeValue(heading string, below float64) bool {
 	}
 	bare := bracketed().ReplaceAllString(heading, "")
 	return slices.ContainsFunc(looseNumber().FindAllStringSubmatch(bare, -1), func(match []string) bool {
-		return !isYear(match[1]) || 500 < below && below < 8000
+		return !isYear(match[1]) || asLargeAsYear(below)
 	})
 }
+
+func asLargeAsYear(x float64) bool { return 500 < x && x < 8000 }
 
 var (
 	unitSymbol = pattern(`^(?:[kKMGTmµμnc]?(?:Wh?|WH|wh?|VAr?|[Vv]ar|V|Ah?|J|g|t|m|s|Hz|Pa|bar|[lL]|N|B|bit|bps)|` +

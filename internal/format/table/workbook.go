@@ -97,13 +97,20 @@ func openWorkbook(data []byte) (*excelize.File, error) {
 	return book, checkSheets(book)
 }
 
+// sheetSources returns the XML of each sheet.
+func sheetSources(book *excelize.File) (sources [][]byte) {
+	for path, content := range book.Pkg.Range {
+		if name, _ := path.(string); strings.HasPrefix(name, "xl/worksheets/") && strings.HasSuffix(name, ".xml") {
+			text, _ := content.([]byte)
+			sources = append(sources, text)
+		}
+	}
+	return sources
+}
+
 // checkSheets refuses malformed XML, at which the library ends a sheet in silence.
 func checkSheets(book *excelize.File) error {
-	for path, content := range book.Pkg.Range {
-		if name, _ := path.(string); !strings.HasPrefix(name, "xl/worksheets/") || !strings.HasSuffix(name, ".xml") {
-			continue
-		}
-		text, _ := content.([]byte)
+	for _, text := range sheetSources(book) {
 		decoder := xml.NewDecoder(bytes.NewReader(text))
 		decoder.CharsetReader = book.CharsetReader
 		var err error
@@ -188,6 +195,10 @@ func markPlaceholders(rows []sheetRow, book *excelize.File, sheet string) error 
 	settings, err := book.GetCalcProps()
 	if err != nil || settings.FullCalcOnLoad == nil || !*settings.FullCalcOnLoad {
 		return err
+	}
+	// To ask after one cell loads the whole sheet again, and pandas writes no formula, <f>, at all.
+	if !slices.ContainsFunc(sheetSources(book), func(text []byte) bool { return bytes.Contains(text, []byte("f>")) }) {
+		return nil
 	}
 	for _, r := range rows {
 		for k, cell := range r.cells {
