@@ -13,8 +13,6 @@ import (
 // An Agent learns by acting. It is safe for concurrent use, and in the steady
 // state Act and Observe allocate nothing. Make one with [New] or [Restore].
 type Agent struct {
-	created *settings // those that New got
-
 	mu sync.Mutex
 	*settings
 	stages   *pipeline.Block
@@ -52,7 +50,11 @@ func (a *Agent) Config() Config {
 }
 
 // Created returns the agent's description as it was before any [Agent.Change].
-func (a *Agent) Created() Config { return describe(a.created.config) }
+func (a *Agent) Created() Config {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return describe(a.first())
+}
 
 func describe(config []byte) (c Config) {
 	_ = json.Unmarshal(config, &c) // New wrote it

@@ -58,9 +58,9 @@ func gather(options []Option) (o own) {
 	return o
 }
 
-// build checks a description. If the agent was created with other settings, it learns its
-// limits in the units of those.
-func build(ctx context.Context, c Config, created *settings, o own) (s *settings, err error) {
+// build checks a description. If the agent has had an earlier plan, it goes on learning
+// its limits in the units of that.
+func build(ctx context.Context, c Config, earlier *safe.Plan, o own) (s *settings, err error) {
 	if err := c.complete(o); err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func build(ctx context.Context, c Config, created *settings, o own) (s *settings
 		if stages.Start, err = c.start(s.known); err == nil {
 			stages.MaxStep, err = bounds.Steps(c.MaxStep, c.Size)
 		}
-	} else if err = s.join(&c, created); err == nil {
+	} else if err = s.join(&c, earlier); err == nil {
 		moves = s.plan.Extent()
 	}
 	if err == nil && o.method == nil && c.Learner.Method != safe.OGD {
@@ -132,7 +132,7 @@ func (l Learner) method(s set.Set) (learn.Method, error) {
 }
 
 // join plans an agent with limits as the member of a fleet, which may have no others.
-func (s *settings) join(c *Config, created *settings) (err error) {
+func (s *settings) join(c *Config, earlier *safe.Plan) (err error) {
 	ogd := c.Learner.Method == safe.OGD
 	switch {
 	case !c.Start.IsZero():
@@ -163,10 +163,10 @@ func (s *settings) join(c *Config, created *settings) (err error) {
 			return param.Errorf("fleet.sensors", "must list just those members of a shared plant that have limits.upper or limits.lower")
 		}
 	}
-	if created == nil {
+	if earlier == nil {
 		s.plan, err = safe.NewPlan(config)
 	} else {
-		s.plan, err = created.plan.With(config)
+		s.plan, err = earlier.With(config)
 	}
 	if c.Fleet != nil && s.id >= 0 && s.id < c.Fleet.Agents { // Plan.Member refuses any other
 		s.neighbours = append([]int{}, config.Graph.Neighbours(s.id)...)

@@ -39,10 +39,11 @@ func (a *Agent) ChangeContext(ctx context.Context, change Change) error {
 	if err := a.changeLimits(&c, change); err != nil {
 		return param.At("limits", err)
 	}
-	s, err := build(ctx, c, a.created, a.own)
+	s, err := build(ctx, c, a.plan, a.own)
 	if err != nil {
 		return err
 	}
+	s.created = a.first()
 	next, err := s.start()
 	if err == nil {
 		err = next.adopt(a)

@@ -70,7 +70,7 @@ type Fleet struct {
 	Graph  network.Spec `json:"graph,omitzero" doc:"who talks to whom; a ring by default"`
 
 	Plant   Plant `json:"plant,omitempty" enum:"shared" doc:"shared: each member has its own size, set and limits, and every reading may depend on every member's action"`
-	Sensors []int `json:"sensors,omitempty" doc:"on a shared plant, all members that have limits of their own; play then begins without the others"`
+	Sensors []int `json:"sensors,omitzero" doc:"on a shared plant, all members that have limits of their own; play then begins without the others"`
 }
 
 // A Plant says whether the members of a fleet act on one plant. By default each has its own.

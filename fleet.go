@@ -6,7 +6,11 @@ import (
 )
 
 // Neighbours returns the members of the agent's fleet that it talks to.
-func (a *Agent) Neighbours() []int { return slices.Clone(a.created.neighbours) }
+func (a *Agent) Neighbours() []int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return slices.Clone(a.neighbours)
+}
 
 // Send returns a message for all the agent's neighbours, in the memory of buffer if
 // that has room. Call it once a round, best just before Act. Outside a fleet the

@@ -15,6 +15,7 @@ import (
 // settings are all that follows from a [Config]. They never change, so like agents share them.
 type settings struct {
 	config         []byte // as JSON, with the defaults filled in
+	created        []byte // the same before any change, or nil if there was none
 	own            own
 	size, patience int
 	known          set.Set // or nil, if limits stand in for one
@@ -26,9 +27,17 @@ type settings struct {
 	neighbours  []int // nil outside a fleet
 }
 
+// first returns the description that the agent was created with.
+func (s *settings) first() []byte {
+	if s.created != nil {
+		return s.created
+	}
+	return s.config
+}
+
 // start returns an agent that has not played yet.
 func (s *settings) start() (a *Agent, err error) {
-	a = &Agent{created: s, settings: s, action: make([]float64, s.size), open: unanswered{patience: s.patience}}
+	a = &Agent{settings: s, action: make([]float64, s.size), open: unanswered{patience: s.patience}}
 	stages := &s.pipeline
 	if s.plan != nil {
 		if a.member, err = s.plan.Member(s.id); err != nil {

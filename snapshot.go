@@ -13,6 +13,7 @@ import (
 
 	"github.com/tatonne/tatonne/internal/agent/state"
 	"github.com/tatonne/tatonne/internal/system/wire"
+	"github.com/tatonne/tatonne/safe"
 )
 
 // A snapshot is the magic, a version, named fields, and a CRC-32 of all that. A later
@@ -39,8 +40,8 @@ func (a *Agent) Snapshot(buffer []byte) []byte {
 	s := savers.Get().(*saver)
 	defer savers.Put(s)
 	s.codec.Begin(buffer[:0], snapshotMagic+string(rune(snapshotVersion)))
-	if s.codec.Bytes("config", &a.config); a.created != a.settings {
-		s.codec.Bytes("created", &a.created.config)
+	if s.codec.Bytes("config", &a.config); a.created != nil {
+		s.codec.Bytes("created", &a.created)
 	}
 	if a.member != nil {
 		s.member, _ = a.member.AppendBinary(s.member[:0]) // it never fails
@@ -84,13 +85,7 @@ func resume(snapshot []byte, o own) (*Agent, error) {
 	if !o.state(c) {
 		return nil, errors.New("pass the options that New got: WithSet, WithMethod, both or neither")
 	}
-	var created *settings
-	if config := fields["created"]; config != nil {
-		if created, err = readSettings(config, nil, o); err != nil {
-			return nil, err
-		}
-	}
-	s, err := readSettings(fields["config"], created, o)
+	s, err := readSettings(fields["config"], fields["created"], o)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +93,6 @@ func resume(snapshot []byte, o own) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.created = cmp.Or(created, s)
 	if a.member != nil {
 		if err := a.member.UnmarshalBinary(fields["member"]); err != nil {
 			return nil, fmt.Errorf("field member: %w", err)
@@ -108,18 +102,36 @@ func resume(snapshot []byte, o own) (*Agent, error) {
 	return a, c.Err()
 }
 
-// readSettings returns those of a stored description.
-func readSettings(config []byte, created *settings, o own) (*settings, error) {
+// readSettings returns those of a stored description, given the first one if it was changed.
+func readSettings(config, created []byte, o own) (*settings, error) {
 	if s := shared(config, o); s != nil && created == nil {
 		return s, nil
 	}
-	var c Config
-	if err := json.Unmarshal(config, &c); err != nil || created != nil && (created.size != c.Size || (created.plan == nil) != (c.Limits == nil)) {
-		return nil, fmt.Errorf("field config: %w", cmp.Or(err, wire.ErrDamaged))
+	var c, first Config
+	if err := json.Unmarshal(config, &c); err != nil {
+		return nil, fmt.Errorf("field config: %w", err)
 	}
-	s, err := build(context.Background(), c, created, o)
-	if err == nil && created == nil {
-		s = s.share()
+	if created == nil {
+		s, err := build(context.Background(), c, nil, o)
+		if err != nil {
+			return nil, err
+		}
+		return s.share(), nil
+	}
+	if err := json.Unmarshal(created, &first); err != nil || first.Size != c.Size || (first.Limits == nil) != (c.Limits == nil) {
+		return nil, fmt.Errorf("field created: %w", cmp.Or(err, wire.ErrDamaged))
+	}
+	var earlier *safe.Plan
+	if first.Limits != nil { // nothing else depends on the first set, which may be slow to build
+		s, err := readSettings(created, nil, o)
+		if err != nil {
+			return nil, err
+		}
+		earlier = s.plan
+	}
+	s, err := build(context.Background(), c, earlier, o)
+	if err == nil {
+		s.created = bytes.Clone(created)
 	}
 	return s, err
 }

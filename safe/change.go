@@ -13,7 +13,8 @@ import (
 
 // With returns the plan with the set, the bounds and margins of the limits, and the
 // longest step of another configuration. It keeps its units and its place in a fleet,
-// so its members can [Member.Adopt] what those of p have learned.
+// so its members can [Member.Adopt] what those of p have learned. The result does not
+// depend on any calls of With that led to p.
 func (p *Plan) With(c Config) (*Plan, error) {
 	if err := checkSet(c.Set, p.size); err != nil {
 		return nil, param.At("set", err)

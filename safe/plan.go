@@ -209,7 +209,7 @@ func (p *Plan) digest(c Config) (uint64, error) {
 		nullable(l.Upper), p.declared.baseline, l.BaselineReadings, l.Margin, l.Radius, l.RowNorm, l.Noise, p.prior.Risk,
 	}
 	// These count only if given, so that other members keep their fingerprints.
-	if p.declared.mixed || l.Lower != nil || l.Margins != nil || !l.Drift.IsZero() || !l.Curvature.IsZero() {
+	if p.declared.mixed || len(l.Lower) > 0 || l.Margins != nil || !l.Drift.IsZero() || !l.Curvature.IsZero() {
 		shared = append(shared, l)
 	}
 	return fingerprint(shared, c.Graph)

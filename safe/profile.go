@@ -61,7 +61,7 @@ func newSharedPlan(c Config) (p *Plan, err error) {
 	if p.profile, err = json.Marshal(own); err != nil {
 		return nil, err
 	}
-	p.known, p.sensorOwners = c.Set, c.Sensors
+	p.known, p.sensorOwners = c.Set, slices.Clone(c.Sensors)
 	p.fleet = consensus.Fleet{Prior: new(limit.Prior), Graph: c.Graph}
 	if k := slices.IndexFunc(c.Sensors, func(id int) bool { return id < 0 || id >= c.Graph.Agents() }); k >= 0 {
 		return nil, param.Errorf("fleet.sensors", "there is no member %d; they are numbered from 0 to %d", c.Sensors[k], c.Graph.Agents()-1)
