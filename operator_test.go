@@ -379,3 +379,28 @@ func BenchmarkTrackingRound(b *testing.B) {
 		})
 	}
 }
+
+// A log or a gateway may hold a placeholder where an action should be.
+func TestARemoteActionDoesNotLoosenTheLimits(t *testing.T) {
+	for _, kind := range []string{"limits", "margin", "constant", "declared"} {
+		for _, placeholder := range []float64{-9999, math.MaxFloat32} {
+			agent := create(t, kinds[kind])
+			c, remote := agent.Config(), []float64{placeholder, 0}
+			if err := agent.History([]tatonne.Feedback{{Action: remote, Readings: []float64{0, 0}}}); err != nil {
+				t.Fatal(err)
+			}
+			most := 0.0
+			for range 1000 {
+				round, x := agent.Act(nil)
+				f := answer(&c, round, x)
+				if most = max(most, x[0], x[1]); round == 30 {
+					f.Action = remote
+				}
+				observe(t, agent, round, f)
+			}
+			if most > 1 || most < 0.7 {
+				t.Errorf("%s, after %g: the highest reading is %v, and its limit is 1", kind, placeholder, most)
+			}
+		}
+	}
+}

@@ -50,7 +50,7 @@ func (m *Model) Holds() bool {
 
 // Observe takes the readings y at the point z of a round, which arrive just before round now.
 func (m *Model) Observe(round, now int, z, y []float64) {
-	if round < m.expired {
+	if round < m.expired || m.remote(z) {
 		return
 	}
 	for k, reading := range y {
@@ -63,6 +63,10 @@ func (m *Model) Observe(round, now int, z, y []float64) {
 		m.Windows.Observe(round, z, y)
 	}
 }
+
+// remote reports whether a point lies far outside where play can be. A sample there is set aside:
+// it would outweigh all others, and steps and bend are measured against the farthest one.
+func (m *Model) remote(z []float64) bool { return kernel.Norm(z) > 2*m.Radius }
 
 func (m *Model) fit(round int, z, y []float64) {
 	if !kernel.Finite(y) {
@@ -88,7 +92,9 @@ func (m *Model) Recall(now int, z, y []float64) {
 	if m.Tracker != nil {
 		m.Tracker.Shift(-1)
 	}
-	m.fit(now-1, z, y)
+	if !m.remote(z) {
+		m.fit(now-1, z, y)
+	}
 }
 
 // Expire forgets where the readings stand, after a gap of unknown length before round now.
