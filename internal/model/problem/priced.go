@@ -46,9 +46,9 @@ func NewPriced(inner *Problem) (*Priced, error) {
 	vector := func() []float64 { return make([]float64, system.Len()) }
 	p := &Priced{inner: inner, system: system, lengths: vector(), units: vector(), start: vector()}
 	prices := set.Box{Lower: vector(), Upper: vector()}
-	for k := range system.Len() {
+	for k, stiffness := range scale.stiffness(rows) {
 		row := rows.Paid(k)
-		unit, worth := scale.estimate(row)
+		unit, worth := scale.estimate(row, stiffness)
 		p.lengths[k], p.units[k], prices.Upper[k] = max(kernel.Norm(row.Values), tiny), unit, worth/unit*headroom
 		p.start[k] = worth / unit / headroom // not 0, where an entropic learner would stay
 	}
