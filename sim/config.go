@@ -43,6 +43,9 @@ func (c Config) Check() error {
 }
 
 // An Observer watches some rounds of a run, on the goroutine that started it.
+//
+// The prices of players' own constraints cost several rounds of play. An observer is spared
+// them in any round for which its optional method ReadsPrices(t int) bool returns false.
 type Observer interface {
 	// Next returns the first round from t on that the observer wants to see.
 	Next(t int) int

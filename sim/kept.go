@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"fmt"
+	"sync"
 
 	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
@@ -28,8 +29,11 @@ func runConstrained(ctx context.Context, g *problem.Problem, m learn.Method, cfg
 	}
 	observers := make([]Observer, len(cfg.Observers))
 	for k, o := range cfg.Observers {
-		watched, _ := problem.Keep(g) // as above; its own, so that watching changes no bit of play
-		observers[k] = &keptObserver{Observer: o, game: watched, blocks: g.Sets().Blocks(blockSize)}
+		watched := sync.OnceValue(func() *problem.Kept {
+			own, _ := problem.Keep(g) // as above; its own, so that watching changes no bit of play
+			return own
+		})
+		observers[k] = &keptObserver{Observer: o, game: watched, joint: kept.Joint(), blocks: g.Sets().Blocks(blockSize)}
 	}
 	cfg.Observers = observers
 	learned := kept.Problem()
@@ -58,14 +62,19 @@ func restore(kept *problem.Kept, end *Result) *Result {
 
 type keptObserver struct {
 	Observer
-	game   *problem.Kept
+	game   func() *problem.Kept
+	joint  bool
 	blocks []set.Block
 	frame  Frame
 }
 
 func (o *keptObserver) Observe(f *Frame) error {
 	o.frame = *f
-	o.frame.Blocks, o.frame.Actions = o.blocks, o.game.Played(f.Actions)
-	o.frame.Prices = o.game.Prices(f.Prices, o.frame.Actions, f.Round)
+	if o.frame.Blocks, o.frame.Prices = o.blocks, nil; o.joint {
+		o.frame.Actions = o.game().Played(f.Actions)
+	}
+	if reader, says := o.Observer.(interface{ ReadsPrices(t int) bool }); !says || reader.ReadsPrices(f.Round) {
+		o.frame.Prices = o.game().Prices(f.Prices, o.frame.Actions, f.Round)
+	}
 	return o.Observer.Observe(&o.frame)
 }

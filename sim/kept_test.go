@@ -26,6 +26,27 @@ func aiming(owner []string, constraints ...string) *game.Formula {
 	return must(game.NewFormula(game.FormulaSpec{Players: []game.FormulaPlayer{player}}))
 }
 
+// A sparing observer reads the prices of one round.
+type sparing struct {
+	sim.Observer
+	round int
+}
+
+func (s sparing) ReadsPrices(t int) bool { return t == s.round }
+
+func TestObserversGetOnlyThePricesThatTheyRead(t *testing.T) {
+	var all, some [][]float64
+	record := func(list *[][]float64) sim.Observer {
+		return everyRound(func(f *sim.Frame) { *list = append(*list, slices.Clone(f.Prices)) })
+	}
+	cfg := sim.Config{Rounds: 3, Observers: []sim.Observer{record(&all), sparing{record(&some), 1}}}
+	must(sim.Run(t.Context(), aiming(nil, "sum(x[i]) <= 1"), learn.Adaptive{}, cfg))
+	near := func(a, b float64) bool { return math.Abs(a-b) < 1e-9 }
+	if len(all[0]) != 3 || some[0] != nil || some[2] != nil || !slices.EqualFunc(some[1], all[1], near) {
+		t.Errorf("the sparing observer got %v, and the other %v", some, all)
+	}
+}
+
 func TestPlayersKeepTheirOwnConstraints(t *testing.T) {
 	for _, c := range []struct {
 		owner       []string

@@ -52,6 +52,9 @@ func (p *progress) clear() {
 // Next implements [sim.Observer].
 func (p *progress) Next(t int) int { return max(t, p.next) }
 
+// ReadsPrices spares the run their cost; see [sim.Observer].
+func (*progress) ReadsPrices(int) bool { return false }
+
 // Observe implements [sim.Observer]. A round may take less time than reading the
 // clock, so it looks only some twenty times a second.
 func (p *progress) Observe(f *sim.Frame) error {

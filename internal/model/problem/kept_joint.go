@@ -86,8 +86,11 @@ func (k *Kept) newJoint(rows, firsts []int, declared map[int]set.Set) (joint, er
 	return j, k.open(j.keptSet)
 }
 
+// Joint reports whether some owner's constraints tie several of its rows.
+func (k *Kept) Joint() bool { return k.joints != nil }
+
 // Played returns the actions that are played when the learners propose x. That is x
-// itself, unless some owner's constraints tie several of its rows.
+// itself, unless the game is [Kept.Joint].
 func (k *Kept) Played(x []float64) []float64 {
 	if k.joints == nil {
 		return x

@@ -102,6 +102,8 @@ func (r *gameRecorder) Next(t int) int {
 	return min(r.actionRounds.next(t), r.gapRounds.next(t), r.distanceRounds.next(t))
 }
 
+func (r *gameRecorder) ReadsPrices(t int) bool { return r.gapRounds.has(t) || r.distanceRounds.has(t) }
+
 func (r *gameRecorder) Observe(f *sim.Frame) error {
 	if r.blocks == nil {
 		r.blocks = slices.Clone(f.Blocks)

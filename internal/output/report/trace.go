@@ -118,6 +118,8 @@ func (t *trace[R]) Next(round int) int {
 	return round + min((t.every-round%t.every)%t.every, math.MaxInt-round)
 }
 
+func (*trace[R]) ReadsPrices(int) bool { return false }
+
 func (t *trace[R]) Observe(f *sim.Frame) (err error) {
 	t.list(f, func(row R) bool {
 		if t.rows = append(t.rows, row); len(t.rows) == cap(t.rows) {
