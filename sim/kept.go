@@ -19,7 +19,7 @@ func runConstrained(ctx context.Context, g *problem.Problem, m learn.Method, cfg
 	if err != nil {
 		return nil, param.At("game", err)
 	} else if kept == nil {
-		return runPriced(ctx, g, m, cfg)
+		return runPriced(ctx, g, g, m, cfg)
 	}
 	for f := range g.Sets() {
 		if cfg.limited.family(f) != nil && kept.Changes(f) {
@@ -38,7 +38,7 @@ func runConstrained(ctx context.Context, g *problem.Problem, m learn.Method, cfg
 	cfg.Observers = observers
 	learned := kept.Problem()
 	if learned.Constrained() {
-		end, err := runPriced(ctx, learned, m, cfg)
+		end, err := runPriced(ctx, learned, g, m, cfg)
 		return restore(kept, end), err
 	}
 	end, err := Run(ctx, learned, m, cfg)

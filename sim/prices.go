@@ -6,12 +6,17 @@ import (
 	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/learn"
 	"github.com/tatonne/tatonne/param"
+	"github.com/tatonne/tatonne/solve"
 )
 
 // runPriced plays a game with its prices as one more player, who learns as the
-// others do. Observers and the result get the prices apart from the actions.
-func runPriced(ctx context.Context, g *problem.Problem, m learn.Method, cfg Config) (*Result, error) {
+// others do. Observers and the result get the prices apart from the actions. The game
+// stands for the one that was written, whose players may have kept other constraints.
+func runPriced(ctx context.Context, g, written *problem.Problem, m learn.Method, cfg Config) (*Result, error) {
 	priced, err := problem.NewPriced(g)
+	if err == nil && !priced.Feasible {
+		err = solve.Feasible(ctx, written)
+	}
 	if err != nil {
 		return nil, param.At("game", err)
 	}

@@ -1,6 +1,7 @@
 package sim_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/set"
 	"github.com/tatonne/tatonne/sim"
+	"github.com/tatonne/tatonne/solve"
 )
 
 func tiedFirms(t *testing.T, count int, capacity float64, payoff string, shared ...string) *game.Formula {
@@ -67,5 +69,23 @@ func TestThreadsChangeNoBitOfAPricedFormula(t *testing.T) {
 		} else if got != first {
 			t.Errorf("%d threads give %.60s, and one %.60s", threads, got, first)
 		}
+	}
+}
+
+func TestInfeasibleConstraintsAreRefused(t *testing.T) {
+	const market = "q[i] * (100 - sum(q) - c[i])"
+	for name, g := range map[string]*game.Formula{
+		"linear":                 tiedFirms(t, 3, 100, market, "sum(q) >= 301"),
+		"beside a nonlinear one": tiedFirms(t, 3, 100, market, "sum(q) >= 301", "sum(q^2) <= 1e5"),
+		"with a player's own":    aiming(nil, "x[i][0] >= 1", "x[i][0] + x[(i + 1) % 3][0] <= 1"),
+	} {
+		if _, err := sim.Run(t.Context(), g, learn.Adaptive{}, sim.Config{Rounds: 1}); !errors.Is(err, solve.ErrInfeasible) {
+			t.Errorf("%s: the error is %v", name, err)
+		}
+	}
+	// The search for a feasible point cannot leave the middle, but that proves nothing.
+	ring := tiedFirms(t, 3, 100, market, "sum((q - 50)^2) >= 1")
+	if _, err := sim.Run(t.Context(), ring, learn.Adaptive{}, sim.Config{Rounds: 1}); err != nil {
+		t.Error(err)
 	}
 }

@@ -6,15 +6,36 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tatonne/tatonne/game"
+	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/internal/model/vi"
+	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/system/spelling"
 )
 
 // These are among the reasons for a [Solution.Obstacle], as [errors.Is] tells.
 var (
-	ErrInfeasible = errors.New("the model is infeasible")
+	ErrInfeasible = constraint.ErrInfeasible
 	ErrUnbounded  = errors.New("the model is unbounded")
 )
+
+// Feasible returns an [ErrInfeasible] that names the constraints at fault, if it can prove that
+// no actions meet them. It passes those that only conflict if they are convex, which is not
+// known of nonlinear ones. It may take as long as solving the game.
+func Feasible(ctx context.Context, g game.Game) error {
+	p, err := newInequality(problem.Of(g), 0)
+	if err != nil || p.prices() == 0 {
+		return err
+	}
+	x := p.middle()
+	if p.program(x) == nil {
+		return nil
+	}
+	if rows := p.standard.Conflict(ctx, x); rows != nil && p.system.AreAffine(rows) {
+		return p.system.Infeasible(rows, p.game.RowName)
+	}
+	return nil
+}
 
 // diagnose returns why the game has no equilibrium, if it can tell from the failure
 // of the interior-point method, which began at start.
@@ -23,11 +44,7 @@ func (p *inequality) diagnose(ctx context.Context, start []float64, failure erro
 		return nil
 	}
 	if rows := p.standard.Conflict(ctx, start); rows != nil {
-		proof := "no actions within the players' sets meet"
-		if !p.rows.Affine() && slices.ContainsFunc(rows, func(k int) bool { return !p.system.IsLinear(k) }) {
-			proof = "unless the constraints are not convex, " + proof
-		}
-		return fmt.Errorf("%w: %s %s", ErrInfeasible, proof, spelling.List(rows, p.game.RowName))
+		return p.system.Infeasible(rows, p.game.RowName)
 	}
 	runaway, ok := errors.AsType[*vi.Unbounded](failure)
 	if !ok {

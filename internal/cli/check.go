@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/tatonne/tatonne/internal/output/report"
+	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/solve"
@@ -19,7 +20,7 @@ func newCheck() *cobra.Command {
 		Long: `Say whether a scenario's game is variationally stable, and which theorem covers
 its method, step, delays and noise, or what to change so that one does. For a
 fleet, say what is promised of its safety and regret. Nothing is played, and the
-exit status is 0 whatever the verdict.`,
+exit status is 0 whatever the verdict. Constraints that cannot be met are refused.`,
 		Example: `  tatonne check market.yaml
   tatonne check market.yaml --set learner.method=dmd --json`,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -45,6 +46,9 @@ func check(ctx context.Context, s *scenario.Scenario) (*report.Result, error) {
 		r.Fact("learner", "%s", s.MethodName)
 		r.Check(s.Fleet.Stability(), guarantee, obstacles)
 		return r, nil
+	}
+	if err := solve.Feasible(ctx, s.Game); err != nil {
+		return nil, param.At("game", err)
 	}
 	verdict, err := solve.Stability(ctx, s.Game)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"math"
 	"testing"
 
-	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/model/problem"
 	"github.com/tatonne/tatonne/set"
 )

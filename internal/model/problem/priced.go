@@ -20,6 +20,8 @@ import (
 // have the units of the other players'. One step size then serves them all, and
 // scaling a constraint changes nothing.
 type Priced struct {
+	Feasible bool // a profile is known to meet the constraints
+
 	inner   *Problem
 	system  *constraint.System
 	lengths []float64 // of the rows
@@ -34,7 +36,7 @@ func NewPriced(inner *Problem) (*Priced, error) {
 	if err != nil {
 		return nil, err
 	}
-	x, err := system.NearFeasible(inner.Sets())
+	x, met, err := system.NearFeasible(inner.Sets())
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +46,7 @@ func NewPriced(inner *Problem) (*Priced, error) {
 	// constraints can add their prices up. Much more room would slow learning.
 	headroom := max(10, float64(system.Len()))
 	vector := func() []float64 { return make([]float64, system.Len()) }
-	p := &Priced{inner: inner, system: system, lengths: vector(), units: vector(), start: vector()}
+	p := &Priced{Feasible: met, inner: inner, system: system, lengths: vector(), units: vector(), start: vector()}
 	prices := set.Box{Lower: vector(), Upper: vector()}
 	for k, stiffness := range scale.stiffness(rows) {
 		row := rows.Paid(k)

@@ -2,7 +2,9 @@ package constraint
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/internal/system/spelling"
@@ -16,10 +18,29 @@ type Domain interface {
 	Middle(x []float64)
 }
 
+// ErrInfeasible says that no point meets the constraints.
+var ErrInfeasible = errors.New("the model is infeasible")
+
+// Infeasible returns the [ErrInfeasible] that blames some rows, a weighted sum of whose
+// tangents is broken all over the domain.
+func (s *System) Infeasible(rows []int, name func(int) string) error {
+	caveat := ""
+	if !s.AreAffine(rows) {
+		caveat = "unless the constraints are not convex, "
+	}
+	return fmt.Errorf("%w: %sno actions within the players' sets meet %s", ErrInfeasible, caveat, spelling.List(rows, name))
+}
+
+// AreAffine reports whether some rows are all known to be their own tangents.
+func (s *System) AreAffine(rows []int) bool {
+	return s.Affine || !slices.ContainsFunc(rows, func(k int) bool { return !s.IsLinear(k) })
+}
+
 // NearFeasible moves from the middle of the domain to a point that meets the
 // constraints, or nearly does, by averaging projections onto those that it breaks
-// (Cimmino's method). It fails if what is left broken proves that no point meets them.
-func (s *System) NearFeasible(domain Domain) ([]float64, error) {
+// (Cimmino's method). It reports whether the point meets them, and fails if what is left
+// broken proves that none does.
+func (s *System) NearFeasible(domain Domain) (x []float64, met bool, err error) {
 	const sweeps = 200
 	rows := s.Linearize()
 	x, pull := make([]float64, domain.Size()), make([]float64, domain.Size())
@@ -41,7 +62,7 @@ func (s *System) NearFeasible(domain Domain) ([]float64, error) {
 			}
 		}
 		if excess == 0 {
-			return x, nil
+			return x, true, nil
 		} else if sweep == sweeps {
 			break
 		}
@@ -53,7 +74,7 @@ func (s *System) NearFeasible(domain Domain) ([]float64, error) {
 	}
 	// The tangent of a row that is not convex may cut off points that meet it.
 	if rows.Exact() && excess-domain.Gap(pull, x) > 1e-9*bound {
-		return nil, errors.New("the model is infeasible: no actions within the players' sets meet " + spelling.List(summed, s.RowName))
+		return nil, false, s.Infeasible(summed, s.RowName)
 	}
-	return x, nil
+	return x, false, nil
 }
