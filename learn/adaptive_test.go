@@ -213,3 +213,32 @@ func TestAdaptiveCalmsASwingOfAnyPeriod(t *testing.T) {
 		}
 	}
 }
+
+// Scores beyond a bound that has since moved away must not throw play across the set.
+func TestAdaptiveWalksToABoundThatMoved(t *testing.T) {
+	push := func(g, _ []float64) { g[0] = 1 }
+	held, freed := newLoop(learn.Adaptive{}, interval(0, 1), nil, 0, push), newLoop(learn.Adaptive{}, interval(0, 2), nil, 0, push)
+	held.play(100)
+	saved := map[string][]float64{}
+	held.learner.(learn.Stateful).State(func(name string, values []float64) { saved[name] = values })
+	freed.learner.(learn.Stateful).State(func(name string, values []float64) { copy(values, saved[name]) })
+	if x := freed.play(1)[0]; x <= 1 || x > 1.2 {
+		t.Errorf("moved from 1 to %v", x)
+	}
+}
+
+// Whether a round takes the short way or the long depends on a player's neighbours.
+func TestAdaptivePlaysAloneAsInABlock(t *testing.T) {
+	const players = 150
+	for _, spread := range []float64{0, 0.01} {
+		boxes, targets := set.Boxes{Shape: set.Even(players, 1), Lower: make([]float64, players)}, make([]float64, players)
+		for k := range targets {
+			boxes.Upper, targets[k] = append(boxes.Upper, 1+spread*float64(k)), 2*math.Sin(float64(k))
+		}
+		for k, got := range newLoop(learn.Adaptive{}, boxes, nil, 2, toward(targets, 0)).play(70) {
+			if want := newLoop(learn.Adaptive{}, interval(0, boxes.Upper[k]), nil, 2, toward(targets[k:], 0)).play(70)[0]; got != want {
+				t.Errorf("player %d is at %v, but alone at %v", k, got, want)
+			}
+		}
+	}
+}

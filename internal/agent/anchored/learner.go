@@ -22,19 +22,30 @@ type Learner struct {
 	stiffness []float64 // for each coordinate, or nil if unknown
 	unopened  []int     // the units that have no gain yet
 	unbounded []bool    // for each unit, whether its set has no bound; or nil if all have
-	next      []float64
 
+	bounds kernel.Bounds // of the sets, if they are boxes
+	rows   *rows         // or else
+}
+
+// rows holds what only sets other than boxes need.
+type rows struct {
 	sets    set.Family
-	members []set.Set // each of them, unless they are boxes
+	members []set.Set
+	next    []float64 // the actions to come
 }
 
 // New returns a learner for a family of players, who begin at start, or in the
 // middle of their sets if that is nil. It keeps the rule.
 func (r *Rule) New(sets set.Family, start []float64) *Learner {
-	l := &Learner{rule: r, sets: sets, players: sets.Layout(), shape: sets.Layout()}
+	l := &Learner{rule: r, players: sets.Layout(), shape: sets.Layout()}
 	boxes, separate := sets.(set.Boxes)
 	if separate {
-		l.shape = set.Even(l.players.Size(), 1)
+		l.shape, l.bounds = set.Even(l.players.Size(), 1), kernel.Bounds{Lower: boxes.Lower, Upper: boxes.Upper}
+		if repeats(boxes.Lower) && repeats(boxes.Upper) { // then a round has less to read
+			l.bounds.Lower, l.bounds.Upper = l.bounds.Of(0, 1)
+		}
+	} else {
+		l.rows = &rows{sets: sets, next: make([]float64, l.shape.Size())}
 	}
 	l.allocate()
 	if copy(l.X, start) == 0 {
@@ -47,8 +58,8 @@ func (r *Rule) New(sets set.Family, start []float64) *Learner {
 		if l.Horizon[i], l.Gap[i] = period, 1; separate {
 			l.Span[i] = boxes.Upper[i] - boxes.Lower[i]
 		} else {
-			l.members = append(l.members, sets.Member(i))
-			l.Span[i] = l.members[i].Diameter()
+			l.rows.members = append(l.rows.members, sets.Member(i))
+			l.Span[i] = l.rows.members[i].Diameter()
 		}
 		if math.IsInf(l.Span[i], 1) {
 			if l.unbounded == nil {
@@ -65,7 +76,7 @@ func (l *Learner) allocate() {
 	n, units := l.shape.Size(), l.shape.Players()
 	dense.Allocate(
 		dense.Of(&l.X, n), dense.Of(&l.Scores, n), dense.Of(&l.Step, n), dense.Of(&l.Pull, n), dense.Of(&l.Anchor, n),
-		dense.Of(&l.Limit, n), dense.Of(&l.next, n), dense.Of(&l.Fast, n), dense.Of(&l.Mean, n), dense.Of(&l.Slow, n),
+		dense.Of(&l.Limit, n), dense.Of(&l.Fast, n), dense.Of(&l.Mean, n), dense.Of(&l.Slow, n),
 		dense.Of(&l.Gain, units), dense.Of(&l.Horizon, units), dense.Of(&l.Lag, units), dense.Of(&l.Gap, units),
 		dense.Of(&l.Noise, units), dense.Of(&l.Peak, units), dense.Of(&l.Span, units), dense.Of(&l.Reach, units),
 		dense.Of(&l.Undefined, units), dense.Of(&l.Offset, units), dense.Of(&l.wait, units),
@@ -81,7 +92,21 @@ func (l *Learner) Width() (width float64) {
 }
 
 // Act writes the players' actions to x.
-func (l *Learner) Act(x []float64) { copy(x, l.X) }
+func (l *Learner) Act(x []float64) {
+	if l.rows == nil {
+		l.bounds.Clip(0, x[:len(l.X)], l.Scores)
+	} else {
+		copy(x, l.X)
+	}
+}
+
+// refresh brings X up to date for units lo to hi − 1. In boxes the actions are the scores
+// clipped, so most rounds save memory traffic by leaving X alone.
+func (l *Learner) refresh(lo, hi int) {
+	if l.rows == nil {
+		l.bounds.Clip(lo, l.X[lo:hi], l.Scores[lo:])
+	}
+}
 
 // Restrain keeps the steps stable for gradients that change by at most stiffness[k]
 // as coordinate k moves by 1. It keeps the slice.
@@ -112,38 +137,32 @@ func (l *Learner) Learn(t int, sum, count, age []float64) {
 	if len(l.unopened) > 0 {
 		l.open(sum, count, age)
 	}
-	if boxes, ok := l.sets.(set.Boxes); !ok {
-		l.move(sum, kernel.Pull(l.Scores, l.Step, sum, l.Pull, l.Anchor, l.X))
-	} else if left := kernel.PullWithin(l.Scores, l.Step, sum, l.Pull, l.Anchor, l.X, boxes.Lower, boxes.Upper, l.Limit); left != 0 {
-		l.move(sum, left)
+	if l.rows == nil {
+		l.moveBoxes(sum)
+	} else {
+		l.moveRows(sum)
 	}
 	if due(t) {
 		l.review(sum, count, age)
 	}
 }
 
-// move takes the actions to the projection of the scores, or as near as it trusts. The
-// check is not finite if some score is undefined or huge.
-func (l *Learner) move(sum []float64, check float64) {
-	if !finite(check) {
-		l.repair(sum)
-	}
-	l.sets.Project(l.next, l.Scores)
-	if l.rule.Shrink > 0 && !kernel.Near(l.next, l.X, l.Limit) {
-		l.shorten()
-	}
-	l.X, l.next = l.next, l.X
-}
-
 // open gives a gain to the units whose first useful gradient has arrived.
 func (l *Learner) open(sum, count, age []float64) {
+	lo, hi := len(l.Gain), 0
 	l.unopened = slices.DeleteFunc(l.unopened, func(i int) bool {
 		if player := l.players.Owner(l.shape.Offset(i)); count[player] > 0 {
 			l.Lag[i] = max(l.Lag[i], age[player]/count[player])
 			l.scale(i, largest(l.shape.Of(sum, i))/count[player])
 		}
+		if l.Gain[i] > 0 {
+			lo, hi = min(lo, i), i+1
+		}
 		return l.Gain[i] > 0
 	})
+	if lo < hi {
+		l.deriveBatch(lo, hi)
+	}
 }
 
 // scale sets unit i's gain from the size of one gradient, if that says anything. The gain
@@ -157,7 +176,6 @@ func (l *Learner) scale(i int, gradient float64) {
 	if gain := l.rule.Stride * distance / gradient; gain > 0 && finite(gain) {
 		l.Gain[i], l.Reach[i], l.Offset[i], l.Horizon[i] = gain, 1, 0, l.shortest(i)
 		l.restrain(i)
-		l.derive(i)
 	}
 }
 
@@ -197,7 +215,7 @@ func (l *Learner) deriveBatch(lo, hi int) {
 }
 
 func (l *Learner) deriveAll() {
-	l.unopened = l.unopened[:0]
+	l.unopened = slices.Grow(l.unopened[:0], len(l.Gain))
 	for i := range l.Gain {
 		l.widen(i)
 		if l.Horizon[i] = max(l.Horizon[i], period); l.Gain[i] == 0 && l.Span[i] > 0 {
@@ -214,5 +232,8 @@ func largest(x []float64) (size float64) {
 	}
 	return size
 }
+
+// repeats reports whether x is one number, many times.
+func repeats(x []float64) bool { return len(x) > 1 && slices.Equal(x[1:], x[:len(x)-1]) }
 
 func finite(x float64) bool { return x*0 == 0 }

@@ -16,6 +16,7 @@ func (l *Learner) review(sum, count, age []float64) {
 	var motions kernel.Motions
 	for lo := 0; lo < len(l.Gain); lo += kernel.Batch {
 		hi := min(lo+kernel.Batch, len(l.Gain))
+		l.refresh(lo, hi)
 		if l.listen(&motions, lo, hi, sum, count, age) > 0 {
 			for i := lo; i < hi; i++ {
 				if motions.Still[i-lo] > 0 && l.lost(i, sum) {
@@ -24,12 +25,9 @@ func (l *Learner) review(sum, count, age []float64) {
 				}
 			}
 		}
-		if l.members == nil {
-			kernel.Follow(&l.Anchored, &motions, lo, hi-lo)
-		} else {
-			kernel.RowsOf(l.shape).Follow(&l.Anchored, &motions, lo, hi-lo)
+		if l.follow(&motions, lo, hi) > 0 {
+			kernel.Tune(&l.Anchored, &l.rule.Tuning, &motions, lo, hi-lo)
 		}
-		kernel.Tune(&l.Anchored, &l.rule.Tuning, &motions, lo, hi-lo)
 		if l.unbounded != nil || l.stiffness != nil {
 			for i := lo; i < hi; i++ {
 				l.widen(i)
@@ -38,6 +36,14 @@ func (l *Learner) review(sum, count, age []float64) {
 		}
 		l.deriveBatch(lo, hi)
 	}
+}
+
+// follow measures the motion of units lo to hi − 1, and returns how many tell of their steps.
+func (l *Learner) follow(motions *kernel.Motions, lo, hi int) float64 {
+	if l.rows == nil {
+		return kernel.Follow(&l.Anchored, motions, lo, hi-lo)
+	}
+	return kernel.RowsOf(l.shape).Follow(&l.Anchored, motions, lo, hi-lo)
 }
 
 // listen updates the delays of units lo to hi − 1, and returns how many are still. A unit

@@ -5,7 +5,7 @@
 //
 //   - the anchors damp rotation (kernel.Derive)
 //   - the gain rule, the horizon rule and the alarm set the step, gain/horizon (kernel.Tune)
-//   - the trust region bounds each move (trust.go)
+//   - the trust region bounds each move (kernel.Cut)
 //   - the search leaves ground where the gradient is 0 or undefined (search.go)
 package anchored
 

@@ -78,7 +78,7 @@ func (l *Learner) search(i int) {
 
 // try puts unit i at its offset from the origin, on the line to the middle of its set.
 func (l *Learner) try(i int) {
-	origin, point := l.shape.Of(l.Slow, i), l.shape.Of(l.next, i)
+	origin, point := l.shape.Of(l.Slow, i), l.shape.Of(l.Scores, i)
 	l.middle(i, point)
 	for k := range point {
 		point[k] -= origin[k]
@@ -107,18 +107,19 @@ func (l *Learner) place(i int, point []float64) {
 
 // middle writes to x the middle of unit i's set.
 func (l *Learner) middle(i int, x []float64) {
-	if boxes, ok := l.sets.(set.Boxes); ok {
-		set.Box{Lower: boxes.Lower[i : i+1], Upper: boxes.Upper[i : i+1]}.Middle(x)
+	if l.rows == nil {
+		lower, upper := l.bounds.Of(i, 1)
+		set.Box{Lower: lower, Upper: upper}.Middle(x)
 	} else {
-		l.members[i].Middle(x)
+		l.rows.members[i].Middle(x)
 	}
 }
 
 // project moves x to the nearest point of unit i's set.
 func (l *Learner) project(i int, x []float64) {
-	if boxes, ok := l.sets.(set.Boxes); ok {
-		x[0] = max(boxes.Lower[i], min(boxes.Upper[i], x[0]))
+	if l.rows == nil {
+		l.bounds.Clip(i, x, x)
 	} else {
-		l.members[i].Project(x, x)
+		l.rows.members[i].Project(x, x)
 	}
 }

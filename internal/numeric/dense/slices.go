@@ -24,15 +24,24 @@ type Part struct {
 // Of returns the part that gives a slice a length.
 func Of(slice *[]float64, length int) Part { return Part{slice, length} }
 
+// room is the length, and a cache line more if that is whole pages. Else the parts' first
+// elements would all compete for one set of the cache.
+func (p Part) room() int {
+	if p.length > 0 && p.length%512 == 0 {
+		return p.length + 8
+	}
+	return p.length
+}
+
 // Allocate cuts slices from one block. A large fleet does not fit in the cache,
 // and a member that lies in few places loads faster.
 func Allocate(parts ...Part) {
 	total := 0
 	for _, p := range parts {
-		total += p.length
+		total += p.room()
 	}
 	block := make([]float64, total)
 	for _, p := range parts {
-		*p.slice, block = block[:p.length:p.length], block[p.length:]
+		*p.slice, block = block[:p.length:p.length], block[p.room():]
 	}
 }

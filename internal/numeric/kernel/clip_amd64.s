@@ -17,48 +17,94 @@ GLOBL data<>(SB), RODATA|NOPTR, $64
 TEXT ·clipAVX2(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ lower_base+48(FP), DX
-	MOVQ upper_base+72(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), DX
+	MOVQ lower_base+48(FP), BX
+	MOVQ upper_base+72(FP), SI
+	MOVQ lower_len+56(FP), DI
+	CMPQ DI, $0x01
+	JE   l1
 	XORL DI, DI
-	LEAQ -3(SI), R8
+	LEAQ -3(DX), R8
 	CMPQ DI, R8
-	JGE  l2
+	JGE  l4
 
-l1:
+l3:
 	VMOVUPD (BX)(DI*8), Y0
-	VMOVUPD (DX)(DI*8), Y1
+	VMOVUPD (SI)(DI*8), Y1
 	VMOVUPD (CX)(DI*8), Y2
-	VMAXPD  Y2, Y1, Y1
-	VMINPD  Y1, Y0, Y0
+	VMAXPD  Y2, Y0, Y0
+	VMINPD  Y0, Y1, Y0
 	VMOVUPD Y0, (AX)(DI*8)
 	ADDQ    $0x04, DI
 	CMPQ    DI, R8
-	JL      l1
+	JL      l3
 
-l2:
-	TESTQ   $0x00000002, SI
-	JZ      l3
+l4:
+	TESTQ   $0x00000002, DX
+	JZ      l5
 	VMOVUPD (BX)(DI*8), X0
-	VMOVUPD (DX)(DI*8), X1
+	VMOVUPD (SI)(DI*8), X1
 	VMOVUPD (CX)(DI*8), X2
-	VMAXPD  Y2, Y1, Y1
-	VMINPD  Y1, Y0, Y0
+	VMAXPD  Y2, Y0, Y0
+	VMINPD  Y0, Y1, Y0
 	VMOVUPD X0, (AX)(DI*8)
 	ADDQ    $0x02, DI
 
-l3:
-	TESTQ  $0x00000001, SI
-	JZ     l4
+l5:
+	TESTQ  $0x00000001, DX
+	JZ     l6
 	VMOVSD (BX)(DI*8), X0
-	VMOVSD (DX)(DI*8), X1
+	VMOVSD (SI)(DI*8), X1
 	VMOVSD (CX)(DI*8), X2
-	VMAXPD Y2, Y1, Y1
-	VMINPD Y1, Y0, Y0
+	VMAXPD Y2, Y0, Y0
+	VMINPD Y0, Y1, Y0
 	VMOVSD X0, (AX)(DI*8)
 	ADDQ   $0x01, DI
 
-l4:
+l6:
+	JMP l2
+
+l1:
+	XORL DI, DI
+	LEAQ -3(DX), R8
+	CMPQ DI, R8
+	JGE  l8
+
+l7:
+	VBROADCASTSD (BX), Y0
+	VBROADCASTSD (SI), Y1
+	VMOVUPD      (CX)(DI*8), Y2
+	VMAXPD       Y2, Y0, Y0
+	VMINPD       Y0, Y1, Y0
+	VMOVUPD      Y0, (AX)(DI*8)
+	ADDQ         $0x04, DI
+	CMPQ         DI, R8
+	JL           l7
+
+l8:
+	TESTQ    $0x00000002, DX
+	JZ       l9
+	VMOVDDUP (BX), X0
+	VMOVDDUP (SI), X1
+	VMOVUPD  (CX)(DI*8), X2
+	VMAXPD   Y2, Y0, Y0
+	VMINPD   Y0, Y1, Y0
+	VMOVUPD  X0, (AX)(DI*8)
+	ADDQ     $0x02, DI
+
+l9:
+	TESTQ  $0x00000001, DX
+	JZ     l10
+	VMOVSD (BX), X0
+	VMOVSD (SI), X1
+	VMOVSD (CX)(DI*8), X2
+	VMAXPD Y2, Y0, Y0
+	VMINPD Y0, Y1, Y0
+	VMOVSD X0, (AX)(DI*8)
+	ADDQ   $0x01, DI
+
+l10:
+l2:
 	VZEROUPPER
 	RET
 
@@ -67,59 +113,116 @@ l4:
 TEXT ·clipAVX512(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ x_base+24(FP), CX
-	MOVQ lower_base+48(FP), DX
-	MOVQ upper_base+72(FP), BX
-	MOVQ dst_len+8(FP), SI
+	MOVQ dst_len+8(FP), DX
+	MOVQ lower_base+48(FP), BX
+	MOVQ upper_base+72(FP), SI
+	MOVQ lower_len+56(FP), DI
+	CMPQ DI, $0x01
+	JE   l11
 	XORL DI, DI
-	LEAQ -7(SI), R8
+	LEAQ -7(DX), R8
 	CMPQ DI, R8
-	JGE  l6
+	JGE  l14
 
-l5:
+l13:
 	VMOVUPD (BX)(DI*8), Z0
-	VMOVUPD (DX)(DI*8), Z1
+	VMOVUPD (SI)(DI*8), Z1
 	VMOVUPD (CX)(DI*8), Z2
-	VMAXPD  Z2, Z1, Z1
-	VMINPD  Z1, Z0, Z0
+	VMAXPD  Z2, Z0, Z0
+	VMINPD  Z0, Z1, Z0
 	VMOVUPD Z0, (AX)(DI*8)
 	ADDQ    $0x08, DI
 	CMPQ    DI, R8
-	JL      l5
+	JL      l13
 
-l6:
-	TESTQ   $0x00000004, SI
-	JZ      l7
+l14:
+	TESTQ   $0x00000004, DX
+	JZ      l15
 	VMOVUPD (BX)(DI*8), Y0
-	VMOVUPD (DX)(DI*8), Y1
+	VMOVUPD (SI)(DI*8), Y1
 	VMOVUPD (CX)(DI*8), Y2
-	VMAXPD  Z2, Z1, Z1
-	VMINPD  Z1, Z0, Z0
+	VMAXPD  Z2, Z0, Z0
+	VMINPD  Z0, Z1, Z0
 	VMOVUPD Y0, (AX)(DI*8)
 	ADDQ    $0x04, DI
 
-l7:
-	TESTQ   $0x00000002, SI
-	JZ      l8
+l15:
+	TESTQ   $0x00000002, DX
+	JZ      l16
 	VMOVUPD (BX)(DI*8), X0
-	VMOVUPD (DX)(DI*8), X1
+	VMOVUPD (SI)(DI*8), X1
 	VMOVUPD (CX)(DI*8), X2
-	VMAXPD  Z2, Z1, Z1
-	VMINPD  Z1, Z0, Z0
+	VMAXPD  Z2, Z0, Z0
+	VMINPD  Z0, Z1, Z0
 	VMOVUPD X0, (AX)(DI*8)
 	ADDQ    $0x02, DI
 
-l8:
-	TESTQ  $0x00000001, SI
-	JZ     l9
+l16:
+	TESTQ  $0x00000001, DX
+	JZ     l17
 	VMOVSD (BX)(DI*8), X0
-	VMOVSD (DX)(DI*8), X1
+	VMOVSD (SI)(DI*8), X1
 	VMOVSD (CX)(DI*8), X2
-	VMAXPD Z2, Z1, Z1
-	VMINPD Z1, Z0, Z0
+	VMAXPD Z2, Z0, Z0
+	VMINPD Z0, Z1, Z0
 	VMOVSD X0, (AX)(DI*8)
 	ADDQ   $0x01, DI
 
-l9:
+l17:
+	JMP l12
+
+l11:
+	XORL DI, DI
+	LEAQ -7(DX), R8
+	CMPQ DI, R8
+	JGE  l19
+
+l18:
+	VBROADCASTSD (BX), Z0
+	VBROADCASTSD (SI), Z1
+	VMOVUPD      (CX)(DI*8), Z2
+	VMAXPD       Z2, Z0, Z0
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      Z0, (AX)(DI*8)
+	ADDQ         $0x08, DI
+	CMPQ         DI, R8
+	JL           l18
+
+l19:
+	TESTQ        $0x00000004, DX
+	JZ           l20
+	VBROADCASTSD (BX), Y0
+	VBROADCASTSD (SI), Y1
+	VMOVUPD      (CX)(DI*8), Y2
+	VMAXPD       Z2, Z0, Z0
+	VMINPD       Z0, Z1, Z0
+	VMOVUPD      Y0, (AX)(DI*8)
+	ADDQ         $0x04, DI
+
+l20:
+	TESTQ    $0x00000002, DX
+	JZ       l21
+	VMOVDDUP (BX), X0
+	VMOVDDUP (SI), X1
+	VMOVUPD  (CX)(DI*8), X2
+	VMAXPD   Z2, Z0, Z0
+	VMINPD   Z0, Z1, Z0
+	VMOVUPD  X0, (AX)(DI*8)
+	ADDQ     $0x02, DI
+
+l21:
+	TESTQ  $0x00000001, DX
+	JZ     l22
+	VMOVSD (BX), X0
+	VMOVSD (SI), X1
+	VMOVSD (CX)(DI*8), X2
+	VMAXPD Z2, Z0, Z0
+	VMINPD Z0, Z1, Z0
+	VMOVSD X0, (AX)(DI*8)
+	ADDQ   $0x01, DI
+
+l22:
+l12:
 	VZEROUPPER
 	RET
 

@@ -19,7 +19,7 @@ DATA data<>+104(SB)/8, $0x7ff0000000000000
 GLOBL data<>(SB), RODATA|NOPTR, $112
 
 // func deriveAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Fade float64; Travel float64; Balance float64; Tether float64; Stretch float64; Alarm float64}, lo int, step []float64, pull []float64, share []float64, limit []float64)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·deriveAVX2(SB), NOSPLIT, $0-120
 	MOVQ step_len+32(FP), AX
 	MOVQ lo+16(FP), CX
@@ -31,6 +31,15 @@ TEXT ·deriveAVX2(SB), NOSPLIT, $0-120
 	JGE  l2
 
 l1:
+	MOVQ         360(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         384(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
 	MOVQ         216(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Y0
@@ -248,7 +257,7 @@ l4:
 	RET
 
 // func deriveAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Fade float64; Travel float64; Balance float64; Tether float64; Stretch float64; Alarm float64}, lo int, step []float64, pull []float64, share []float64, limit []float64)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·deriveAVX512(SB), NOSPLIT, $0-120
 	MOVQ step_len+32(FP), AX
 	MOVQ lo+16(FP), CX
@@ -260,6 +269,15 @@ TEXT ·deriveAVX512(SB), NOSPLIT, $0-120
 	JGE  l6
 
 l5:
+	MOVQ         360(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         336(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         384(DX), R8
+	LEAQ         (R8)(CX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
 	MOVQ         216(DX), R8
 	LEAQ         (R8)(CX*8), R8
 	VMOVUPD      (R8)(SI*8), Z0

@@ -201,6 +201,29 @@ func copyRowsAVX512(dst []float64, stride int, x []float64, width, rows int)
 var _ func(dst []float64, stride int, x []float64, width, rows int) = copyRowsGo // the assembly jumps to it
 
 //go:noescape
+func cut(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, shrink float64, next []float64, lo int)
+
+//go:noescape
+func cutAVX2(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, shrink float64, next []float64, lo int)
+
+//go:noescape
+func cutAVX512(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, shrink float64, next []float64, lo int)
+
+var _ func(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, shrink float64, next []float64, lo int) = cutGo // the assembly jumps to it
+
+//go:noescape
 func derive(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
 	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
@@ -293,24 +316,24 @@ var _ func(dst, x []float64) = floorGo // the assembly jumps to it
 func follow(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
 	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) float64
 
 //go:noescape
 func followAVX2(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
 	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) float64
 
 //go:noescape
 func followAVX512(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
 	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int)
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) float64
 
 var _ func(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
 	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) = followGo // the assembly jumps to it
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) float64 = followGo // the assembly jumps to it
 
 //go:noescape
 func listen(s *struct {
@@ -446,15 +469,15 @@ func pullTowardAVX512(y, step, push, pull, anchor, x []float64) float64
 var _ func(y, step, push, pull, anchor, x []float64) float64 = pullTowardGo // the assembly jumps to it
 
 //go:noescape
-func pullWithin(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64
+func pullWithin(y, step, push, pull, anchor, lower, upper, limit []float64) int
 
 //go:noescape
-func pullWithinAVX2(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64
+func pullWithinAVX2(y, step, push, pull, anchor, lower, upper, limit []float64) int
 
 //go:noescape
-func pullWithinAVX512(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64
+func pullWithinAVX512(y, step, push, pull, anchor, lower, upper, limit []float64) int
 
-var _ func(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64 = pullWithinGo // the assembly jumps to it
+var _ func(y, step, push, pull, anchor, lower, upper, limit []float64) int = pullWithinGo // the assembly jumps to it
 
 //go:noescape
 func rotate(x, y []float64, c, s float64)

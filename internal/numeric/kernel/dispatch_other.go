@@ -54,6 +54,13 @@ func copyRows(dst []float64, stride int, x []float64, width, rows int) {
 	copyRowsGo(dst, stride, x, width, rows)
 }
 
+func cut(s *struct {
+	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
+	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
+}, shrink float64, next []float64, lo int) {
+	cutGo(s, shrink, next, lo)
+}
+
 func derive(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
 	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
@@ -76,8 +83,8 @@ func floor(dst, x []float64) { floorGo(dst, x) }
 func follow(s *struct {
 	X, Scores, Fast, Mean, Slow, Step, Pull, Anchor, Limit,
 	Gain, Horizon, Lag, Gap, Noise, Peak, Span, Reach, Undefined, Offset []float64
-}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) {
-	followGo(s, m, lo, n)
+}, m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }, lo, n int) float64 {
+	return followGo(s, m, lo, n)
 }
 
 func listen(s *struct {
@@ -111,8 +118,8 @@ func pullToward(y, step, push, pull, anchor, x []float64) float64 {
 	return pullTowardGo(y, step, push, pull, anchor, x)
 }
 
-func pullWithin(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64 {
-	return pullWithinGo(y, step, push, pull, anchor, x, lower, upper, limit)
+func pullWithin(y, step, push, pull, anchor, lower, upper, limit []float64) int {
+	return pullWithinGo(y, step, push, pull, anchor, lower, upper, limit)
 }
 
 func rotate(x, y []float64, c, s float64) { rotateGo(x, y, c, s) }

@@ -14,897 +14,963 @@ DATA data<>+64(SB)/8, $0x0000000000000000
 DATA data<>+72(SB)/8, $0x402a000000000000
 DATA data<>+80(SB)/8, $0x3fe0000000000000
 DATA data<>+88(SB)/8, $0x2b2bff2ee48e0530
-DATA data<>+96(SB)/8, $0x3a88c240c4aecb14
-DATA data<>+104(SB)/8, $0x3ff0000000000000
+DATA data<>+96(SB)/8, $0x3ff0000000000000
+DATA data<>+104(SB)/8, $0x3a88c240c4aecb14
 GLOBL data<>(SB), RODATA|NOPTR, $112
 
-// func followAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int)
-// Requires: AVX
-TEXT ·followAVX2(SB), NOSPLIT, $0-32
-	MOVQ n+24(FP), AX
-	MOVQ lo+16(FP), CX
-	MOVQ s+0(FP), DX
-	MOVQ m+8(FP), BX
-	XORL SI, SI
-	LEAQ -3(AX), DI
-	CMPQ SI, DI
-	JGE  l2
+// func followAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int) float64
+// Requires: AVX, MMX+
+TEXT ·followAVX2(SB), NOSPLIT, $0-40
+	MOVQ         lo+16(FP), AX
+	MOVQ         s+0(FP), CX
+	MOVQ         m+8(FP), DX
+	VBROADCASTSD data<>+64(SB), Y0
+	MOVQ         n+24(FP), BX
+	XORL         SI, SI
+	LEAQ         -3(BX), DI
+	CMPQ         SI, DI
+	JGE          l2
 
 l1:
-	LEAQ         3584(BX), R8
-	VMOVUPD      (R8)(SI*8), Y0
-	VBROADCASTSD data<>+64(SB), Y1
-	VCMPPD       $0x1e, Y1, Y0, Y0
-	MOVQ         (DX), R8
-	LEAQ         (R8)(CX*8), R8
+	MOVQ         (CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         48(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         96(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	LEAQ         3584(DX), R8
 	VMOVUPD      (R8)(SI*8), Y1
-	LEAQ         3072(BX), R8
+	VBROADCASTSD data<>+64(SB), Y2
+	VCMPPD       $0x1e, Y2, Y1, Y1
+	MOVQ         (CX), R8
+	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(SI*8), Y2
-	VBROADCASTSD data<>+72(SB), Y3
-	VMULPD       Y2, Y3, Y2
-	MOVQ         48(DX), R8
-	LEAQ         (R8)(CX*8), R8
+	LEAQ         3072(DX), R8
 	VMOVUPD      (R8)(SI*8), Y3
-	VSUBPD       Y3, Y1, Y3
-	MOVQ         72(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y4
-	VSUBPD       Y4, Y1, Y4
-	MOVQ         72(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y5
-	MOVQ         96(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y6
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD data<>+80(SB), Y6
-	VMULPD       Y5, Y6, Y5
-	VMULPD       Y3, Y3, Y6
-	LEAQ         (BX), R8
-	VMOVUPD      Y6, (R8)(SI*8)
-	VMULPD       Y4, Y4, Y6
-	LEAQ         512(BX), R8
-	VMOVUPD      Y6, (R8)(SI*8)
-	VMULPD       Y5, Y5, Y6
-	LEAQ         1024(BX), R8
-	VMOVUPD      Y6, (R8)(SI*8)
-	VMULPD       Y5, Y4, Y6
-	LEAQ         1536(BX), R8
-	VMOVUPD      Y6, (R8)(SI*8)
-	VMULPD       Y1, Y1, Y6
-	LEAQ         2048(BX), R8
-	VMOVUPD      Y6, (R8)(SI*8)
-	LEAQ         2560(BX), R8
-	VMOVUPD      (R8)(SI*8), Y6
-	VBROADCASTSD data<>+72(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VMULPD       Y3, Y6, Y3
-	VBROADCASTSD data<>+88(SB), Y6
-	VADDPD       Y6, Y3, Y3
-	MOVQ         48(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y6
-	VADDPD       Y3, Y6, Y3
-	MOVQ         48(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y6
-	VBLENDVPD    Y0, Y3, Y6, Y3
-	VMOVUPD      Y3, (R8)(SI*8)
-	VMULPD       Y4, Y2, Y3
-	VBROADCASTSD data<>+88(SB), Y4
-	VADDPD       Y4, Y3, Y3
-	MOVQ         72(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y4
-	VADDPD       Y3, Y4, Y3
-	MOVQ         72(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y4
-	VBLENDVPD    Y0, Y3, Y4, Y3
-	VMOVUPD      Y3, (R8)(SI*8)
-	VMULPD       Y5, Y2, Y3
-	MOVQ         96(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y4
-	VADDPD       Y3, Y4, Y3
-	MOVQ         96(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y4
-	VBLENDVPD    Y0, Y3, Y4, Y3
-	VMOVUPD      Y3, (R8)(SI*8)
-	MOVQ         24(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y3
-	MOVQ         360(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y4
-	VSUBPD       Y1, Y3, Y5
-	VMULPD       Y5, Y2, Y2
-	VSUBPD       Y2, Y3, Y2
-	VSUBPD       Y4, Y1, Y3
-	VADDPD       Y4, Y1, Y1
-	VMINPD       Y2, Y1, Y1
-	VMAXPD       Y1, Y3, Y1
-	MOVQ         24(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Y2
-	VBLENDVPD    Y0, Y1, Y2, Y1
-	VMOVUPD      Y1, (R8)(SI*8)
-	VMULPD       Y5, Y5, Y1
-	LEAQ         (BX), R8
-	VMOVUPD      (R8)(SI*8), Y2
-	LEAQ         2048(BX), R8
-	VMOVUPD      (R8)(SI*8), Y3
-	VADDPD       Y1, Y3, Y3
-	VBROADCASTSD data<>+96(SB), Y4
+	VBROADCASTSD data<>+72(SB), Y4
 	VMULPD       Y3, Y4, Y3
-	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y3
-	VCMPPD       $0x00, Y3, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y3
-	VBROADCASTSD data<>+104(SB), Y4
-	VANDPD       Y2, Y4, Y2
-	VBLENDVPD    Y1, Y3, Y2, Y1
-	VANDPD       Y0, Y1, Y0
-	LEAQ         3584(BX), R8
-	VMOVUPD      Y0, (R8)(SI*8)
+	MOVQ         48(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y4
+	VSUBPD       Y4, Y2, Y4
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y5
+	VSUBPD       Y5, Y2, Y5
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y6
+	MOVQ         96(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD data<>+80(SB), Y7
+	VMULPD       Y6, Y7, Y6
+	VMULPD       Y4, Y4, Y7
+	LEAQ         (DX), R8
+	VMOVUPD      Y7, (R8)(SI*8)
+	VMULPD       Y5, Y5, Y7
+	LEAQ         512(DX), R8
+	VMOVUPD      Y7, (R8)(SI*8)
+	VMULPD       Y6, Y6, Y7
+	LEAQ         1024(DX), R8
+	VMOVUPD      Y7, (R8)(SI*8)
+	VMULPD       Y6, Y5, Y7
+	LEAQ         1536(DX), R8
+	VMOVUPD      Y7, (R8)(SI*8)
+	VMULPD       Y2, Y2, Y7
+	LEAQ         2048(DX), R8
+	VMOVUPD      Y7, (R8)(SI*8)
+	LEAQ         2560(DX), R8
+	VMOVUPD      (R8)(SI*8), Y7
+	VBROADCASTSD data<>+72(SB), Y8
+	VMULPD       Y7, Y8, Y7
+	VMULPD       Y4, Y7, Y4
+	VBROADCASTSD data<>+88(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	MOVQ         48(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y7
+	VADDPD       Y4, Y7, Y4
+	MOVQ         48(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y7
+	VBLENDVPD    Y1, Y4, Y7, Y4
+	VMOVUPD      Y4, (R8)(SI*8)
+	VMULPD       Y5, Y3, Y4
+	VBROADCASTSD data<>+88(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y5
+	VADDPD       Y4, Y5, Y4
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y5
+	VBLENDVPD    Y1, Y4, Y5, Y4
+	VMOVUPD      Y4, (R8)(SI*8)
+	VMULPD       Y6, Y3, Y4
+	MOVQ         96(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y5
+	VADDPD       Y4, Y5, Y4
+	MOVQ         96(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y5
+	VBLENDVPD    Y1, Y4, Y5, Y4
+	VMOVUPD      Y4, (R8)(SI*8)
+	MOVQ         24(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y4
+	MOVQ         360(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y5
+	VSUBPD       Y2, Y4, Y4
+	VBROADCASTSD data<>+96(SB), Y6
+	VSUBPD       Y3, Y6, Y3
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y3
+	VSUBPD       Y5, Y2, Y6
+	VADDPD       Y5, Y2, Y2
+	VMINPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y6, Y2
+	MOVQ         24(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Y3
+	VBLENDVPD    Y1, Y2, Y3, Y2
+	VMOVUPD      Y2, (R8)(SI*8)
+	VMULPD       Y4, Y4, Y2
+	LEAQ         (DX), R8
+	VMOVUPD      (R8)(SI*8), Y3
+	LEAQ         2048(DX), R8
+	VMOVUPD      (R8)(SI*8), Y4
+	VADDPD       Y2, Y4, Y4
+	VBROADCASTSD data<>+104(SB), Y5
+	VMULPD       Y4, Y5, Y4
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VBROADCASTSD data<>+64(SB), Y4
+	VCMPPD       $0x00, Y4, Y2, Y2
+	VBROADCASTSD data<>+96(SB), Y4
+	VBROADCASTSD data<>+96(SB), Y5
+	VANDPD       Y3, Y5, Y3
+	VBLENDVPD    Y2, Y4, Y3, Y2
+	VANDPD       Y1, Y2, Y1
+	LEAQ         3584(DX), R8
+	VMOVUPD      Y1, (R8)(SI*8)
+	VADDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
 	ADDQ         $0x04, SI
 	CMPQ         SI, DI
 	JL           l1
 
 l2:
-	TESTQ        $0x00000002, AX
+	TESTQ        $0x00000002, BX
 	JZ           l3
-	LEAQ         3584(BX), DI
-	VMOVUPD      (DI)(SI*8), X0
-	VBROADCASTSD data<>+64(SB), Y1
-	VCMPPD       $0x1e, Y1, Y0, Y0
-	MOVQ         (DX), DI
-	LEAQ         (DI)(CX*8), DI
+	LEAQ         3584(DX), DI
 	VMOVUPD      (DI)(SI*8), X1
-	LEAQ         3072(BX), DI
+	VBROADCASTSD data<>+64(SB), Y2
+	VCMPPD       $0x1e, Y2, Y1, Y1
+	MOVQ         (CX), DI
+	LEAQ         (DI)(AX*8), DI
 	VMOVUPD      (DI)(SI*8), X2
-	VBROADCASTSD data<>+72(SB), Y3
-	VMULPD       Y2, Y3, Y2
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
+	LEAQ         3072(DX), DI
 	VMOVUPD      (DI)(SI*8), X3
-	VSUBPD       Y3, Y1, Y3
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X4
-	VSUBPD       Y4, Y1, Y4
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X5
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD data<>+80(SB), Y6
-	VMULPD       Y5, Y6, Y5
-	VMULPD       Y3, Y3, Y6
-	LEAQ         (BX), DI
-	VMOVUPD      X6, (DI)(SI*8)
-	VMULPD       Y4, Y4, Y6
-	LEAQ         512(BX), DI
-	VMOVUPD      X6, (DI)(SI*8)
-	VMULPD       Y5, Y5, Y6
-	LEAQ         1024(BX), DI
-	VMOVUPD      X6, (DI)(SI*8)
-	VMULPD       Y5, Y4, Y6
-	LEAQ         1536(BX), DI
-	VMOVUPD      X6, (DI)(SI*8)
-	VMULPD       Y1, Y1, Y6
-	LEAQ         2048(BX), DI
-	VMOVUPD      X6, (DI)(SI*8)
-	LEAQ         2560(BX), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VBROADCASTSD data<>+72(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VMULPD       Y3, Y6, Y3
-	VBROADCASTSD data<>+88(SB), Y6
-	VADDPD       Y6, Y3, Y3
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VADDPD       Y3, Y6, Y3
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X6
-	VBLENDVPD    Y0, Y3, Y6, Y3
-	VMOVUPD      X3, (DI)(SI*8)
-	VMULPD       Y4, Y2, Y3
-	VBROADCASTSD data<>+88(SB), Y4
-	VADDPD       Y4, Y3, Y3
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X4
-	VADDPD       Y3, Y4, Y3
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X4
-	VBLENDVPD    Y0, Y3, Y4, Y3
-	VMOVUPD      X3, (DI)(SI*8)
-	VMULPD       Y5, Y2, Y3
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X4
-	VADDPD       Y3, Y4, Y3
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X4
-	VBLENDVPD    Y0, Y3, Y4, Y3
-	VMOVUPD      X3, (DI)(SI*8)
-	MOVQ         24(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	MOVQ         360(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X4
-	VSUBPD       Y1, Y3, Y5
-	VMULPD       Y5, Y2, Y2
-	VSUBPD       Y2, Y3, Y2
-	VSUBPD       Y4, Y1, Y3
-	VADDPD       Y4, Y1, Y1
-	VMINPD       Y2, Y1, Y1
-	VMAXPD       Y1, Y3, Y1
-	MOVQ         24(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X2
-	VBLENDVPD    Y0, Y1, Y2, Y1
-	VMOVUPD      X1, (DI)(SI*8)
-	VMULPD       Y5, Y5, Y1
-	LEAQ         (BX), DI
-	VMOVUPD      (DI)(SI*8), X2
-	LEAQ         2048(BX), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VADDPD       Y1, Y3, Y3
-	VBROADCASTSD data<>+96(SB), Y4
+	VBROADCASTSD data<>+72(SB), Y4
 	VMULPD       Y3, Y4, Y3
-	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y3
-	VCMPPD       $0x00, Y3, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y3
-	VBROADCASTSD data<>+104(SB), Y4
-	VANDPD       Y2, Y4, Y2
-	VBLENDVPD    Y1, Y3, Y2, Y1
-	VANDPD       Y0, Y1, Y0
-	LEAQ         3584(BX), DI
-	VMOVUPD      X0, (DI)(SI*8)
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VSUBPD       Y4, Y2, Y4
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
+	VSUBPD       Y5, Y2, Y5
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X6
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD data<>+80(SB), Y7
+	VMULPD       Y6, Y7, Y6
+	VMULPD       Y4, Y4, Y7
+	LEAQ         (DX), DI
+	VMOVUPD      X7, (DI)(SI*8)
+	VMULPD       Y5, Y5, Y7
+	LEAQ         512(DX), DI
+	VMOVUPD      X7, (DI)(SI*8)
+	VMULPD       Y6, Y6, Y7
+	LEAQ         1024(DX), DI
+	VMOVUPD      X7, (DI)(SI*8)
+	VMULPD       Y6, Y5, Y7
+	LEAQ         1536(DX), DI
+	VMOVUPD      X7, (DI)(SI*8)
+	VMULPD       Y2, Y2, Y7
+	LEAQ         2048(DX), DI
+	VMOVUPD      X7, (DI)(SI*8)
+	LEAQ         2560(DX), DI
+	VMOVUPD      (DI)(SI*8), X7
+	VBROADCASTSD data<>+72(SB), Y8
+	VMULPD       Y7, Y8, Y7
+	VMULPD       Y4, Y7, Y4
+	VBROADCASTSD data<>+88(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X7
+	VADDPD       Y4, Y7, Y4
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X7
+	VBLENDVPD    Y1, Y4, Y7, Y4
+	VMOVUPD      X4, (DI)(SI*8)
+	VMULPD       Y5, Y3, Y4
+	VBROADCASTSD data<>+88(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
+	VADDPD       Y4, Y5, Y4
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
+	VBLENDVPD    Y1, Y4, Y5, Y4
+	VMOVUPD      X4, (DI)(SI*8)
+	VMULPD       Y6, Y3, Y4
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
+	VADDPD       Y4, Y5, Y4
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
+	VBLENDVPD    Y1, Y4, Y5, Y4
+	VMOVUPD      X4, (DI)(SI*8)
+	MOVQ         24(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	MOVQ         360(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
+	VSUBPD       Y2, Y4, Y4
+	VBROADCASTSD data<>+96(SB), Y6
+	VSUBPD       Y3, Y6, Y3
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y3
+	VSUBPD       Y5, Y2, Y6
+	VADDPD       Y5, Y2, Y2
+	VMINPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y6, Y2
+	MOVQ         24(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
+	VBLENDVPD    Y1, Y2, Y3, Y2
+	VMOVUPD      X2, (DI)(SI*8)
+	VMULPD       Y4, Y4, Y2
+	LEAQ         (DX), DI
+	VMOVUPD      (DI)(SI*8), X3
+	LEAQ         2048(DX), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VADDPD       Y2, Y4, Y4
+	VBROADCASTSD data<>+104(SB), Y5
+	VMULPD       Y4, Y5, Y4
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VBROADCASTSD data<>+64(SB), Y4
+	VCMPPD       $0x00, Y4, Y2, Y2
+	VBROADCASTSD data<>+96(SB), Y4
+	VBROADCASTSD data<>+96(SB), Y5
+	VANDPD       Y3, Y5, Y3
+	VBLENDVPD    Y2, Y4, Y3, Y2
+	VANDPD       Y1, Y2, Y1
+	LEAQ         3584(DX), DI
+	VMOVUPD      X1, (DI)(SI*8)
+	VADDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
 	ADDQ         $0x02, SI
 
 l3:
-	TESTQ        $0x00000001, AX
+	TESTQ        $0x00000001, BX
 	JZ           l4
-	LEAQ         3584(BX), AX
-	VMOVSD       (AX)(SI*8), X0
-	VBROADCASTSD data<>+64(SB), Y1
-	VCMPPD       $0x1e, Y1, Y0, Y0
-	MOVQ         (DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X1
-	LEAQ         3072(BX), AX
-	VMOVSD       (AX)(SI*8), X2
-	VBROADCASTSD data<>+72(SB), Y3
-	VMULPD       Y2, Y3, Y2
-	MOVQ         48(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VSUBPD       Y3, Y1, Y3
-	MOVQ         72(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X4
-	VSUBPD       Y4, Y1, Y4
-	MOVQ         72(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X5
-	MOVQ         96(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X6
-	VSUBPD       Y6, Y5, Y5
-	VBROADCASTSD data<>+80(SB), Y6
-	VMULPD       Y5, Y6, Y5
-	VMULPD       Y3, Y3, Y6
-	LEAQ         (BX), AX
-	VMOVSD       X6, (AX)(SI*8)
-	VMULPD       Y4, Y4, Y6
-	LEAQ         512(BX), AX
-	VMOVSD       X6, (AX)(SI*8)
-	VMULPD       Y5, Y5, Y6
-	LEAQ         1024(BX), AX
-	VMOVSD       X6, (AX)(SI*8)
-	VMULPD       Y5, Y4, Y6
-	LEAQ         1536(BX), AX
-	VMOVSD       X6, (AX)(SI*8)
-	VMULPD       Y1, Y1, Y6
-	LEAQ         2048(BX), AX
-	VMOVSD       X6, (AX)(SI*8)
-	LEAQ         2560(BX), AX
-	VMOVSD       (AX)(SI*8), X6
-	VBROADCASTSD data<>+72(SB), Y7
-	VMULPD       Y6, Y7, Y6
-	VMULPD       Y3, Y6, Y3
-	VBROADCASTSD data<>+88(SB), Y6
-	VADDPD       Y6, Y3, Y3
-	MOVQ         48(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X6
-	VADDPD       Y3, Y6, Y3
-	MOVQ         48(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X6
-	VBLENDVPD    Y0, Y3, Y6, Y3
-	VMOVSD       X3, (AX)(SI*8)
-	VMULPD       Y4, Y2, Y3
-	VBROADCASTSD data<>+88(SB), Y4
-	VADDPD       Y4, Y3, Y3
-	MOVQ         72(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X4
-	VADDPD       Y3, Y4, Y3
-	MOVQ         72(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X4
-	VBLENDVPD    Y0, Y3, Y4, Y3
-	VMOVSD       X3, (AX)(SI*8)
-	VMULPD       Y5, Y2, Y3
-	MOVQ         96(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X4
-	VADDPD       Y3, Y4, Y3
-	MOVQ         96(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X4
-	VBLENDVPD    Y0, Y3, Y4, Y3
-	VMOVSD       X3, (AX)(SI*8)
-	MOVQ         24(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	MOVQ         360(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X4
-	VSUBPD       Y1, Y3, Y5
-	VMULPD       Y5, Y2, Y2
-	VSUBPD       Y2, Y3, Y2
-	VSUBPD       Y4, Y1, Y3
-	VADDPD       Y4, Y1, Y1
-	VMINPD       Y2, Y1, Y1
-	VMAXPD       Y1, Y3, Y1
-	MOVQ         24(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X2
-	VBLENDVPD    Y0, Y1, Y2, Y1
-	VMOVSD       X1, (AX)(SI*8)
-	VMULPD       Y5, Y5, Y1
-	LEAQ         (BX), AX
-	VMOVSD       (AX)(SI*8), X2
-	LEAQ         2048(BX), AX
-	VMOVSD       (AX)(SI*8), X3
-	VADDPD       Y1, Y3, Y3
-	VBROADCASTSD data<>+96(SB), Y4
+	LEAQ         3584(DX), BX
+	VMOVSD       (BX)(SI*8), X1
+	VBROADCASTSD data<>+64(SB), Y2
+	VCMPPD       $0x1e, Y2, Y1, Y1
+	MOVQ         (CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X2
+	LEAQ         3072(DX), BX
+	VMOVSD       (BX)(SI*8), X3
+	VBROADCASTSD data<>+72(SB), Y4
 	VMULPD       Y3, Y4, Y3
-	VCMPPD       $0x1e, Y3, Y2, Y2
-	VBROADCASTSD data<>+64(SB), Y3
-	VCMPPD       $0x00, Y3, Y1, Y1
-	VBROADCASTSD data<>+104(SB), Y3
-	VBROADCASTSD data<>+104(SB), Y4
-	VANDPD       Y2, Y4, Y2
-	VBLENDVPD    Y1, Y3, Y2, Y1
-	VANDPD       Y0, Y1, Y0
-	LEAQ         3584(BX), AX
-	VMOVSD       X0, (AX)(SI*8)
+	MOVQ         48(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X4
+	VSUBPD       Y4, Y2, Y4
+	MOVQ         72(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
+	VSUBPD       Y5, Y2, Y5
+	MOVQ         72(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X6
+	MOVQ         96(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X7
+	VSUBPD       Y7, Y6, Y6
+	VBROADCASTSD data<>+80(SB), Y7
+	VMULPD       Y6, Y7, Y6
+	VMULPD       Y4, Y4, Y7
+	LEAQ         (DX), BX
+	VMOVSD       X7, (BX)(SI*8)
+	VMULPD       Y5, Y5, Y7
+	LEAQ         512(DX), BX
+	VMOVSD       X7, (BX)(SI*8)
+	VMULPD       Y6, Y6, Y7
+	LEAQ         1024(DX), BX
+	VMOVSD       X7, (BX)(SI*8)
+	VMULPD       Y6, Y5, Y7
+	LEAQ         1536(DX), BX
+	VMOVSD       X7, (BX)(SI*8)
+	VMULPD       Y2, Y2, Y7
+	LEAQ         2048(DX), BX
+	VMOVSD       X7, (BX)(SI*8)
+	LEAQ         2560(DX), BX
+	VMOVSD       (BX)(SI*8), X7
+	VBROADCASTSD data<>+72(SB), Y8
+	VMULPD       Y7, Y8, Y7
+	VMULPD       Y4, Y7, Y4
+	VBROADCASTSD data<>+88(SB), Y7
+	VADDPD       Y7, Y4, Y4
+	MOVQ         48(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X7
+	VADDPD       Y4, Y7, Y4
+	MOVQ         48(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X7
+	VBLENDVPD    Y1, Y4, Y7, Y4
+	VMOVSD       X4, (BX)(SI*8)
+	VMULPD       Y5, Y3, Y4
+	VBROADCASTSD data<>+88(SB), Y5
+	VADDPD       Y5, Y4, Y4
+	MOVQ         72(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
+	VADDPD       Y4, Y5, Y4
+	MOVQ         72(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
+	VBLENDVPD    Y1, Y4, Y5, Y4
+	VMOVSD       X4, (BX)(SI*8)
+	VMULPD       Y6, Y3, Y4
+	MOVQ         96(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
+	VADDPD       Y4, Y5, Y4
+	MOVQ         96(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
+	VBLENDVPD    Y1, Y4, Y5, Y4
+	VMOVSD       X4, (BX)(SI*8)
+	MOVQ         24(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X4
+	MOVQ         360(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
+	VSUBPD       Y2, Y4, Y4
+	VBROADCASTSD data<>+96(SB), Y6
+	VSUBPD       Y3, Y6, Y3
+	VMULPD       Y4, Y3, Y3
+	VADDPD       Y3, Y2, Y3
+	VSUBPD       Y5, Y2, Y6
+	VADDPD       Y5, Y2, Y2
+	VMINPD       Y3, Y2, Y2
+	VMAXPD       Y2, Y6, Y2
+	MOVQ         24(CX), CX
+	LEAQ         (CX)(AX*8), CX
+	VMOVSD       (CX)(SI*8), X3
+	VBLENDVPD    Y1, Y2, Y3, Y2
+	VMOVSD       X2, (CX)(SI*8)
+	VMULPD       Y4, Y4, Y2
+	LEAQ         (DX), AX
+	VMOVSD       (AX)(SI*8), X3
+	LEAQ         2048(DX), AX
+	VMOVSD       (AX)(SI*8), X4
+	VADDPD       Y2, Y4, Y4
+	VBROADCASTSD data<>+104(SB), Y5
+	VMULPD       Y4, Y5, Y4
+	VCMPPD       $0x1e, Y4, Y3, Y3
+	VBROADCASTSD data<>+64(SB), Y4
+	VCMPPD       $0x00, Y4, Y2, Y2
+	VBROADCASTSD data<>+96(SB), Y4
+	VBROADCASTSD data<>+96(SB), Y5
+	VANDPD       Y3, Y5, Y3
+	VBLENDVPD    Y2, Y4, Y3, Y2
+	VANDPD       Y1, Y2, Y1
+	LEAQ         3584(DX), AX
+	VMOVSD       X1, (AX)(SI*8)
+	VADDPD       Y1, Y0, Y0
+	VMOVAPD      Y0, Y0
 	ADDQ         $0x01, SI
 
 l4:
+	VPERM2F128 $0x01, Y0, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	VPERMILPD  $0x55, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVSD     X0, ret+32(FP)
 	VZEROUPPER
 	RET
 
-// func followAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int)
-// Requires: AVX, AVX512F
-TEXT ·followAVX512(SB), NOSPLIT, $0-32
-	MOVQ n+24(FP), AX
-	MOVQ lo+16(FP), CX
-	MOVQ s+0(FP), DX
-	MOVQ m+8(FP), BX
-	XORL SI, SI
-	LEAQ -7(AX), DI
-	CMPQ SI, DI
-	JGE  l6
+// func followAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int) float64
+// Requires: AVX, AVX512F, MMX+
+TEXT ·followAVX512(SB), NOSPLIT, $0-40
+	MOVQ         lo+16(FP), AX
+	MOVQ         s+0(FP), CX
+	MOVQ         m+8(FP), DX
+	VBROADCASTSD data<>+64(SB), Z0
+	MOVQ         n+24(FP), BX
+	XORL         SI, SI
+	LEAQ         -7(BX), DI
+	CMPQ         SI, DI
+	JGE          l6
 
 l5:
-	LEAQ         3584(BX), R8
-	VMOVUPD      (R8)(SI*8), Z0
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x1e, Z1, Z0, K1
-	MOVQ         (DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z0
-	LEAQ         3072(BX), R8
+	MOVQ         (CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         48(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         96(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	LEAQ         3584(DX), R8
 	VMOVUPD      (R8)(SI*8), Z1
-	VBROADCASTSD data<>+72(SB), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         48(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z2
-	VSUBPD       Z2, Z0, Z2
-	MOVQ         72(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z3
-	VSUBPD       Z3, Z0, Z3
-	MOVQ         72(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z4
-	MOVQ         96(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z5
-	VSUBPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+80(SB), Z5
-	VMULPD       Z4, Z5, Z4
-	VMULPD       Z2, Z2, Z5
-	LEAQ         (BX), R8
-	VMOVUPD      Z5, (R8)(SI*8)
-	VMULPD       Z3, Z3, Z5
-	LEAQ         512(BX), R8
-	VMOVUPD      Z5, (R8)(SI*8)
-	VMULPD       Z4, Z4, Z5
-	LEAQ         1024(BX), R8
-	VMOVUPD      Z5, (R8)(SI*8)
-	VMULPD       Z4, Z3, Z5
-	LEAQ         1536(BX), R8
-	VMOVUPD      Z5, (R8)(SI*8)
-	VMULPD       Z0, Z0, Z5
-	LEAQ         2048(BX), R8
-	VMOVUPD      Z5, (R8)(SI*8)
-	LEAQ         2560(BX), R8
-	VMOVUPD      (R8)(SI*8), Z5
-	VBROADCASTSD data<>+72(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VMULPD       Z2, Z5, Z2
-	VBROADCASTSD data<>+88(SB), Z5
-	VADDPD       Z5, Z2, Z2
-	MOVQ         48(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z5
-	VADDPD       Z2, Z5, Z2
-	MOVQ         48(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z5
-	VBLENDMPD    Z2, Z5, K1, Z2
-	VMOVUPD      Z2, (R8)(SI*8)
-	VMULPD       Z3, Z1, Z2
-	VBROADCASTSD data<>+88(SB), Z3
-	VADDPD       Z3, Z2, Z2
-	MOVQ         72(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z3
-	VADDPD       Z2, Z3, Z2
-	MOVQ         72(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z3
-	VBLENDMPD    Z2, Z3, K1, Z2
-	VMOVUPD      Z2, (R8)(SI*8)
-	VMULPD       Z4, Z1, Z2
-	MOVQ         96(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z3
-	VADDPD       Z2, Z3, Z2
-	MOVQ         96(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z3
-	VBLENDMPD    Z2, Z3, K1, Z2
-	VMOVUPD      Z2, (R8)(SI*8)
-	MOVQ         24(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z2
-	MOVQ         360(DX), R8
-	LEAQ         (R8)(CX*8), R8
-	VMOVUPD      (R8)(SI*8), Z3
-	VSUBPD       Z0, Z2, Z4
-	VMULPD       Z4, Z1, Z1
-	VSUBPD       Z1, Z2, Z1
-	VSUBPD       Z3, Z0, Z2
-	VADDPD       Z3, Z0, Z0
-	VMINPD       Z1, Z0, Z0
-	VMAXPD       Z0, Z2, Z0
-	MOVQ         24(DX), R8
-	LEAQ         (R8)(CX*8), R8
+	VBROADCASTSD data<>+64(SB), Z2
+	VCMPPD       $0x1e, Z2, Z1, K1
+	MOVQ         (CX), R8
+	LEAQ         (R8)(AX*8), R8
 	VMOVUPD      (R8)(SI*8), Z1
-	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVUPD      Z0, (R8)(SI*8)
-	VMULPD       Z4, Z4, Z0
-	LEAQ         (BX), R8
-	VMOVUPD      (R8)(SI*8), Z1
-	LEAQ         2048(BX), R8
+	LEAQ         3072(DX), R8
 	VMOVUPD      (R8)(SI*8), Z2
-	VADDPD       Z0, Z2, Z2
-	VBROADCASTSD data<>+96(SB), Z3
+	VBROADCASTSD data<>+72(SB), Z3
 	VMULPD       Z2, Z3, Z2
-	VCMPPD       $0x1e, Z2, Z1, K2
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x00, Z1, Z0, K3
-	VBROADCASTSD data<>+104(SB), Z0
-	VBROADCASTSD data<>+104(SB), Z1
-	VMOVAPD.Z    Z1, K2, Z1
-	VBLENDMPD    Z0, Z1, K3, Z0
-	VMOVAPD.Z    Z0, K1, Z0
-	LEAQ         3584(BX), R8
-	VMOVUPD      Z0, (R8)(SI*8)
+	MOVQ         48(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z3
+	VSUBPD       Z3, Z1, Z3
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z4
+	VSUBPD       Z4, Z1, Z4
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z5
+	MOVQ         96(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD data<>+80(SB), Z6
+	VMULPD       Z5, Z6, Z5
+	VMULPD       Z3, Z3, Z6
+	LEAQ         (DX), R8
+	VMOVUPD      Z6, (R8)(SI*8)
+	VMULPD       Z4, Z4, Z6
+	LEAQ         512(DX), R8
+	VMOVUPD      Z6, (R8)(SI*8)
+	VMULPD       Z5, Z5, Z6
+	LEAQ         1024(DX), R8
+	VMOVUPD      Z6, (R8)(SI*8)
+	VMULPD       Z5, Z4, Z6
+	LEAQ         1536(DX), R8
+	VMOVUPD      Z6, (R8)(SI*8)
+	VMULPD       Z1, Z1, Z6
+	LEAQ         2048(DX), R8
+	VMOVUPD      Z6, (R8)(SI*8)
+	LEAQ         2560(DX), R8
+	VMOVUPD      (R8)(SI*8), Z6
+	VBROADCASTSD data<>+72(SB), Z7
+	VMULPD       Z6, Z7, Z6
+	VMULPD       Z3, Z6, Z3
+	VBROADCASTSD data<>+88(SB), Z6
+	VADDPD       Z6, Z3, Z3
+	MOVQ         48(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z6
+	VADDPD       Z3, Z6, Z3
+	MOVQ         48(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z6
+	VBLENDMPD    Z3, Z6, K1, Z3
+	VMOVUPD      Z3, (R8)(SI*8)
+	VMULPD       Z4, Z2, Z3
+	VBROADCASTSD data<>+88(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z4
+	VADDPD       Z3, Z4, Z3
+	MOVQ         72(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      Z3, (R8)(SI*8)
+	VMULPD       Z5, Z2, Z3
+	MOVQ         96(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z4
+	VADDPD       Z3, Z4, Z3
+	MOVQ         96(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      Z3, (R8)(SI*8)
+	MOVQ         24(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z3
+	MOVQ         360(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z4
+	VSUBPD       Z1, Z3, Z3
+	VBROADCASTSD data<>+96(SB), Z5
+	VSUBPD       Z2, Z5, Z2
+	VMULPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z2
+	VSUBPD       Z4, Z1, Z5
+	VADDPD       Z4, Z1, Z1
+	VMINPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z5, Z1
+	MOVQ         24(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	VBLENDMPD    Z1, Z2, K1, Z1
+	VMOVUPD      Z1, (R8)(SI*8)
+	VMULPD       Z3, Z3, Z1
+	LEAQ         (DX), R8
+	VMOVUPD      (R8)(SI*8), Z2
+	LEAQ         2048(DX), R8
+	VMOVUPD      (R8)(SI*8), Z3
+	VADDPD       Z1, Z3, Z3
+	VBROADCASTSD data<>+104(SB), Z4
+	VMULPD       Z3, Z4, Z3
+	VCMPPD       $0x1e, Z3, Z2, K2
+	VBROADCASTSD data<>+64(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K3
+	VBROADCASTSD data<>+96(SB), Z1
+	VBROADCASTSD data<>+96(SB), Z2
+	VMOVAPD.Z    Z2, K2, Z2
+	VBLENDMPD    Z1, Z2, K3, Z1
+	VMOVAPD.Z    Z1, K1, Z1
+	LEAQ         3584(DX), R8
+	VMOVUPD      Z1, (R8)(SI*8)
+	VADDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
 	ADDQ         $0x08, SI
 	CMPQ         SI, DI
 	JL           l5
 
 l6:
-	TESTQ        $0x00000004, AX
+	TESTQ        $0x00000004, BX
 	JZ           l7
-	LEAQ         3584(BX), DI
-	VMOVUPD      (DI)(SI*8), Y0
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x1e, Z1, Z0, K1
-	MOVQ         (DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y0
-	LEAQ         3072(BX), DI
+	LEAQ         3584(DX), DI
 	VMOVUPD      (DI)(SI*8), Y1
-	VBROADCASTSD data<>+72(SB), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y2
-	VSUBPD       Z2, Z0, Z2
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y3
-	VSUBPD       Z3, Z0, Z3
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y4
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y5
-	VSUBPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+80(SB), Z5
-	VMULPD       Z4, Z5, Z4
-	VMULPD       Z2, Z2, Z5
-	LEAQ         (BX), DI
-	VMOVUPD      Y5, (DI)(SI*8)
-	VMULPD       Z3, Z3, Z5
-	LEAQ         512(BX), DI
-	VMOVUPD      Y5, (DI)(SI*8)
-	VMULPD       Z4, Z4, Z5
-	LEAQ         1024(BX), DI
-	VMOVUPD      Y5, (DI)(SI*8)
-	VMULPD       Z4, Z3, Z5
-	LEAQ         1536(BX), DI
-	VMOVUPD      Y5, (DI)(SI*8)
-	VMULPD       Z0, Z0, Z5
-	LEAQ         2048(BX), DI
-	VMOVUPD      Y5, (DI)(SI*8)
-	LEAQ         2560(BX), DI
-	VMOVUPD      (DI)(SI*8), Y5
-	VBROADCASTSD data<>+72(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VMULPD       Z2, Z5, Z2
-	VBROADCASTSD data<>+88(SB), Z5
-	VADDPD       Z5, Z2, Z2
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y5
-	VADDPD       Z2, Z5, Z2
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y5
-	VBLENDMPD    Z2, Z5, K1, Z2
-	VMOVUPD      Y2, (DI)(SI*8)
-	VMULPD       Z3, Z1, Z2
-	VBROADCASTSD data<>+88(SB), Z3
-	VADDPD       Z3, Z2, Z2
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y3
-	VADDPD       Z2, Z3, Z2
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y3
-	VBLENDMPD    Z2, Z3, K1, Z2
-	VMOVUPD      Y2, (DI)(SI*8)
-	VMULPD       Z4, Z1, Z2
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y3
-	VADDPD       Z2, Z3, Z2
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y3
-	VBLENDMPD    Z2, Z3, K1, Z2
-	VMOVUPD      Y2, (DI)(SI*8)
-	MOVQ         24(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y2
-	MOVQ         360(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), Y3
-	VSUBPD       Z0, Z2, Z4
-	VMULPD       Z4, Z1, Z1
-	VSUBPD       Z1, Z2, Z1
-	VSUBPD       Z3, Z0, Z2
-	VADDPD       Z3, Z0, Z0
-	VMINPD       Z1, Z0, Z0
-	VMAXPD       Z0, Z2, Z0
-	MOVQ         24(DX), DI
-	LEAQ         (DI)(CX*8), DI
+	VBROADCASTSD data<>+64(SB), Z2
+	VCMPPD       $0x1e, Z2, Z1, K1
+	MOVQ         (CX), DI
+	LEAQ         (DI)(AX*8), DI
 	VMOVUPD      (DI)(SI*8), Y1
-	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVUPD      Y0, (DI)(SI*8)
-	VMULPD       Z4, Z4, Z0
-	LEAQ         (BX), DI
-	VMOVUPD      (DI)(SI*8), Y1
-	LEAQ         2048(BX), DI
+	LEAQ         3072(DX), DI
 	VMOVUPD      (DI)(SI*8), Y2
-	VADDPD       Z0, Z2, Z2
-	VBROADCASTSD data<>+96(SB), Z3
+	VBROADCASTSD data<>+72(SB), Z3
 	VMULPD       Z2, Z3, Z2
-	VCMPPD       $0x1e, Z2, Z1, K2
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x00, Z1, Z0, K3
-	VBROADCASTSD data<>+104(SB), Z0
-	VBROADCASTSD data<>+104(SB), Z1
-	VMOVAPD.Z    Z1, K2, Z1
-	VBLENDMPD    Z0, Z1, K3, Z0
-	VMOVAPD.Z    Z0, K1, Z0
-	LEAQ         3584(BX), DI
-	VMOVUPD      Y0, (DI)(SI*8)
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y3
+	VSUBPD       Z3, Z1, Z3
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y4
+	VSUBPD       Z4, Z1, Z4
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y5
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD data<>+80(SB), Z6
+	VMULPD       Z5, Z6, Z5
+	VMULPD       Z3, Z3, Z6
+	LEAQ         (DX), DI
+	VMOVUPD      Y6, (DI)(SI*8)
+	VMULPD       Z4, Z4, Z6
+	LEAQ         512(DX), DI
+	VMOVUPD      Y6, (DI)(SI*8)
+	VMULPD       Z5, Z5, Z6
+	LEAQ         1024(DX), DI
+	VMOVUPD      Y6, (DI)(SI*8)
+	VMULPD       Z5, Z4, Z6
+	LEAQ         1536(DX), DI
+	VMOVUPD      Y6, (DI)(SI*8)
+	VMULPD       Z1, Z1, Z6
+	LEAQ         2048(DX), DI
+	VMOVUPD      Y6, (DI)(SI*8)
+	LEAQ         2560(DX), DI
+	VMOVUPD      (DI)(SI*8), Y6
+	VBROADCASTSD data<>+72(SB), Z7
+	VMULPD       Z6, Z7, Z6
+	VMULPD       Z3, Z6, Z3
+	VBROADCASTSD data<>+88(SB), Z6
+	VADDPD       Z6, Z3, Z3
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y6
+	VADDPD       Z3, Z6, Z3
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y6
+	VBLENDMPD    Z3, Z6, K1, Z3
+	VMOVUPD      Y3, (DI)(SI*8)
+	VMULPD       Z4, Z2, Z3
+	VBROADCASTSD data<>+88(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y4
+	VADDPD       Z3, Z4, Z3
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      Y3, (DI)(SI*8)
+	VMULPD       Z5, Z2, Z3
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y4
+	VADDPD       Z3, Z4, Z3
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      Y3, (DI)(SI*8)
+	MOVQ         24(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y3
+	MOVQ         360(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y4
+	VSUBPD       Z1, Z3, Z3
+	VBROADCASTSD data<>+96(SB), Z5
+	VSUBPD       Z2, Z5, Z2
+	VMULPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z2
+	VSUBPD       Z4, Z1, Z5
+	VADDPD       Z4, Z1, Z1
+	VMINPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z5, Z1
+	MOVQ         24(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	VBLENDMPD    Z1, Z2, K1, Z1
+	VMOVUPD      Y1, (DI)(SI*8)
+	VMULPD       Z3, Z3, Z1
+	LEAQ         (DX), DI
+	VMOVUPD      (DI)(SI*8), Y2
+	LEAQ         2048(DX), DI
+	VMOVUPD      (DI)(SI*8), Y3
+	VADDPD       Z1, Z3, Z3
+	VBROADCASTSD data<>+104(SB), Z4
+	VMULPD       Z3, Z4, Z3
+	VCMPPD       $0x1e, Z3, Z2, K2
+	VBROADCASTSD data<>+64(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K3
+	VBROADCASTSD data<>+96(SB), Z1
+	VBROADCASTSD data<>+96(SB), Z2
+	VMOVAPD.Z    Z2, K2, Z2
+	VBLENDMPD    Z1, Z2, K3, Z1
+	VMOVAPD.Z    Z1, K1, Z1
+	LEAQ         3584(DX), DI
+	VMOVUPD      Y1, (DI)(SI*8)
+	VADDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
 	ADDQ         $0x04, SI
 
 l7:
-	TESTQ        $0x00000002, AX
+	TESTQ        $0x00000002, BX
 	JZ           l8
-	LEAQ         3584(BX), DI
-	VMOVUPD      (DI)(SI*8), X0
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x1e, Z1, Z0, K1
-	MOVQ         (DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X0
-	LEAQ         3072(BX), DI
+	LEAQ         3584(DX), DI
 	VMOVUPD      (DI)(SI*8), X1
-	VBROADCASTSD data<>+72(SB), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X2
-	VSUBPD       Z2, Z0, Z2
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VSUBPD       Z3, Z0, Z3
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X4
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X5
-	VSUBPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+80(SB), Z5
-	VMULPD       Z4, Z5, Z4
-	VMULPD       Z2, Z2, Z5
-	LEAQ         (BX), DI
-	VMOVUPD      X5, (DI)(SI*8)
-	VMULPD       Z3, Z3, Z5
-	LEAQ         512(BX), DI
-	VMOVUPD      X5, (DI)(SI*8)
-	VMULPD       Z4, Z4, Z5
-	LEAQ         1024(BX), DI
-	VMOVUPD      X5, (DI)(SI*8)
-	VMULPD       Z4, Z3, Z5
-	LEAQ         1536(BX), DI
-	VMOVUPD      X5, (DI)(SI*8)
-	VMULPD       Z0, Z0, Z5
-	LEAQ         2048(BX), DI
-	VMOVUPD      X5, (DI)(SI*8)
-	LEAQ         2560(BX), DI
-	VMOVUPD      (DI)(SI*8), X5
-	VBROADCASTSD data<>+72(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VMULPD       Z2, Z5, Z2
-	VBROADCASTSD data<>+88(SB), Z5
-	VADDPD       Z5, Z2, Z2
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X5
-	VADDPD       Z2, Z5, Z2
-	MOVQ         48(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X5
-	VBLENDMPD    Z2, Z5, K1, Z2
-	VMOVUPD      X2, (DI)(SI*8)
-	VMULPD       Z3, Z1, Z2
-	VBROADCASTSD data<>+88(SB), Z3
-	VADDPD       Z3, Z2, Z2
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VADDPD       Z2, Z3, Z2
-	MOVQ         72(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VBLENDMPD    Z2, Z3, K1, Z2
-	VMOVUPD      X2, (DI)(SI*8)
-	VMULPD       Z4, Z1, Z2
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VADDPD       Z2, Z3, Z2
-	MOVQ         96(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VBLENDMPD    Z2, Z3, K1, Z2
-	VMOVUPD      X2, (DI)(SI*8)
-	MOVQ         24(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X2
-	MOVQ         360(DX), DI
-	LEAQ         (DI)(CX*8), DI
-	VMOVUPD      (DI)(SI*8), X3
-	VSUBPD       Z0, Z2, Z4
-	VMULPD       Z4, Z1, Z1
-	VSUBPD       Z1, Z2, Z1
-	VSUBPD       Z3, Z0, Z2
-	VADDPD       Z3, Z0, Z0
-	VMINPD       Z1, Z0, Z0
-	VMAXPD       Z0, Z2, Z0
-	MOVQ         24(DX), DI
-	LEAQ         (DI)(CX*8), DI
+	VBROADCASTSD data<>+64(SB), Z2
+	VCMPPD       $0x1e, Z2, Z1, K1
+	MOVQ         (CX), DI
+	LEAQ         (DI)(AX*8), DI
 	VMOVUPD      (DI)(SI*8), X1
-	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVUPD      X0, (DI)(SI*8)
-	VMULPD       Z4, Z4, Z0
-	LEAQ         (BX), DI
-	VMOVUPD      (DI)(SI*8), X1
-	LEAQ         2048(BX), DI
+	LEAQ         3072(DX), DI
 	VMOVUPD      (DI)(SI*8), X2
-	VADDPD       Z0, Z2, Z2
-	VBROADCASTSD data<>+96(SB), Z3
+	VBROADCASTSD data<>+72(SB), Z3
 	VMULPD       Z2, Z3, Z2
-	VCMPPD       $0x1e, Z2, Z1, K2
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x00, Z1, Z0, K3
-	VBROADCASTSD data<>+104(SB), Z0
-	VBROADCASTSD data<>+104(SB), Z1
-	VMOVAPD.Z    Z1, K2, Z1
-	VBLENDMPD    Z0, Z1, K3, Z0
-	VMOVAPD.Z    Z0, K1, Z0
-	LEAQ         3584(BX), DI
-	VMOVUPD      X0, (DI)(SI*8)
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
+	VSUBPD       Z3, Z1, Z3
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VSUBPD       Z4, Z1, Z4
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X5
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD data<>+80(SB), Z6
+	VMULPD       Z5, Z6, Z5
+	VMULPD       Z3, Z3, Z6
+	LEAQ         (DX), DI
+	VMOVUPD      X6, (DI)(SI*8)
+	VMULPD       Z4, Z4, Z6
+	LEAQ         512(DX), DI
+	VMOVUPD      X6, (DI)(SI*8)
+	VMULPD       Z5, Z5, Z6
+	LEAQ         1024(DX), DI
+	VMOVUPD      X6, (DI)(SI*8)
+	VMULPD       Z5, Z4, Z6
+	LEAQ         1536(DX), DI
+	VMOVUPD      X6, (DI)(SI*8)
+	VMULPD       Z1, Z1, Z6
+	LEAQ         2048(DX), DI
+	VMOVUPD      X6, (DI)(SI*8)
+	LEAQ         2560(DX), DI
+	VMOVUPD      (DI)(SI*8), X6
+	VBROADCASTSD data<>+72(SB), Z7
+	VMULPD       Z6, Z7, Z6
+	VMULPD       Z3, Z6, Z3
+	VBROADCASTSD data<>+88(SB), Z6
+	VADDPD       Z6, Z3, Z3
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X6
+	VADDPD       Z3, Z6, Z3
+	MOVQ         48(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X6
+	VBLENDMPD    Z3, Z6, K1, Z3
+	VMOVUPD      X3, (DI)(SI*8)
+	VMULPD       Z4, Z2, Z3
+	VBROADCASTSD data<>+88(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VADDPD       Z3, Z4, Z3
+	MOVQ         72(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      X3, (DI)(SI*8)
+	VMULPD       Z5, Z2, Z3
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VADDPD       Z3, Z4, Z3
+	MOVQ         96(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVUPD      X3, (DI)(SI*8)
+	MOVQ         24(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X3
+	MOVQ         360(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X4
+	VSUBPD       Z1, Z3, Z3
+	VBROADCASTSD data<>+96(SB), Z5
+	VSUBPD       Z2, Z5, Z2
+	VMULPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z2
+	VSUBPD       Z4, Z1, Z5
+	VADDPD       Z4, Z1, Z1
+	VMINPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z5, Z1
+	MOVQ         24(CX), DI
+	LEAQ         (DI)(AX*8), DI
+	VMOVUPD      (DI)(SI*8), X2
+	VBLENDMPD    Z1, Z2, K1, Z1
+	VMOVUPD      X1, (DI)(SI*8)
+	VMULPD       Z3, Z3, Z1
+	LEAQ         (DX), DI
+	VMOVUPD      (DI)(SI*8), X2
+	LEAQ         2048(DX), DI
+	VMOVUPD      (DI)(SI*8), X3
+	VADDPD       Z1, Z3, Z3
+	VBROADCASTSD data<>+104(SB), Z4
+	VMULPD       Z3, Z4, Z3
+	VCMPPD       $0x1e, Z3, Z2, K2
+	VBROADCASTSD data<>+64(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K3
+	VBROADCASTSD data<>+96(SB), Z1
+	VBROADCASTSD data<>+96(SB), Z2
+	VMOVAPD.Z    Z2, K2, Z2
+	VBLENDMPD    Z1, Z2, K3, Z1
+	VMOVAPD.Z    Z1, K1, Z1
+	LEAQ         3584(DX), DI
+	VMOVUPD      X1, (DI)(SI*8)
+	VADDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
 	ADDQ         $0x02, SI
 
 l8:
-	TESTQ        $0x00000001, AX
+	TESTQ        $0x00000001, BX
 	JZ           l9
-	LEAQ         3584(BX), AX
-	VMOVSD       (AX)(SI*8), X0
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x1e, Z1, Z0, K1
-	MOVQ         (DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X0
-	LEAQ         3072(BX), AX
-	VMOVSD       (AX)(SI*8), X1
-	VBROADCASTSD data<>+72(SB), Z2
-	VMULPD       Z1, Z2, Z1
-	MOVQ         48(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X2
-	VSUBPD       Z2, Z0, Z2
-	MOVQ         72(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VSUBPD       Z3, Z0, Z3
-	MOVQ         72(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X4
-	MOVQ         96(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X5
-	VSUBPD       Z5, Z4, Z4
-	VBROADCASTSD data<>+80(SB), Z5
-	VMULPD       Z4, Z5, Z4
-	VMULPD       Z2, Z2, Z5
-	LEAQ         (BX), AX
-	VMOVSD       X5, (AX)(SI*8)
-	VMULPD       Z3, Z3, Z5
-	LEAQ         512(BX), AX
-	VMOVSD       X5, (AX)(SI*8)
-	VMULPD       Z4, Z4, Z5
-	LEAQ         1024(BX), AX
-	VMOVSD       X5, (AX)(SI*8)
-	VMULPD       Z4, Z3, Z5
-	LEAQ         1536(BX), AX
-	VMOVSD       X5, (AX)(SI*8)
-	VMULPD       Z0, Z0, Z5
-	LEAQ         2048(BX), AX
-	VMOVSD       X5, (AX)(SI*8)
-	LEAQ         2560(BX), AX
-	VMOVSD       (AX)(SI*8), X5
-	VBROADCASTSD data<>+72(SB), Z6
-	VMULPD       Z5, Z6, Z5
-	VMULPD       Z2, Z5, Z2
-	VBROADCASTSD data<>+88(SB), Z5
-	VADDPD       Z5, Z2, Z2
-	MOVQ         48(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X5
-	VADDPD       Z2, Z5, Z2
-	MOVQ         48(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X5
-	VBLENDMPD    Z2, Z5, K1, Z2
-	VMOVSD       X2, (AX)(SI*8)
-	VMULPD       Z3, Z1, Z2
-	VBROADCASTSD data<>+88(SB), Z3
-	VADDPD       Z3, Z2, Z2
-	MOVQ         72(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VADDPD       Z2, Z3, Z2
-	MOVQ         72(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VBLENDMPD    Z2, Z3, K1, Z2
-	VMOVSD       X2, (AX)(SI*8)
-	VMULPD       Z4, Z1, Z2
-	MOVQ         96(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VADDPD       Z2, Z3, Z2
-	MOVQ         96(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VBLENDMPD    Z2, Z3, K1, Z2
-	VMOVSD       X2, (AX)(SI*8)
-	MOVQ         24(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X2
-	MOVQ         360(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X3
-	VSUBPD       Z0, Z2, Z4
-	VMULPD       Z4, Z1, Z1
-	VSUBPD       Z1, Z2, Z1
-	VSUBPD       Z3, Z0, Z2
-	VADDPD       Z3, Z0, Z0
-	VMINPD       Z1, Z0, Z0
-	VMAXPD       Z0, Z2, Z0
-	MOVQ         24(DX), AX
-	LEAQ         (AX)(CX*8), AX
-	VMOVSD       (AX)(SI*8), X1
-	VBLENDMPD    Z0, Z1, K1, Z0
-	VMOVSD       X0, (AX)(SI*8)
-	VMULPD       Z4, Z4, Z0
-	LEAQ         (BX), AX
-	VMOVSD       (AX)(SI*8), X1
-	LEAQ         2048(BX), AX
-	VMOVSD       (AX)(SI*8), X2
-	VADDPD       Z0, Z2, Z2
-	VBROADCASTSD data<>+96(SB), Z3
+	LEAQ         3584(DX), BX
+	VMOVSD       (BX)(SI*8), X1
+	VBROADCASTSD data<>+64(SB), Z2
+	VCMPPD       $0x1e, Z2, Z1, K1
+	MOVQ         (CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X1
+	LEAQ         3072(DX), BX
+	VMOVSD       (BX)(SI*8), X2
+	VBROADCASTSD data<>+72(SB), Z3
 	VMULPD       Z2, Z3, Z2
-	VCMPPD       $0x1e, Z2, Z1, K2
-	VBROADCASTSD data<>+64(SB), Z1
-	VCMPPD       $0x00, Z1, Z0, K3
-	VBROADCASTSD data<>+104(SB), Z0
-	VBROADCASTSD data<>+104(SB), Z1
-	VMOVAPD.Z    Z1, K2, Z1
-	VBLENDMPD    Z0, Z1, K3, Z0
-	VMOVAPD.Z    Z0, K1, Z0
-	LEAQ         3584(BX), AX
-	VMOVSD       X0, (AX)(SI*8)
+	MOVQ         48(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X3
+	VSUBPD       Z3, Z1, Z3
+	MOVQ         72(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X4
+	VSUBPD       Z4, Z1, Z4
+	MOVQ         72(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X5
+	MOVQ         96(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X6
+	VSUBPD       Z6, Z5, Z5
+	VBROADCASTSD data<>+80(SB), Z6
+	VMULPD       Z5, Z6, Z5
+	VMULPD       Z3, Z3, Z6
+	LEAQ         (DX), BX
+	VMOVSD       X6, (BX)(SI*8)
+	VMULPD       Z4, Z4, Z6
+	LEAQ         512(DX), BX
+	VMOVSD       X6, (BX)(SI*8)
+	VMULPD       Z5, Z5, Z6
+	LEAQ         1024(DX), BX
+	VMOVSD       X6, (BX)(SI*8)
+	VMULPD       Z5, Z4, Z6
+	LEAQ         1536(DX), BX
+	VMOVSD       X6, (BX)(SI*8)
+	VMULPD       Z1, Z1, Z6
+	LEAQ         2048(DX), BX
+	VMOVSD       X6, (BX)(SI*8)
+	LEAQ         2560(DX), BX
+	VMOVSD       (BX)(SI*8), X6
+	VBROADCASTSD data<>+72(SB), Z7
+	VMULPD       Z6, Z7, Z6
+	VMULPD       Z3, Z6, Z3
+	VBROADCASTSD data<>+88(SB), Z6
+	VADDPD       Z6, Z3, Z3
+	MOVQ         48(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X6
+	VADDPD       Z3, Z6, Z3
+	MOVQ         48(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X6
+	VBLENDMPD    Z3, Z6, K1, Z3
+	VMOVSD       X3, (BX)(SI*8)
+	VMULPD       Z4, Z2, Z3
+	VBROADCASTSD data<>+88(SB), Z4
+	VADDPD       Z4, Z3, Z3
+	MOVQ         72(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X4
+	VADDPD       Z3, Z4, Z3
+	MOVQ         72(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVSD       X3, (BX)(SI*8)
+	VMULPD       Z5, Z2, Z3
+	MOVQ         96(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X4
+	VADDPD       Z3, Z4, Z3
+	MOVQ         96(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X4
+	VBLENDMPD    Z3, Z4, K1, Z3
+	VMOVSD       X3, (BX)(SI*8)
+	MOVQ         24(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X3
+	MOVQ         360(CX), BX
+	LEAQ         (BX)(AX*8), BX
+	VMOVSD       (BX)(SI*8), X4
+	VSUBPD       Z1, Z3, Z3
+	VBROADCASTSD data<>+96(SB), Z5
+	VSUBPD       Z2, Z5, Z2
+	VMULPD       Z3, Z2, Z2
+	VADDPD       Z2, Z1, Z2
+	VSUBPD       Z4, Z1, Z5
+	VADDPD       Z4, Z1, Z1
+	VMINPD       Z2, Z1, Z1
+	VMAXPD       Z1, Z5, Z1
+	MOVQ         24(CX), CX
+	LEAQ         (CX)(AX*8), CX
+	VMOVSD       (CX)(SI*8), X2
+	VBLENDMPD    Z1, Z2, K1, Z1
+	VMOVSD       X1, (CX)(SI*8)
+	VMULPD       Z3, Z3, Z1
+	LEAQ         (DX), AX
+	VMOVSD       (AX)(SI*8), X2
+	LEAQ         2048(DX), AX
+	VMOVSD       (AX)(SI*8), X3
+	VADDPD       Z1, Z3, Z3
+	VBROADCASTSD data<>+104(SB), Z4
+	VMULPD       Z3, Z4, Z3
+	VCMPPD       $0x1e, Z3, Z2, K2
+	VBROADCASTSD data<>+64(SB), Z2
+	VCMPPD       $0x00, Z2, Z1, K3
+	VBROADCASTSD data<>+96(SB), Z1
+	VBROADCASTSD data<>+96(SB), Z2
+	VMOVAPD.Z    Z2, K2, Z2
+	VBLENDMPD    Z1, Z2, K3, Z1
+	VMOVAPD.Z    Z1, K1, Z1
+	LEAQ         3584(DX), AX
+	VMOVSD       X1, (AX)(SI*8)
+	VADDPD       Z1, Z0, Z0
+	VMOVAPD      Z0, Z0
 	ADDQ         $0x01, SI
 
 l9:
+	VSHUFF64X2 $0x4e, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VSHUFF64X2 $0xb1, Z0, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VPERMILPD  $0x55, Z0, Z1
+	VADDPD     Z1, Z0, Z0
+	VMOVSD     X0, ret+32(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·follow(SB), NOSPLIT, $0-32
+TEXT ·follow(SB), NOSPLIT, $0-40
 	CMPQ ·level(SB), $1
 	JLE  narrow
 	JMP  ·followAVX512(SB)

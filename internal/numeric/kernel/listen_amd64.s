@@ -19,7 +19,7 @@ DATA data<>+104(SB)/8, $0x4008000000000000
 GLOBL data<>(SB), RODATA|NOPTR, $112
 
 // func listenAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, heard []float64, age []float64, x []float64, step []float64, push []float64) float64
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·listenAVX2(SB), NOSPLIT, $0-152
 	MOVQ         lo+16(FP), AX
 	MOVQ         s+0(FP), CX
@@ -32,6 +32,24 @@ TEXT ·listenAVX2(SB), NOSPLIT, $0-152
 	JGE          l2
 
 l1:
+	MOVQ         264(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         288(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         432(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         240(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         216(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         408(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
 	MOVQ         heard_base+24(FP), R8
 	VMOVUPD      (R8)(SI*8), Y1
 	MOVQ         264(CX), R8
@@ -341,7 +359,7 @@ l4:
 	RET
 
 // func listenAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, heard []float64, age []float64, x []float64, step []float64, push []float64) float64
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·listenAVX512(SB), NOSPLIT, $0-152
 	MOVQ         lo+16(FP), AX
 	MOVQ         s+0(FP), CX
@@ -354,6 +372,24 @@ TEXT ·listenAVX512(SB), NOSPLIT, $0-152
 	JGE          l6
 
 l5:
+	MOVQ         264(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         288(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         432(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         240(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         216(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
+	MOVQ         408(CX), R8
+	LEAQ         (R8)(AX*8), R8
+	PREFETCHT0   512(R8)(SI*8)
 	MOVQ         heard_base+24(FP), R8
 	VMOVUPD      (R8)(SI*8), Z1
 	MOVQ         264(CX), R8

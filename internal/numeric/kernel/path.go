@@ -26,24 +26,43 @@ func pullTowardGo(y, step, push, pull, anchor, x []float64) (squares float64) {
 	return squares
 }
 
-// PullWithin is Pull, and then sets x to y clipped to the bounds, wherever that moves it
-// by no more than its limit and rounding. It returns how many elements it left, or NaN if a
-// square of y's is not finite.
-func PullWithin(y, step, push, pull, anchor, x, lower, upper, limit []float64) float64 {
-	n := len(y)
-	return pullWithin(y, step[:n], push[:n], pull[:n], anchor[:n], x[:n], lower[:n], upper[:n], limit[:n])
+// Bounds hold a pair for each element, or one pair for all.
+type Bounds struct{ Lower, Upper []float64 }
+
+// Of returns the bounds of n elements from lo on.
+func (b *Bounds) Of(lo, n int) (lower, upper []float64) {
+	if len(b.Lower) == 1 {
+		lo, n = 0, 1
+	}
+	return b.Lower[lo : lo+n], b.Upper[lo : lo+n]
 }
 
-func pullWithinGo(y, step, push, pull, anchor, x, lower, upper, limit []float64) (left float64) {
-	left = 0 * pullTowardGo(y, step, push, pull, anchor, x)
+// Clip is [Clip] to the bounds from lo on.
+func (b *Bounds) Clip(lo int, dst, x []float64) {
+	lower, upper := b.Of(lo, len(dst))
+	clip(dst, x[:len(dst)], lower, upper)
+}
+
+// Pull is [Pull] where x is y clipped to the bounds from lo on, and so need not be kept. It
+// stops at, or just before, an element whose x would not stay [Near], or whose y would have
+// no finite square. It returns how many elements it has changed.
+func (b *Bounds) Pull(lo int, y, step, push, pull, anchor, limit []float64) int {
+	n := len(y)
+	lower, upper := b.Of(lo, n)
+	return pullWithin(y, step[:n], push[:n], pull[:n], anchor[:n], lower, upper, limit[:n])
+}
+
+func pullWithinGo(y, step, push, pull, anchor, lower, upper, limit []float64) int {
 	for k := range y {
-		if to := max(lower[k], min(upper[k], y[k])); math.Abs(to-x[k]) <= limit[k]+Resolution*math.Abs(x[k]) {
-			x[k] = to
-		} else {
-			left++
+		b := min(k, len(lower)-1)
+		x := min(max(y[k], lower[b]), upper[b])
+		score := y[k] + (step[k]*push[k] + pull[k]*(anchor[k]-x))
+		if move := min(max(score, lower[b]), upper[b]) - x; !(math.Abs(move)+0*(score*score) <= limit[k]+Resolution*math.Abs(x)) {
+			return k
 		}
+		y[k] = score
 	}
-	return left
+	return len(y)
 }
 
 // Near reports whether no element of x is farther from that of y than its limit and rounding.

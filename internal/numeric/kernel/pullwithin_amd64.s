@@ -11,34 +11,39 @@ DATA data<>+40(SB)/8, $0x0000000000000000
 DATA data<>+48(SB)/8, $0x0000000000000000
 DATA data<>+56(SB)/8, $0x0000000000000000
 DATA data<>+64(SB)/8, $0x0000000000000000
-DATA data<>+72(SB)/8, $0x3ff0000000000000
-DATA data<>+80(SB)/8, $0x7fffffffffffffff
-DATA data<>+88(SB)/8, $0x3d3c25c268497682
-GLOBL data<>(SB), RODATA|NOPTR, $96
+DATA data<>+72(SB)/8, $0x7fffffffffffffff
+DATA data<>+80(SB)/8, $0x3d3c25c268497682
+GLOBL data<>(SB), RODATA|NOPTR, $88
 
-// func pullWithinAVX2(y []float64, step []float64, push []float64, pull []float64, anchor []float64, x []float64, lower []float64, upper []float64, limit []float64) float64
+// func pullWithinAVX2(y []float64, step []float64, push []float64, pull []float64, anchor []float64, lower []float64, upper []float64, limit []float64) int
 // Requires: AVX, FMA3
-TEXT ·pullWithinAVX2(SB), NOSPLIT, $0-224
+TEXT ·pullWithinAVX2(SB), NOSPLIT, $0-200
 	MOVQ         y_base+0(FP), AX
 	MOVQ         step_base+24(FP), CX
 	MOVQ         push_base+48(FP), DX
 	MOVQ         pull_base+72(FP), BX
 	MOVQ         anchor_base+96(FP), SI
-	MOVQ         x_base+120(FP), DI
-	MOVQ         lower_base+144(FP), R8
-	MOVQ         upper_base+168(FP), R9
-	MOVQ         limit_base+192(FP), R10
+	MOVQ         limit_base+168(FP), DI
+	XORL         R8, R8
 	VBROADCASTSD data<>+64(SB), Y0
-	VBROADCASTSD data<>+72(SB), Y1
-	VBROADCASTSD data<>+64(SB), Y2
-	MOVQ         y_len+8(FP), R11
+	MOVQ         y_len+8(FP), R9
+	MOVQ         lower_base+120(FP), R10
+	MOVQ         upper_base+144(FP), R11
+	MOVQ         lower_len+128(FP), R8
+	CMPQ         R8, $0x01
+	JE           l2
 	XORL         R12, R12
-	LEAQ         -3(R11), R13
+	LEAQ         -3(R9), R13
 	CMPQ         R12, R13
-	JGE          l2
+	JGE          l5
 
-l1:
-	VMOVUPD      (DI)(R12*8), Y3
+l4:
+	VMOVUPD      (R10)(R12*8), Y1
+	VMOVUPD      (R11)(R12*8), Y2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), Y3
+	VMAXPD       Y3, Y1, Y3
+	VMINPD       Y3, Y2, Y3
 	VMOVUPD      (BX)(R12*8), Y4
 	VMOVUPD      (SI)(R12*8), Y5
 	VSUBPD       Y3, Y5, Y5
@@ -49,37 +54,37 @@ l1:
 	VMOVAPD      Y4, Y4
 	VFMADD231PD  Y7, Y6, Y4
 	VADDPD       Y4, Y5, Y4
+	VMULPD       Y4, Y4, Y5
+	VMAXPD       Y4, Y1, Y1
+	VMINPD       Y1, Y2, Y1
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD data<>+72(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVUPD      (DI)(R12*8), Y2
+	VBROADCASTSD data<>+80(SB), Y5
+	VBROADCASTSD data<>+72(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VADDPD       Y3, Y2, Y2
+	VCMPPD       $0x16, Y2, Y1, Y1
+	VTESTPD      Y1, Y1
+	JNZ          l1
 	VMOVUPD      Y4, (AX)(R12*8)
-	VMOVUPD      (R8)(R12*8), Y5
-	VMOVUPD      (R9)(R12*8), Y6
-	VMINPD       Y4, Y6, Y6
-	VMAXPD       Y6, Y5, Y5
-	VSUBPD       Y3, Y5, Y6
-	VBROADCASTSD data<>+80(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VMOVUPD      (R10)(R12*8), Y7
-	VBROADCASTSD data<>+88(SB), Y8
-	VBROADCASTSD data<>+80(SB), Y9
-	VANDPD       Y9, Y3, Y9
-	VMULPD       Y9, Y8, Y8
-	VADDPD       Y8, Y7, Y7
-	VCMPPD       $0x12, Y7, Y6, Y6
-	VBLENDVPD    Y6, Y5, Y3, Y3
-	VMOVUPD      Y3, (DI)(R12*8)
-	VMULPD       Y4, Y4, Y3
-	VBLENDVPD    Y6, Y0, Y1, Y4
-	VMOVAPD      Y4, Y4
-	VFMADD231PD  Y0, Y3, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVAPD      Y2, Y2
 	ADDQ         $0x04, R12
 	CMPQ         R12, R13
-	JL           l1
+	JL           l4
 
-l2:
-	TESTQ        $0x00000002, R11
-	JZ           l3
-	VMOVUPD      (DI)(R12*8), X3
+l5:
+	TESTQ        $0x00000002, R9
+	JZ           l6
+	VMOVUPD      (R10)(R12*8), X1
+	VMOVUPD      (R11)(R12*8), X2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), X3
+	VMAXPD       Y3, Y1, Y3
+	VMINPD       Y3, Y2, Y3
 	VMOVUPD      (BX)(R12*8), X4
 	VMOVUPD      (SI)(R12*8), X5
 	VSUBPD       Y3, Y5, Y5
@@ -90,35 +95,35 @@ l2:
 	VMOVAPD      Y4, Y4
 	VFMADD231PD  Y7, Y6, Y4
 	VADDPD       Y4, Y5, Y4
+	VMULPD       Y4, Y4, Y5
+	VMAXPD       Y4, Y1, Y1
+	VMINPD       Y1, Y2, Y1
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD data<>+72(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVUPD      (DI)(R12*8), X2
+	VBROADCASTSD data<>+80(SB), Y5
+	VBROADCASTSD data<>+72(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VADDPD       Y3, Y2, Y2
+	VCMPPD       $0x16, Y2, Y1, Y1
+	VTESTPD      Y1, Y1
+	JNZ          l1
 	VMOVUPD      X4, (AX)(R12*8)
-	VMOVUPD      (R8)(R12*8), X5
-	VMOVUPD      (R9)(R12*8), X6
-	VMINPD       Y4, Y6, Y6
-	VMAXPD       Y6, Y5, Y5
-	VSUBPD       Y3, Y5, Y6
-	VBROADCASTSD data<>+80(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VMOVUPD      (R10)(R12*8), X7
-	VBROADCASTSD data<>+88(SB), Y8
-	VBROADCASTSD data<>+80(SB), Y9
-	VANDPD       Y9, Y3, Y9
-	VMULPD       Y9, Y8, Y8
-	VADDPD       Y8, Y7, Y7
-	VCMPPD       $0x12, Y7, Y6, Y6
-	VBLENDVPD    Y6, Y5, Y3, Y3
-	VMOVUPD      X3, (DI)(R12*8)
-	VMULPD       Y4, Y4, Y3
-	VBLENDVPD    Y6, Y0, Y1, Y4
-	VMOVAPD      Y4, Y4
-	VFMADD231PD  Y0, Y3, Y4
-	VADDPD       Y4, Y2, Y2
-	VMOVAPD      Y2, Y2
 	ADDQ         $0x02, R12
 
-l3:
-	TESTQ        $0x00000001, R11
-	JZ           l4
-	VMOVSD       (DI)(R12*8), X3
+l6:
+	TESTQ        $0x00000001, R9
+	JZ           l7
+	VMOVSD       (R10)(R12*8), X1
+	VMOVSD       (R11)(R12*8), X2
+	MOVQ         R12, R8
+	VMOVSD       (AX)(R12*8), X3
+	VMAXPD       Y3, Y1, Y3
+	VMINPD       Y3, Y2, Y3
 	VMOVSD       (BX)(R12*8), X4
 	VMOVSD       (SI)(R12*8), X5
 	VSUBPD       Y3, Y5, Y5
@@ -129,63 +134,191 @@ l3:
 	VMOVAPD      Y4, Y4
 	VFMADD231PD  Y7, Y6, Y4
 	VADDPD       Y4, Y5, Y4
-	VMOVSD       X4, (AX)(R12*8)
-	VMOVSD       (R8)(R12*8), X5
-	VMOVSD       (R9)(R12*8), X6
-	VMINPD       Y4, Y6, Y6
-	VMAXPD       Y6, Y5, Y5
-	VSUBPD       Y3, Y5, Y6
-	VBROADCASTSD data<>+80(SB), Y7
-	VANDPD       Y7, Y6, Y6
-	VMOVSD       (R10)(R12*8), X7
-	VBROADCASTSD data<>+88(SB), Y8
-	VBROADCASTSD data<>+80(SB), Y9
-	VANDPD       Y9, Y3, Y9
-	VMULPD       Y9, Y8, Y8
-	VADDPD       Y8, Y7, Y7
-	VCMPPD       $0x12, Y7, Y6, Y6
-	VBLENDVPD    Y6, Y5, Y3, Y3
-	VMOVSD       X3, (DI)(R12*8)
-	VMULPD       Y4, Y4, Y3
-	VBLENDVPD    Y6, Y0, Y1, Y1
+	VMULPD       Y4, Y4, Y5
+	VMAXPD       Y4, Y1, Y1
+	VMINPD       Y1, Y2, Y1
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD data<>+72(SB), Y2
+	VANDPD       Y2, Y1, Y1
 	VMOVAPD      Y1, Y1
-	VFMADD231PD  Y0, Y3, Y1
-	VADDPD       Y1, Y2, Y0
-	VMOVAPD      Y0, Y2
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVSD       (DI)(R12*8), X0
+	VBROADCASTSD data<>+80(SB), Y2
+	VBROADCASTSD data<>+72(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VCMPPD       $0x16, Y0, Y1, Y0
+	VTESTPD      Y0, Y0
+	JNZ          l1
+	VMOVSD       X4, (AX)(R12*8)
 	ADDQ         $0x01, R12
 
-l4:
-	VPERM2F128 $0x01, Y2, Y2, Y0
-	VADDPD     Y0, Y2, Y0
-	VPERMILPD  $0x55, Y0, Y1
-	VADDPD     Y1, Y0, Y0
-	VMOVSD     X0, ret+216(FP)
+l7:
+	JMP l3
+
+l2:
+	XORL R12, R12
+	LEAQ -3(R9), R13
+	CMPQ R12, R13
+	JGE  l9
+
+l8:
+	VBROADCASTSD (R10), Y1
+	VBROADCASTSD (R11), Y2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), Y3
+	VMAXPD       Y3, Y1, Y3
+	VMINPD       Y3, Y2, Y3
+	VMOVUPD      (BX)(R12*8), Y4
+	VMOVUPD      (SI)(R12*8), Y5
+	VSUBPD       Y3, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVUPD      (AX)(R12*8), Y5
+	VMOVUPD      (CX)(R12*8), Y6
+	VMOVUPD      (DX)(R12*8), Y7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y4, Y5, Y4
+	VMULPD       Y4, Y4, Y5
+	VMAXPD       Y4, Y1, Y1
+	VMINPD       Y1, Y2, Y1
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD data<>+72(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVUPD      (DI)(R12*8), Y2
+	VBROADCASTSD data<>+80(SB), Y5
+	VBROADCASTSD data<>+72(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VADDPD       Y3, Y2, Y2
+	VCMPPD       $0x16, Y2, Y1, Y1
+	VTESTPD      Y1, Y1
+	JNZ          l1
+	VMOVUPD      Y4, (AX)(R12*8)
+	ADDQ         $0x04, R12
+	CMPQ         R12, R13
+	JL           l8
+
+l9:
+	TESTQ        $0x00000002, R9
+	JZ           l10
+	VMOVDDUP     (R10), X1
+	VMOVDDUP     (R11), X2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), X3
+	VMAXPD       Y3, Y1, Y3
+	VMINPD       Y3, Y2, Y3
+	VMOVUPD      (BX)(R12*8), X4
+	VMOVUPD      (SI)(R12*8), X5
+	VSUBPD       Y3, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVUPD      (AX)(R12*8), X5
+	VMOVUPD      (CX)(R12*8), X6
+	VMOVUPD      (DX)(R12*8), X7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y4, Y5, Y4
+	VMULPD       Y4, Y4, Y5
+	VMAXPD       Y4, Y1, Y1
+	VMINPD       Y1, Y2, Y1
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD data<>+72(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVUPD      (DI)(R12*8), X2
+	VBROADCASTSD data<>+80(SB), Y5
+	VBROADCASTSD data<>+72(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VMULPD       Y3, Y5, Y3
+	VADDPD       Y3, Y2, Y2
+	VCMPPD       $0x16, Y2, Y1, Y1
+	VTESTPD      Y1, Y1
+	JNZ          l1
+	VMOVUPD      X4, (AX)(R12*8)
+	ADDQ         $0x02, R12
+
+l10:
+	TESTQ        $0x00000001, R9
+	JZ           l11
+	VMOVSD       (R10), X1
+	VMOVSD       (R11), X2
+	MOVQ         R12, R8
+	VMOVSD       (AX)(R12*8), X3
+	VMAXPD       Y3, Y1, Y3
+	VMINPD       Y3, Y2, Y3
+	VMOVSD       (BX)(R12*8), X4
+	VMOVSD       (SI)(R12*8), X5
+	VSUBPD       Y3, Y5, Y5
+	VMULPD       Y5, Y4, Y4
+	VMOVSD       (AX)(R12*8), X5
+	VMOVSD       (CX)(R12*8), X6
+	VMOVSD       (DX)(R12*8), X7
+	VMOVAPD      Y4, Y4
+	VFMADD231PD  Y7, Y6, Y4
+	VADDPD       Y4, Y5, Y4
+	VMULPD       Y4, Y4, Y5
+	VMAXPD       Y4, Y1, Y1
+	VMINPD       Y1, Y2, Y1
+	VSUBPD       Y3, Y1, Y1
+	VBROADCASTSD data<>+72(SB), Y2
+	VANDPD       Y2, Y1, Y1
+	VMOVAPD      Y1, Y1
+	VFMADD231PD  Y0, Y5, Y1
+	VMOVSD       (DI)(R12*8), X0
+	VBROADCASTSD data<>+80(SB), Y2
+	VBROADCASTSD data<>+72(SB), Y5
+	VANDPD       Y5, Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	VADDPD       Y2, Y0, Y0
+	VCMPPD       $0x16, Y0, Y1, Y0
+	VTESTPD      Y0, Y0
+	JNZ          l1
+	VMOVSD       X4, (AX)(R12*8)
+	ADDQ         $0x01, R12
+
+l11:
+l3:
+	MOVQ y_len+8(FP), AX
+	MOVQ AX, R8
+
+l1:
+	MOVQ R8, ret+192(FP)
 	VZEROUPPER
 	RET
 
-// func pullWithinAVX512(y []float64, step []float64, push []float64, pull []float64, anchor []float64, x []float64, lower []float64, upper []float64, limit []float64) float64
+// func pullWithinAVX512(y []float64, step []float64, push []float64, pull []float64, anchor []float64, lower []float64, upper []float64, limit []float64) int
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·pullWithinAVX512(SB), NOSPLIT, $0-224
+TEXT ·pullWithinAVX512(SB), NOSPLIT, $0-200
 	MOVQ         y_base+0(FP), AX
 	MOVQ         step_base+24(FP), CX
 	MOVQ         push_base+48(FP), DX
 	MOVQ         pull_base+72(FP), BX
 	MOVQ         anchor_base+96(FP), SI
-	MOVQ         x_base+120(FP), DI
-	MOVQ         lower_base+144(FP), R8
-	MOVQ         upper_base+168(FP), R9
-	MOVQ         limit_base+192(FP), R10
+	MOVQ         limit_base+168(FP), DI
+	XORL         R8, R8
 	VBROADCASTSD data<>+64(SB), Z0
-	VBROADCASTSD data<>+72(SB), Z1
-	VBROADCASTSD data<>+64(SB), Z2
-	MOVQ         y_len+8(FP), R11
+	MOVQ         y_len+8(FP), R9
+	MOVQ         lower_base+120(FP), R10
+	MOVQ         upper_base+144(FP), R11
+	MOVQ         lower_len+128(FP), R8
+	CMPQ         R8, $0x01
+	JE           l13
 	XORL         R12, R12
-	LEAQ         -7(R11), R13
+	LEAQ         -7(R9), R13
 	CMPQ         R12, R13
-	JGE          l6
+	JGE          l16
 
-l5:
-	VMOVUPD      (DI)(R12*8), Z3
+l15:
+	VMOVUPD      (R10)(R12*8), Z1
+	VMOVUPD      (R11)(R12*8), Z2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), Z3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
 	VMOVUPD      (BX)(R12*8), Z4
 	VMOVUPD      (SI)(R12*8), Z5
 	VSUBPD       Z3, Z5, Z5
@@ -196,37 +329,37 @@ l5:
 	VMOVAPD      Z4, Z4
 	VFMADD231PD  Z7, Z6, Z4
 	VADDPD       Z4, Z5, Z4
+	VMULPD       Z4, Z4, Z5
+	VMAXPD       Z4, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VFMADD231PD  Z0, Z5, Z1
+	VMOVUPD      (DI)(R12*8), Z2
+	VBROADCASTSD data<>+80(SB), Z5
+	VBROADCASTSD data<>+72(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z5, Z3
+	VADDPD       Z3, Z2, Z2
+	VCMPPD       $0x16, Z2, Z1, K1
+	KORTESTB     K1, K1
+	JNZ          l12
 	VMOVUPD      Z4, (AX)(R12*8)
-	VMOVUPD      (R8)(R12*8), Z5
-	VMOVUPD      (R9)(R12*8), Z6
-	VMINPD       Z4, Z6, Z6
-	VMAXPD       Z6, Z5, Z5
-	VSUBPD       Z3, Z5, Z6
-	VBROADCASTSD data<>+80(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VMOVUPD      (R10)(R12*8), Z7
-	VBROADCASTSD data<>+88(SB), Z8
-	VBROADCASTSD data<>+80(SB), Z9
-	VANDPD       Z9, Z3, Z9
-	VMULPD       Z9, Z8, Z8
-	VADDPD       Z8, Z7, Z7
-	VCMPPD       $0x12, Z7, Z6, K1
-	VBLENDMPD    Z5, Z3, K1, Z3
-	VMOVUPD      Z3, (DI)(R12*8)
-	VMULPD       Z4, Z4, Z3
-	VBLENDMPD    Z0, Z1, K1, Z4
-	VMOVAPD      Z4, Z4
-	VFMADD231PD  Z0, Z3, Z4
-	VADDPD       Z4, Z2, Z2
-	VMOVAPD      Z2, Z2
 	ADDQ         $0x08, R12
 	CMPQ         R12, R13
-	JL           l5
+	JL           l15
 
-l6:
-	TESTQ        $0x00000004, R11
-	JZ           l7
-	VMOVUPD      (DI)(R12*8), Y3
+l16:
+	TESTQ        $0x00000004, R9
+	JZ           l17
+	VMOVUPD      (R10)(R12*8), Y1
+	VMOVUPD      (R11)(R12*8), Y2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), Y3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
 	VMOVUPD      (BX)(R12*8), Y4
 	VMOVUPD      (SI)(R12*8), Y5
 	VSUBPD       Z3, Z5, Z5
@@ -237,35 +370,35 @@ l6:
 	VMOVAPD      Z4, Z4
 	VFMADD231PD  Z7, Z6, Z4
 	VADDPD       Z4, Z5, Z4
+	VMULPD       Z4, Z4, Z5
+	VMAXPD       Z4, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VFMADD231PD  Z0, Z5, Z1
+	VMOVUPD      (DI)(R12*8), Y2
+	VBROADCASTSD data<>+80(SB), Z5
+	VBROADCASTSD data<>+72(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z5, Z3
+	VADDPD       Z3, Z2, Z2
+	VCMPPD       $0x16, Z2, Z1, K1
+	KORTESTB     K1, K1
+	JNZ          l12
 	VMOVUPD      Y4, (AX)(R12*8)
-	VMOVUPD      (R8)(R12*8), Y5
-	VMOVUPD      (R9)(R12*8), Y6
-	VMINPD       Z4, Z6, Z6
-	VMAXPD       Z6, Z5, Z5
-	VSUBPD       Z3, Z5, Z6
-	VBROADCASTSD data<>+80(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VMOVUPD      (R10)(R12*8), Y7
-	VBROADCASTSD data<>+88(SB), Z8
-	VBROADCASTSD data<>+80(SB), Z9
-	VANDPD       Z9, Z3, Z9
-	VMULPD       Z9, Z8, Z8
-	VADDPD       Z8, Z7, Z7
-	VCMPPD       $0x12, Z7, Z6, K1
-	VBLENDMPD    Z5, Z3, K1, Z3
-	VMOVUPD      Y3, (DI)(R12*8)
-	VMULPD       Z4, Z4, Z3
-	VBLENDMPD    Z0, Z1, K1, Z4
-	VMOVAPD      Z4, Z4
-	VFMADD231PD  Z0, Z3, Z4
-	VADDPD       Z4, Z2, Z2
-	VMOVAPD      Z2, Z2
 	ADDQ         $0x04, R12
 
-l7:
-	TESTQ        $0x00000002, R11
-	JZ           l8
-	VMOVUPD      (DI)(R12*8), X3
+l17:
+	TESTQ        $0x00000002, R9
+	JZ           l18
+	VMOVUPD      (R10)(R12*8), X1
+	VMOVUPD      (R11)(R12*8), X2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), X3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
 	VMOVUPD      (BX)(R12*8), X4
 	VMOVUPD      (SI)(R12*8), X5
 	VSUBPD       Z3, Z5, Z5
@@ -276,35 +409,35 @@ l7:
 	VMOVAPD      Z4, Z4
 	VFMADD231PD  Z7, Z6, Z4
 	VADDPD       Z4, Z5, Z4
+	VMULPD       Z4, Z4, Z5
+	VMAXPD       Z4, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VFMADD231PD  Z0, Z5, Z1
+	VMOVUPD      (DI)(R12*8), X2
+	VBROADCASTSD data<>+80(SB), Z5
+	VBROADCASTSD data<>+72(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z5, Z3
+	VADDPD       Z3, Z2, Z2
+	VCMPPD       $0x16, Z2, Z1, K1
+	KORTESTB     K1, K1
+	JNZ          l12
 	VMOVUPD      X4, (AX)(R12*8)
-	VMOVUPD      (R8)(R12*8), X5
-	VMOVUPD      (R9)(R12*8), X6
-	VMINPD       Z4, Z6, Z6
-	VMAXPD       Z6, Z5, Z5
-	VSUBPD       Z3, Z5, Z6
-	VBROADCASTSD data<>+80(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VMOVUPD      (R10)(R12*8), X7
-	VBROADCASTSD data<>+88(SB), Z8
-	VBROADCASTSD data<>+80(SB), Z9
-	VANDPD       Z9, Z3, Z9
-	VMULPD       Z9, Z8, Z8
-	VADDPD       Z8, Z7, Z7
-	VCMPPD       $0x12, Z7, Z6, K1
-	VBLENDMPD    Z5, Z3, K1, Z3
-	VMOVUPD      X3, (DI)(R12*8)
-	VMULPD       Z4, Z4, Z3
-	VBLENDMPD    Z0, Z1, K1, Z4
-	VMOVAPD      Z4, Z4
-	VFMADD231PD  Z0, Z3, Z4
-	VADDPD       Z4, Z2, Z2
-	VMOVAPD      Z2, Z2
 	ADDQ         $0x02, R12
 
-l8:
-	TESTQ        $0x00000001, R11
-	JZ           l9
-	VMOVSD       (DI)(R12*8), X3
+l18:
+	TESTQ        $0x00000001, R9
+	JZ           l19
+	VMOVSD       (R10)(R12*8), X1
+	VMOVSD       (R11)(R12*8), X2
+	MOVQ         R12, R8
+	VMOVSD       (AX)(R12*8), X3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
 	VMOVSD       (BX)(R12*8), X4
 	VMOVSD       (SI)(R12*8), X5
 	VSUBPD       Z3, Z5, Z5
@@ -315,43 +448,202 @@ l8:
 	VMOVAPD      Z4, Z4
 	VFMADD231PD  Z7, Z6, Z4
 	VADDPD       Z4, Z5, Z4
-	VMOVSD       X4, (AX)(R12*8)
-	VMOVSD       (R8)(R12*8), X5
-	VMOVSD       (R9)(R12*8), X6
-	VMINPD       Z4, Z6, Z6
-	VMAXPD       Z6, Z5, Z5
-	VSUBPD       Z3, Z5, Z6
-	VBROADCASTSD data<>+80(SB), Z7
-	VANDPD       Z7, Z6, Z6
-	VMOVSD       (R10)(R12*8), X7
-	VBROADCASTSD data<>+88(SB), Z8
-	VBROADCASTSD data<>+80(SB), Z9
-	VANDPD       Z9, Z3, Z9
-	VMULPD       Z9, Z8, Z8
-	VADDPD       Z8, Z7, Z7
-	VCMPPD       $0x12, Z7, Z6, K1
-	VBLENDMPD    Z5, Z3, K1, Z3
-	VMOVSD       X3, (DI)(R12*8)
-	VMULPD       Z4, Z4, Z3
-	VBLENDMPD    Z0, Z1, K1, Z1
+	VMULPD       Z4, Z4, Z5
+	VMAXPD       Z4, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VANDPD       Z2, Z1, Z1
 	VMOVAPD      Z1, Z1
-	VFMADD231PD  Z0, Z3, Z1
-	VADDPD       Z1, Z2, Z0
-	VMOVAPD      Z0, Z2
+	VFMADD231PD  Z0, Z5, Z1
+	VMOVSD       (DI)(R12*8), X0
+	VBROADCASTSD data<>+80(SB), Z2
+	VBROADCASTSD data<>+72(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VMULPD       Z3, Z2, Z2
+	VADDPD       Z2, Z0, Z0
+	VCMPPD       $0x16, Z0, Z1, K1
+	KORTESTB     K1, K1
+	JNZ          l12
+	VMOVSD       X4, (AX)(R12*8)
 	ADDQ         $0x01, R12
 
-l9:
-	VSHUFF64X2 $0x4e, Z2, Z2, Z0
-	VADDPD     Z0, Z2, Z0
-	VSHUFF64X2 $0xb1, Z0, Z0, Z1
-	VADDPD     Z1, Z0, Z0
-	VPERMILPD  $0x55, Z0, Z1
-	VADDPD     Z1, Z0, Z0
-	VMOVSD     X0, ret+216(FP)
+l19:
+	JMP l14
+
+l13:
+	XORL R12, R12
+	LEAQ -7(R9), R13
+	CMPQ R12, R13
+	JGE  l21
+
+l20:
+	VBROADCASTSD (R10), Z1
+	VBROADCASTSD (R11), Z2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), Z3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
+	VMOVUPD      (BX)(R12*8), Z4
+	VMOVUPD      (SI)(R12*8), Z5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVUPD      (AX)(R12*8), Z5
+	VMOVUPD      (CX)(R12*8), Z6
+	VMOVUPD      (DX)(R12*8), Z7
+	VMOVAPD      Z4, Z4
+	VFMADD231PD  Z7, Z6, Z4
+	VADDPD       Z4, Z5, Z4
+	VMULPD       Z4, Z4, Z5
+	VMAXPD       Z4, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VFMADD231PD  Z0, Z5, Z1
+	VMOVUPD      (DI)(R12*8), Z2
+	VBROADCASTSD data<>+80(SB), Z5
+	VBROADCASTSD data<>+72(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z5, Z3
+	VADDPD       Z3, Z2, Z2
+	VCMPPD       $0x16, Z2, Z1, K1
+	KORTESTB     K1, K1
+	JNZ          l12
+	VMOVUPD      Z4, (AX)(R12*8)
+	ADDQ         $0x08, R12
+	CMPQ         R12, R13
+	JL           l20
+
+l21:
+	TESTQ        $0x00000004, R9
+	JZ           l22
+	VBROADCASTSD (R10), Y1
+	VBROADCASTSD (R11), Y2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), Y3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
+	VMOVUPD      (BX)(R12*8), Y4
+	VMOVUPD      (SI)(R12*8), Y5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVUPD      (AX)(R12*8), Y5
+	VMOVUPD      (CX)(R12*8), Y6
+	VMOVUPD      (DX)(R12*8), Y7
+	VMOVAPD      Z4, Z4
+	VFMADD231PD  Z7, Z6, Z4
+	VADDPD       Z4, Z5, Z4
+	VMULPD       Z4, Z4, Z5
+	VMAXPD       Z4, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VFMADD231PD  Z0, Z5, Z1
+	VMOVUPD      (DI)(R12*8), Y2
+	VBROADCASTSD data<>+80(SB), Z5
+	VBROADCASTSD data<>+72(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z5, Z3
+	VADDPD       Z3, Z2, Z2
+	VCMPPD       $0x16, Z2, Z1, K1
+	KORTESTB     K1, K1
+	JNZ          l12
+	VMOVUPD      Y4, (AX)(R12*8)
+	ADDQ         $0x04, R12
+
+l22:
+	TESTQ        $0x00000002, R9
+	JZ           l23
+	VMOVDDUP     (R10), X1
+	VMOVDDUP     (R11), X2
+	MOVQ         R12, R8
+	VMOVUPD      (AX)(R12*8), X3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
+	VMOVUPD      (BX)(R12*8), X4
+	VMOVUPD      (SI)(R12*8), X5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVUPD      (AX)(R12*8), X5
+	VMOVUPD      (CX)(R12*8), X6
+	VMOVUPD      (DX)(R12*8), X7
+	VMOVAPD      Z4, Z4
+	VFMADD231PD  Z7, Z6, Z4
+	VADDPD       Z4, Z5, Z4
+	VMULPD       Z4, Z4, Z5
+	VMAXPD       Z4, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VFMADD231PD  Z0, Z5, Z1
+	VMOVUPD      (DI)(R12*8), X2
+	VBROADCASTSD data<>+80(SB), Z5
+	VBROADCASTSD data<>+72(SB), Z6
+	VANDPD       Z6, Z3, Z3
+	VMULPD       Z3, Z5, Z3
+	VADDPD       Z3, Z2, Z2
+	VCMPPD       $0x16, Z2, Z1, K1
+	KORTESTB     K1, K1
+	JNZ          l12
+	VMOVUPD      X4, (AX)(R12*8)
+	ADDQ         $0x02, R12
+
+l23:
+	TESTQ        $0x00000001, R9
+	JZ           l24
+	VMOVSD       (R10), X1
+	VMOVSD       (R11), X2
+	MOVQ         R12, R8
+	VMOVSD       (AX)(R12*8), X3
+	VMAXPD       Z3, Z1, Z3
+	VMINPD       Z3, Z2, Z3
+	VMOVSD       (BX)(R12*8), X4
+	VMOVSD       (SI)(R12*8), X5
+	VSUBPD       Z3, Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	VMOVSD       (AX)(R12*8), X5
+	VMOVSD       (CX)(R12*8), X6
+	VMOVSD       (DX)(R12*8), X7
+	VMOVAPD      Z4, Z4
+	VFMADD231PD  Z7, Z6, Z4
+	VADDPD       Z4, Z5, Z4
+	VMULPD       Z4, Z4, Z5
+	VMAXPD       Z4, Z1, Z1
+	VMINPD       Z1, Z2, Z1
+	VSUBPD       Z3, Z1, Z1
+	VBROADCASTSD data<>+72(SB), Z2
+	VANDPD       Z2, Z1, Z1
+	VMOVAPD      Z1, Z1
+	VFMADD231PD  Z0, Z5, Z1
+	VMOVSD       (DI)(R12*8), X0
+	VBROADCASTSD data<>+80(SB), Z2
+	VBROADCASTSD data<>+72(SB), Z5
+	VANDPD       Z5, Z3, Z3
+	VMULPD       Z3, Z2, Z2
+	VADDPD       Z2, Z0, Z0
+	VCMPPD       $0x16, Z0, Z1, K1
+	KORTESTB     K1, K1
+	JNZ          l12
+	VMOVSD       X4, (AX)(R12*8)
+	ADDQ         $0x01, R12
+
+l24:
+l14:
+	MOVQ y_len+8(FP), AX
+	MOVQ AX, R8
+
+l12:
+	MOVQ R8, ret+192(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·pullWithin(SB), NOSPLIT, $0-224
+TEXT ·pullWithin(SB), NOSPLIT, $0-200
 	CMPQ ·level(SB), $1
 	JLE  narrow
 	JMP  ·pullWithinAVX512(SB)

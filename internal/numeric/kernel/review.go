@@ -12,7 +12,7 @@ type Anchored = struct {
 	// For each coordinate.
 	X, Scores                 []float64 // the action, and what it is the projection of
 	Fast, Mean, Slow          []float64 // its running means over the shortest horizon, the horizon, and twice that
-	Step, Pull, Anchor, Limit []float64 // what a round needs, as in PullWithin
+	Step, Pull, Anchor, Limit []float64 // what a round needs, as in Bounds.Pull
 
 	// For each unit.
 	Gain      []float64 // the step times the horizon; 0 until a gradient has given the scale
@@ -99,16 +99,17 @@ func listenGo(s *Anchored, m *Motions, lo int, heard, age, x, step, push []float
 	return still
 }
 
-// Follow measures the motion of units of one coordinate, and draws their means after it.
-func Follow(s *Anchored, m *Motions, lo, n int) {
+// Follow measures the motion of units of one coordinate, and draws their means after it. It
+// returns how many motions are telling.
+func Follow(s *Anchored, m *Motions, lo, n int) float64 {
 	_, _, _ = s.Gain[lo:lo+n], s.X[lo:lo+n], m.Size[:n]
-	follow(s, m, lo, n)
+	return follow(s, m, lo, n)
 }
 
-func followGo(s *Anchored, m *Motions, lo, n int) { Rows{Width: 1}.Follow(s, m, lo, n) }
+func followGo(s *Anchored, m *Motions, lo, n int) float64 { return Rows{Width: 1}.Follow(s, m, lo, n) }
 
 // Follow is [Follow] for units that are rows.
-func (r Rows) Follow(s *Anchored, m *Motions, lo, n int) {
+func (r Rows) Follow(s *Anchored, m *Motions, lo, n int) (telling float64) {
 	xs := s.X
 	fast, mean, slow, scores := s.Fast[:len(xs)], s.Mean[:len(xs)], s.Slow[:len(xs)], s.Scores[:len(xs)]
 	for j := range n {
@@ -128,7 +129,7 @@ func (r Rows) Follow(s *Anchored, m *Motions, lo, n int) {
 			slow[k] += steady * b
 			// Scores beyond the set keep noise from lifting play off a bound. They fade
 			// with the horizon, so that play wakes when the game changes.
-			scores[k] -= steady * beyond
+			scores[k] = x + (1-steady)*beyond
 		}
 		if left := (1 - steady) * (1 - steady) * excess; left > span*span*float64(end-first) {
 			for k := first; k < end; k++ {
@@ -138,7 +139,9 @@ func (r Rows) Follow(s *Anchored, m *Motions, lo, n int) {
 		// That the set holds a unit where it is says nothing of its step.
 		m.Telling[j] = indicator(excess == 0 || quick > Resolution*Resolution*(size+excess))
 		m.Quick[j], m.Recent[j], m.Older[j], m.Trend[j], m.Size[j] = quick, recent, older, trend, size
+		telling += m.Telling[j]
 	}
+	return telling
 }
 
 // Tune sets the gains and the horizons. Motion counts by its share of the peak, so a unit

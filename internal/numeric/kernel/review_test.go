@@ -33,13 +33,21 @@ func (c *trial) anchored() *Anchored {
 
 func TestReviewFormsAgree(t *testing.T) {
 	agree(t, "Blend", func(c *trial) { Blend(c.any(), c.any(), c.any()) })
+	agree(t, "Cut", func(c *trial) {
+		s, lo := c.anchored(), min(c.n, 3)
+		s.Limit = c.positive(c.n)
+		for i := range c.n {
+			s.Gap[i], s.Span[i] = 3*s.Gap[i], 30*s.Span[i]
+		}
+		Cut(s, 0.8, c.normal(c.n-lo), lo)
+	})
 	agree(t, "a review", func(c *trial) {
 		s, m := c.anchored(), new(Motions)
 		r := &Tuning{Anchor: 1.1, Fade: 0.3, Travel: 2, Balance: 0.7, Tether: 0.2, Stretch: 0.4, Alarm: 3}
 		for lo := min(c.n, 3); lo < c.n; lo += Batch {
 			n := min(Batch, c.n-lo)
 			c.note(Listen(s, m, lo, c.sometimes(n, 4), c.positive(n), c.normal(n), c.positive(n), c.sometimes(n, 3)))
-			Follow(s, m, lo, n)
+			c.note(Follow(s, m, lo, n))
 			Tune(s, r, m, lo, n)
 			Derive(s, r, lo, c.normal(n), c.normal(n), c.normal(n), c.normal(n))
 			for j := range n {

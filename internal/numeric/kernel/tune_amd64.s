@@ -26,7 +26,7 @@ DATA data<>+160(SB)/8, $0x3fd0000000000000
 GLOBL data<>(SB), RODATA|NOPTR, $168
 
 // func tuneAVX2(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Fade float64; Travel float64; Balance float64; Tether float64; Stretch float64; Alarm float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·tuneAVX2(SB), NOSPLIT, $0-40
 	MOVQ n+32(FP), AX
 	MOVQ lo+24(FP), CX
@@ -39,6 +39,9 @@ TEXT ·tuneAVX2(SB), NOSPLIT, $0-40
 	JGE  l2
 
 l1:
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	PREFETCHT0   512(R9)(DI*8)
 	LEAQ         3584(SI), R9
 	VMOVUPD      (R9)(DI*8), Y0
 	VBROADCASTSD data<>+64(SB), Y1
@@ -742,7 +745,7 @@ l4:
 	RET
 
 // func tuneAVX512(s *struct{X []float64; Scores []float64; Fast []float64; Mean []float64; Slow []float64; Step []float64; Pull []float64; Anchor []float64; Limit []float64; Gain []float64; Horizon []float64; Lag []float64; Gap []float64; Noise []float64; Peak []float64; Span []float64; Reach []float64; Undefined []float64; Offset []float64}, r *struct{Anchor float64; Fade float64; Travel float64; Balance float64; Tether float64; Stretch float64; Alarm float64}, m *struct{Quick [64]float64; Recent [64]float64; Older [64]float64; Trend [64]float64; Size [64]float64; Brisk [64]float64; Steady [64]float64; Telling [64]float64; Still [64]float64}, lo int, n int)
-// Requires: AVX, AVX512F
+// Requires: AVX, AVX512F, MMX+
 TEXT ·tuneAVX512(SB), NOSPLIT, $0-40
 	MOVQ n+32(FP), AX
 	MOVQ lo+24(FP), CX
@@ -755,6 +758,9 @@ TEXT ·tuneAVX512(SB), NOSPLIT, $0-40
 	JGE  l6
 
 l5:
+	MOVQ         312(DX), R9
+	LEAQ         (R9)(CX*8), R9
+	PREFETCHT0   512(R9)(DI*8)
 	LEAQ         3584(SI), R9
 	VMOVUPD      (R9)(DI*8), Z0
 	VBROADCASTSD data<>+64(SB), Z1

@@ -31,8 +31,8 @@ func init() {
 	})
 
 	define("clip", "func(dst, x, lower, upper []float64)", func(e *emitter) {
-		dst, x, lower, upper := e.slice("dst"), e.slice("x"), e.slice("lower"), e.slice("upper")
-		e.loop(e.length("dst"), func() { e.store(dst, e.min(e.load(upper), e.max(e.load(lower), e.load(x)))) })
+		dst, x := e.slice("dst"), e.slice("x")
+		e.bounded(e.length("dst"), func(clip func(vec) vec) { e.store(dst, clip(e.load(x))) })
 	})
 
 	define("axpyHeld", "func(y []float64, a float64, held, sum, count []float64)", func(e *emitter) {

@@ -28,6 +28,16 @@ func (v review) column(name string) integer {
 func (v review) get(name string) vec    { return v.load(v.column(name)) }
 func (v review) put(name string, x vec) { v.store(v.column(name), x) }
 
+// foresee asks for the next batch's part of some columns. They are too many, and a batch of
+// each too short, for the processor to see that coming.
+func (v review) foresee(names ...string) {
+	for _, name := range names {
+		if v.piece == 0 {
+			v.PREFETCHT0(v.here(v.column(name)).Offset(8 * units))
+		}
+	}
+}
+
 // update is put in some lanes.
 func (v review) update(lanes mask, name string, x vec) {
 	column := v.column(name)

@@ -135,6 +135,23 @@ func (e *emitter) load(base integer) vec {
 	return v
 }
 
+// first is load for a slice whose first element stands for all.
+func (e *emitter) first(base integer) vec {
+	v := e.vec()
+	switch e.piece {
+	case 1:
+		e.VMOVSD(operand.Mem{Base: base}, v.AsX())
+	case 2:
+		e.VMOVDDUP(operand.Mem{Base: base}, v.AsX())
+	default:
+		e.VBROADCASTSD(operand.Mem{Base: base}, e.part(v))
+	}
+	if e.piece > 0 {
+		e.overwrote(v)
+	}
+	return v
+}
+
 // pad returns v with filler in the lanes past the end of a span.
 func (e *emitter) pad(v, filler vec) vec {
 	if e.piece > 0 {

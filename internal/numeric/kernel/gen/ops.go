@@ -71,7 +71,7 @@ func (e *emitter) polynomial(x vec, c []float64) vec {
 	return p
 }
 
-// A predicate is a comparison, false if either operand is NaN.
+// A predicate is a comparison, false if either operand is NaN unless it is named as a negation.
 type predicate uint8
 
 const (
@@ -80,6 +80,8 @@ const (
 	less        predicate = 0x11
 	lessOrEqual predicate = 0x12
 	greater     predicate = 0x1e
+
+	notLessOrEqual predicate = 0x16
 )
 
 func (e *emitter) compare(a vec, p predicate, b vec) mask {
@@ -89,6 +91,16 @@ func (e *emitter) compare(a vec, p predicate, b vec) mask {
 	}
 	e.VCMPPD(operand.U8(p), b, a, m)
 	return m
+}
+
+// jumpIfAny jumps if m has any lane.
+func (e *emitter) jumpIfAny(m mask, to operand.LabelRef) {
+	if e.wide() {
+		e.KORTESTB(m, m)
+	} else {
+		e.VTESTPD(m, m)
+	}
+	e.JNZ(to)
 }
 
 // choose returns a in the lanes of m and b elsewhere.

@@ -10,8 +10,8 @@ const (
 	tuningType  = "r *struct{ Anchor, Fade, Travel, Balance, Tether, Stretch, Alarm float64 }"
 	motionsType = "m *struct{ Quick, Recent, Older, Trend, Size, Brisk, Steady, Telling, Still [64]float64 }"
 
-	period, sparse, memory = 13, 3, 4
-	resolution, tiny       = 1e-13, 1e-100
+	units, period, sparse, memory = 64, 13, 3, 4
+	resolution, tiny              = 1e-13, 1e-100
 )
 
 func init() {
@@ -21,8 +21,10 @@ func init() {
 		e.result(e.fold(still, e.add))
 	})
 
-	define("follow", "func("+anchoredType+", "+motionsType+", lo, n int)", func(e *emitter) {
-		e.loop(e.word("n"), e.review("s", "m").follow)
+	define("follow", "func("+anchoredType+", "+motionsType+", lo, n int) float64", func(e *emitter) {
+		v, telling := e.review("s", "m"), e.number(0)
+		e.loop(e.word("n"), func() { e.set(telling, e.add(telling, v.follow())) })
+		e.result(e.fold(telling, e.add))
 	})
 
 	define("tune", "func("+anchoredType+", "+tuningType+", "+motionsType+", lo, n int)", func(e *emitter) {
@@ -47,6 +49,7 @@ func (v review) shortest() vec {
 }
 
 func (v review) listen() vec {
+	v.foresee("Lag", "Gap", "Offset", "Horizon", "Gain", "Undefined")
 	heard, lag, gap, push := v.argument("heard"), v.get("Lag"), v.get("Gap"), v.argument("push")
 	v.put("Lag", v.add(lag, v.div(v.sub(v.argument("age"), v.mul(heard, lag)), v.max(heard, v.number(memory)))))
 	settled := v.is(v.get("Offset"), equal, 0)
@@ -63,7 +66,8 @@ func (v review) listen() vec {
 	return still
 }
 
-func (v review) follow() {
+func (v review) follow() vec {
+	v.foresee("X", "Fast", "Mean", "Slow")
 	telling := v.is(v.motion("Telling"), greater, 0)
 	x, steady := v.get("X"), v.times(period, v.motion("Steady"))
 	near, a, b := v.sub(x, v.get("Fast")), v.sub(x, v.get("Mean")), v.times(0.5, v.sub(v.get("Mean"), v.get("Slow")))
@@ -79,14 +83,17 @@ func (v review) follow() {
 
 	scores, span := v.get("Scores"), v.get("Span")
 	beyond := v.sub(scores, x)
-	scores = v.sub(scores, v.mul(steady, beyond))
+	scores = v.add(x, v.mul(v.sub(v.number(1), steady), beyond))
 	v.update(telling, "Scores", v.max(v.sub(x, span), v.min(v.add(x, span), scores)))
 	excess := v.mul(beyond, beyond)
 	moved := v.compare(v.motion("Quick"), greater, v.times(resolution*resolution, v.add(v.motion("Size"), excess)))
-	v.note("Telling", v.keep(telling, v.choose(v.is(excess, equal, 0), v.number(1), v.keep(moved, v.number(1)))))
+	tells := v.keep(telling, v.choose(v.is(excess, equal, 0), v.number(1), v.keep(moved, v.number(1))))
+	v.note("Telling", tells)
+	return tells
 }
 
 func (v review) tune() {
+	v.foresee("Noise")
 	telling, share := v.is(v.motion("Telling"), greater, 0), v.times(period, v.motion("Steady"))
 	noise := v.mul(v.motion("Quick"), v.motion("Brisk"))
 	walk := v.mul(v.mul(v.constant("Tether"), noise), v.get("Horizon"))
@@ -119,6 +126,7 @@ func (v review) tune() {
 }
 
 func (v review) derive() {
+	v.foresee("Span", "Peak", "Reach")
 	gain, shortest, peak := v.get("Gain"), v.shortest(), v.get("Peak")
 	brisk, steady := v.inverse(shortest), v.inverse(v.get("Horizon"))
 	long := v.mul(v.times(2, steady), v.positive(v.sub(v.number(1), v.mul(shortest, steady))))
