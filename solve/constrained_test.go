@@ -303,3 +303,19 @@ func TestResponsesSayWhereTheyFail(t *testing.T) {
 		t.Errorf("a push along a line of equilibria gave %v", err)
 	}
 }
+
+// Stores that begin empty do nothing while the price falls. The price of the level's floor in
+// each hour is then what a unit held to the next would lose.
+func TestAProfileOfZerosThatConstraintsHold(t *testing.T) {
+	for _, count := range []int{2, 40} {
+		g := fromYAML(t, "params: {p: [30, 29, 28, 27.5, 26, 25]}", "players:",
+			fmt.Sprintf("- {name: x, count: %d, size: 6, set: {type: box, lower: -2, upper: 2},", count),
+			`   minimize: "sum((p + 0.1 * (i + 1) * x[i]) * x[i])",`,
+			`   constraints: ["sum(k in 0..h, 0.9^(h - k) * x[i][k]) >= 0 for h in 0..5"]}`)
+		s := solved(t, g)
+		if slices.ContainsFunc(s.Actions, func(x float64) bool { return x != 0 }) {
+			t.Errorf("%d stores: the actions are %v", count, s.Actions)
+		}
+		near(t, []float64{sum(s.Prices) / float64(count)}, []float64{165.5 - 0.9*135.5}, 1e-9)
+	}
+}

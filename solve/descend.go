@@ -26,6 +26,24 @@ func (n *newton) outdone() bool {
 	return n.impatient && (n.factored || n.steps > cheapSteps)
 }
 
+// vanish moves the center to the profile 0 if it is within rounding of it and that is an
+// equilibrium, and reports whether it did. The units shrink with the profile, so no step
+// toward 0 ever looks short.
+func (n *newton) vanish() bool {
+	length := dense.Norm(n.center[:n.actions])
+	switch n.longest = max(n.longest, length); {
+	case length > 1e-13*n.longest:
+		return false
+	case n.origin():
+		clear(n.center)
+	case n.prices() > 0 && n.originAt(n.center[n.actions:]):
+		clear(n.center[:n.actions])
+	default:
+		return false
+	}
+	return true
+}
+
 // descend moves the center toward an equilibrium by proximal steps, weakening the
 // damping while they succeed and strengthening it when they fail. It ends when
 // enough accepts a step, and reports whether it did so within the given count
@@ -67,6 +85,9 @@ func (n *newton) proceed(ctx context.Context, steps int, enough func(proximalSte
 	// Prices soar for ever where the constraints cannot be met.
 	ceiling := 1e15 * dense.Norm(n.unit[n.actions:])
 	for range steps {
+		if n.vanish() {
+			return true
+		}
 		if ctx.Err() != nil || n.exhausted() || n.outdone() || n.damping > 1e12 || dense.Norm(n.center[n.actions:]) > ceiling {
 			return false
 		}
@@ -81,7 +102,7 @@ func (n *newton) proceed(ctx context.Context, steps int, enough func(proximalSte
 		copy(n.center, n.now.z)
 		copy(n.slope, n.now.v)
 		if n.damping <= weakDamping {
-			if enough(proximalStep{taken, left}) {
+			if n.vanish() || enough(proximalStep{taken, left}) {
 				return true
 			}
 			if taken > previous/4 { // the payoffs are flatter still

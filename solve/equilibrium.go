@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/tatonne/tatonne/internal/numeric/dense"
 	"github.com/tatonne/tatonne/internal/numeric/gmres"
 )
 
@@ -62,20 +61,12 @@ func (p *inequality) settle(ctx context.Context, x, v []float64, damping, tolera
 }
 
 func (n *newton) converge(ctx context.Context, damping, tolerance float64) bool {
-	x := n.center
-	first := dense.Norm(x[:n.actions])
 	goal, shortest, idle := tolerance/100*math.Sqrt(float64(n.size)), math.Inf(1), 0
-	origin := n.origin()
-	vanished := func() bool { return origin && dense.Norm(x[:n.actions]) <= 1e-13*first }
-	arrived := n.descend(ctx, damping, 200, func(s proximalStep) bool {
+	return n.descend(ctx, damping, 200, func(s proximalStep) bool {
 		way := s.taken + s.left
 		if idle++; way < 0.9*shortest || way > 1e-6 {
 			shortest, idle = way, 0
 		}
-		return way <= goal || n.negligible(way) || idle == 3 || vanished()
+		return way <= goal || n.negligible(way) || idle == 3
 	})
-	if vanished() {
-		clear(x)
-	}
-	return arrived
 }

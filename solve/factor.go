@@ -42,6 +42,7 @@ func (n *newton) leap(ctx context.Context, from []float64) error {
 		return vi.ErrStalled
 	}
 	copy(n.center, z)
+	n.longest = max(n.longest, typicalSize(from[:n.actions])) // where the path began
 	copy(n.slope, v)
 	n.factored = true
 	return nil

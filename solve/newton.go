@@ -43,6 +43,7 @@ type newton struct {
 	face   *face
 
 	center, slope []float64 // slope is the field at the center
+	longest       float64   // of the profiles so far
 	damping       float64
 	now, trial    *iterate
 	step          []float64

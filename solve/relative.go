@@ -2,7 +2,6 @@ package solve
 
 import (
 	"math"
-	"slices"
 
 	"github.com/tatonne/tatonne/internal/numeric/dense"
 )
@@ -27,10 +26,29 @@ func (p *inequality) relative(x, z []float64) float64 {
 	return ratio(separation(x, z), max(dense.Norm(x), dense.Norm(z)))
 }
 
-// origin reports whether 0 is an equilibrium.
-func (p *inequality) origin() bool {
-	zero, v := p.vector(), p.vector()
-	p.sets.Project(zero, zero)
-	return dense.Norm(zero) == 0 && p.field(v, zero) && p.gap(v, zero) == 0 &&
-		!slices.ContainsFunc(v[p.actions:], func(excess float64) bool { return excess > 0 })
+// origin reports whether 0 is an equilibrium, at prices of 0.
+func (p *inequality) origin() bool { return p.originAt(make([]float64, p.prices())) }
+
+// originAt reports whether the profile 0 is an equilibrium at some prices, up to their rounding.
+func (p *inequality) originAt(prices []float64) bool {
+	x, v, charges := p.vector(), p.vector(), make([]float64, p.actions)
+	copy(x[p.actions:], prices)
+	if p.sets.Project(x, x); dense.Norm(x[:p.actions]) != 0 || !p.field(v, x) {
+		return false
+	}
+	for k, price := range prices {
+		if excess := v[p.actions+k]; excess > 0 || excess < 0 && price > 0 {
+			return false
+		}
+		paid := p.rows.Paid(k)
+		for e, j := range paid.Index {
+			charges[j] += math.Abs(price * paid.Values[e])
+		}
+	}
+	for j, charge := range charges {
+		if math.Abs(v[j]) <= 1e-13*charge {
+			v[j] = 0
+		}
+	}
+	return p.gap(v, x) == 0
 }

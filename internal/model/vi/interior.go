@@ -150,7 +150,8 @@ func (m *path) follow(ctx context.Context, x []float64, warm bool) error {
 		switch {
 		case err != nil:
 			return err
-		case m.gap < goal && m.residual < 100*goal, now < 1e4*goal && idle > 1:
+		// The residual is in units that have shrunk with the actions, if those end at 0.
+		case m.gap < goal && (m.residual < 100*goal || m.size() < m.first/horizon), now < 1e4*goal && idle > 1:
 			return nil
 		case idle > patience, !m.correct(predicted, slices.Max(recent[:])):
 			return ErrStalled
