@@ -122,11 +122,8 @@ func describeSolution(s *scenario.Scenario, found *solve.Solution) *report.Resul
 		r.Fact("round", "%d, the last", found.Round)
 		r.Set("round", found.Round)
 	}
-	r.Certify(s.Game, found.Certificate, s.Tolerance)
+	r.Solution(s.Game, found, s.Tolerance)
 	r.Game(s.Game, found.Actions, found.Round)
 	r.Prices(s.Game, found.Prices)
-	if found.Obstacle != nil {
-		r.Notes = append(r.Notes, "Why it fell short: "+found.Obstacle.Error()+".")
-	}
 	return r
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -68,6 +69,21 @@ func (r *Result) Certify(g game.Game, c solve.Certificate, tolerance float64) {
 			true:  "A payoff is not concave, or a constraint may not be convex, and the search for better replies could only sample the sets: a narrow peak can escape it.",
 			false: "The game gives no payoffs, and its gradients rise in places. This solves its variational inequality, but a player might gain by a large move.",
 		}[c.Basis != ""])
+	}
+}
+
+// Solution gives the verdict on what the solver found. If the model has no equilibrium, that
+// leads it, in place of what is in doubt of a point that means nothing.
+func (r *Result) Solution(g game.Game, found *solve.Solution, tolerance float64) {
+	if errors.Is(found.Obstacle, solve.ErrInfeasible) || errors.Is(found.Obstacle, solve.ErrUnbounded) {
+		r.Judge(found.Gap, found.Relative, tolerance)
+		r.Set("verdict", "not settled")
+		r.Set("reason", found.Obstacle.Error())
+		r.Verdict = "Not settled: " + found.Obstacle.Error() + "."
+		return
+	}
+	if r.Certify(g, found.Certificate, tolerance); found.Obstacle != nil {
+		r.Notes = append(r.Notes, "Why it fell short: "+found.Obstacle.Error()+".")
 	}
 }
 
