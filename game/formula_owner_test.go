@@ -182,7 +182,7 @@ func TestAChainOfNamesDoesNotDouble(t *testing.T) {
 
 func TestPricedPayoffsChargeEveryRowOfAnOwner(t *testing.T) {
 	g := must(game.NewFormula(holdings(7, "sum(margin * g[i])", game.Definition{Formula: "g[i] + 2 * g[(i + 2) % n] + z <= 3"})))
-	priced := must(problem.NewPriced(problem.Of(g))).Problem()
+	priced := must(problem.NewPriced(t.Context(), problem.Of(g))).Problem()
 	x, sets := randomProfile(priced), priced.Sets()
 	v := make([]float64, len(x))
 	priced.Gradient(v, x, 0)

@@ -13,7 +13,7 @@ import (
 // others do. Observers and the result get the prices apart from the actions. The game
 // stands for the one that was written, whose players may have kept other constraints.
 func runPriced(ctx context.Context, g, written *problem.Problem, m learn.Method, cfg Config) (*Result, error) {
-	priced, err := problem.NewPriced(g)
+	priced, err := problem.NewPriced(ctx, g)
 	if err == nil && !priced.Feasible {
 		err = solve.Feasible(ctx, written)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/game/traffic"
 	"github.com/tatonne/tatonne/internal/model/problem"
+	"github.com/tatonne/tatonne/param"
 	"github.com/tatonne/tatonne/scenario"
 	"github.com/tatonne/tatonne/sim"
 	"github.com/tatonne/tatonne/solve"
@@ -67,7 +68,9 @@ func dryRun(s *scenario.Scenario) (size int, err error) {
 		size, err = 100*len(g.Network().Links()), s.Config.Check()
 	default:
 		size = g.Sets().Size()
-		_, err = sim.Run(over, g, s.Method, s.Config)
+		if err = param.At("game", solve.Feasible(context.Background(), g)); err == nil { // which a run that is over would skip
+			_, err = sim.Run(over, g, s.Method, s.Config)
+		}
 	}
 	if _, failed := errors.AsType[*sim.NotFiniteError](err); failed {
 		return size, nil // the settings are sound, so this is a result to record

@@ -76,7 +76,7 @@ func TestPricedPayoffsHaveThePricedGradients(t *testing.T) {
 		problem.Of(market("sum(q) <= 6", "q[0] <= 90")), under(aims{6, 8}, disc(2, 5)), under(aims{6, 8}, owned),
 	} {
 		t.Run(fmt.Sprint(k), func(t *testing.T) {
-			g := must(problem.NewPriced(inner)).Problem()
+			g := must(problem.NewPriced(t.Context(), inner)).Problem()
 			sets := g.Sets()
 			x, v := []float64{5, 4, 2.5, 3, 2}[:sets.Size()], make([]float64, sets.Size())
 			g.Gradient(v, x, 0)

@@ -37,7 +37,7 @@ func (g neighbours) Shared() (matrix [][]float64, upper []float64) {
 func TestManyRowsAreScaledByFewGradients(t *testing.T) {
 	for players, within := range map[int]float64{10: 1e-6, 500: 0.5} {
 		g := neighbours{players, new(int)}
-		priced := must(problem.NewPriced(problem.Of(g))).Problem()
+		priced := must(problem.NewPriced(t.Context(), problem.Of(g))).Problem()
 		if *g.gradients > 40 {
 			t.Errorf("%d players took %d gradients", players, *g.gradients)
 		}

@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"context"
 	"slices"
 
 	"github.com/tatonne/tatonne/game"
@@ -31,12 +32,12 @@ type Priced struct {
 }
 
 // NewPriced returns a problem that has constraints, with their prices as one more player.
-func NewPriced(inner *Problem) (*Priced, error) {
+func NewPriced(ctx context.Context, inner *Problem) (*Priced, error) {
 	system, err := inner.Constraints()
 	if err != nil {
 		return nil, err
 	}
-	x, met, err := system.NearFeasible(inner.Sets())
+	x, met, err := system.NearFeasible(ctx, inner.Sets())
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package constraint
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -40,7 +41,7 @@ func (s *System) AreAffine(rows []int) bool {
 // constraints, or nearly does, by averaging projections onto those that it breaks
 // (Cimmino's method). It reports whether the point meets them, and fails if what is left
 // broken proves that none does.
-func (s *System) NearFeasible(domain Domain) (x []float64, met bool, err error) {
+func (s *System) NearFeasible(ctx context.Context, domain Domain) (x []float64, met bool, err error) {
 	const sweeps = 200
 	rows := s.Linearize()
 	x, pull := make([]float64, domain.Size()), make([]float64, domain.Size())
@@ -63,7 +64,7 @@ func (s *System) NearFeasible(domain Domain) (x []float64, met bool, err error) 
 		}
 		if excess == 0 {
 			return x, true, nil
-		} else if sweep == sweeps {
+		} else if sweep == sweeps || ctx.Err() != nil {
 			break
 		}
 		kernel.Axpy(x, 1/float64(len(broken)), pull)
