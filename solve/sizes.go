@@ -14,6 +14,9 @@ import (
 const (
 	leastShare       = 1e-5
 	leastShareAtRest = 0.1 // on a bound, or as far as noise excuses
+	// Noise can push a firm at zero only up, so its errors do not cancel. This share gives
+	// way to the last as the coordinate's own size grows to a hundredth of that move.
+	leastShareOneSided, fading = 0.3, 20
 )
 
 // sizes returns the size of each coordinate of the profile at the point z, against which
@@ -33,6 +36,9 @@ func (e *examination) sizes(z []float64) []float64 {
 	for j, size := range sizes {
 		width, push := e.bounds.Upper[j]-e.bounds.Lower[j], coupled.push[j]
 		floor, resting := leastShareAtRest*push, size <= 1e-9*lesser(largest, width)
+		if e.noise > 0 {
+			floor = max(floor, leastShareOneSided*push-fading*size)
+		}
 		if !resting {
 			floor = max(lesser(floor, e.noiseSize(coupled, j)), leastShare*push)
 		}
