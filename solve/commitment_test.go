@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tatonne/tatonne/solve"
 )
 
 // These firms have too many coordinates for branch and bound. Dynamic programming on a grid
@@ -99,4 +101,17 @@ func TestSharedTrucksAgreeWithBruteForce(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A chord of a curved edge leads to a point a little beside the best.
+func TestNoAccuracyIsClaimedOnACurvedEdge(t *testing.T) {
+	g := fromYAML(t, "players:", `- {name: q, size: 3, set: {type: box, lower: 0, upper: 40}, maximize: "sum(q * ([52, 36.5, 38] - q)) - 40 * floor(sqrt(sum(q^2) + 1) / 7)"}`)
+	s := must(solve.Equilibrium(t.Context(), g, solve.Options{Tolerance: 0.1}))
+	best := scaled(math.Sqrt((35*35-1)/(52*52+36.5*36.5+38*38)), []float64{52, 36.5, 38})
+	between(t, "the relative gap", s.Relative, max(solve.Distance(s.Actions, best), 1e-6), 0.1)
+}
+
+func TestAnEdgeHoldsBesideAConstraint(t *testing.T) {
+	g := fromYAML(t, "players:", `- {name: q, size: 2, set: {type: box, lower: 0, upper: 100}, maximize: "sum(q * ([48, 43] - q)) - 25 * floor(sum(q) / 20)", constraints: ["q[0] <= 0.8 * q[1]"]}`)
+	near(t, solved(t, g).Actions, []float64{160.0 / 9, 200.0 / 9}, 1e-9)
 }

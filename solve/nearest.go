@@ -172,9 +172,10 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 	var found *stationary
 	for from := x; ctx.Err() == nil; from = found.z {
 		bounds, narrowed := set.Box{Lower: slices.Clone(e.bounds.Lower), Upper: slices.Clone(e.bounds.Upper)}, map[int]set.Set{}
-		profile, held, budget := e.replies.At(from[:e.profile], e.sizes(from)), false, e.replies.Work+searchWork/4
+		profile, held, bend, budget := e.replies.At(from[:e.profile], e.sizes(from)), false, 0.0, e.replies.Work+searchWork/4
 		for i := 0; i < e.replies.Players() && e.replies.Work < budget && ctx.Err() == nil; i++ {
-			held = profile.Ledges(i, bounds, narrowed) || held
+			ledges, curved := profile.Ledges(i, bounds, narrowed)
+			held, bend = held || ledges, max(bend, curved)
 		}
 		if !held {
 			if found == nil {
@@ -198,6 +199,7 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 		}
 		found = next
 		if found.left = e.relative(from, found.z); found.left <= 1e-14 || found.left > 0.9*step {
+			found.left = max(found.left, bend)
 			return found
 		}
 	}

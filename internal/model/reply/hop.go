@@ -53,7 +53,7 @@ func (p *player) followEdges() {
 		if at.y[k] = place; way == 0 {
 			continue
 		}
-		if e, ok := p.edge(at.y, k, way); ok {
+		if e, ok := p.edge(at.y, k, way*edgeStep); ok {
 			for j, a := range e.normal { // so that differences do not fall over
 				e.upper -= 2 * math.Abs(a) * hair(p.size[j], at.y[j])
 			}

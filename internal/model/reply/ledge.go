@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
 	"github.com/tatonne/tatonne/set"
 )
@@ -16,11 +18,12 @@ type edge struct {
 
 // Ledges narrows the bounds of player i's boxes to the nearest jumps that it would climb up
 // to or is close to, and reports whether there are any. A jump that ties coordinates, as in
-// floor(sum(x)), is no bound. The player's row then gets a polytope among the narrowed sets.
-func (p *Profile) Ledges(i int, bounds set.Box, narrowed map[int]set.Set) (found bool) {
+// floor(sum(x)), is no bound. The player's row then gets a polytope among the narrowed sets,
+// and bend says how far the slopes of its faces may be off, if the edges are curved.
+func (p *Profile) Ledges(i int, bounds set.Box, narrowed map[int]set.Set) (found bool, bend float64) {
 	me, coordinates, cost := p.player(i)
 	if me.project != nil {
-		return false
+		return false, 0
 	}
 	defer func() { p.Work -= cost * float64(me.effort) }()
 	var edges []edge
@@ -35,8 +38,12 @@ func (p *Profile) Ledges(i int, bounds set.Box, narrowed map[int]set.Set) (found
 		}
 		brink := slices.Clone(here.y)
 		found, brink[k] = true, place
-		if e, ok := me.edge(brink, k, way); ok && len(p.players[i]) == 1 {
-			edges = append(edges, e)
+		if e, ok := me.edge(brink, k, way*edgeStep); ok && len(p.players[i]) == 1 {
+			nearer, ok := me.edge(brink, k, way*edgeStep/2)
+			if ok {
+				floats.Scale(e.normal[k]/nearer.normal[k], nearer.normal)
+			}
+			edges, bend = append(edges, e), max(bend, 2*floats.Distance(e.normal, nearer.normal, 2)/kernel.Norm(e.normal))
 		} else if way > 0 {
 			bounds.Upper[j], me.upper[k] = place, place
 		} else {
@@ -48,7 +55,7 @@ func (p *Profile) Ledges(i int, bounds set.Box, narrowed map[int]set.Set) (found
 			narrowed[p.players[i][0].number] = within
 		}
 	}
-	return found
+	return found, bend
 }
 
 // polytope returns the part of the player's box that is within some edges, and not very far.
@@ -66,11 +73,14 @@ func (p *player) polytope(edges []edge) (*set.Polytope, error) {
 	return set.NewPolytope(matrix, upper)
 }
 
-// edge returns the plane of the drop that y is about to fall over along coordinate k. It
-// steps back, and sees how far each coordinate can then go. It reports false if only k matters.
-func (p *player) edge(y []float64, k int, way float64) (e edge, oblique bool) {
+// edgeStep is the share of its size by which a coordinate steps back to measure an edge.
+const edgeStep = 0.01
+
+// edge returns the plane of the drop that y is about to fall over along coordinate k. It steps
+// back by a signed share, and sees how far each can then go. It reports false if only k matters.
+func (p *player) edge(y []float64, k int, share float64) (e edge, oblique bool) {
 	inside := slices.Clone(y)
-	inside[k] = min(max(y[k]-way*p.size[k]/100, p.lower[k]), p.upper[k])
+	inside[k] = min(max(y[k]-share*p.size[k], p.lower[k]), p.upper[k])
 	step := math.Abs(inside[k] - y[k])
 	e.normal = make([]float64, len(y))
 	for j := range y {
@@ -127,13 +137,13 @@ func (p *player) ledge(here point, k int) (place, way float64) {
 // dwindles with the way, as it does where there is no jump.
 func (p *player) steepest(l line, from, to float64) float64 {
 	to = min(max(to, l.lo), l.hi)
-	high, low := p.at(l, from), p.at(l, to)
+	high, low := p.unconstrained(l, from), p.unconstrained(l, to)
 	for least := (high - low) / 16; high-low > max(least, 0); {
 		middle := from + (to-from)/2
 		if middle == from || middle == to {
 			break
 		}
-		if there := p.at(l, middle); high-there > there-low {
+		if there := p.unconstrained(l, middle); high-there > there-low {
 			to, low = middle, there
 		} else {
 			from, high = middle, there
@@ -145,10 +155,18 @@ func (p *player) steepest(l line, from, to float64) float64 {
 // drops reports whether the payoff jumps down just beyond t, so that a step a hundred times
 // as long loses hardly any more; or falls as a jump would that is written as a steep slope.
 func (p *player) drops(l line, t, way float64) bool {
-	top, step := p.at(l, t), way*hair(l.size, t)
-	near, far, back := top-p.at(l, t+step/100), top-p.at(l, t+step), top-p.at(l, t-step)
+	top, step := p.unconstrained(l, t), way*hair(l.size, t)
+	near, far, back := top-p.unconstrained(l, t+step/100), top-p.unconstrained(l, t+step), top-p.unconstrained(l, t-step)
 	rounding := 1e3 * epsilon * math.Abs(top)
 	jump := near > far/2 && near > 1e-7*p.stake+rounding && near > 10*math.Abs(back)
 	steep := back >= 0 && far > 30*back+rounding && far/math.Abs(step)*slices.Max(p.size) > 30*p.stake
 	return (jump || steep) && !math.IsInf(near, 1)
+}
+
+// unconstrained returns the payoff at t even if that breaks a constraint, which would hide a drop.
+func (p *player) unconstrained(l line, t float64) float64 {
+	p.spend(1)
+	l.place(p.trial, t)
+	p.confine(p.trial)
+	return p.payoff(p.trial)
 }

@@ -39,11 +39,16 @@ func (p *player) through(y, other []float64) line {
 	return l
 }
 
+// place writes the point at t.
+func (l line) place(y []float64, t float64) {
+	for k, way := range l.way {
+		y[k] = l.origin[k] + t*way
+	}
+}
+
 // at returns the payoff at t, and leaves the point in p.trial.
 func (p *player) at(l line, t float64) float64 {
-	for k, way := range l.way {
-		p.trial[k] = l.origin[k] + t*way
-	}
+	l.place(p.trial, t)
 	return p.evaluate(p.trial)
 }
 

@@ -175,10 +175,12 @@ func (p *player) climb(at point, samples int, random *rand.Rand) {
 // polish takes the best point to the top of its hill, or the edge of its step.
 func (p *player) polish() {
 	for k := range min(len(p.action), 16) {
-		at := point{slices.Clone(p.best.y), p.best.value}
-		if place, way := p.ledge(at, k); way != 0 {
-			at.y[k] = place
-			p.best = p.pointAt(at.y)
+		place, way := p.ledge(point{slices.Clone(p.best.y), p.best.value}, k)
+		if y := slices.Clone(p.best.y); way != 0 && math.Abs(place-y[k]) < hair(p.size[k], place) {
+			y[k] = place
+			if short := p.pointAt(y); !math.IsInf(short.value, -1) {
+				p.best = short
+			}
 		}
 	}
 }
