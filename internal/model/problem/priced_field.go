@@ -1,6 +1,8 @@
 package problem
 
 import (
+	"sort"
+
 	"github.com/tatonne/tatonne/game"
 	"github.com/tatonne/tatonne/internal/numeric/constraint"
 	"github.com/tatonne/tatonne/internal/numeric/kernel"
@@ -37,11 +39,11 @@ func (p *Priced) Split(blocks []set.Block, team game.Team) game.Field {
 	for k := range m {
 		row, paid := f.rows.Vector(k), f.rows.Paid(k)
 		reached = reached[:0]
-		for b, block := range blocks {
-			if slopes := row.Within(block.Lo, block.Hi); len(slopes.Index) > 0 {
-				f.terms[b] = append(f.terms[b], term{row: k, slopes: slopes, paid: paid.Within(block.Lo, block.Hi)})
-				reached = append(reached, b)
-			}
+		for e := 0; e < len(row.Index); {
+			b := sort.Search(len(blocks), func(b int) bool { return blocks[b].Hi > int(row.Index[e]) })
+			slopes := row.Within(blocks[b].Lo, blocks[b].Hi)
+			f.terms[b] = append(f.terms[b], term{row: k, slopes: slopes, paid: paid.Within(blocks[b].Lo, blocks[b].Hi)})
+			reached, e = append(reached, b), e+len(slopes.Index)
 		}
 		f.uses[k] = make([]float64, len(reached))
 		for n, b := range reached {

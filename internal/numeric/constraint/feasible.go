@@ -46,7 +46,8 @@ func (s *System) NearFeasible(ctx context.Context, domain Domain) (x []float64, 
 	rows := s.Linearize()
 	x, pull := make([]float64, domain.Size()), make([]float64, domain.Size())
 	domain.Middle(x)
-	broken := map[int]bool{}
+	// The average need only be over as many rows, of those ever broken, as share a coordinate.
+	broken, sharing, most := make([]bool, s.Len()), make([]int32, len(x)), int32(1)
 	// A weighted sum of the broken constraints, ⟨−pull, x⟩ ≤ bound, is broken by excess.
 	var excess, bound float64
 	var summed []int
@@ -58,16 +59,24 @@ func (s *System) NearFeasible(ctx context.Context, domain Domain) (x []float64, 
 			if row, over := rows.Vector(k), rows.Excess(k, x); over > 1e-9*math.Abs(upper) {
 				weight := over / max(kernel.Dot(row.Values, row.Values), 1e-150)
 				row.AddTo(pull, 0, -weight)
-				excess, bound, broken[k] = excess+weight*over, bound+weight*math.Abs(upper), true
-				summed = append(summed, k)
+				excess, bound, summed = excess+weight*over, bound+weight*math.Abs(upper), append(summed, k)
 			}
+		}
+		for _, k := range summed {
+			if !broken[k] {
+				for _, j := range rows.Vector(k).Index {
+					sharing[j]++
+					most = max(most, sharing[j])
+				}
+			}
+			broken[k] = true
 		}
 		if excess == 0 {
 			return x, true, nil
 		} else if sweep == sweeps || ctx.Err() != nil {
 			break
 		}
-		kernel.Axpy(x, 1/float64(len(broken)), pull)
+		kernel.Axpy(x, 1/float64(most), pull)
 		domain.Project(x, x)
 	}
 	for j := range x {
