@@ -16,6 +16,9 @@ const brief, thorough = 8, 60
 // share of a constraint, which no search along a line would see.
 func (p *player) hop(random *rand.Rand) {
 	p.follow(p.pointAt(p.best.y), thorough)
+	if p.region != nil || p.project != nil {
+		p.exchange()
+	}
 	p.followEdges()
 	for trial := 0; p.effort > 0; trial++ {
 		// Runs are too many to follow each, so the best of several is.
@@ -66,23 +69,21 @@ func (p *player) followEdges() {
 }
 
 // kick returns the best action with some coordinates changed: by turns each one alone, a
-// pair, and a run of them, such as the hours of a night. Those that are to stay on a bound
-// lie far beyond it, so that a projection leaves them there.
+// pair, and a run of them, such as the hours of a night.
 func (p *player) kick(trial int, random *rand.Rand) []float64 {
 	y, n := slices.Clone(p.best.y), len(p.action)
-	idle := func(k int) float64 { return min(max(0, p.lower[k]), p.upper[k]) }
 	var running, stopped []int
 	level := 0.0
 	for k := range y {
-		if y[k] == idle(k) {
+		if y[k] == p.idle(k) {
 			stopped = append(stopped, k)
 		} else {
-			running, level = append(running, k), level+math.Abs(y[k]-idle(k))
+			running, level = append(running, k), level+math.Abs(y[k]-p.idle(k))
 		}
 	}
 	level, share := level/float64(max(len(running), 1)), 0.2+1.6*random.Float64()
 	turn := func(k int, on bool) {
-		if y[k] = idle(k); on {
+		if y[k] = p.idle(k); on {
 			step := share * [...]float64{p.size[k], max(p.size[k], level)}[trial/3%2]
 			if y[k] == p.upper[k] || y[k] > p.lower[k] && random.IntN(2) == 0 {
 				step = -step
@@ -92,7 +93,7 @@ func (p *player) kick(trial int, random *rand.Rand) []float64 {
 	}
 	switch first := trial / 3 % n; {
 	case trial%3 == 0:
-		turn(first, y[first] == idle(first) || trial > 3*n && random.IntN(2) == 0)
+		turn(first, y[first] == p.idle(first) || trial > 3*n && random.IntN(2) == 0)
 	case trial%3 == 1 && running != nil && stopped != nil:
 		turn(running[random.IntN(len(running))], false)
 		turn(stopped[random.IntN(len(stopped))], true)
@@ -100,17 +101,26 @@ func (p *player) kick(trial int, random *rand.Rand) []float64 {
 		first = random.IntN(n)
 		on := trial%2 == 0 && stopped != nil
 		for k := range 1 + random.IntN(1+random.IntN(n)) {
-			if k = (first + k) % n; !on || y[k] == idle(k) {
+			if k = (first + k) % n; !on || y[k] == p.idle(k) {
 				turn(k, on)
 			}
 		}
 	}
+	p.pinIdle(y)
+	return y
+}
+
+// idle returns the value at which coordinate k does nothing.
+func (p *player) idle(k int) float64 { return min(max(0, p.lower[k]), p.upper[k]) }
+
+// pinIdle puts the coordinates that are idle on a bound far beyond it, so that a projection
+// leaves them there.
+func (p *player) pinIdle(y []float64) {
 	for k := range y {
-		if y[k] == p.lower[k] && y[k] == idle(k) {
+		if y[k] == p.lower[k] && y[k] == p.idle(k) {
 			y[k] -= p.far()
 		}
 	}
-	return y
 }
 
 // far returns a move that outweighs any other in a projection, yet costs it few digits.

@@ -127,10 +127,14 @@ func (p *player) summits(l line, samples int) iter.Seq2[float64, float64] {
 
 // dips reports whether some value lies clearly below the chord between its neighbours.
 func dips(places, values []float64) bool {
+	typical := math.Abs(values[len(values)/2])
+	if math.IsInf(typical, 1) { // as beyond a constraint
+		typical = math.Abs(slices.Max(values))
+	}
 	for k := 2; k < len(places); k++ {
 		a, b, c := values[k-2], values[k-1], values[k]
 		chord := a + (c-a)*(places[k-1]-places[k-2])/(places[k]-places[k-2])
-		if chord-b > 1e-9*(math.Abs(a)+math.Abs(c)+math.Abs(values[len(values)/2])) {
+		if chord-b > 1e-9*(math.Abs(a)+math.Abs(c)+typical) {
 			return true
 		}
 	}
