@@ -174,7 +174,7 @@ func (e *examination) betweenJumps(ctx context.Context, x []float64, damping flo
 		bounds, narrowed := set.Box{Lower: slices.Clone(e.bounds.Lower), Upper: slices.Clone(e.bounds.Upper)}, map[int]set.Set{}
 		profile, held, bend, budget := e.replies.At(from[:e.profile], e.sizes(from)), false, 0.0, e.replies.Work+searchWork/4
 		for i := 0; i < e.replies.Players() && e.replies.Work < budget && ctx.Err() == nil; i++ {
-			ledges, curved := profile.Ledges(i, bounds, narrowed)
+			ledges, curved := profile.Ledges(ctx, i, bounds, narrowed)
 			held, bend = held || ledges, max(bend, curved)
 		}
 		if !held {

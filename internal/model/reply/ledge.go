@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -20,15 +21,19 @@ type edge struct {
 // to or is close to, and reports whether there are any. A jump that ties coordinates, as in
 // floor(sum(x)), is no bound. The player's row then gets a polytope among the narrowed sets,
 // and bend says how far the slopes of its faces may be off, if the edges are curved.
-func (p *Profile) Ledges(i int, bounds set.Box, narrowed map[int]set.Set) (found bool, bend float64) {
+func (p *Profile) Ledges(ctx context.Context, i int, bounds set.Box, narrowed map[int]set.Set) (found bool, bend float64) {
 	me, coordinates, cost := p.player(i)
 	if me.project != nil {
 		return false, 0
 	}
 	defer func() { p.Work -= cost * float64(me.effort) }()
+	me.stopped = ctx.Done()
 	var edges []edge
 	here := me.stand()
 	for k, j := range coordinates {
+		if me.isStopped() {
+			return false, 0
+		}
 		if slices.ContainsFunc(edges, func(e edge) bool { return e.normal[k] != 0 }) {
 			continue
 		}
@@ -85,7 +90,7 @@ func (p *player) edge(y []float64, k int, share float64) (e edge, oblique bool) 
 	e.normal = make([]float64, len(y))
 	for j := range y {
 		for _, way := range [...]float64{1, -1} {
-			if step == 0 || !p.drops(p.axis(y, j), y[j], way) {
+			if step == 0 || p.isStopped() || !p.drops(p.axis(y, j), y[j], way) {
 				continue
 			}
 			// A drop of its own is as near as before.

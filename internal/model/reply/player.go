@@ -61,12 +61,17 @@ func (p *player) evaluate(y []float64) float64 {
 
 // spend uses up so many evaluations, or all that are left if the search has been stopped.
 func (p *player) spend(evaluations int) {
-	if p.effort -= evaluations; p.effort%16 == 0 || evaluations > 1 {
-		select {
-		case <-p.stopped:
-			p.effort = min(p.effort, 0)
-		default:
-		}
+	if p.effort -= evaluations; (p.effort%16 == 0 || evaluations > 1) && p.isStopped() {
+		p.effort = min(p.effort, 0)
+	}
+}
+
+func (p *player) isStopped() bool {
+	select {
+	case <-p.stopped:
+		return true
+	default:
+		return false
 	}
 }
 
