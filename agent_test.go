@@ -54,7 +54,7 @@ func TestFindsTheOptimumOfARoundQuadraticThreeRoundsLate(t *testing.T) {
 			}
 		}
 		miss := floats.Distance(agent.Status().Action, best, 2) / floats.Norm(best, 2)
-		if worst = max(worst, miss); !(miss <= 0.01) {
+		if worst = max(worst, miss); !(miss <= 1e-3) {
 			t.Errorf("trial %d, a %s of size %d: %.2g of the optimum away", trial, c.Set.Type, size, miss)
 		}
 	}

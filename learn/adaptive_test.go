@@ -242,3 +242,27 @@ func TestAdaptivePlaysAloneAsInABlock(t *testing.T) {
 		}
 	}
 }
+
+func TestAdaptiveSoonLeavesFlatGround(t *testing.T) {
+	l := newLoop(learn.Adaptive{}, interval(0, 1000), nil, 0, func(g, x []float64) {
+		if g[0] = 0; x[0] < 300 {
+			g[0] = 200 - x[0]
+		}
+	})
+	if x := l.play(350)[0]; math.Abs(x-200) > 1 {
+		t.Errorf("after 350 rounds at %v, want 200", x)
+	}
+}
+
+func TestAdaptiveCrossesNoSetInAFewRounds(t *testing.T) {
+	const size = 50
+	ball := set.Ball{Center: make([]float64, size), Radius: 1}
+	l := newLoop(learn.Adaptive{}, set.Repeat(ball, 1), nil, 0, func(g, _ []float64) {
+		for k := range g {
+			g[k] = 1
+		}
+	})
+	if x := l.play(1); !(x[0] > 0) || x[0]*math.Sqrt(size) > 1.001*ball.Diameter()/13 {
+		t.Errorf("each coordinate first moves by %v", x[0])
+	}
+}

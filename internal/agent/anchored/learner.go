@@ -19,12 +19,17 @@ type Learner struct {
 	shape   set.Layout // of the units
 	wait    []float64  // for each unit, the rounds until the search's next try
 
-	stiffness []float64 // for each coordinate, or nil if unknown
-	unopened  []int     // the units that have no gain yet
-	unbounded []bool    // for each unit, whether its set has no bound; or nil if all have
+	unopened []int   // the units that have no gain yet
+	extras   *extras // nil if it needs none
 
 	bounds kernel.Bounds // of the sets, if they are boxes
 	rows   *rows         // or else
+}
+
+// extras holds what few learners need, since a server may keep very many.
+type extras struct {
+	stiffness []float64 // for each coordinate, or nil if unknown
+	unbounded []bool    // for each unit, whether its set has no bound; or nil if all have
 }
 
 // rows holds what only sets other than boxes need.
@@ -45,7 +50,7 @@ func (r *Rule) New(sets set.Family, start []float64) *Learner {
 			l.bounds.Lower, l.bounds.Upper = l.bounds.Of(0, 1)
 		}
 	} else {
-		l.rows = &rows{sets: sets, next: make([]float64, l.shape.Size())}
+		l.rows = &rows{sets: sets, members: make([]set.Set, l.shape.Players()), next: make([]float64, l.shape.Size())}
 	}
 	l.allocate()
 	if copy(l.X, start) == 0 {
@@ -58,14 +63,14 @@ func (r *Rule) New(sets set.Family, start []float64) *Learner {
 		if l.Horizon[i], l.Gap[i] = period, 1; separate {
 			l.Span[i] = boxes.Upper[i] - boxes.Lower[i]
 		} else {
-			l.rows.members = append(l.rows.members, sets.Member(i))
-			l.Span[i] = l.rows.members[i].Diameter()
+			l.rows.members[i] = sets.Member(i)
+			l.Span[i] = l.rows.members[i].Diameter() / l.diagonal(i) // since all may move at once
 		}
 		if math.IsInf(l.Span[i], 1) {
-			if l.unbounded == nil {
-				l.unbounded = make([]bool, len(l.Gain))
+			if l.extras == nil {
+				l.extras = &extras{unbounded: make([]bool, len(l.Gain))}
 			}
-			l.unbounded[i] = true
+			l.extras.unbounded[i] = true
 		}
 	}
 	l.deriveAll()
@@ -83,10 +88,13 @@ func (l *Learner) allocate() {
 	)
 }
 
+// diagonal returns how many times its span unit i's set is across.
+func (l *Learner) diagonal(i int) float64 { return math.Sqrt(float64(len(l.shape.Of(l.X, i)))) }
+
 // Width returns the diameter of the widest set that has bounds.
 func (l *Learner) Width() (width float64) {
 	for i := range l.Gain {
-		width = max(width, l.Span[i])
+		width = max(width, l.Span[i]*l.diagonal(i))
 	}
 	return width
 }
@@ -110,7 +118,12 @@ func (l *Learner) refresh(lo, hi int) {
 
 // Restrain keeps the steps stable for gradients that change by at most stiffness[k]
 // as coordinate k moves by 1. It keeps the slice.
-func (l *Learner) Restrain(stiffness []float64) { l.stiffness = stiffness }
+func (l *Learner) Restrain(stiffness []float64) {
+	if l.extras == nil {
+		l.extras = new(extras)
+	}
+	l.extras.stiffness = stiffness
+}
 
 // Resume puts a player at x, with the step that suits a payoff of the given curvature
 // along each coordinate after so many rounds of noisy feedback. A curvature of 0 is
@@ -181,15 +194,15 @@ func (l *Learner) scale(i int, gradient float64) {
 
 // widen takes the width of a set without bounds from the size of play.
 func (l *Learner) widen(i int) {
-	if l.unbounded != nil && l.unbounded[i] {
+	if e := l.extras; e != nil && e.unbounded != nil && e.unbounded[i] {
 		l.Span[i] = min(max(1, 2*largest(l.shape.Of(l.Fast, i))), Widest)
 	}
 }
 
 // restrain lowers unit i's gain to what a known stiffness allows under its delay.
 func (l *Learner) restrain(i int) {
-	if l.stiffness != nil {
-		l.Gain[i] = min(l.Gain[i], l.Horizon[i]/(1+l.Lag[i])/largest(l.shape.Of(l.stiffness, i)))
+	if e := l.extras; e != nil && e.stiffness != nil {
+		l.Gain[i] = min(l.Gain[i], l.Horizon[i]/(1+l.Lag[i])/largest(l.shape.Of(e.stiffness, i)))
 	}
 }
 

@@ -28,7 +28,7 @@ func (l *Learner) review(sum, count, age []float64) {
 		if l.follow(&motions, lo, hi) > 0 {
 			kernel.Tune(&l.Anchored, &l.rule.Tuning, &motions, lo, hi-lo)
 		}
-		if l.unbounded != nil || l.stiffness != nil {
+		if l.extras != nil {
 			for i := lo; i < hi; i++ {
 				l.widen(i)
 				l.restrain(i)

@@ -18,7 +18,7 @@ type Rule struct {
 
 	Stride float64 // the first gradient would carry play so many times across the set in a horizon
 	Shrink float64 // what is left of the gain after a move that is cut; 0 for no trust region
-	Search float64 // each try goes so many times as far as the last; 0 for no search
+	Search float64 // each try goes at least so many times as far as the last; 0 for no search
 }
 
 // Default is the rule of [learn.Adaptive].

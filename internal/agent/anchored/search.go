@@ -59,10 +59,12 @@ func (l *Learner) search(i int) {
 		}
 		copy(origin, x)
 		l.Offset[i], l.Peak[i], l.Noise[i] = max(motion, rounding), 0, 0
-	case math.Abs(l.Offset[i]) <= l.rule.Search*l.Span[i]:
-		l.Offset[i] *= -l.rule.Search
+	case math.Abs(l.Offset[i]) <= l.rule.Search*l.Span[i]*l.diagonal(i):
+		// Most orders of magnitude lie far below the action's size, and are crossed in strides.
+		below := cmp.Or(largest(origin), l.Span[i]) / math.Abs(l.Offset[i])
+		l.Offset[i] *= -max(l.rule.Search, math.Sqrt(math.Sqrt(below)))
 	case undefined:
-		l.Offset[i] = math.Mod(math.Abs(l.Offset[i])*math.Phi, l.Span[i]) / (l.rule.Search * l.rule.Search)
+		l.Offset[i] = math.Mod(math.Abs(l.Offset[i])*math.Phi, l.Span[i]*l.diagonal(i)) / (l.rule.Search * l.rule.Search)
 	default:
 		if !math.IsInf(l.Offset[i], 0) {
 			l.place(i, origin)

@@ -98,7 +98,7 @@ func Clip(dst, x, lower, upper []float64) {
 func clipGo(dst, x, lower, upper []float64) {
 	if len(lower) == 1 { // as in Bounds
 		for k := range dst {
-			dst[k] = min(max(x[k], lower[0]), upper[0])
+			dst[k] = between(x[k], lower[0], upper[0])
 		}
 		return
 	}

@@ -53,16 +53,30 @@ func (b *Bounds) Pull(lo int, y, step, push, pull, anchor, limit []float64) int 
 }
 
 func pullWithinGo(y, step, push, pull, anchor, lower, upper, limit []float64) int {
+	n := len(y)
+	step, push, pull, anchor, limit = step[:n], push[:n], pull[:n], anchor[:n], limit[:n]
 	for k := range y {
 		b := min(k, len(lower)-1)
-		x := min(max(y[k], lower[b]), upper[b])
+		x := between(y[k], lower[b], upper[b])
 		score := y[k] + (step[k]*push[k] + pull[k]*(anchor[k]-x))
-		if move := min(max(score, lower[b]), upper[b]) - x; !(math.Abs(move)+0*(score*score) <= limit[k]+Resolution*math.Abs(x)) {
+		if move := between(score, lower[b], upper[b]) - x; !(math.Abs(move)+0*(score*score) <= limit[k]+Resolution*math.Abs(x)) {
 			return k
 		}
 		y[k] = score
 	}
-	return len(y)
+	return n
+}
+
+// between clips x, faster than min and max do on amd64. NaN stays NaN.
+func between(x, lower, upper float64) float64 {
+	switch {
+	case x < lower:
+		return lower
+	case x > upper:
+		return upper
+	default:
+		return x
+	}
 }
 
 // Near reports whether no element of x is farther from that of y than its limit and rounding.

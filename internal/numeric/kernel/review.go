@@ -21,7 +21,7 @@ type Anchored = struct {
 	Gap       []float64 // the mean rounds from one gradient other than 0 to the next
 	Noise     []float64 // the recent variance of a round's move
 	Peak      []float64 // the fading peak of its motion, as a distance
-	Span      []float64 // the width of the set or, if that has no bound, of play
+	Span      []float64 // the width, for each coordinate, of the set or, if that has no bound, of play
 	Reach     []float64 // the share of that which it may cover in the shortest horizon
 	Undefined []float64 // 1 if a gradient since the last review was not finite
 	Offset    []float64 // of the search's present try, or 0 outside a search
