@@ -48,7 +48,8 @@ func (e *examination) seekDeviation(ctx context.Context, c *Certificate, x []flo
 		found = &stationary{z: x, sizes: e.sizes(x)}
 	}
 	same, proved, curved, gains := found.distance(x) <= 1e-13, true, false, 0.0
-	note := func(r reply.Reply) { proved, curved = proved && r.Proved, curved || r.Curved }
+	spike := false
+	note := func(r reply.Reply) { proved, curved, spike = proved && r.Proved, curved || r.Curved, spike || r.Spike }
 	var strongest reply.Reply
 	complete := e.bestReplies(ctx, x, found.sizes, func(r reply.Reply) {
 		if note(r); r.Gain == 0 {
@@ -76,6 +77,9 @@ func (e *examination) seekDeviation(ctx context.Context, c *Certificate, x []flo
 	}
 	if c.Deviation != nil && c.Deviation.Relative >= near {
 		c.Reason = "" // no doubt is left
+	}
+	if spike && !proved && c.Relative < near {
+		c.Relative, c.Reason = math.NaN(), "a payoff is singular here, and may have no maximum"
 	}
 	if c.Gap = max(c.Gap, gains); math.IsInf(c.Gap, 1) {
 		c.Gap = math.NaN()

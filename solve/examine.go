@@ -126,7 +126,7 @@ func (e *examination) certify(ctx context.Context, x []float64) (Certificate, *s
 		c.Relative, failure = math.NaN(), stopped
 	}
 	if c.Final = c.Relative; math.IsNaN(c.Relative) {
-		c.Reason, found = failure, nil
+		c.Reason, found = cmp.Or(failure, c.Reason), nil
 	}
 	return c, found, nil
 }

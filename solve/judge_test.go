@@ -228,3 +228,10 @@ func TestRandomConcaveKinks(t *testing.T) {
 		})
 	}
 }
+
+func TestAPoleIsNoSummit(t *testing.T) {
+	g := fromYAML(t, "players:", `- {name: x, size: 2, set: {type: box, lower: 0, upper: 10}, maximize: "1/(x[0]-x[1]) - sum(x^2)", start: [1, 5]}`)
+	if s := must(solve.Equilibrium(t.Context(), g, solve.Options{})); s.Settled(0.01) {
+		t.Errorf("the payoff has no maximum, yet %v has %+v", s.Actions, s.Certificate)
+	}
+}

@@ -73,7 +73,7 @@ func (e *examination) noiseSize(c coupling, j int) float64 {
 // discountOffsets shrinks the sizes of each family that began so near z that they may be mere
 // offsets, as 290 of 292 kelvin are. Its play must then have come most of the way from its start.
 func (e *examination) discountOffsets(sizes, z []float64, c coupling) {
-	const ways, least = 10, 0.01
+	const ways, least = 10, 0.03
 	var pull []float64
 	hasTrueZero := sync.OnceValue(e.trueZeros)
 	for _, b := range e.families {

@@ -103,6 +103,22 @@ func (p *player) measureStake(here point) float64 {
 	return changes[(len(changes)-1)/2]
 }
 
+// onSpike reports whether a move in the last digits, either way, loses most of the stake.
+func (p *player) onSpike(here point) bool {
+	for k := 0; k < len(here.y) && p.stake > 0; k += 1 + len(here.y)/8 {
+		falls := func(way float64) bool {
+			copy(p.trial, here.y)
+			p.trial[k] += way * hair(p.size[k], here.y[k]) / 1000
+			p.confine(p.trial)
+			return here.value-p.payoff(p.trial) > p.stake/2
+		}
+		if p.project == nil && falls(1) && falls(-1) {
+			return true
+		}
+	}
+	return false
+}
+
 // explore climbs from the action, and then from other starts. It spends the second half of
 // its effort on hops from the best point.
 func (p *player) explore(here point) {

@@ -92,6 +92,7 @@ type Reply struct {
 	Abrupt   bool    // the gain is far more than the payoff's slope foretells
 
 	Proved bool // no action at all is better
+	Spike  bool // the payoff all but jumps on both sides of the action, as beside a pole
 	Curved bool // the payoff was seen not to be concave
 }
 
@@ -117,6 +118,7 @@ func (p *Profile) Best(ctx context.Context, i int, most Effort) Reply {
 	r := Reply{Row: p.players[i][0].number, Coordinates: coordinates}
 	here := me.stand()
 	stake := me.stake
+	r.Spike = me.onSpike(here)
 	if me.enclose != nil && n <= fewCoordinates && most > Glance {
 		// A cell takes two evaluations, and intervals that cost ten times as much.
 		r.Proved = me.branchAndBound(1e-10*stake, min(max(budget/3, 50), 2000))
